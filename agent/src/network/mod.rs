@@ -1,0 +1,1 @@
+//! Keeps the built-in pod network in step with the cluster's Nodes.

@@ -1,0 +1,1 @@
+//! The kubelet's configuration file and flags, as the node agent reads them.

@@ -1,0 +1,28 @@
+//! Where things live on a node. All but nodectl's own are kubeadm's and the kubelet's places.
+
+pub const KUBERNETES_DIR: &str = "/etc/kubernetes";
+pub const MANIFESTS_DIR: &str = "/etc/kubernetes/manifests";
+pub const PKI_DIR: &str = "/etc/kubernetes/pki";
+pub const CA_CERTIFICATE: &str = "/etc/kubernetes/pki/ca.crt";
+pub const ADMIN_KUBECONFIG: &str = "/etc/kubernetes/admin.conf";
+pub const SUPER_ADMIN_KUBECONFIG: &str = "/etc/kubernetes/super-admin.conf";
+pub const KUBELET_KUBECONFIG: &str = "/etc/kubernetes/kubelet.conf";
+pub const BOOTSTRAP_KUBECONFIG: &str = "/etc/kubernetes/bootstrap-kubelet.conf";
+
+pub const KUBELET_DIR: &str = "/var/lib/kubelet";
+pub const KUBELET_CONFIG: &str = "/var/lib/kubelet/config.yaml";
+pub const KUBELET_INSTANCE_CONFIG: &str = "/var/lib/kubelet/instance-config.yaml";
+pub const KUBELET_FLAGS: &str = "/var/lib/kubelet/kubeadm-flags.env";
+pub const KUBELET_PKI_DIR: &str = "/var/lib/kubelet/pki";
+pub const KUBELET_CLIENT_CURRENT: &str = "/var/lib/kubelet/pki/kubelet-client-current.pem";
+
+pub const POD_LOGS_DIR: &str = "/var/log/pods";
+pub const CONTAINER_LOGS_DIR: &str = "/var/log/containers";
+
+pub const ETCD_DATA_DIR: &str = "/var/lib/etcd";
+pub const CNI_CONFIG_DIR: &str = "/etc/cni/net.d";
+pub const CNI_BIN_DIR: &str = "/opt/cni/bin";
+
+pub const STATE_DIR: &str = "/var/lib/nodectl";
+pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
+pub const RUN_DIR: &str = "/run/nodectl";

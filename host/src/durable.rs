@@ -1,0 +1,115 @@
+//! Writes that a crash cannot tear: a reader finds the old content or the new, and the new survives a power cut.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// For keys, kubeconfigs, manifests and whatever else may hold a secret.
+pub const PRIVATE: u32 = 0o600;
+pub const PUBLIC: u32 = 0o644;
+
+/// The leading dot hides a file in the making from whatever watches the directory, as the agent does for manifests.
+const TEMPORARY_PREFIX: &str = ".nodectl-";
+
+/// Gives `path` this content and mode, making its directory if need be.
+pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>, mode: u32) -> Result<()> {
+    let path = path.as_ref();
+    replace(path, |directory| {
+        let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(directory)?;
+        file.write_all(content.as_ref())?;
+        file.as_file().set_permissions(Permissions::from_mode(mode))?;
+        file.as_file().sync_all()?;
+        Ok(file.into_temp_path())
+    })
+    .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes `link` a symbolic link to `target`, in place of whatever it was.
+pub fn link(link: impl AsRef<Path>, target: impl AsRef<Path>) -> Result<()> {
+    let link = link.as_ref();
+    replace(link, |directory| {
+        let made = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(directory, |at| symlink(&target, at))?;
+        Ok(made.into_temp_path())
+    })
+    .with_context(|| format!("cannot write the link {}", link.display()))
+}
+
+/// Deletes a file, and says whether there was one.
+pub fn remove(path: impl AsRef<Path>) -> Result<bool> {
+    let path = path.as_ref();
+    match fs::remove_file(path).and_then(|()| sync(directory_of(path))) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error).with_context(|| format!("cannot delete {}", path.display())),
+    }
+}
+
+/// Makes a directory with `mode`, and its missing parents with 0755. One that exists stays as it is.
+pub fn make_directory(path: impl AsRef<Path>, mode: u32) -> Result<()> {
+    let path = path.as_ref();
+    make_directories(path, mode).with_context(|| format!("cannot make the directory {}", path.display()))
+}
+
+fn replace(path: &Path, prepare: impl FnOnce(&Path) -> io::Result<tempfile::TempPath>) -> io::Result<()> {
+    let directory = directory_of(path);
+    make_directories(directory, 0o755)?;
+    prepare(directory)?.persist(path)?;
+    sync(directory)
+}
+
+fn make_directories(path: &Path, mode: u32) -> io::Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    let parent = directory_of(path);
+    make_directories(parent, 0o755)?;
+    // `recursive` lets a concurrent writer make the same directory first.
+    DirBuilder::new().recursive(true).mode(mode).create(path)?;
+    sync(parent)
+}
+
+fn directory_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn sync(directory: &Path) -> io::Result<()> {
+    File::open(directory)?.sync_all()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_replaces_content_and_mode_and_leaves_nothing_else() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("a/b/file");
+        write(&path, "old", PUBLIC).unwrap();
+        write(&path, "new", PRIVATE).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, PRIVATE);
+        assert_eq!(fs::read_dir(scratch.path().join("a/b")).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_failed_write_names_the_file_and_cleans_up() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("taken");
+        fs::create_dir(&path).unwrap();
+        assert!(write(&path, "new", PRIVATE).unwrap_err().to_string().ends_with("taken"));
+        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_link_moves_to_its_new_target() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("current");
+        link(&path, "one").unwrap();
+        link(&path, "two").unwrap();
+        assert_eq!(fs::read_link(&path).unwrap(), Path::new("two"));
+        assert_eq!((remove(&path).unwrap(), remove(&path).unwrap()), (true, false));
+    }
+}

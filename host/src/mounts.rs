@@ -1,0 +1,1 @@
+//! Mounts, and deleting beneath them safely.

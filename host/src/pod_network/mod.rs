@@ -1,0 +1,1 @@
+//! The built-in pod network's devices, routes and rules.

@@ -1,0 +1,1 @@
+//! Long-running programs, with or without systemd.

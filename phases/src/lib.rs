@@ -1,0 +1,1 @@
+//! The phases of `init`, `join` and `reset`, and what runs them.
