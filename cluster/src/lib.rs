@@ -1,5 +1,31 @@
 //! What a cluster is made of. Everything here takes values and returns values: no files, network or clock.
 
+/// Lets serde read and write a type as the text of its `FromStr` and `Display`.
+macro_rules! serde_as_text {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+pub mod duration;
+pub mod fault;
+pub mod kubeconfig;
 pub mod kubelet;
+pub mod names;
 pub mod paths;
+pub mod pki;
 pub mod quantity;
+pub mod record;
+pub mod token;
+pub mod version;
+pub mod yaml;

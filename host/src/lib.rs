@@ -1,7 +1,11 @@
 //! The machine that nodectl runs on: its files, mounts, addresses, services and container runtime.
 
+pub mod addresses;
+pub mod api;
 pub mod durable;
+pub mod machine;
 pub mod mounts;
+pub mod node_identity;
 pub mod pod_network;
 pub mod runtime;
 pub mod services;

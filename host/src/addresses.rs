@@ -1,0 +1,78 @@
+//! This machine's addresses.
+
+use std::net::IpAddr;
+
+use anyhow::{Context, Result};
+use futures::TryStreamExt;
+use rtnetlink::packet_route::address::{AddressAttribute, AddressMessage, AddressScope};
+use rtnetlink::packet_route::route::{RouteAttribute, RouteHeader, RouteMessage, RouteType};
+use rtnetlink::{Handle, RouteMessageBuilder};
+
+/// The address by which others most likely reach this machine: that of the default route's interface, IPv4 first.
+pub async fn default_address() -> Result<Option<IpAddr>> {
+    Ok(default_addresses().await?.into_iter().next())
+}
+
+/// The global addresses of the interfaces that carry a default route: IPv4 first, and then by the route's metric.
+pub async fn default_addresses() -> Result<Vec<IpAddr>> {
+    let netlink = connect()?;
+    let addresses = addresses(&netlink).await?;
+    let routes = netlink.route().get(RouteMessageBuilder::<IpAddr>::new().build()).execute();
+    let routes: Vec<RouteMessage> = routes.try_collect().await.context("cannot list this machine's routes")?;
+    let mut found = Vec::new();
+    for route in routes.iter().filter(|route| is_default(route)) {
+        let metric = route.attributes.iter().find_map(|attribute| match attribute {
+            RouteAttribute::Priority(metric) => Some(*metric),
+            _ => None,
+        });
+        let interfaces: Vec<u32> = route.attributes.iter().flat_map(interfaces).collect();
+        let usable = addresses.iter().filter(|address| {
+            let header = &address.header;
+            interfaces.contains(&header.index)
+                && header.family == route.header.address_family
+                && header.scope == AddressScope::Universe
+        });
+        found.extend(usable.filter_map(own_address).map(|address| (address, metric)));
+    }
+    found.sort_by_key(|(address, metric)| (address.is_ipv6(), *metric));
+    Ok(found.into_iter().map(|(address, _)| address).collect())
+}
+
+/// Every address of every interface.
+pub async fn all_addresses() -> Result<Vec<IpAddr>> {
+    Ok(addresses(&connect()?).await?.iter().filter_map(own_address).collect())
+}
+
+fn connect() -> Result<Handle> {
+    let (connection, handle, _) = rtnetlink::new_connection().context("cannot open a netlink socket")?;
+    tokio::spawn(connection);
+    Ok(handle)
+}
+
+async fn addresses(netlink: &Handle) -> Result<Vec<AddressMessage>> {
+    netlink.address().get().execute().try_collect().await.context("cannot list this machine's addresses")
+}
+
+fn is_default(route: &RouteMessage) -> bool {
+    let header = &route.header;
+    header.destination_prefix_length == 0
+        && header.table == RouteHeader::RT_TABLE_MAIN
+        && header.kind == RouteType::Unicast
+}
+
+fn interfaces(attribute: &RouteAttribute) -> Vec<u32> {
+    match attribute {
+        RouteAttribute::Oif(index) => vec![*index],
+        RouteAttribute::MultiPath(hops) => hops.iter().map(|hop| hop.interface_index).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// On a point-to-point link, `Address` is the peer's and `Local` is ours.
+fn own_address(message: &AddressMessage) -> Option<IpAddr> {
+    message.attributes.iter().fold(None, |found, attribute| match attribute {
+        AddressAttribute::Local(address) => Some(*address),
+        AddressAttribute::Address(address) => found.or(Some(*address)),
+        _ => found,
+    })
+}

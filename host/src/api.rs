@@ -1,0 +1,35 @@
+//! Clients of the Kubernetes API.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use kube::config::{KubeConfigOptions, Kubeconfig as Loaded};
+use kube::{Client, Config};
+use nodectl_cluster::kubeconfig::Kubeconfig;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A client for the kubeconfig at `path`. It keeps the certificate that it finds now.
+pub async fn connect(path: impl AsRef<Path>) -> Result<Client> {
+    let path = path.as_ref();
+    let client = async { client(settings(Loaded::read_from(path)?).await?) };
+    client.await.with_context(|| format!("cannot use the kubeconfig {}", path.display()))
+}
+
+/// The settings of a kubeconfig that is in no file, for [`client`].
+pub async fn settings_of(kubeconfig: &Kubeconfig) -> Result<Config> {
+    settings(Loaded::from_yaml(&kubeconfig.to_yaml()?)?).await
+}
+
+pub fn client(settings: Config) -> Result<Client> {
+    Ok(Client::try_from(settings)?)
+}
+
+async fn settings(kubeconfig: Loaded) -> Result<Config> {
+    let mut settings = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
+    settings.connect_timeout = Some(CONNECT_TIMEOUT);
+    // Callers retry to their own deadlines, and sooner than the library would.
+    settings.default_retry = false;
+    Ok(settings)
+}

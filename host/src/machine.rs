@@ -1,0 +1,37 @@
+//! What this machine is and has.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::names::NodeName;
+
+/// The host name, as the name of a node.
+pub fn hostname() -> Result<NodeName, Fault> {
+    let name = rustix::system::uname().nodename().to_string_lossy().parse();
+    name.map_err(|fault: Fault| fault.about("the host name").help("change it, or name the node with --node-name"))
+}
+
+/// The identity of this installation, which its Node reports as `machineID`.
+pub fn id() -> Result<String> {
+    Ok(fs::read_to_string("/etc/machine-id").context("cannot read /etc/machine-id")?.trim().into())
+}
+
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+pub fn memory_bytes() -> u64 {
+    let system = rustix::system::sysinfo();
+    (system.totalram as u64).saturating_mul(system.mem_unit.into())
+}
+
+pub fn has_swap() -> bool {
+    rustix::system::sysinfo().totalswap > 0
+}
+
+/// A kernel setting, such as `net/ipv4/ip_forward`.
+pub fn sysctl(name: &str) -> Result<String> {
+    let path = format!("/proc/sys/{name}");
+    Ok(fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?.trim().into())
+}
