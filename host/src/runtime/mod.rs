@@ -1,1 +1,183 @@
-//! The container runtime's client.
+//! The container runtime, through CRI v1.
+
+mod containers;
+mod images;
+mod sandboxes;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Context;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Code, Response, Status};
+
+use self::cri::image_service_client::ImageServiceClient;
+use self::cri::runtime_service_client::RuntimeServiceClient;
+pub use self::settings::Settings;
+
+/// The messages of CRI.
+pub mod cri {
+    tonic::include_proto!("runtime.v1");
+}
+
+/// The labels by which the kubelet, crictl and log shippers tell whose a sandbox or container is.
+pub mod labels {
+    pub const POD_NAME: &str = "io.kubernetes.pod.name";
+    pub const POD_NAMESPACE: &str = "io.kubernetes.pod.namespace";
+    pub const POD_UID: &str = "io.kubernetes.pod.uid";
+    pub const CONTAINER_NAME: &str = "io.kubernetes.container.name";
+}
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+const LARGEST_MESSAGE: usize = 16 << 20;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    /// Nothing answers on the socket. Worth retrying: the runtime may be starting.
+    #[error("the container runtime at {endpoint} does not answer: {cause}")]
+    Unreachable { endpoint: String, cause: String },
+    /// The call may still take effect, so look before repeating it.
+    #[error("the container runtime did not finish in time")]
+    TimedOut,
+    /// The sandbox, container or image is not there, or no longer.
+    #[error("{0}")]
+    NotFound(String),
+    /// The runtime lacks the call, or CRI v1 altogether. Retrying is useless.
+    #[error("the container runtime does not implement this part of CRI v1 (is its CRI plugin disabled?): {0}")]
+    Unimplemented(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A handle on the runtime. Clones share one connection, which is made again whenever it breaks.
+#[derive(Debug, Clone)]
+pub struct Runtime {
+    endpoint: std::sync::Arc<str>,
+    channel: Channel,
+    timeout: Duration,
+}
+
+/// The runtime's own view of its health. Each field holds the reason why that part is not ready, or `None`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Conditions {
+    pub runtime_problem: Option<String>,
+    pub network_problem: Option<String>,
+}
+
+/// A status, with the process behind it where the runtime tells.
+#[derive(Debug, Clone)]
+pub struct Inspected<T> {
+    pub status: T,
+    pub pid: Option<i32>,
+}
+
+impl Runtime {
+    /// Takes a `unix://` endpoint. The socket is first opened by the first call, so it need not exist yet.
+    pub fn connect(endpoint: &str) -> anyhow::Result<Self> {
+        anyhow::ensure!(endpoint.starts_with("unix:///"), "the runtime endpoint {endpoint:?} must begin with unix:///");
+        let channel = Endpoint::from_shared(endpoint.to_owned())
+            .with_context(|| format!("the runtime endpoint {endpoint:?} is not valid"))?
+            .connect_lazy();
+        Ok(Self { endpoint: endpoint.into(), channel, timeout: DEFAULT_TIMEOUT })
+    }
+
+    /// Sets how long a call may take, in place of two minutes. Pulls have no limit.
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    pub async fn version(&self) -> Result<cri::VersionResponse> {
+        self.call(self.service().version(cri::VersionRequest { version: "v1".into() })).await
+    }
+
+    pub async fn conditions(&self) -> Result<Conditions> {
+        let response = self.call(self.service().status(cri::StatusRequest { verbose: false })).await?;
+        let conditions = response.status.unwrap_or_default().conditions;
+        let problem = |kind: &str| match conditions.iter().find(|condition| condition.r#type == kind) {
+            Some(condition) if condition.status => None,
+            Some(condition) => Some(format!("{kind}=false reason:{} message:{}", condition.reason, condition.message)),
+            None => Some(format!("the runtime does not report {kind}")),
+        };
+        Ok(Conditions { runtime_problem: problem("RuntimeReady"), network_problem: problem("NetworkReady") })
+    }
+
+    /// Tells the runtime the node's pod CIDRs, comma-separated, for a CNI configuration template if it has one.
+    pub async fn set_pod_cidrs(&self, pod_cidr: String) -> Result<()> {
+        let runtime_config = Some(cri::RuntimeConfig { network_config: Some(cri::NetworkConfig { pod_cidr }) });
+        self.call(self.service().update_runtime_config(cri::UpdateRuntimeConfigRequest { runtime_config })).await?;
+        Ok(())
+    }
+
+    fn service(&self) -> RuntimeServiceClient<Channel> {
+        RuntimeServiceClient::new(self.channel.clone()).max_decoding_message_size(LARGEST_MESSAGE)
+    }
+
+    fn images(&self) -> ImageServiceClient<Channel> {
+        ImageServiceClient::new(self.channel.clone())
+    }
+
+    async fn call<T>(&self, request: impl Future<Output = Answer<T>>) -> Result<T> {
+        self.call_within(self.timeout, request).await
+    }
+
+    async fn call_within<T>(&self, limit: Duration, request: impl Future<Output = Answer<T>>) -> Result<T> {
+        let answer = tokio::time::timeout(limit, Box::pin(request)).await.map_err(|_| Error::TimedOut)?;
+        answer.map(Response::into_inner).map_err(|status| self.explain(&status))
+    }
+
+    fn explain(&self, status: &Status) -> Error {
+        let message = status.message().to_owned();
+        match status.code() {
+            Code::Unavailable => Error::Unreachable { endpoint: self.endpoint.to_string(), cause: message },
+            Code::DeadlineExceeded => Error::TimedOut,
+            Code::NotFound => Error::NotFound(message),
+            Code::Unimplemented => Error::Unimplemented(message),
+            _ => Error::Failed(message),
+        }
+    }
+}
+
+type Answer<T> = std::result::Result<Response<T>, Status>;
+
+/// Stopping or removing what is gone has succeeded.
+fn gone_is_done(result: Result<cri::Nothing>) -> Result<()> {
+    match result {
+        Ok(cri::Nothing {}) | Err(Error::NotFound(_)) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+fn selector(labels: &[(&str, &str)]) -> BTreeMap<String, String> {
+    labels.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect()
+}
+
+/// CRI has no field for the process id; containerd and CRI-O both put it in the verbose answer.
+fn pid_in(info: &BTreeMap<String, String>) -> Option<i32> {
+    #[derive(serde::Deserialize)]
+    struct Info {
+        pid: i32,
+    }
+    serde_json::from_str::<Info>(info.get("info")?).ok().map(|info| info.pid).filter(|&pid| pid > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn an_absent_socket_is_named() {
+        let scratch = tempfile::tempdir().unwrap();
+        let endpoint = format!("unix://{}/absent.sock", scratch.path().display());
+        let error = Runtime::connect(&endpoint).unwrap().version().await.unwrap_err();
+        assert!(matches!(error, Error::Unreachable { .. }), "{error:?}");
+        assert!(error.to_string().contains(&endpoint));
+    }
+
+    #[test]
+    fn only_unix_endpoints_are_taken() {
+        assert!(Runtime::connect("tcp://127.0.0.1:1").unwrap_err().to_string().contains("unix:///"));
+    }
+}

@@ -1,0 +1,225 @@
+//! Every field of a v1beta1 KubeletConfiguration: what it holds, and what the agent makes of it.
+
+use serde_json::Value;
+
+use self::Kind::{Choice, Duration, Flag, Integer, List, Map, Number, Quantities, Text};
+use self::Support::{Guard, Honoured, Ignored, Moot, Partly};
+use crate::duration;
+use crate::quantity::Quantity;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Flag,
+    Text,
+    Number,
+    Integer(i64, i64),
+    Duration,
+    Choice(&'static [&'static str]),
+    List,
+    Map,
+    Quantities,
+}
+
+/// The strings are the values, as JSON, that describe what the agent does anyway. An empty or zero value always does.
+#[derive(Clone, Copy)]
+pub enum Support {
+    Honoured,
+    /// It tunes machinery that the agent has no need of, such as a poll where the agent watches.
+    Moot,
+    /// With a sentence that says how far.
+    Partly(&'static str),
+    Ignored(&'static [&'static str]),
+    /// Not honoured, and ignoring it would open what the operator meant to close.
+    Guard(&'static [&'static str]),
+}
+
+const COUNT: Kind = Integer(0, i64::MAX);
+const SIGNED: Kind = Integer(-1, i64::MAX);
+const PORT: Kind = Integer(0, 65535);
+const PERCENT: Kind = Integer(0, 100);
+const NO: Support = Ignored(&[]);
+const OFF: Support = Ignored(&["false"]);
+const ON: Support = Ignored(&["true"]);
+const NONE: Support = Ignored(&["\"none\"", "\"None\""]);
+
+/// A dotted name is a field within an object.
+pub const FIELDS: &[(&str, Kind, Support)] = &[
+    ("address", Text, Honoured),
+    ("allowedUnsafeSysctls", List, Honoured),
+    ("apiVersion", Choice(&["kubelet.config.k8s.io/v1beta1"]), Honoured),
+    ("authentication.anonymous.enabled", Flag, Honoured),
+    ("authentication.webhook.cacheTTL", Duration, Honoured),
+    ("authentication.webhook.enabled", Flag, Honoured),
+    ("authentication.x509.clientCAFile", Text, Honoured),
+    ("authorization.mode", Choice(&["Webhook", "AlwaysAllow"]), Honoured),
+    ("authorization.webhook.cacheAuthorizedTTL", Duration, Honoured),
+    ("authorization.webhook.cacheUnauthorizedTTL", Duration, Honoured),
+    ("cgroupDriver", Choice(&["systemd", "cgroupfs"]), Honoured),
+    ("cgroupRoot", Text, Ignored(&["\"/\""])),
+    ("cgroupsPerQOS", Flag, OFF),
+    ("clusterDNS", List, Honoured),
+    ("clusterDomain", Text, Honoured),
+    ("configMapAndSecretChangeDetectionStrategy", Choice(&["Get", "Cache", "Watch"]), Ignored(&["\"Watch\""])),
+    ("containerLogMaxFiles", COUNT, NO),
+    ("containerLogMaxSize", Text, NO),
+    ("containerLogMaxWorkers", COUNT, NO),
+    ("containerLogMonitorInterval", Duration, NO),
+    ("containerRuntimeEndpoint", Text, Honoured),
+    ("contentType", Text, Moot),
+    ("cpuCFSQuota", Flag, Honoured),
+    ("cpuCFSQuotaPeriod", Duration, Ignored(&["\"100ms\""])),
+    ("cpuManagerPolicy", Choice(&["none", "static"]), NONE),
+    ("cpuManagerPolicyOptions", Map, NO),
+    ("cpuManagerReconcilePeriod", Duration, Moot),
+    ("crashLoopBackOff.maxContainerRestartPeriod", Duration, Honoured),
+    ("enableContentionProfiling", Flag, OFF),
+    ("enableControllerAttachDetach", Flag, ON),
+    ("enableDebugFlagsHandler", Flag, OFF),
+    ("enableDebuggingHandlers", Flag, Honoured),
+    ("enableProfilingHandler", Flag, OFF),
+    ("enableServer", Flag, Honoured),
+    ("enableSystemLogHandler", Flag, OFF),
+    ("enableSystemLogQuery", Flag, OFF),
+    ("enforceNodeAllocatable", List, Ignored(&["[\"none\"]"])),
+    ("eventBurst", COUNT, NO),
+    ("eventRecordQPS", COUNT, NO),
+    ("evictionHard", Map, Partly("sets the node's conditions, but nodectl's agent evicts no pod to relieve them")),
+    ("evictionMaxPodGracePeriod", Number, NO),
+    ("evictionMinimumReclaim", Map, NO),
+    ("evictionPressureTransitionPeriod", Duration, NO),
+    ("evictionSoft", Map, NO),
+    ("evictionSoftGracePeriod", Map, NO),
+    ("failCgroupV1", Flag, OFF),
+    ("failSwapOn", Flag, OFF),
+    // The gate only makes the kubelet put up with limits that it cannot raise, as the agent always does.
+    ("featureGates", Map, Ignored(&["{\"KubeletInUserNamespace\":true}", "{\"KubeletInUserNamespace\":false}"])),
+    ("fileCheckFrequency", Duration, Honoured),
+    ("hairpinMode", Choice(&["promiscuous-bridge", "hairpin-veth", "none"]), Moot),
+    ("healthzBindAddress", Text, Honoured),
+    ("healthzPort", PORT, Honoured),
+    ("httpCheckFrequency", Duration, Moot),
+    ("imageGCHighThresholdPercent", PERCENT, Ignored(&["100"])),
+    ("imageGCLowThresholdPercent", PERCENT, NO),
+    ("imageMaximumGCAge", Duration, NO),
+    ("imageMinimumGCAge", Duration, NO),
+    ("imagePullCredentialsVerificationPolicy", Text, Guard(&["\"NeverVerify\""])),
+    ("imageServiceEndpoint", Text, NO),
+    ("iptablesDropBit", COUNT, Moot),
+    ("iptablesMasqueradeBit", COUNT, Moot),
+    ("kernelMemcgNotification", Flag, OFF),
+    ("kind", Choice(&["KubeletConfiguration"]), Honoured),
+    ("kubeAPIBurst", COUNT, NO),
+    ("kubeAPIQPS", COUNT, NO),
+    ("kubeReserved", Quantities, Honoured),
+    ("kubeReservedCgroup", Text, NO),
+    ("kubeletCgroups", Text, NO),
+    ("localStorageCapacityIsolation", Flag, ON),
+    ("logging", Map, NO),
+    ("makeIPTablesUtilChains", Flag, OFF),
+    ("maxOpenFiles", COUNT, Honoured),
+    ("maxParallelImagePulls", Integer(1, i32::MAX as i64), Honoured),
+    ("maxPods", Integer(0, i32::MAX as i64), Honoured),
+    ("memoryManagerPolicy", Choice(&["None", "Static"]), NONE),
+    ("memorySwap.swapBehavior", Choice(&["NoSwap", "LimitedSwap"]), Ignored(&["\"NoSwap\""])),
+    ("memoryThrottlingFactor", Number, NO),
+    ("mergeDefaultEvictionSettings", Flag, OFF),
+    ("nodeLeaseDurationSeconds", Integer(0, i32::MAX as i64), Honoured),
+    ("nodeStatusMaxImages", SIGNED, NO),
+    ("nodeStatusReportFrequency", Duration, Honoured),
+    ("nodeStatusUpdateFrequency", Duration, Honoured),
+    ("oomScoreAdj", Integer(-1000, 1000), Honoured),
+    ("podCIDR", Text, NO),
+    ("podLogsDir", Text, Honoured),
+    ("podPidsLimit", SIGNED, Ignored(&["-1"])),
+    ("podsPerCore", COUNT, NO),
+    ("port", PORT, Honoured),
+    ("preloadedImagesVerificationAllowlist", List, NO),
+    ("protectKernelDefaults", Flag, Moot),
+    ("providerID", Text, Honoured),
+    ("qosReserved", Map, NO),
+    ("readOnlyPort", PORT, NO),
+    ("registerNode", Flag, ON),
+    ("registerWithTaints", List, Honoured),
+    ("registryBurst", COUNT, NO),
+    ("registryPullQPS", COUNT, NO),
+    ("reservedMemory", List, NO),
+    ("reservedSystemCPUs", Text, NO),
+    ("resolvConf", Text, Honoured),
+    ("rotateCertificates", Flag, Honoured),
+    ("runOnce", Flag, OFF),
+    ("runtimeRequestTimeout", Duration, Honoured),
+    ("seccompDefault", Flag, Honoured),
+    ("serializeImagePulls", Flag, Honoured),
+    ("serverTLSBootstrap", Flag, Guard(&["false"])),
+    ("showHiddenMetricsForVersion", Text, NO),
+    ("shutdownGracePeriod", Duration, NO),
+    ("shutdownGracePeriodByPodPriority", List, NO),
+    ("shutdownGracePeriodCriticalPods", Duration, NO),
+    ("singleProcessOOMKill", Flag, OFF),
+    ("staticPodPath", Text, Honoured),
+    ("staticPodURL", Text, NO),
+    ("staticPodURLHeader", Map, NO),
+    ("streamingConnectionIdleTimeout", Duration, Moot),
+    ("syncFrequency", Duration, Moot),
+    ("systemCgroups", Text, NO),
+    ("systemReserved", Quantities, Honoured),
+    ("systemReservedCgroup", Text, NO),
+    ("tlsCertFile", Text, Honoured),
+    ("tlsCipherSuites", List, Guard(&[])),
+    ("tlsCurvePreferences", List, Guard(&[])),
+    ("tlsMinVersion", Choice(&["VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"]), Honoured),
+    ("tlsPrivateKeyFile", Text, Honoured),
+    ("topologyManagerPolicy", Choice(&["none", "best-effort", "restricted", "single-numa-node"]), NONE),
+    ("topologyManagerPolicyOptions", Map, NO),
+    ("topologyManagerScope", Choice(&["container", "pod"]), Ignored(&["\"container\""])),
+    ("tracing", Map, NO),
+    ("userNamespaces.idsPerPod", COUNT, NO),
+    ("volumePluginDir", Text, NO),
+    ("volumeStatsAggPeriod", Duration, Honoured),
+];
+
+impl Kind {
+    /// What the value should have been, if it is not of this kind.
+    pub fn expectation(self, value: &Value) -> Option<String> {
+        let text = value.as_str();
+        let quantity = |value: &Value| value.as_str().is_some_and(|text| text.parse::<Quantity>().is_ok());
+        let (fits, expected) = match self {
+            Flag => (value.is_boolean(), "true or false".into()),
+            Text => (value.is_string(), "a string".into()),
+            Number => (value.is_number(), "a number".into()),
+            Integer(least, most) => (
+                value.as_i64().is_some_and(|number| (least..=most).contains(&number)),
+                match most {
+                    i64::MAX => format!("a whole number, at least {least}"),
+                    _ => format!("a whole number from {least} to {most}"),
+                },
+            ),
+            Duration => (
+                text.is_some_and(|text| text.parse::<duration::Duration>().is_ok()),
+                "a duration such as 30s or 1h15m".into(),
+            ),
+            Choice(choices) => {
+                (text.is_some_and(|text| text.is_empty() || choices.contains(&text)), choices.join(" or "))
+            }
+            List => (value.is_array(), "a list".into()),
+            Map => (value.is_object(), "a map".into()),
+            Quantities => (
+                value.as_object().is_some_and(|map| map.values().all(quantity)),
+                "a map of quantities in strings, such as {cpu: 100m, memory: 1Gi}".into(),
+            ),
+        };
+        (!fits).then_some(expected)
+    }
+}
+
+/// Whether the value asks for nothing. kubeadm writes many such: `0s`, `{}`, `{infoBufferSize: "0"}`.
+pub fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Bool(_) => false,
+        Value::Number(number) => number.as_i64() == Some(0),
+        Value::String(text) => matches!(text.as_str(), "" | "0" | "0s" | "0%"),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(map) => map.values().all(is_blank),
+    }
+}

@@ -1,0 +1,261 @@
+//! The fields that the agent honours, with the kubelet's defaults.
+
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use k8s_openapi::api::core::v1::Taint;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Finding;
+use super::fields::is_blank;
+use crate::quantity::Quantity;
+use crate::{duration, paths};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CgroupDriver {
+    Systemd,
+    Cgroupfs,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub enum AuthorizationMode {
+    Webhook,
+    AlwaysAllow,
+}
+
+/// Nothing older than TLS 1.2 is ever spoken, which satisfies a lower minimum too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub enum TlsVersion {
+    #[serde(rename = "VersionTLS12", alias = "VersionTLS11", alias = "VersionTLS10")]
+    V12,
+    #[serde(rename = "VersionTLS13")]
+    V13,
+}
+
+/// How little of something may be left: an amount, or a share of the whole.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Threshold {
+    Amount(Quantity),
+    Percent(f64),
+}
+
+impl Threshold {
+    pub fn of(self, whole: u64) -> u64 {
+        match self {
+            Self::Amount(amount) => amount.units().unsigned_abs(),
+            Self::Percent(percent) => (whole as f64 * percent / 100.0) as u64,
+        }
+    }
+}
+
+impl TryFrom<String> for Threshold {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let parsed = match text.strip_suffix('%') {
+            // Like 0%, it turns the signal off.
+            Some("100") => Some(Self::Percent(0.0)),
+            Some(number) => number.parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).map(Self::Percent),
+            None => text.parse().ok().map(Self::Amount),
+        };
+        parsed.ok_or_else(|| format!("{text:?} is neither a quantity nor a percentage"))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Authentication {
+    pub anonymous: bool,
+    pub webhook: bool,
+    pub cache_ttl: Duration,
+    pub client_ca_file: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Authorization {
+    pub mode: AuthorizationMode,
+    pub authorized_ttl: Duration,
+    pub unauthorized_ttl: Duration,
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub runtime_endpoint: String,
+    pub runtime_request_timeout: Duration,
+    pub cgroup_driver: CgroupDriver,
+    pub oom_score_adj: i32,
+    pub max_open_files: u64,
+
+    pub enable_server: bool,
+    pub enable_debugging_handlers: bool,
+    pub address: IpAddr,
+    pub port: u16,
+    pub healthz_address: IpAddr,
+    /// Zero turns the endpoint off.
+    pub healthz_port: u16,
+    /// The certificate and the key.
+    pub tls_files: Option<(PathBuf, PathBuf)>,
+    pub tls_min_version: TlsVersion,
+    pub authentication: Authentication,
+    pub authorization: Authorization,
+    pub rotate_certificates: bool,
+
+    pub provider_id: Option<String>,
+    pub register_with_taints: Vec<Taint>,
+    pub max_pods: u32,
+    /// `kubeReserved` and `systemReserved` together.
+    pub reserved: BTreeMap<String, Quantity>,
+    /// `evictionHard`, by signal.
+    pub pressure_thresholds: BTreeMap<String, Threshold>,
+    pub lease_duration: Duration,
+    pub status_update_frequency: Duration,
+    pub status_report_frequency: Duration,
+
+    pub static_pod_path: Option<PathBuf>,
+    pub file_check_frequency: Duration,
+    pub pod_logs_dir: PathBuf,
+    pub cluster_dns: Vec<IpAddr>,
+    pub cluster_domain: Option<String>,
+    pub resolv_conf: Option<PathBuf>,
+    pub cpu_cfs_quota: bool,
+    pub seccomp_default: bool,
+    pub allowed_unsafe_sysctls: Vec<String>,
+    pub max_restart_period: Duration,
+    /// `None` for no limit.
+    pub parallel_image_pulls: Option<u32>,
+    pub volume_stats_period: Duration,
+}
+
+impl Settings {
+    pub fn parse(configuration: &Value) -> Result<Self, Finding> {
+        let source = Source(configuration);
+        let mut reserved: BTreeMap<String, Quantity> = source.get("kubeReserved")?.unwrap_or_default();
+        for (resource, amount) in source.get::<BTreeMap<String, Quantity>>("systemReserved")?.unwrap_or_default() {
+            reserved.entry(resource).and_modify(|sum| *sum = *sum + amount).or_insert(amount);
+        }
+        let tls_files = match (source.get("tlsCertFile")?, source.get("tlsPrivateKeyFile")?) {
+            (Some(certificate), Some(key)) => Some((certificate, key)),
+            (None, None) => None,
+            _ => return Err(Finding::error("tlsCertFile", "and tlsPrivateKeyFile must be set together")),
+        };
+        let pull_limit = source.get("maxParallelImagePulls")?;
+        let serial_pulls = source.get("serializeImagePulls")?.unwrap_or(pull_limit.is_none());
+        Ok(Self {
+            runtime_endpoint: source
+                .get("containerRuntimeEndpoint")?
+                .unwrap_or_else(|| "unix:///run/containerd/containerd.sock".into()),
+            runtime_request_timeout: source.duration("runtimeRequestTimeout", 120)?,
+            cgroup_driver: source.get("cgroupDriver")?.unwrap_or(CgroupDriver::Cgroupfs),
+            oom_score_adj: source.even_if_zero("oomScoreAdj")?.unwrap_or(-999),
+            max_open_files: source.get("maxOpenFiles")?.unwrap_or(1_000_000),
+
+            enable_server: source.get("enableServer")?.unwrap_or(true),
+            enable_debugging_handlers: source.get("enableDebuggingHandlers")?.unwrap_or(true),
+            address: source.get("address")?.unwrap_or(Ipv4Addr::UNSPECIFIED.into()),
+            port: source.get("port")?.unwrap_or(10250),
+            healthz_address: source.get("healthzBindAddress")?.unwrap_or(Ipv4Addr::LOCALHOST.into()),
+            healthz_port: source.even_if_zero("healthzPort")?.unwrap_or(10248),
+            tls_files,
+            tls_min_version: source.get("tlsMinVersion")?.unwrap_or(TlsVersion::V12),
+            authentication: Authentication {
+                anonymous: source.get("authentication.anonymous.enabled")?.unwrap_or(false),
+                webhook: source.get("authentication.webhook.enabled")?.unwrap_or(true),
+                cache_ttl: source.duration("authentication.webhook.cacheTTL", 120)?,
+                client_ca_file: source.get("authentication.x509.clientCAFile")?,
+            },
+            authorization: Authorization {
+                mode: source.get("authorization.mode")?.unwrap_or(AuthorizationMode::Webhook),
+                authorized_ttl: source.duration("authorization.webhook.cacheAuthorizedTTL", 300)?,
+                unauthorized_ttl: source.duration("authorization.webhook.cacheUnauthorizedTTL", 30)?,
+            },
+            rotate_certificates: source.get("rotateCertificates")?.unwrap_or(false),
+
+            provider_id: source.get("providerID")?,
+            register_with_taints: source.get("registerWithTaints")?.unwrap_or_default(),
+            max_pods: source.get("maxPods")?.unwrap_or(110),
+            reserved,
+            pressure_thresholds: source.even_if_zero("evictionHard")?.unwrap_or_else(|| {
+                BTreeMap::from([
+                    ("memory.available".into(), Threshold::Amount(Quantity::from_units(100 << 20))),
+                    ("nodefs.available".into(), Threshold::Percent(10.0)),
+                    ("nodefs.inodesFree".into(), Threshold::Percent(5.0)),
+                ])
+            }),
+            lease_duration: Duration::from_secs(source.get("nodeLeaseDurationSeconds")?.unwrap_or(40)),
+            status_update_frequency: source.duration("nodeStatusUpdateFrequency", 10)?,
+            status_report_frequency: source.duration("nodeStatusReportFrequency", 300)?,
+
+            static_pod_path: source.get("staticPodPath")?,
+            file_check_frequency: source.duration("fileCheckFrequency", 20)?,
+            pod_logs_dir: source.get("podLogsDir")?.unwrap_or_else(|| paths::POD_LOGS_DIR.into()),
+            cluster_dns: source.get("clusterDNS")?.unwrap_or_default(),
+            cluster_domain: source.get("clusterDomain")?,
+            resolv_conf: Some(source.even_if_zero("resolvConf")?.unwrap_or_else(|| PathBuf::from("/etc/resolv.conf")))
+                .filter(|path| !path.as_os_str().is_empty()),
+            cpu_cfs_quota: source.get("cpuCFSQuota")?.unwrap_or(true),
+            seccomp_default: source.get("seccompDefault")?.unwrap_or(false),
+            allowed_unsafe_sysctls: source.get("allowedUnsafeSysctls")?.unwrap_or_default(),
+            max_restart_period: source.duration("crashLoopBackOff.maxContainerRestartPeriod", 300)?,
+            parallel_image_pulls: if serial_pulls { Some(1) } else { pull_limit },
+            volume_stats_period: source.duration("volumeStatsAggPeriod", 60)?,
+        })
+    }
+}
+
+struct Source<'a>(&'a Value);
+
+impl Source<'_> {
+    /// As in Go, an empty or zero value is the same as none.
+    fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Finding> {
+        if is_blank(self.at(path)) { Ok(None) } else { self.even_if_zero(path) }
+    }
+
+    fn even_if_zero<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Finding> {
+        serde_path_to_error::deserialize(self.at(path)).map_err(|error| {
+            let within = Some(error.path().to_string()).filter(|within| within.starts_with('[')).unwrap_or_default();
+            Finding::error(format!("{path}{within}"), format!("is not valid: {}", error.inner()))
+        })
+    }
+
+    fn duration(&self, path: &str, default_seconds: u64) -> Result<Duration, Finding> {
+        let given = self.get::<duration::Duration>(path)?.filter(|duration| !duration.is_zero());
+        Ok(given.map_or(Duration::from_secs(default_seconds), Into::into))
+    }
+
+    fn at(&self, path: &str) -> &Value {
+        path.split('.').fold(self.0, |value, key| &value[key])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn zero_means_the_default_except_where_it_is_a_choice() {
+        let zeros = json!({"runtimeRequestTimeout": "0s", "maxPods": 0, "oomScoreAdj": 0, "resolvConf": ""});
+        let settings = Settings::parse(&zeros).unwrap();
+        assert_eq!((settings.runtime_request_timeout.as_secs(), settings.max_pods), (120, 110));
+        assert_eq!((settings.oom_score_adj, settings.resolv_conf), (0, None));
+    }
+
+    #[test]
+    fn an_empty_configuration_is_closed_to_strangers() {
+        let settings = Settings::parse(&json!({})).unwrap();
+        assert!(!settings.authentication.anonymous);
+        assert_eq!(settings.authorization.mode, AuthorizationMode::Webhook);
+    }
+
+    #[test]
+    fn reservations_add_up() {
+        let both = json!({"kubeReserved": {"cpu": "100m"}, "systemReserved": {"cpu": "1"}});
+        assert_eq!(Settings::parse(&both).unwrap().reserved["cpu"].millis(), 1100);
+    }
+}

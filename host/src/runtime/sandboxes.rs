@@ -1,0 +1,34 @@
+//! Pod sandboxes.
+
+use super::{Inspected, Result, Runtime, cri, gone_is_done, pid_in, selector};
+
+impl Runtime {
+    /// The sandboxes that carry all these labels, stopped ones included.
+    pub async fn sandboxes(&self, labels: &[(&str, &str)]) -> Result<Vec<cri::PodSandbox>> {
+        let filter = Some(cri::PodSandboxFilter { label_selector: selector(labels) });
+        Ok(self.call(self.service().list_pod_sandbox(cri::ListPodSandboxRequest { filter })).await?.items)
+    }
+
+    pub async fn inspect_sandbox(&self, id: &str) -> Result<Inspected<cri::PodSandboxStatus>> {
+        let request = cri::InspectRequest { id: id.into(), verbose: true };
+        let response = self.call(self.service().pod_sandbox_status(request)).await?;
+        Ok(Inspected { pid: pid_in(&response.info), status: response.status.unwrap_or_default() })
+    }
+
+    /// Makes and starts a sandbox, network included, and gives its id.
+    pub async fn run_sandbox(&self, config: cri::PodSandboxConfig) -> Result<String> {
+        let request = cri::RunPodSandboxRequest { config: Some(config) };
+        // The sandbox image may have to be pulled first.
+        Ok(self.call_within(self.timeout.saturating_mul(2), self.service().run_pod_sandbox(request)).await?.id)
+    }
+
+    /// Kills the sandbox's containers and releases its network. It may be stopped or gone already.
+    pub async fn stop_sandbox(&self, id: &str) -> Result<()> {
+        gone_is_done(self.call(self.service().stop_pod_sandbox(cri::Id { id: id.into() })).await)
+    }
+
+    /// Removes the sandbox with its containers. It may be gone already.
+    pub async fn remove_sandbox(&self, id: &str) -> Result<()> {
+        gone_is_done(self.call(self.service().remove_pod_sandbox(cri::Id { id: id.into() })).await)
+    }
+}
