@@ -7,5 +7,6 @@ pub mod machine;
 pub mod mounts;
 pub mod node_identity;
 pub mod pod_network;
+pub mod programs;
 pub mod runtime;
 pub mod services;

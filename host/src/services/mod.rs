@@ -1,1 +1,119 @@
-//! Long-running programs, with or without systemd.
+//! The programs that must keep running on a node: the agent, containerd and, on some nodes, the stock kubelet.
+//!
+//! systemd runs them where it is PID 1. Elsewhere each runs detached, under `nodectl supervise`.
+
+mod detached;
+mod kubelet;
+mod supervisor;
+mod systemd;
+mod unit_file;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+pub use kubelet::{KubeletState, kubelet_state, mask_kubelet, restart_kubelet, stop_kubelet, unmask_kubelet};
+pub use supervisor::supervise;
+
+use crate::programs;
+
+const AGENT: &str = "nodectl-agent";
+/// Not `containerd`, which would shadow the unit of a package that is installed later.
+const OWN_CONTAINERD: &str = "nodectl-containerd";
+const PACKAGED_CONTAINERD: &str = "containerd";
+
+/// A program to keep running.
+struct Service {
+    name: &'static str,
+    description: &'static str,
+    program: PathBuf,
+    arguments: Vec<&'static str>,
+    /// Lines for the `[Unit]` section.
+    ordering: &'static str,
+    /// Lines for the `[Service]` section.
+    settings: &'static str,
+}
+
+impl Service {
+    fn command(&self) -> Vec<OsString> {
+        std::iter::once(self.program.clone().into()).chain(self.arguments.iter().map(OsString::from)).collect()
+    }
+
+    async fn start(&self) -> Result<()> {
+        let started = if systemd::is_init() { systemd::install(self).await } else { detached::start(self).await };
+        started.with_context(|| format!("cannot start {}", self.name))
+    }
+}
+
+/// Makes this executable run as the node's agent. An agent that already runs with the same command is left alone.
+pub async fn start_agent(beside_kubelet: bool) -> Result<()> {
+    let service = Service {
+        name: AGENT,
+        description: "Kubernetes node agent (nodectl)",
+        program: own_executable()?,
+        arguments: if beside_kubelet { vec!["agent", "--beside-kubelet"] } else { vec!["agent"] },
+        ordering: "Wants=network-online.target\nAfter=network-online.target containerd.service nodectl-containerd.service\n",
+        settings: "",
+    };
+    service.start().await
+}
+
+/// Restarts the agent with the command that it has. Pods keep running.
+pub async fn restart_agent() -> Result<()> {
+    let restarted = if systemd::is_init() { systemd::restart(AGENT).await } else { detached::restart(AGENT).await };
+    restarted.with_context(|| format!("cannot restart {AGENT}"))
+}
+
+/// Whether the agent's service is up, which it also is in the pause before a restart.
+pub async fn agent_is_running() -> bool {
+    if systemd::is_init() {
+        systemd::status(AGENT).await.is_ok_and(|status| status.is_up())
+    } else {
+        supervisor::find(AGENT).is_ok_and(|supervisor| supervisor.is_some())
+    }
+}
+
+/// The agent's last words, as evidence for an error message. A log that cannot be read has none.
+pub async fn agent_log_tail(lines: usize) -> Vec<String> {
+    let log = if systemd::is_init() { systemd::journal(AGENT, lines).await } else { detached::end_of_log(AGENT) };
+    last_lines(&log.unwrap_or_default(), lines)
+}
+
+/// Stops the agent for good. Pods and containerd keep running.
+pub async fn remove_agent() -> Result<()> {
+    let removed = if systemd::is_init() { systemd::uninstall(AGENT).await } else { detached::stop(AGENT).await };
+    removed.with_context(|| format!("cannot remove {AGENT}"))
+}
+
+/// Starts this host's containerd, and says whether there is one. Its socket may take a moment more to answer.
+pub async fn start_containerd() -> Result<bool> {
+    if systemd::is_init() && systemd::status(PACKAGED_CONTAINERD).await?.exists() {
+        systemd::enable_and_start(PACKAGED_CONTAINERD).await.context("cannot start containerd")?;
+        return Ok(true);
+    }
+    let Some(program) = programs::find("containerd") else {
+        return Ok(false);
+    };
+    let service = Service {
+        name: OWN_CONTAINERD,
+        description: "containerd (started by nodectl)",
+        program,
+        arguments: Vec::new(),
+        ordering: "After=network.target local-fs.target\n",
+        // Containers must outlive their daemon, and their cgroups are not systemd's to rearrange.
+        settings: "Delegate=yes\nKillMode=process\nTasksMax=infinity\nOOMScoreAdjust=-999\n",
+    };
+    service.start().await?;
+    Ok(true)
+}
+
+fn own_executable() -> Result<PathBuf> {
+    env::current_exe().context("cannot tell where nodectl's own executable is")
+}
+
+fn last_lines(text: &str, count: usize) -> Vec<String> {
+    let lines: Vec<&str> = text.lines().collect();
+    lines[lines.len().saturating_sub(count)..].iter().map(ToString::to_string).collect()
+}

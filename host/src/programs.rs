@@ -1,0 +1,44 @@
+//! Finding and running the host's own programs.
+
+use std::env;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+/// What systemd gives a service. `su` and cron often leave the `sbin` directories out of root's own.
+pub(crate) const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+/// Where the program `name` is, on `PATH` or in the system's directories.
+pub fn find(name: &str) -> Option<PathBuf> {
+    let own = env::var_os("PATH").unwrap_or_default();
+    let directories = env::split_paths(&own).chain(env::split_paths(SYSTEM_PATH));
+    directories.map(|directory| directory.join(name)).find(|path| path.is_absolute() && is_executable(path))
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+/// What a program prints when it succeeds on `input`. Otherwise the error holds its complaint.
+pub(crate) async fn output(name: &str, arguments: &[&str], input: &str) -> Result<String> {
+    let program = find(name).with_context(|| format!("{name} is not installed"))?;
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
+    let stdin = child.stdin.take();
+    let feeding = async move {
+        if let Some(mut stdin) = stdin {
+            // A program that stops reading says why in its exit status.
+            stdin.write_all(input.as_bytes()).await.ok();
+        }
+    };
+    let ((), finished) = tokio::join!(feeding, child.wait_with_output());
+    let finished = finished.with_context(|| format!("cannot wait for {name}"))?;
+    let complaint = String::from_utf8_lossy(&finished.stderr);
+    ensure!(finished.status.success(), "`{name} {}` failed: {}", arguments.join(" "), complaint.trim());
+    Ok(String::from_utf8_lossy(&finished.stdout).into_owned())
+}
