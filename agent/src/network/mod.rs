@@ -1,1 +1,178 @@
-//! Keeps the built-in pod network in step with the cluster's Nodes.
+//! The built-in pod network: wake, read everything, converge.
+
+mod cluster;
+mod plan;
+
+use std::convert::Infallible;
+use std::future::pending;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use futures::StreamExt;
+use inotify::{EventStream, Inotify, WatchMask};
+use ipnet::IpNet;
+use nodectl_host::durable;
+use nodectl_host::pod_network::{self, Netlink, cni, firewall, forwarding};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+use tracing::{info, warn};
+
+use cluster::{Choice, View};
+
+/// How soon routes and rules are back after something else, such as a firewall's reload, has removed them.
+const RESYNC: Duration = Duration::from_secs(30);
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+
+pub struct Settings {
+    pub node_name: String,
+    pub cni_config_dir: PathBuf,
+    pub cni_bin_dirs: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum State {
+    #[default]
+    Unknown,
+    /// New sandboxes get their addresses from these ranges.
+    Builtin { pod_cidrs: Vec<IpNet> },
+    /// Sandboxes that had one of the `withdrawn` addresses when this state began have lost their network. Later ones
+    /// may have the same addresses from another network, and are sound.
+    Off { withdrawn: Vec<IpNet> },
+}
+
+/// Keeps this node's part of the network as the cluster wants it, until cancelled. It stays in place after that.
+pub async fn run(
+    settings: Settings,
+    client: watch::Receiver<Option<kube::Client>>,
+    state: watch::Sender<State>,
+    cancel: CancellationToken,
+) {
+    let (view, changes) = watch::channel(View::default());
+    let network = Network { settings, state, view: changes, rules: None, warnings: Vec::new(), is_removed: false };
+    tokio::select! {
+        never = cluster::follow(client, &view) => match never {},
+        never = network.keep_converged() => match never {},
+        () = cancel.cancelled() => {}
+    }
+}
+
+struct Network {
+    settings: Settings,
+    state: watch::Sender<State>,
+    view: watch::Receiver<View>,
+    /// The pod subnets for which the rules were last written, and when.
+    rules: Option<(Vec<IpNet>, Instant)>,
+    warnings: Vec<String>,
+    is_removed: bool,
+}
+
+impl Network {
+    async fn keep_converged(mut self) -> Infallible {
+        let mut retry = FIRST_RETRY;
+        let directory = self.settings.cni_config_dir.clone();
+        let mut configurations = watch_directory(&directory)
+            .inspect_err(|error| warn!("changes in {} will be noticed late: {error:#}", directory.display()))
+            .ok();
+        loop {
+            let pause = match self.converge().await {
+                Ok(()) => {
+                    retry = FIRST_RETRY;
+                    RESYNC
+                }
+                Err(error) => {
+                    warn!("cannot converge the pod network: {error:#}");
+                    retry = RESYNC.min(retry * 2);
+                    retry
+                }
+            };
+            tokio::select! {
+                _ = self.view.changed() => {}
+                () = next_change(&mut configurations) => {}
+                () = sleep(pause) => {}
+            }
+        }
+    }
+
+    async fn converge(&mut self) -> Result<()> {
+        let choice = self.view.borrow_and_update().choice.clone();
+        let foreign = pod_network::foreign_configurations(&self.settings.cni_config_dir)?;
+        match (foreign.first(), choice) {
+            (Some(other), _) => self.withdraw(&format!("{} configures another", other.display())).await,
+            (None, Some(Choice::None)) => self.withdraw("the cluster does not ask for it").await,
+            (None, Some(Choice::Builtin { pod_subnets })) => self.provide(&pod_subnets).await,
+            (None, None) => Ok(()),
+        }
+    }
+
+    async fn provide(&mut self, pod_subnets: &[IpNet]) -> Result<()> {
+        self.is_removed = false;
+        // The rules need no Node, so they are in place by the time that ours gets its pod CIDR.
+        if !self.rules.as_ref().is_some_and(|(subnets, written)| subnets == pod_subnets && written.elapsed() < RESYNC) {
+            let missing = pod_network::missing_requirements(&self.settings.cni_bin_dirs);
+            ensure!(missing.is_empty(), "{}", missing.join("; "));
+            forwarding::enable(pod_subnets).await?;
+            firewall::install(pod_subnets).await?;
+            self.rules = Some((pod_subnets.to_vec(), Instant::now()));
+        }
+
+        let name = &self.settings.node_name;
+        let Some(members) = self.view.borrow().members.clone() else { return Ok(()) };
+        let Some(own) = members.get(name) else { return Ok(()) };
+        let netlink = Netlink::connect()?;
+        let uplinks = netlink.uplinks(&own.addresses).await?;
+        let Some(plan) = plan::plan(name, &members, pod_subnets, &uplinks) else { return Ok(()) };
+        for warning in plan.warnings.iter().filter(|warning| !self.warnings.contains(warning)) {
+            warn!("{warning}");
+        }
+        self.warnings = plan.warnings;
+
+        // Routes come first, so that the first pod finds them. But one bad route must not keep the node from Ready.
+        let routed = plan.routing.apply(&netlink).await;
+        cni::configure(&self.settings.cni_config_dir, &own.pod_cidrs, plan.mtu)?;
+        if self.publish(State::Builtin { pod_cidrs: own.pod_cidrs.clone() }) {
+            info!(pod_cidrs = ?own.pod_cidrs, mtu = plan.mtu, "the built-in pod network is up");
+        }
+        routed
+    }
+
+    async fn withdraw(&mut self, reason: &str) -> Result<()> {
+        if self.is_removed {
+            return Ok(());
+        }
+        self.rules = None;
+        let withdrawn = cni::addresses_in_use()?.into_iter().map(IpNet::from).collect();
+        let removed = pod_network::remove(&self.settings.cni_config_dir).await;
+        if !matches!(*self.state.borrow(), State::Off { .. }) {
+            info!("the built-in pod network is off: {reason}");
+            self.publish(State::Off { withdrawn });
+        }
+        self.is_removed = removed.is_ok();
+        removed
+    }
+
+    fn publish(&self, state: State) -> bool {
+        self.state.send_if_modified(|current| std::mem::replace(current, state) != *current)
+    }
+}
+
+type Changes = EventStream<[u8; 1024]>;
+
+fn watch_directory(directory: &Path) -> Result<Changes> {
+    durable::make_directory(directory, 0o755)?;
+    let inotify = Inotify::init()?;
+    inotify
+        .watches()
+        .add(directory, WatchMask::CREATE | WatchMask::CLOSE_WRITE | WatchMask::MOVE | WatchMask::DELETE)?;
+    Ok(inotify.into_event_stream([0; 1024])?)
+}
+
+async fn next_change(changes: &mut Option<Changes>) {
+    if let Some(changes) = changes
+        && let Some(Ok(_)) = changes.next().await
+    {
+        return;
+    }
+    pending().await
+}

@@ -1,0 +1,187 @@
+//! From the cluster's Nodes to this node's routes. No I/O.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+use nodectl_host::pod_network::{Hop, Routing, Tunnel, Uplink};
+
+const ETHERNET_MTU: u32 = 1500;
+/// The kernel turns IPv6 off on a link with less.
+const LEAST_IPV6_MTU: u32 = 1280;
+
+/// All that the network needs to know of a Node.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Member {
+    pub addresses: Vec<IpAddr>,
+    pub pod_cidrs: Vec<IpNet>,
+}
+
+impl Member {
+    fn address_like(&self, other: IpAddr) -> Option<IpAddr> {
+        self.addresses.iter().copied().find(|address| address.is_ipv4() == other.is_ipv4())
+    }
+
+    /// One tunnel carries both families. IPv4 is preferred by all, whichever family a Node lists first.
+    fn tunnel_end(&self) -> Option<IpAddr> {
+        self.addresses.iter().copied().min_by_key(IpAddr::is_ipv6)
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Plan {
+    pub mtu: u32,
+    pub routing: Routing,
+    /// Why some pods will not be reached.
+    pub warnings: Vec<String>,
+}
+
+/// There is no plan until this node has an address and a pod CIDR.
+pub(super) fn plan(
+    own_name: &str,
+    members: &BTreeMap<String, Member>,
+    pod_subnets: &[IpNet],
+    uplinks: &[Uplink],
+) -> Option<Plan> {
+    let own = members.get(own_name).filter(|own| !own.pod_cidrs.is_empty())?;
+    let local = own.tunnel_end()?;
+    let mtu = mtu(own, local, uplinks);
+    let (mut direct, mut remote, mut warnings) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+
+    for (name, peer) in members.iter().filter(|&(name, peer)| name != own_name && !peer.addresses.is_empty()) {
+        for &cidr in &peer.pod_cidrs {
+            if let Some(objection) = objection(own, peer, cidr, pod_subnets) {
+                warnings.push(format!("no route to {cidr} on node {name}: {objection}"));
+            } else if let Some(hop) = neighbour(peer, cidr, uplinks) {
+                direct.insert(cidr, hop);
+            } else if let Some(address) = peer.tunnel_end().filter(|end| end.is_ipv4() == local.is_ipv4()) {
+                remote.insert(cidr, address);
+            } else {
+                warnings.push(format!("no route to {cidr} on node {name}: one of us has IPv4 and the other has not"));
+            }
+        }
+    }
+    let tunnel = (!remote.is_empty()).then(|| Tunnel { local, mtu, own_cidrs: own.pod_cidrs.clone(), remote });
+    Some(Plan { mtu, routing: Routing { direct, tunnel }, warnings })
+}
+
+/// Leaves room for the tunnel even while there is none: a pod keeps its MTU when a distant node joins later.
+fn mtu(own: &Member, local: IpAddr, uplinks: &[Uplink]) -> u32 {
+    let narrowest = uplinks.iter().map(|uplink| uplink.mtu).min().unwrap_or(ETHERNET_MTU);
+    let fitting = narrowest.saturating_sub(Tunnel::overhead(local));
+    if own.pod_cidrs.iter().any(|cidr| cidr.addr().is_ipv6()) { fitting.max(LEAST_IPV6_MTU) } else { fitting }
+}
+
+/// A node may register with any pod CIDR that it likes, and must not draw other traffic to itself that way.
+fn objection(own: &Member, peer: &Member, cidr: IpNet, pod_subnets: &[IpNet]) -> Option<&'static str> {
+    if !pod_subnets.iter().any(|subnet| subnet.contains(&cidr)) {
+        Some("it lies outside the cluster's pod subnet")
+    } else if own.pod_cidrs.iter().any(|ours| ours.contains(&cidr) || cidr.contains(ours)) {
+        Some("it overlaps this node's pod CIDR")
+    } else if peer.addresses.iter().any(|address| own.addresses.contains(address)) {
+        Some("that node has this node's address")
+    } else {
+        None
+    }
+}
+
+fn neighbour(peer: &Member, cidr: IpNet, uplinks: &[Uplink]) -> Option<Hop> {
+    let gateway = peer.address_like(cidr.addr())?;
+    let uplink = uplinks.iter().find(|uplink| uplink.subnet.contains(&gateway))?;
+    Some(Hop { gateway, link: uplink.index })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words<T: std::str::FromStr<Err: std::fmt::Debug>>(text: &str) -> Vec<T> {
+        text.split_whitespace().map(|word| word.parse().unwrap()).collect()
+    }
+
+    /// Nodes are written `ADDRESSES | POD CIDRS`. This node's addresses have their link's prefix length.
+    fn plan_for(own: &str, peer: &str, link_mtu: u32) -> Option<Plan> {
+        let ((own_addresses, own_cidrs), (addresses, cidrs)) = (own.split_once('|')?, peer.split_once('|')?);
+        let links: Vec<IpNet> = words(own_addresses);
+        let uplinks: Vec<_> = links.iter().map(|net| Uplink { index: 2, subnet: net.trunc(), mtu: link_mtu }).collect();
+        let own = Member { addresses: links.iter().map(IpNet::addr).collect(), pod_cidrs: words(own_cidrs) };
+        let peer = Member { addresses: words(addresses), pod_cidrs: words(cidrs) };
+        let members = [("own".into(), own), ("peer".into(), peer)].into();
+        plan("own", &members, &words("10.244.0.0/16 fd44::/48"), &uplinks)
+    }
+
+    fn routes(plan: &Plan) -> Vec<String> {
+        let direct = plan.routing.direct.iter().map(|(cidr, hop)| format!("{cidr} via {}", hop.gateway));
+        let remote = plan.routing.tunnel.iter().flat_map(|tunnel| &tunnel.remote);
+        direct.chain(remote.map(|(cidr, node)| format!("{cidr} tunnel {node}"))).collect()
+    }
+
+    const V4: &str = "192.0.2.1/24 | 10.244.0.0/24";
+    const V6: &str = "fd00::1/64 | fd44::/64";
+    const DUAL: &str = "fd00::1/64 192.0.2.1/24 | fd44::/64 10.244.0.0/24";
+
+    #[test]
+    fn neighbours_are_reached_directly_and_others_by_tunnel() {
+        let both = "10.244.1.0/24 fd44:0:0:1::/64";
+        let cases: [(&str, &str, &[&str]); 10] = [
+            (V4, "192.0.2.2 | 10.244.1.0/24", &["10.244.1.0/24 via 192.0.2.2"]),
+            (V4, "198.51.100.2 | 10.244.1.0/24", &["10.244.1.0/24 tunnel 198.51.100.2"]),
+            ("192.0.2.1/32 | 10.244.0.0/24", "192.0.2.2 | 10.244.1.0/24", &["10.244.1.0/24 tunnel 192.0.2.2"]),
+            (V6, "fd00::2 | fd44:0:0:1::/64", &["fd44:0:0:1::/64 via fd00::2"]),
+            (V6, "fd01::2 | fd44:0:0:1::/64", &["fd44:0:0:1::/64 tunnel fd01::2"]),
+            (
+                DUAL,
+                &format!("192.0.2.2 fd00::2 | {both}"),
+                &["10.244.1.0/24 via 192.0.2.2", "fd44:0:0:1::/64 via fd00::2"],
+            ),
+            (
+                DUAL,
+                &format!("192.0.2.2 | {both}"),
+                &["10.244.1.0/24 via 192.0.2.2", "fd44:0:0:1::/64 tunnel 192.0.2.2"],
+            ),
+            (
+                DUAL,
+                &format!("fd01::2 198.51.100.2 | {both}"),
+                &["10.244.1.0/24 tunnel 198.51.100.2", "fd44:0:0:1::/64 tunnel 198.51.100.2"],
+            ),
+            (V4, "192.0.2.2 |", &[]),
+            (V4, "| 10.244.1.0/24", &[]),
+        ];
+        for (own, peer, expected) in cases {
+            let plan = plan_for(own, peer, 1500).unwrap();
+            assert_eq!(routes(&plan), expected, "{own} to {peer}");
+            assert_eq!(plan.routing.tunnel.is_some(), expected.iter().any(|route| route.contains("tunnel")));
+            assert!(plan.warnings.is_empty(), "{:?}", plan.warnings);
+        }
+    }
+
+    #[test]
+    fn a_node_that_cannot_be_routed_to_is_named() {
+        for (peer, reason) in [
+            ("192.0.2.2 | 0.0.0.0/1", "outside the cluster's pod subnet"),
+            ("192.0.2.2 | 10.244.0.128/25", "overlaps"),
+            ("192.0.2.2 | 10.244.0.0/16", "overlaps"),
+            ("192.0.2.1 | 10.244.1.0/24", "has this node's address"),
+            ("fd00::2 | 10.244.1.0/24", "one of us has IPv4"),
+        ] {
+            let plan = plan_for(V4, peer, 1500).unwrap();
+            assert_eq!(plan.routing, Routing::default(), "{peer}");
+            assert!(plan.warnings[0].contains("node peer") && plan.warnings[0].contains(reason), "{:?}", plan.warnings);
+        }
+    }
+
+    #[test]
+    fn the_mtu_leaves_room_for_the_tunnel() {
+        for (own, link, pods) in
+            [(V4, 1500, 1450), (V4, 9000, 8950), (V6, 1500, 1430), (DUAL, 1500, 1450), (V6, 1300, 1280)]
+        {
+            assert_eq!(plan_for(own, "|", link).unwrap().mtu, pods, "{own} on {link}");
+        }
+    }
+
+    #[test]
+    fn nothing_is_planned_before_this_node_has_a_cidr_and_an_address() {
+        assert_eq!(plan_for("192.0.2.1/24 |", "192.0.2.2 | 10.244.1.0/24", 1500), None);
+        assert_eq!(plan_for("| 10.244.0.0/24", "192.0.2.2 | 10.244.1.0/24", 1500), None);
+    }
+}

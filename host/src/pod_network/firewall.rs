@@ -1,0 +1,139 @@
+//! Masquerading and forwarding rules.
+//!
+//! They go through iptables, not a table of our own in nftables: an accept in one table does not undo a drop in
+//! another, and Docker sets the policy of iptables' FORWARD chain to DROP.
+
+use anyhow::Result;
+use ipnet::IpNet;
+
+use super::{TUNNEL, cni};
+use crate::programs;
+
+/// A chain of ours, and the built-in one that jumps to it.
+struct Chain {
+    table: &'static str,
+    parent: &'static str,
+    name: &'static str,
+}
+
+const FORWARD: Chain = Chain { table: "filter", parent: "FORWARD", name: "NODECTL-FORWARD" };
+const MASQUERADE: Chain = Chain { table: "nat", parent: "POSTROUTING", name: "NODECTL-MASQUERADE" };
+
+impl Chain {
+    fn jump(&self) -> String {
+        format!("-A {} -j {}", self.parent, self.name)
+    }
+
+    /// Input for `iptables-restore --noflush` that replaces this chain's rules in one step.
+    fn replacement(&self, rules: &[String], parent_listing: &str) -> String {
+        let Self { table, name, .. } = self;
+        let rules: String = rules.iter().map(|rule| format!("-A {name} {rule}\n")).collect();
+        // Appended, so that kube-proxy's rules and the administrator's come first.
+        let jump =
+            if parent_listing.lines().any(|rule| rule == self.jump()) { String::new() } else { self.jump() + "\n" };
+        format!("*{table}\n:{name} - [0:0]\n{rules}{jump}COMMIT\n")
+    }
+
+    /// Input for `iptables-restore --noflush` that deletes this chain and, from its table, the host ports of our pods.
+    /// The runtime cannot: it detaches a pod with the CNI configuration of the day, which by then is not ours.
+    fn removal(&self, saved: &str) -> String {
+        let host_port = format!(r#"name: \"{}\" id:"#, cni::NETWORK);
+        let heading = format!("*{}", self.table);
+        let table = saved.lines().skip_while(|&line| line != heading).take_while(|&line| line != "COMMIT");
+        let (mut deletions, mut chains) = (String::new(), Vec::new());
+        for line in table {
+            if line.starts_with(&format!(":{} ", self.name)) {
+                chains.push(self.name);
+            } else if line == self.jump() || (line.starts_with("-A CNI-HOSTPORT-DNAT ") && line.contains(&host_port)) {
+                deletions += &format!("{}\n", line.replacen("-A", "-D", 1));
+                chains.extend(line.rsplit(' ').next());
+            }
+        }
+        chains.sort_unstable();
+        chains.dedup();
+        deletions.extend(chains.iter().map(|chain| format!("-F {chain}\n-X {chain}\n")));
+        if deletions.is_empty() { deletions } else { format!("{heading}\n{deletions}COMMIT\n") }
+    }
+}
+
+/// Lets pods' traffic be forwarded, and masquerades what leaves the cluster.
+pub async fn install(pod_subnets: &[IpNet]) -> Result<()> {
+    for subnet in pod_subnets {
+        let tool = if subnet.addr().is_ipv4() { "iptables" } else { "ip6tables" };
+        let mut input = String::new();
+        for (chain, rules) in [(FORWARD, forwarding_rules(subnet)), (MASQUERADE, masquerading_rules(subnet))] {
+            let listing = programs::output(tool, &["--wait", "-t", chain.table, "-S", chain.parent], "").await?;
+            input += &chain.replacement(&rules, &listing);
+        }
+        restore(tool, &input).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn remove() -> Result<()> {
+    for tool in ["iptables", "ip6tables"].into_iter().filter(|tool| programs::find(tool).is_some()) {
+        let saved = programs::output(&format!("{tool}-save"), &[], "").await?;
+        let input = FORWARD.removal(&saved) + &MASQUERADE.removal(&saved);
+        if !input.is_empty() {
+            restore(tool, &input).await?;
+        }
+    }
+    Ok(())
+}
+
+fn forwarding_rules(pods: &IpNet) -> Vec<String> {
+    vec![format!("-s {pods} -j ACCEPT"), format!("-d {pods} -j ACCEPT")]
+}
+
+fn masquerading_rules(pods: &IpNet) -> Vec<String> {
+    let multicast = if pods.addr().is_ipv4() { "224.0.0.0/4" } else { "ff00::/8" };
+    vec![
+        format!("-d {multicast} -j RETURN"),
+        format!("-s {pods} ! -d {pods} -j MASQUERADE --random-fully"),
+        // With a host's own address as its source, a packet would fail the far end's reverse-path check.
+        format!("! -s {pods} -d {pods} -o {TUNNEL} -j MASQUERADE --random-fully"),
+    ]
+}
+
+async fn restore(tool: &str, input: &str) -> Result<()> {
+    programs::output(&format!("{tool}-restore"), &["--wait", "--noflush"], input).await.map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_jump_is_added_once() {
+        let rules = ["-j ACCEPT".to_owned()];
+        let jump = "-A FORWARD -j NODECTL-FORWARD\n";
+        assert!(FORWARD.replacement(&rules, "-P FORWARD DROP\n").contains(jump));
+        assert!(!FORWARD.replacement(&rules, &format!("-P FORWARD DROP\n{jump}")).contains(jump));
+    }
+
+    #[test]
+    fn removal_takes_our_rules_and_no_others() {
+        let saved = r#"*filter
+:FORWARD DROP [0:0]
+COMMIT
+*nat
+:NODECTL-MASQUERADE - [0:0]
+-A POSTROUTING -j KUBE-POSTROUTING
+-A POSTROUTING -j NODECTL-MASQUERADE
+-A CNI-HOSTPORT-DNAT -p tcp -m comment --comment "dnat name: \"nodectl\" id: \"1\"" -j CNI-DN-1
+-A CNI-HOSTPORT-DNAT -p tcp -m comment --comment "dnat name: \"podman\" id: \"2\"" -j CNI-DN-2
+COMMIT
+"#;
+        let removal = r#"*nat
+-D POSTROUTING -j NODECTL-MASQUERADE
+-D CNI-HOSTPORT-DNAT -p tcp -m comment --comment "dnat name: \"nodectl\" id: \"1\"" -j CNI-DN-1
+-F CNI-DN-1
+-X CNI-DN-1
+-F NODECTL-MASQUERADE
+-X NODECTL-MASQUERADE
+COMMIT
+"#;
+        assert_eq!(MASQUERADE.removal(saved), removal);
+        assert_eq!(FORWARD.removal(saved), "");
+    }
+}
