@@ -1,0 +1,59 @@
+# shellcheck shell=bash disable=SC2034
+# What the lab's scripts share. cluster.yaml names the same versions.
+
+bin=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+home=${LAB_HOME:-/var/tmp/nodectl-lab}
+net=${LAB_NET:-nodectl} # labs of different names do not see each other
+
+kubernetes_version=${LAB_KUBERNETES:-1.34.3}
+etcd_version=3.5.16
+coredns_version=1.8.4
+containerd_version=1.7.24
+cni_version=1.5.1
+
+prefix=$home/$kubernetes_version
+PATH=$PATH:/usr/sbin:/sbin
+
+die() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# The image architecture of this machine, as Go spells it.
+architecture() {
+  case $(uname -m) in
+    x86_64) echo amd64 ;;
+    aarch64) echo arm64 ;;
+    *) die "the lab runs on x86_64 and aarch64, not on $(uname -m)" ;;
+  esac
+}
+
+# require PROGRAM[=PACKAGE]...: installs the programs that are missing.
+require() {
+  local wanted missing=()
+  for wanted in "$@"; do
+    command -v "${wanted%=*}" >/dev/null || missing+=("${wanted#*=}")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID)) || ! command -v apt-get >/dev/null; then die "install these packages first: ${missing[*]}"; fi
+  echo "installing ${missing[*]}" >&2
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}" >/dev/null
+}
+
+debian_mirror() {
+  awk '$1 == "URIs:" { print $2; exit }' /etc/apt/sources.list.d/debian.sources
+}
+
+# copy NAME FILE PATH: through the calling script's own `run`.
+copy() {
+  local mode
+  mode=$(stat -Lc %a "$2")
+  run "$1" install -D -m "$mode" /dev/stdin "$3" <"$2"
+}
+
+# Prints the usage from the calling script's heading.
+usage() {
+  sed -n '/^# usage/,/^set/s/^# //p' "$0" >&2
+  exit 2
+}

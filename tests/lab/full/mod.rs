@@ -1,0 +1,3 @@
+//! The long tests, which `scripts/test --full` adds.
+
+mod virtual_machine;

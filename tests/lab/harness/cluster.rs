@@ -1,0 +1,89 @@
+//! A cluster, as its administrator sees it from a control plane.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::{Host, INIT, KUBECTL, Lab, Namespace, Trait, eventually};
+
+#[derive(Clone)]
+pub struct Cluster {
+    pub control: Host,
+}
+
+impl Cluster {
+    #[track_caller]
+    pub fn init(control: &Host) -> Self {
+        control.sh(INIT);
+        Self::on(control)
+    }
+
+    /// The cluster that `control` already belongs to.
+    pub fn on(control: &Host) -> Self {
+        Self { control: control.clone() }
+    }
+
+    pub fn join_command(&self) -> String {
+        self.control.sh("nodectl token create --print-join-command")
+    }
+
+    #[track_caller]
+    pub fn join(&self, worker: &Host) {
+        worker.sh(&self.join_command());
+    }
+
+    #[track_caller]
+    pub fn kubectl(&self, arguments: &str) -> String {
+        self.control.sh(&format!("{KUBECTL} {arguments}"))
+    }
+
+    /// What `kubectl get` finds, or null.
+    #[track_caller]
+    pub fn get(&self, what: &str) -> Value {
+        let found = self.kubectl(&format!("get {what} --ignore-not-found -o json"));
+        if found.is_empty() { Value::Null } else { serde_json::from_str(&found).expect("kubectl prints JSON") }
+    }
+
+    /// The object, once `holds` is true of it.
+    #[track_caller]
+    pub fn wait(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
+        eventually(&format!("{what} is as expected"), || self.get(what), holds)
+    }
+
+    pub fn namespace(&self, name: &str) -> Namespace<'static> {
+        Namespace::create(self, name, None)
+    }
+}
+
+/// One cluster for all the tests that leave its nodes as they are.
+pub struct SharedCluster {
+    pub cluster: Cluster,
+    /// `w1`, on the control plane's link, with no systemd.
+    pub near: Host,
+    /// `w2`, behind a router.
+    pub far: Host,
+    pub lab: Lab,
+}
+
+impl SharedCluster {
+    pub fn namespace(&self, name: &str) -> Namespace<'_> {
+        Namespace::create(&self.cluster, name, Some(&self.lab))
+    }
+}
+
+pub fn shared() -> &'static SharedCluster {
+    static SHARED: LazyLock<SharedCluster> = LazyLock::new(|| {
+        let lab = Lab::new();
+        let control = lab.host("cp1", 1, &[Trait::Systemd]);
+        let (near, far) = (lab.host("w1", 2, &[]), lab.host("w2", 3, &[Trait::Systemd, Trait::Routed]));
+        // The harder case for the pod network: Docker's policy, and a bridge that bypasses the packet filter.
+        for host in [&control, &near, &far] {
+            host.sh("iptables -P FORWARD DROP; sysctl net.bridge.bridge-nf-call-iptables=0");
+        }
+        let cluster = Cluster::init(&control);
+        cluster.join(&near);
+        cluster.join(&far);
+        SharedCluster { cluster, near, far, lab }
+    });
+    &SHARED
+}

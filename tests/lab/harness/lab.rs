@@ -1,0 +1,102 @@
+//! A network of hosts that does not outlive its test.
+
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, Command, Stdio};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::thread;
+
+use super::Host;
+use super::host::Outcome;
+
+/// How a host differs from a plain one, which has no systemd, a running containerd and an IPv4 address.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trait {
+    Systemd,
+    /// An enabled kubelet.service that waits for its configuration.
+    Kubelet,
+    ContainerdStopped,
+    /// On a second link, behind a router.
+    Routed,
+    DualStack,
+    Ipv6Only,
+}
+
+impl Trait {
+    fn flag(self) -> &'static str {
+        match self {
+            Self::Systemd => "--systemd",
+            Self::Kubelet => "--kubelet",
+            Self::ContainerdStopped => "--containerd-stopped",
+            Self::Routed => "--routed",
+            Self::DualStack => "--dual-stack",
+            Self::Ipv6Only => "--ipv6-only",
+        }
+    }
+}
+
+pub struct Lab {
+    name: String,
+    /// Takes the hosts down when its input closes, which it does however this process ends.
+    guard: Child,
+}
+
+impl Lab {
+    pub fn new() -> Self {
+        static PREPARED: Once = Once::new();
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        PREPARED.call_once(|| drop(Outcome::of(&mut Command::new(script("prepare")), "").success()));
+        let name = format!("test{}-{}", process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let guard = command("lab", &name).arg("guard").stdin(Stdio::piped()).spawn().expect("the lab's guard starts");
+        Self { name, guard }
+    }
+
+    /// Boots a host whose address ends in `number`, with the nodectl under test and `/root/cluster.yaml`.
+    pub fn host(&self, name: &str, number: u8, traits: &[Trait]) -> Host {
+        let mut boot = command("lab", &self.name);
+        boot.args(["host", name, &number.to_string()]).args(traits.iter().map(|it| it.flag()));
+        Outcome::of(&mut boot, "").success();
+        let link = u8::from(traits.contains(&Trait::Routed));
+        let address = if traits.contains(&Trait::Ipv6Only) {
+            format!("fd30:{link}::{number}")
+        } else {
+            format!("172.30.{link}.{number}")
+        };
+        Host::provision("lab", &self.name, name, address.parse().expect("an address"))
+    }
+
+    /// Boots an emulated machine, on cgroup v2 with the systemd driver. It is slow, and cannot be the first host.
+    pub fn virtual_machine(&self, name: &str, number: u8) -> Host {
+        Outcome::of(command("vm", &self.name).arg("prepare"), "").success();
+        Outcome::of(command("vm", &self.name).args(["host", name, &number.to_string()]), "").success();
+        Host::provision("vm", &self.name, name, [172, 30, 0, number].into())
+    }
+
+    /// Prints the agents' logs, if the calling test is failing.
+    pub(super) fn explain_failure(&self) {
+        if thread::panicking()
+            && let Ok(logs) = command("lab", &self.name).arg("logs").output()
+        {
+            eprintln!("{}", String::from_utf8_lossy(&logs.stdout));
+        }
+    }
+}
+
+impl Drop for Lab {
+    fn drop(&mut self) {
+        self.explain_failure();
+        // Waiting closes the guard's input first.
+        let taken_down = self.guard.wait().is_ok_and(|status| status.success());
+        assert!(taken_down || thread::panicking(), "the lab {} is still up", self.name);
+    }
+}
+
+pub fn script(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lab/bin").join(name)
+}
+
+pub(super) fn command(script_name: &str, lab: &str) -> Command {
+    let mut command = Command::new(script(script_name));
+    command.env("LAB_NET", lab);
+    command
+}

@@ -1,0 +1,42 @@
+//! Drives nodectl on lab hosts from outside, as an operator would.
+
+mod cluster;
+mod host;
+mod lab;
+mod namespace;
+mod pod;
+
+use std::fmt::Debug;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+pub use cluster::{Cluster, shared};
+pub use host::{Host, INIT, KUBECTL};
+pub use lab::{Lab, Trait, script};
+pub use namespace::Namespace;
+pub use pod::Pod;
+
+/// Enough for a loaded machine with two cores. A passing test never waits this long.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// Observes until `holds` is true of the observation, and returns it. A failure shows the last one.
+#[track_caller]
+pub fn eventually<T: Debug>(what: &str, mut observe: impl FnMut() -> T, holds: impl Fn(&T) -> bool) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        let seen = observe();
+        if holds(&seen) {
+            return seen;
+        }
+        assert!(Instant::now() < deadline, "waited in vain until {what}; last seen: {seen:?}");
+        sleep(Duration::from_millis(250));
+    }
+}
+
+/// Whether a Node or a pod says that it is Ready.
+pub fn is_ready(object: &Value) -> bool {
+    let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
+    conditions.any(|condition| condition["type"] == "Ready" && condition["status"] == "True")
+}

@@ -1,0 +1,96 @@
+//! `nodectl init`.
+
+use serde_json::json;
+
+use crate::harness::{Cluster, INIT, KUBECTL, Lab, Pod, Trait, is_ready};
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn init_leaves_a_usable_cluster_and_prints_how_to_join_it() {
+    let lab = Lab::new();
+    let (control, worker) = (lab.host("cp1", 1, &[Trait::Systemd]), lab.host("w1", 2, &[Trait::Systemd]));
+    let printed = control.sh(INIT);
+
+    // No waiting: all of this must hold the moment that `init` returns.
+    let cluster = Cluster::on(&control);
+    assert!(is_ready(&cluster.get("node/cp1")));
+    control.feed(&format!("{KUBECTL} create -f -"), &Pod::new("first", "echo hello").manifest()).success();
+    cluster.wait("pod/first", |pod| pod["status"]["phase"] == "Succeeded");
+    assert_eq!(cluster.kubectl("logs first"), "hello");
+    assert!(printed.contains("NetworkPolicy"), "{printed}");
+
+    let joined_lines = printed.replace("\\\n", " ");
+    let mut commands = joined_lines.lines().map(str::trim).filter(|line| line.starts_with("nodectl join"));
+    worker.sh(commands.next_back().expect("init prints a join command"));
+    assert!(is_ready(&cluster.get("node/w1")));
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn init_and_join_run_again_and_disturb_nothing() {
+    let lab = Lab::new();
+    let (control, worker) = (lab.host("cp1", 1, &[Trait::Systemd]), lab.host("w1", 2, &[]));
+    let cluster = Cluster::init(&control);
+    let join = cluster.join_command();
+    worker.sh(&join);
+    cluster.kubectl("-n kube-system rollout status deployment/coredns");
+    cluster.kubectl("-n kube-system rollout status daemonset/kube-proxy");
+
+    for (host, command) in [(&control, INIT), (&worker, &join)] {
+        let state =
+            || (host.agents(), host.containers(), host.sh("find /etc/kubernetes -type f | sort | xargs sha256sum"));
+        let before = state();
+        host.sh(command);
+        assert_eq!(state(), before, "{command}");
+    }
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_dry_run_changes_nothing() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[Trait::Systemd, Trait::Kubelet]);
+    let before = host.fingerprint();
+    let printed = host.sh(&format!("{INIT} --dry-run"));
+    assert!(printed.contains("kube-apiserver") && printed.contains("coredns"), "{printed}");
+    assert_eq!(host.fingerprint(), before);
+    assert_eq!(host.containers(), "");
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn an_interrupted_init_stops_cleanly_and_the_same_command_finishes() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[]);
+    // Job control gives `init` a process group to signal, as a terminal would.
+    let interrupted = host.run(&format!(
+        "set -m; {INIT} &
+         until [[ -e /run/nodectl/nodectl-agent.pid ]]; do kill -0 $!; sleep 0.02; done
+         kill -INT -- -$!; wait $!"
+    ));
+    assert!(!interrupted.succeeded() && interrupted.stderr.contains("interrupted"), "{interrupted:?}");
+    assert_eq!(host.sh("find /etc/kubernetes /var/lib/nodectl -name '.nodectl-*'"), "");
+
+    let authority = host.sh("cat /etc/kubernetes/pki/ca.crt");
+    let cluster = Cluster::init(&host);
+    assert_eq!(host.sh("cat /etc/kubernetes/pki/ca.crt"), authority);
+    assert_eq!(cluster.namespace("after").output(&Pod::new("p", "echo hello")), "hello");
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn with_no_pod_network_init_returns_and_the_coredns_phase_runs_again() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[Trait::Systemd]);
+    host.sh(&format!("{INIT} --pod-network=none"));
+    let cluster = Cluster::on(&host);
+    assert!(!is_ready(&cluster.get("node/cp1")));
+    assert_eq!(host.sh("ls /etc/cni/net.d"), "");
+
+    let phase = "nodectl init phase addon coredns --config /root/cluster.yaml";
+    host.sh(phase);
+    cluster.kubectl("-n kube-system delete deployment/coredns");
+    host.sh(phase);
+    let deployment = cluster.get("-n kube-system deployment/coredns");
+    assert_eq!((&deployment["spec"]["replicas"], &deployment["status"]["readyReplicas"]), (&json!(2), &json!(null)));
+}

@@ -1,0 +1,50 @@
+//! `nodectl join`.
+
+use crate::harness::{Cluster, Lab, Pod, Trait, is_ready, shared};
+
+/// The command, with the last character of a flag's value changed.
+fn with_wrong(flag: &str, command: &str) -> String {
+    let value = command.split_whitespace().skip_while(|&word| word != flag).nth(1).expect("the flag has a value");
+    let (kept, last) = value.split_at(value.len() - 1);
+    command.replace(value, &format!("{kept}{}", if last == "0" { "1" } else { "0" }))
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_wrong_pin_or_token_is_refused_and_leaves_no_credentials() {
+    let shared = shared();
+    let stranger = shared.lab.host("stranger", 9, &[]);
+    let join = shared.cluster.join_command();
+    for (flag, cause) in [("--discovery-token-ca-cert-hash", "sha256:"), ("--token", "token")] {
+        stranger.run(&with_wrong(flag, &join)).refusal(&[cause]);
+        assert!(!stranger.has("/etc/kubernetes/pki/ca.crt") && !stranger.has("/etc/kubernetes/bootstrap-kubelet.conf"));
+        assert_eq!(stranger.agents(), "");
+    }
+    assert!(shared.cluster.get("node/stranger").is_null());
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_joined_node_has_its_own_identity_and_no_token() {
+    let worker = &shared().near;
+    let user = worker
+        .sh("kubectl --kubeconfig /etc/kubernetes/kubelet.conf auth whoami -o jsonpath={.status.userInfo.username}");
+    assert_eq!(user, "system:node:w1");
+    assert!(!worker.has("/etc/kubernetes/bootstrap-kubelet.conf"));
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_worker_with_the_stock_kubelet_gets_the_pod_network() {
+    let lab = Lab::new();
+    let cluster = Cluster::init(&lab.host("cp1", 1, &[]));
+    let worker = lab.host("w1", 2, &[Trait::Systemd, Trait::Kubelet]);
+    worker.sh(&format!("{} --node-agent=kubelet", cluster.join_command()));
+    let node = cluster.get("node/w1");
+    assert!(is_ready(&node), "{node}");
+    assert_eq!(node["status"]["nodeInfo"]["kubeletVersion"], worker.sh("kubelet --version | cut -d' ' -f2"));
+
+    let namespace = cluster.namespace("mixed");
+    namespace.serve("web", "cp1");
+    assert_eq!(namespace.output(&Pod::client("client", "http://web:8080/").on("w1")), "hello");
+}

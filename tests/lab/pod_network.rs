@@ -1,0 +1,166 @@
+//! The built-in pod network. Hosts filter reverse paths strictly, and the router knows no route to any pod.
+
+use std::net::{IpAddr, SocketAddr};
+
+use serde_json::{Value, json};
+
+use crate::harness::{Cluster, Host, Lab, Namespace, Pod, Trait, is_ready, shared};
+
+fn url(address: &str, path: &str) -> String {
+    format!("http://{}/{path}", SocketAddr::new(address.parse().expect("an address"), 80))
+}
+
+/// A pod on `from` reaches one on `to`: by its Service's name, and at each address, under its own address and with
+/// packets of full size. So does the host `from`.
+fn assert_connected(namespace: &Namespace, from: &Host, to: &Host) -> Vec<String> {
+    let web = format!("{}-to-{}", from.name, to.name);
+    let addresses = namespace.serve(&web, &to.name);
+    let by_name = Pod::client(&format!("{web}-by-name"), &format!("http://{web}:8080/"));
+    assert_eq!(namespace.output(&by_name.on(&from.name)), "hello");
+
+    for (index, address) in addresses.iter().enumerate() {
+        let (name, peer, large) = (format!("{web}-{index}"), url(address, "cgi-bin/peer"), url(address, "large"));
+        let script = format!("timeout 60 wget -qO- '{peer}'; timeout 60 wget -qO- '{large}' | wc -c");
+        let own = namespace.ended(&Pod::new(&name, &script).on(&from.name))["podIPs"][index]["ip"].take();
+        assert_eq!(
+            namespace.kubectl(&format!("logs {name}")),
+            format!("{}\n1000000", own.as_str().unwrap_or_default())
+        );
+        assert_eq!(from.sh(&format!("curl -fsS -m 60 '{}'", url(address, ""))), "hello");
+    }
+    addresses
+}
+
+fn device_towards(host: &Host, address: &str) -> String {
+    host.sh(&format!("ip -json route get {address} | jq -r '.[0].dev'"))
+}
+
+/// The router answers only if the pod's address was replaced by its node's.
+fn assert_masqueraded(namespace: &Namespace, node: &str, router: &str) {
+    let ping = Pod::new(&format!("ping-{}", router.replace(['.', ':'], "x")), &format!("ping -c 1 -W 30 {router}"));
+    assert_eq!(namespace.ended(&ping.on(node))["phase"], "Succeeded");
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn nodes_on_one_link_route_directly() {
+    let shared = shared();
+    let control = &shared.cluster.control;
+    let addresses = assert_connected(&shared.namespace("one-link"), control, &shared.near);
+    assert_eq!(device_towards(control, &addresses[0]), "eth0");
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn nodes_across_a_router_use_the_tunnel() {
+    let shared = shared();
+    let namespace = shared.namespace("across-a-router");
+    for (from, to) in [(&shared.near, &shared.far), (&shared.far, &shared.near)] {
+        let address = &assert_connected(&namespace, from, to)[0];
+        assert_eq!(device_towards(from, address), "nodectl-vxlan");
+        assert_eq!(from.sh(&format!("curl -fsS -m 60 --interface {} {}", from.address, url(address, ""))), "hello");
+    }
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_service_answers_on_its_own_node_and_to_its_own_pod() {
+    let shared = shared();
+    let namespace = shared.namespace("one-node");
+    assert_connected(&namespace, &shared.near, &shared.near);
+
+    namespace.kubectl("create service clusterip mirror --tcp=8080:80");
+    let script = "echo me > /tmp/index.html; httpd -h /tmp; until timeout 5 wget -qO- http://mirror:8080/; do sleep 0.5; done 2>/dev/null";
+    assert_eq!(namespace.output(&Pod::new("mirror", script).on("w1")), "me");
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn what_leaves_the_cluster_is_masqueraded_and_host_ports_lead_in() {
+    let shared = shared();
+    let namespace = shared.namespace("outside");
+    assert_masqueraded(&namespace, "w1", "172.30.0.254");
+    let host_port = json!({ "ports": [{ "containerPort": 80, "hostPort": 8080 }] });
+    namespace.running(&Pod::server("web").on("w1").container(host_port));
+    assert_eq!(shared.far.sh(&format!("curl -fsS -m 60 http://{}:8080/", shared.near.address)), "hello");
+}
+
+/// Three nodes, one behind the router, with every address family of `pod_subnet` working between them.
+fn assert_families(family: Trait, pod_subnet: &str, service_subnet: &str, routers: &[&str]) {
+    let lab = Lab::new();
+    let control = lab.host("cp1", 1, &[family]);
+    let (near, far) = (lab.host("w1", 2, &[family]), lab.host("w2", 3, &[family, Trait::Routed]));
+    control.configure("172.30.0.1:6443", &format!("'{}'", SocketAddr::new(control.address, 6443)));
+    control.configure("10.244.0.0/16", &format!("{pod_subnet}\n  serviceSubnet: {service_subnet}"));
+    let cluster = Cluster::init(&control);
+    cluster.join(&near);
+    cluster.join(&far);
+
+    let namespace = cluster.namespace("families");
+    for to in [&near, &far] {
+        let addresses = assert_connected(&namespace, &control, to);
+        let is_ipv6 = |address: &str| address.parse::<IpAddr>().expect("an address").is_ipv6();
+        assert!(addresses.iter().map(|it| is_ipv6(it)).eq(routers.iter().map(|it| is_ipv6(it))), "{addresses:?}");
+    }
+    for router in routers {
+        assert_masqueraded(&namespace, "w1", router);
+    }
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn dual_stack() {
+    let routers = ["172.30.0.254", "fd30::254"];
+    assert_families(Trait::DualStack, "10.244.0.0/16,fd44::/56", "10.96.0.0/12,fd96::/112", &routers);
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn ipv6_only() {
+    assert_families(Trait::Ipv6Only, "fd44::/56", "fd96::/112", &["fd30::254"]);
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn the_network_follows_nodes_mends_itself_and_gives_way() {
+    let lab = Lab::new();
+    let (control, far) = (lab.host("cp1", 1, &[]), lab.host("w1", 2, &[Trait::Routed]));
+    let cluster = Cluster::init(&control);
+    let namespace = cluster.namespace("guests");
+    let has_tunnel = "ip link show nodectl-vxlan && ip route show proto 110 | grep nodectl-vxlan";
+    let is_gone =
+        "! { ip route show proto 110; ip -br link; iptables-save; ls /etc/cni/net.d; } | grep -iE 'nodectl|via'";
+
+    cluster.join(&far);
+    control.until(has_tunnel);
+    control.sh("ip link delete nodectl-vxlan; iptables -t nat -F NODECTL-MASQUERADE");
+    control.until(&format!("{has_tunnel} && iptables -t nat -S NODECTL-MASQUERADE | grep -e '-j MASQUERADE'"));
+
+    let choose = |choice| {
+        let patch = json!({ "data": { "podNetwork": choice } });
+        cluster.kubectl(&format!("-n kube-system patch configmap/nodectl-config -p '{patch}'"));
+    };
+    choose("none");
+    for host in [&control, &far] {
+        host.until(is_gone);
+        cluster.wait(&format!("node/{}", host.name), |node| !is_ready(node));
+    }
+    choose("builtin");
+    for host in [&control, &far] {
+        cluster.wait(&format!("node/{}", host.name), is_ready);
+    }
+    assert_connected(&namespace, &control, &far);
+
+    let ipam = json!({ "type": "host-local", "subnet": "10.99.0.0/24" });
+    let plugins = json!([{ "type": "bridge", "bridge": "other0", "isDefaultGateway": true, "ipam": ipam }]);
+    let other = json!({ "cniVersion": "1.0.0", "name": "other", "plugins": plugins });
+    far.write("/etc/cni/net.d/10-other.conflist", &other.to_string());
+    far.until(is_gone);
+    let has_moved = |pod: &Value| pod["status"]["podIP"].as_str().is_some_and(|ip| ip.starts_with("10.99.0."));
+    namespace.wait("pod/cp1-to-w1", |pod| has_moved(pod) && is_ready(pod));
+
+    far.sh("nodectl reset --force");
+    assert!(far.has("/etc/cni/net.d/10-other.conflist"));
+    cluster.kubectl("delete node/w1");
+    control.until("! ip link show nodectl-vxlan && [[ -z $(ip route show proto 110) ]]");
+}

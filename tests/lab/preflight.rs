@@ -1,0 +1,48 @@
+//! What is checked before anything is changed.
+
+use crate::harness::{INIT, Lab, Trait};
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn all_failures_are_reported_together_and_each_can_be_ignored() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[]);
+    host.sh("busybox httpd -p 10259; sysctl net.ipv4.ip_forward=0; mkdir -p /var/lib/etcd/member");
+    let checks = ["Port-10259", "FileContent--proc-sys-net-ipv4-ip_forward", "DirAvailable--var-lib-etcd"];
+    let before = host.fingerprint();
+    host.run(INIT).refusal(&checks);
+    assert_eq!(host.fingerprint(), before);
+
+    let preflight = "nodectl init phase preflight --config /root/cluster.yaml --ignore-preflight-errors";
+    host.run(&format!("{preflight}={}", checks[..2].join(","))).refusal(&checks[2..]);
+    host.sh(&format!("{preflight}={}", checks.join(",")));
+    host.sh(&format!("{preflight}=all"));
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn missing_cni_plugins_are_named() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[]);
+    host.sh("rm /opt/cni/bin/portmap");
+    host.run(INIT).refusal(&["portmap", "/opt/cni/bin"]);
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_working_kubelet_is_refused_and_left_running() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[Trait::Systemd, Trait::Kubelet]);
+    // A kubelet on its own, on none of the ports that preflight looks at.
+    let configuration = host.sh("sed -n '/^apiVersion: kubelet/,/^---/p' /root/cluster.yaml | grep -v ^---");
+    let standalone = "enableServer: false\nhealthzPort: 0\nauthentication: {webhook: {enabled: false}}\nauthorization: {mode: AlwaysAllow}";
+    host.write("/root/kubelet.yaml", &format!("{configuration}\n{standalone}\n"));
+    let drop_in = "[Service]\nExecStart=\nExecStart=/usr/local/bin/kubelet --config /root/kubelet.yaml\n";
+    host.write("/etc/systemd/system/kubelet.service.d/standalone.conf", drop_in);
+    host.sh("systemctl daemon-reload; systemctl restart kubelet");
+    let kubelet = host.sh("pgrep -x kubelet || systemctl show --value -p MainPID kubelet");
+
+    host.run(INIT).refusal(&["kubelet"]);
+    assert_eq!(host.sh("pgrep -x kubelet"), kubelet);
+    assert_eq!(host.agents(), "");
+}
