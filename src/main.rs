@@ -1,1 +1,108 @@
-fn main() {}
+//! The command line. Each command is a file here that parses, calls and prints; `shell` is what they share.
+
+mod agent;
+mod completion;
+mod init;
+mod join;
+mod reset;
+mod shell;
+mod supervise;
+mod token;
+mod version;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use nodectl_phases::runner::faults_of;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use crate::shell::{Globals, Interrupted, Session, terminal};
+
+/// Turns Linux machines into a Kubernetes cluster.
+#[derive(Parser)]
+#[command(name = "nodectl", version, after_help = EXAMPLE)]
+struct Cli {
+    #[command(flatten)]
+    globals: Globals,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLE: &str = "\
+Example:
+  nodectl init             on the first machine, which then prints the next command
+  nodectl join ...         on each of the others";
+
+#[derive(Subcommand)]
+enum Command {
+    Init(init::Init),
+    Join(join::Join),
+    Reset(reset::Reset),
+    Token(token::Token),
+    Agent(agent::Agent),
+    Completion(completion::Completion),
+    Version(version::Version),
+    #[command(hide = true)]
+    Supervise(supervise::Supervise),
+}
+
+impl Command {
+    async fn run(self, session: &Session) -> Result<()> {
+        match self {
+            Self::Init(command) => command.run(session).await,
+            Self::Join(command) => command.run(session).await,
+            Self::Reset(command) => command.run(session).await,
+            Self::Token(command) => session.interruptibly(command.run(session)).await,
+            Self::Agent(command) => command.run(session).await,
+            Self::Completion(command) => command.run(),
+            Self::Version(command) => command.run(),
+            Self::Supervise(command) => command.run(session).await,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse_from(shell::arguments()) {
+        Ok(cli) => cli,
+        // Scripts written for kubeadm expect every failure to exit 1, where clap would exit 2.
+        Err(message) if message.print().is_ok() && !message.use_stderr() => return ExitCode::SUCCESS,
+        Err(_) => return ExitCode::FAILURE,
+    };
+    let Err(error) = run(cli) else { return ExitCode::SUCCESS };
+    faults_of(&error).iter().for_each(terminal::print_error);
+    error.downcast_ref::<Interrupted>().map_or(ExitCode::FAILURE, |_| ExitCode::from(130))
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime = runtime.context("cannot start")?;
+    let outcome = runtime.block_on(async {
+        let session = Session::new(cli.globals, cancel_on_signal()?)?;
+        cli.command.run(&session).await
+    });
+    // Keys that were made ahead and never needed, and a question that nobody answered, are not worth waiting for.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// The first signal asks for a clean stop. A second does not wait for it.
+fn cancel_on_signal() -> Result<CancellationToken> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let cancel = CancellationToken::new();
+    let token = cancel.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+            if token.is_cancelled() {
+                std::process::exit(130);
+            }
+            token.cancel();
+        }
+    });
+    Ok(cancel)
+}

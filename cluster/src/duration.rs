@@ -21,8 +21,12 @@ const UNITS: [(&str, u128); 8] = [
 pub struct Duration(pub time::Duration);
 
 impl Duration {
+    pub const fn seconds(seconds: u64) -> Self {
+        Self(time::Duration::from_secs(seconds))
+    }
+
     pub const fn minutes(minutes: u64) -> Self {
-        Self(time::Duration::from_secs(minutes * 60))
+        Self::seconds(minutes * 60)
     }
 
     pub const fn hours(hours: u64) -> Self {

@@ -73,6 +73,12 @@ impl Cluster {
         let certificate_authority_data = Some(ByteString(authority_pem.into()));
         Self { server: server.into(), certificate_authority_data, ..Self::default() }
     }
+
+    /// Whatever answers at `server`, with no proof of who it is.
+    pub fn unverified(server: impl Into<String>) -> Self {
+        let rest = Map::from_iter([("insecure-skip-tls-verify".into(), true.into())]);
+        Self { server: server.into(), rest, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

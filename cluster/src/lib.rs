@@ -17,15 +17,26 @@ macro_rules! serde_as_text {
     };
 }
 
+pub mod access;
+pub mod addons;
+pub mod config;
+pub mod discovery;
 pub mod duration;
 pub mod fault;
+pub mod images;
 pub mod kubeconfig;
 pub mod kubelet;
+pub mod manifests;
 pub mod names;
+pub mod node_setup;
+pub mod patches;
 pub mod paths;
 pub mod pki;
+pub mod plan;
 pub mod quantity;
 pub mod record;
+pub mod releases;
+pub mod stored;
 pub mod token;
 pub mod version;
 pub mod yaml;

@@ -63,6 +63,11 @@ impl Label {
         &self.0
     }
 
+    /// The same kind of label, for one minor only.
+    pub fn within(&self, minor: u64) -> Self {
+        Self(format!("{}-1.{minor}", self.0.split('-').next().unwrap_or_default()))
+    }
+
     /// Whether the label can stand for `version`: `stable-1.33` cannot for v1.34.0.
     pub fn admits(&self, version: &KubernetesVersion) -> bool {
         let wanted = self.0.split(['-', '.']).skip(1);

@@ -3,10 +3,14 @@
 pub mod addresses;
 pub mod api;
 pub mod durable;
+pub mod files;
+pub mod health;
 pub mod machine;
 pub mod mounts;
 pub mod node_identity;
+pub mod pki;
 pub mod pod_network;
+pub mod ports;
 pub mod programs;
 pub mod runtime;
 pub mod services;

@@ -1,1 +1,13 @@
-//! The phases of `init`, `join` and `reset`, and what runs them.
+//! The phases of `init`, `join` and `reset`, what runs them, and the clients that they need.
+
+pub mod clients;
+pub mod environment;
+pub mod init;
+pub mod join;
+mod preflight;
+pub mod request;
+pub mod reset;
+pub mod runner;
+mod setup;
+pub mod tokens;
+mod waiting;

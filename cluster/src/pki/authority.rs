@@ -5,6 +5,7 @@ use rcgen::{
     BasicConstraints, CertificateParams, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyIdMethod, KeyUsagePurpose, SanType,
 };
 use time::OffsetDateTime;
+use x509_parser::prelude::{FromDer, X509CertificationRequest};
 
 use super::distinguished_name::{self as name, CERTIFICATE_ISSUER, CERTIFICATE_SUBJECT, REQUEST_SUBJECT};
 use super::{Certificate, Key, Profile, Subject, Usage, encode_pem, random};
@@ -91,6 +92,14 @@ pub fn request(profile: &Profile, key: &Key) -> Result<String, Fault> {
     Ok(encode_pem("CERTIFICATE REQUEST", &der.map_err(unsignable)?))
 }
 
+/// The common name that a request in PEM asks for.
+pub fn requested_name(request: &[u8]) -> Option<String> {
+    let block = pem::parse(request).ok()?;
+    let (_, parsed) = X509CertificationRequest::from_der(block.contents()).ok()?;
+    let name = parsed.certification_request_info.subject.iter_common_name().last()?;
+    name.as_str().ok().map(String::from)
+}
+
 fn undated(profile: &Profile) -> Result<CertificateParams, Fault> {
     let alternative_name = |host: &Host| match host {
         Host::Name(name) => name.as_str().try_into().map(SanType::DnsName).map_err(unsignable),
@@ -123,8 +132,6 @@ fn unsignable(error: impl std::error::Error) -> Fault {
 
 #[cfg(test)]
 mod tests {
-    use x509_parser::prelude::{FromDer, X509CertificationRequest};
-
     use super::*;
     use crate::pki::KeyAlgorithm;
 

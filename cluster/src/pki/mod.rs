@@ -1,15 +1,19 @@
 //! Keys, certificates and the authorities that sign them.
 
 mod authority;
+mod catalog;
 mod certificate;
 mod distinguished_name;
 mod key;
 mod profile;
+mod sharing;
 
-pub use authority::{Authority, Validity, request};
+pub use authority::{Authority, Validity, request, requested_name};
+pub use catalog::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
 pub use certificate::{Certificate, Pin};
 pub use key::{Key, KeyAlgorithm};
 pub use profile::{Profile, Subject, Usage};
+pub use sharing::{CertificateKey, SharedFile, shared_files};
 
 use crate::fault::Fault;
 

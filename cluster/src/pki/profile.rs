@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::Certificate;
+use crate::access::{ADMINISTRATORS, MASTERS, NODES};
 use crate::names::{Host, NodeName};
 
 /// To Kubernetes, the common name is a user and the organizations are its groups.
@@ -49,7 +50,7 @@ impl Profile {
     }
 
     pub fn node_client(node: &NodeName) -> Self {
-        Self::client(Subject::new(node.user(), &["system:nodes"]))
+        Self::client(Subject::new(node.user(), &[NODES]))
     }
 
     /// Each way in which `certificate` is not good for this profile. It may be good for more.
@@ -57,8 +58,10 @@ impl Profile {
         let mut shortfalls = Vec::new();
         let found = certificate.profile();
         // Only a client is known by its subject; a server is known by its hosts.
-        let same_identity = found.subject.common_name == self.subject.common_name
-            && found.subject.organizations.is_superset(&self.subject.organizations);
+        let groups = &found.subject.organizations;
+        let is_in = |group: &String| groups.contains(group) || group == ADMINISTRATORS && groups.contains(MASTERS);
+        let same_identity =
+            found.subject.common_name == self.subject.common_name && self.subject.organizations.iter().all(is_in);
         if self.usages == [Usage::Client] && !same_identity {
             shortfalls.push(format!("has the subject {} where {} is needed", found.subject, self.subject));
         }

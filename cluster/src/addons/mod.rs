@@ -1,0 +1,4 @@
+//! The two add-ons without which a cluster does not conform.
+
+pub mod coredns;
+pub mod kube_proxy;

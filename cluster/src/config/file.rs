@@ -1,0 +1,250 @@
+//! A configuration file: its documents, and the place of each mistake in it.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::reader::{self, Problem};
+use super::tree::{Content, Node};
+use super::{
+    ClusterConfiguration, InitConfiguration, JoinConfiguration, Kind, ResetConfiguration, UpgradeConfiguration,
+    v1beta3, validation,
+};
+use crate::duration::Duration;
+use crate::fault::{Fault, Faults};
+use crate::yaml;
+
+pub const MAX_FILE_BYTES: u64 = 4 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UnknownFields {
+    #[default]
+    Refuse,
+    Warn,
+}
+
+/// Every kind of document, with defaults for those that the file lacks.
+#[derive(Clone, Debug, Default)]
+pub struct Configuration {
+    pub init: InitConfiguration,
+    pub cluster: ClusterConfiguration,
+    pub join: JoinConfiguration,
+    pub reset: ResetConfiguration,
+    pub upgrade: UpgradeConfiguration,
+    /// The components' own documents are passed on whole.
+    pub kubelet: Option<Value>,
+    pub kube_proxy: Option<Value>,
+    source: Source,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Source {
+    name: String,
+    documents: BTreeMap<Kind, Node>,
+    /// Fields that could not be read, about which nothing more should be said.
+    unreadable: Vec<(Kind, String)>,
+    errors: Faults,
+    warnings: Vec<Fault>,
+}
+
+impl Configuration {
+    /// Fails only where the file is no YAML at all. Other mistakes wait for [`Self::check`], to be told together.
+    pub fn parse(name: &str, bytes: &[u8], unknown: UnknownFields) -> Result<Self, Fault> {
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(Fault::new("the configuration is larger than 4 MiB").at(name));
+        }
+        let text = yaml::decode(bytes).map_err(|fault| fault.at(name))?;
+        let documents = Node::parse(&text).map_err(|fault| explain_syntax(fault, &text).at(name))?;
+        if documents.is_empty() {
+            let help = "`nodectl config print init-defaults` prints one to start from";
+            return Err(Fault::new("the configuration is empty").at(name).help(help));
+        }
+        let mut configuration = Self { source: Source { name: name.into(), ..Source::default() }, ..Self::default() };
+        let mut old_timeouts = Vec::new();
+        for mut document in documents {
+            let Some((kind, is_v1beta3)) = configuration.source.identify(&mut document) else { continue };
+            configuration.source.documents.insert(kind, document.clone());
+            if is_v1beta3 {
+                old_timeouts.extend(configuration.source.modernise(kind, &mut document).map(|timeout| (kind, timeout)));
+            }
+            configuration.read(kind, &mut document, unknown);
+        }
+        for (kind, timeout) in old_timeouts {
+            match kind {
+                Kind::Join => configuration.join.timeouts.discovery = timeout,
+                _ => configuration.init.timeouts.control_plane_component_health_check = timeout,
+            }
+        }
+        Ok(configuration)
+    }
+
+    /// The kinds of document that the file has.
+    pub fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.source.documents.keys().copied()
+    }
+
+    /// A document as it now stands, in the version that nodectl writes.
+    pub fn document(&self, kind: Kind) -> Value {
+        match kind {
+            Kind::Init => kind.document(&self.init),
+            Kind::Cluster => kind.document(&self.cluster),
+            Kind::Join => kind.document(&self.join),
+            Kind::Reset => kind.document(&self.reset),
+            Kind::Upgrade => kind.document(&self.upgrade),
+            Kind::Kubelet => kind.document(&self.kubelet),
+            Kind::KubeProxy => kind.document(&self.kube_proxy),
+        }
+    }
+
+    /// `skipPhases` and `dryRun` of the command whose own document is of this kind.
+    pub fn run_settings(&mut self, kind: Kind) -> (&mut Vec<String>, &mut bool) {
+        match kind {
+            Kind::Join => (&mut self.join.skip_phases, &mut self.join.dry_run),
+            Kind::Reset => (&mut self.reset.skip_phases, &mut self.reset.dry_run),
+            _ => (&mut self.init.skip_phases, &mut self.init.dry_run),
+        }
+    }
+
+    /// Judges the documents of these kinds, flags included. It gives the warnings, or else every error.
+    pub fn check(&self, kinds: &[Kind]) -> Result<Vec<Fault>, Faults> {
+        let mut source = self.source.clone();
+        let is_relevant = |kind: &Kind| kinds.contains(kind);
+        if !source.name.is_empty() && source.errors.0.is_empty() && !self.kinds().any(|kind| is_relevant(&kind)) {
+            let wanted: Vec<_> = kinds.iter().take(2).map(|kind| kind.name()).collect();
+            return Err(Fault::new(format!("the file has no {}", wanted.join(" or "))).at(&source.name).into());
+        }
+        for &kind in kinds {
+            let found = validation::review(self, kind);
+            for (field, fault) in found.errors {
+                let follows = |(other, unread): &(Kind, String)| *other == kind && unread.starts_with(&field);
+                if !source.unreadable.iter().any(follows) {
+                    source.errors.push(source.place(kind, (field, fault)));
+                }
+            }
+            let warnings: Vec<_> = found.warnings.into_iter().map(|problem| source.place(kind, problem)).collect();
+            source.warnings.extend(warnings);
+        }
+        source.errors.into_result().map(|()| source.warnings)
+    }
+
+    fn read(&mut self, kind: Kind, document: &mut Node, unknown: UnknownFields) {
+        let source = &mut self.source;
+        source.explain_argument_maps(kind, document);
+        match kind {
+            Kind::Init => self.init = source.read(kind, document, unknown),
+            Kind::Cluster => self.cluster = source.read(kind, document, unknown),
+            Kind::Join => self.join = source.read(kind, document, unknown),
+            Kind::Reset => self.reset = source.read(kind, document, unknown),
+            Kind::Upgrade => self.upgrade = source.read(kind, document, unknown),
+            Kind::Kubelet => self.kubelet = Some(document.to_value()),
+            Kind::KubeProxy => self.kube_proxy = Some(document.to_value()),
+        }
+    }
+}
+
+impl Source {
+    /// The kind of a document, and whether it is of v1beta3.
+    fn identify(&mut self, document: &mut Node) -> Option<(Kind, bool)> {
+        let mut text = |field| document.get_mut(field).and_then(|node| node.text().map(String::from));
+        let (api_version, name) = (text("apiVersion"), text("kind"));
+        let at = |field, fault: Fault| fault.at(self.position(document.locate(field)));
+        let (Some(api_version), Some(name)) = (api_version, name) else {
+            let help = "begin it with lines like `apiVersion: kubeadm.k8s.io/v1beta4` and `kind: ClusterConfiguration`";
+            self.errors.push(at("", Fault::new("a document lacks its apiVersion or kind").help(help)));
+            return None;
+        };
+        let group = |api_version: &str| api_version.split('/').next().map(String::from);
+        let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.name() == name) else {
+            let fault = at("kind", Fault::new(format!("{name} is not a kind of document that nodectl reads")));
+            if Kind::ALL.iter().any(|kind| group(kind.api_version()) == group(&api_version)) {
+                self.errors.push(fault.suggest(&name, Kind::ALL.map(Kind::name)));
+            } else {
+                self.warnings.push(fault);
+            }
+            return None;
+        };
+        let is_v1beta3 = api_version == v1beta3::API_VERSION && v1beta3::has(kind);
+        let fault = if api_version != kind.api_version() && !is_v1beta3 {
+            let help = match api_version.rsplit('/').next() {
+                Some("v1beta1" | "v1beta2") if v1beta3::has(kind) => {
+                    "convert the file to v1beta3 with `kubeadm config migrate` of release 1.22".into()
+                }
+                _ => format!("write apiVersion: {}", kind.api_version()),
+            };
+            at("apiVersion", Fault::new(format!("nodectl does not read {kind} in {api_version}")).help(help))
+        } else if self.documents.contains_key(&kind) {
+            at("kind", Fault::new(format!("there is a second {kind}")).help("merge the two into one document"))
+        } else {
+            return Some((kind, is_v1beta3));
+        };
+        self.errors.push(fault);
+        None
+    }
+
+    /// Converts a document of v1beta3, and gives the timeout that belongs elsewhere in v1beta4.
+    fn modernise(&mut self, kind: Kind, document: &mut Node) -> Option<Duration> {
+        let problems = v1beta3::convert(document);
+        self.documents.insert(kind, document.clone());
+        problems.into_iter().for_each(|problem| self.refuse(kind, problem));
+        let field = v1beta3::timeout_field(kind)?;
+        let reading = reader::read(field, &document.take(field)?);
+        reading.errors.into_iter().for_each(|(_, fault)| self.refuse(kind, (field.into(), fault)));
+        reading.value
+    }
+
+    /// The commonest slip of all: `extraArgs` in the form that v1beta3 had.
+    fn explain_argument_maps(&mut self, kind: Kind, document: &mut Node) {
+        for field in v1beta3::ARGUMENTS {
+            if document.get_mut(field).is_some_and(|node| matches!(node.content, Content::Map(_))) {
+                document.take(field);
+                let fault = Fault::new(format!("{field}: v1beta4 takes a list of flags, not a map"));
+                self.refuse(kind, (field.into(), fault.help("write each as `- name: FLAG` and `  value: VALUE`")));
+            }
+        }
+    }
+
+    fn read<T: DeserializeOwned + Default>(&mut self, kind: Kind, document: &Node, unknown: UnknownFields) -> T {
+        let reading = reader::read(kind.name(), document);
+        reading.errors.into_iter().for_each(|problem| self.refuse(kind, problem));
+        for problem in reading.unknown {
+            match unknown {
+                UnknownFields::Refuse => self.refuse(kind, problem),
+                UnknownFields::Warn => self.warnings.push(self.place(kind, problem)),
+            }
+        }
+        reading.value.unwrap_or_default()
+    }
+
+    fn refuse(&mut self, kind: Kind, problem: Problem) {
+        self.unreadable.push((kind, problem.0.clone()));
+        self.errors.push(self.place(kind, problem));
+    }
+
+    fn place(&self, kind: Kind, (field, fault): Problem) -> Fault {
+        match self.documents.get(&kind) {
+            Some(document) => fault.at(self.position(document.locate(&field))),
+            None => fault,
+        }
+    }
+
+    fn position(&self, position: Option<(u64, u64)>) -> String {
+        position.map_or_else(|| self.name.clone(), |(line, column)| format!("{}:{line}:{column}", self.name))
+    }
+}
+
+/// Adds the likely fix to the parser's own account of a syntax error.
+fn explain_syntax(fault: Fault, text: &str) -> Fault {
+    let indented_with = |odd: char| {
+        text.lines()
+            .position(|line| line.chars().take_while(|c| c.is_whitespace()).any(|c| c == odd) && line.contains(':'))
+    };
+    if fault.message.contains("duplicate") {
+        let merged = fault.message.contains("apiVersion") || fault.message.contains("kind");
+        fault.help(if merged { "put a line `---` between two documents" } else { "merge the two into one" })
+    } else if let Some(index) = indented_with('\t').or_else(|| indented_with('\u{a0}')) {
+        fault.help(format!("indent line {} with plain spaces", index + 1))
+    } else {
+        fault
+    }
+}

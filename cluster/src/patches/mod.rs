@@ -1,0 +1,127 @@
+//! The operator's patches to what nodectl generates, from files named `TARGET[suffix][+TYPE].yaml` or `.json`.
+
+mod strategic;
+
+use serde_json::Value;
+
+use crate::fault::{Fault, Faults};
+use crate::manifests::Component;
+use crate::yaml;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Component(Component),
+    KubeletConfiguration,
+    CoreDns,
+}
+
+impl Target {
+    fn all() -> impl Iterator<Item = Self> {
+        Component::ALL.map(Self::Component).into_iter().chain([Self::KubeletConfiguration, Self::CoreDns])
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Component(component) => component.name(),
+            Self::KubeletConfiguration => "kubeletconfiguration",
+            Self::CoreDns => "corednsdeployment",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Change {
+    Strategic(Value),
+    Merge(Value),
+    Json(json_patch::Patch),
+}
+
+#[derive(Clone, Debug)]
+struct Patch {
+    file: String,
+    target: Target,
+    change: Change,
+}
+
+/// Applied in the order in which they were added.
+#[derive(Clone, Debug, Default)]
+pub struct Patches(Vec<Patch>);
+
+impl Patches {
+    /// What a file patches, by its name; or why it is no patch.
+    pub fn target_of(file_name: &str) -> Result<Target, Fault> {
+        let passed_over = |why: &str| Fault::new(format!("{file_name} is not applied, as {why}"));
+        let Some(stem) = file_name.strip_suffix(".yaml").or(file_name.strip_suffix(".json")) else {
+            return Err(passed_over("its name ends in neither .yaml nor .json"));
+        };
+        Target::all().find(|target| stem.starts_with(target.name())).ok_or_else(|| {
+            passed_over("its name does not begin with a target").suggest(stem, Target::all().map(Target::name))
+        })
+    }
+
+    /// Adds each document of the file at `path`.
+    pub fn add(&mut self, target: Target, path: &str, content: &[u8]) -> Result<(), Fault> {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let change: fn(Value) -> Result<Change, Fault> =
+            match stem.rsplit_once('+').map_or("strategic", |(_, kind)| kind) {
+                "strategic" => |document| fields(document).map(Change::Strategic),
+                "merge" => |document| fields(document).map(Change::Merge),
+                "json" => |document| {
+                    let operations = serde_json::from_value(document);
+                    operations
+                        .map(Change::Json)
+                        .map_err(|_| Fault::new("a JSON patch is a list, each entry with op and path"))
+                },
+                other => {
+                    let fault = Fault::new(format!("{other:?} is not a type of patch"));
+                    return Err(fault.at(path).suggest(other, ["strategic", "merge", "json"]));
+                }
+            };
+        let documents = yaml::decode(content).and_then(|text| yaml::documents::<Value>(&text));
+        for document in documents.map_err(|fault| fault.at(path))?.into_iter().filter(|document| !document.is_null()) {
+            self.0.push(Patch { file: path.into(), target, change: change(document).map_err(|fault| fault.at(path))? });
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn apply(&self, target: Target, mut document: Value) -> Result<Value, Fault> {
+        for Patch { file, change, .. } in self.of(target) {
+            let outcome = match change {
+                Change::Strategic(patch) => strategic::apply(&mut document, patch),
+                Change::Json(patch) => json_patch::patch(&mut document, patch).map_err(|error| error.to_string()),
+                Change::Merge(patch) => {
+                    json_patch::merge(&mut document, patch);
+                    Ok(())
+                }
+            };
+            outcome.map_err(|why| Fault::new(format!("the patch does not fit {}: {why}", target.name())).at(file))?;
+        }
+        Ok(document)
+    }
+
+    /// Lays the faults of a patched document at the door of its patches.
+    pub fn blame(&self, target: Target, faults: Faults) -> Faults {
+        let mut files: Vec<_> = self.of(target).map(|patch| patch.file.as_str()).collect();
+        files.dedup();
+        if files.is_empty() {
+            return faults;
+        }
+        Faults(faults.0.into_iter().map(|fault| fault.at(files.join(", "))).collect())
+    }
+
+    fn of(&self, target: Target) -> impl Iterator<Item = &Patch> {
+        self.0.iter().filter(move |patch| patch.target == target)
+    }
+}
+
+fn fields(document: Value) -> Result<Value, Fault> {
+    if !document.is_object() {
+        return Err(Fault::new("this patch is not a map of fields").help("a JSON patch has +json in its file's name"));
+    }
+    Ok(document)
+}

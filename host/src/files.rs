@@ -1,0 +1,173 @@
+//! The host's files as a command sees them: under `--rootfs` if there is one, and untouched by a dry run.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+
+use crate::durable;
+
+/// What a dry run has written, or with `None` deleted.
+pub type Pending = BTreeMap<PathBuf, Option<Vec<u8>>>;
+
+#[derive(Debug, Default)]
+pub struct Files {
+    root: Option<PathBuf>,
+    pending: Option<Mutex<Pending>>,
+}
+
+impl Files {
+    pub fn new(root: Option<PathBuf>, dry_run: bool) -> Self {
+        Self { root, pending: dry_run.then(Mutex::default) }
+    }
+
+    /// Where a host path really is. No `..` leads out of the root.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        let Some(root) = &self.root else { return path.as_ref().into() };
+        let mut beneath = PathBuf::new();
+        for component in path.as_ref().components() {
+            match component {
+                Component::Normal(name) => beneath.push(name),
+                Component::ParentDir => drop(beneath.pop()),
+                _ => {}
+            }
+        }
+        root.join(beneath)
+    }
+
+    /// Where a file that the operator names is: in the root, as kubeadm's chroot has it, or else beside it.
+    pub fn resolve_input(&self, path: impl AsRef<Path>) -> PathBuf {
+        Some(self.resolve(&path)).filter(|beneath| beneath.exists()).unwrap_or_else(|| path.as_ref().into())
+    }
+
+    /// A file that the operator names, up to one byte past `limit`, so that the caller can tell that it is longer.
+    pub fn read_input(&self, path: impl AsRef<Path>, limit: u64) -> Result<Vec<u8>> {
+        let mut content = Vec::new();
+        File::open(self.resolve_input(&path))
+            .and_then(|file| file.take(limit + 1).read_to_end(&mut content))
+            .with_context(|| format!("cannot read {}", path.as_ref().display()))?;
+        Ok(content)
+    }
+
+    /// The content of a file, if there is one.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Option<Vec<u8>>> {
+        let path = self.resolve(path);
+        if let Some(content) = self.pending().and_then(|pending| pending.get(&path).cloned()) {
+            return Ok(content);
+        }
+        match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            content => content.map(Some).with_context(|| format!("cannot read {}", path.display())),
+        }
+    }
+
+    /// The content of a file that must be there.
+    pub fn require(&self, path: impl AsRef<Path>) -> Result<Vec<u8>> {
+        self.read(&path)?.with_context(|| format!("{} is missing", self.resolve(&path).display()))
+    }
+
+    pub fn exists(&self, path: impl AsRef<Path>) -> bool {
+        let path = self.resolve(path);
+        self.pending().and_then(|pending| pending.get(&path).map(Option::is_some)).unwrap_or_else(|| path.exists())
+    }
+
+    /// The names in a directory, sorted; none if there is no such directory.
+    pub fn list(&self, directory: impl AsRef<Path>) -> Result<Vec<String>> {
+        names_in(&self.resolve(directory))
+    }
+
+    /// Writes a file unless it is as it should be, and says whether it did.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>, mode: u32) -> Result<bool> {
+        let (real, content) = (self.resolve(&path), content.as_ref());
+        // A mode that the operator has made stricter stays.
+        let is_open = real.metadata().is_ok_and(|found| found.permissions().mode() & 0o077 & !mode != 0);
+        if !is_open && self.read(&path)?.as_deref() == Some(content) {
+            return Ok(false);
+        }
+        match self.pending() {
+            Some(mut pending) => drop(pending.insert(real, Some(content.into()))),
+            None => durable::write(real, content, mode)?,
+        }
+        Ok(true)
+    }
+
+    /// Makes `link` lead to `name` in its own directory.
+    pub fn link(&self, link: impl AsRef<Path>, name: impl AsRef<Path>) -> Result<()> {
+        let content = self.read(link.as_ref().with_file_name(name.as_ref()))?;
+        match self.pending() {
+            Some(mut pending) => drop(pending.insert(self.resolve(link), content)),
+            None => durable::link(self.resolve(link), name)?,
+        }
+        Ok(())
+    }
+
+    /// Deletes a file, and says whether there was one.
+    pub fn remove(&self, path: impl AsRef<Path>) -> Result<bool> {
+        let existed = self.exists(&path);
+        match self.pending() {
+            Some(mut pending) if existed => drop(pending.insert(self.resolve(path), None)),
+            Some(_) => {}
+            None => drop(durable::remove(self.resolve(path))?),
+        }
+        Ok(existed)
+    }
+
+    pub fn make_directory(&self, path: impl AsRef<Path>, mode: u32) -> Result<()> {
+        if self.pending.is_some() { Ok(()) } else { durable::make_directory(self.resolve(path), mode) }
+    }
+
+    /// What a real run would have changed.
+    pub fn rehearsed(&self) -> Pending {
+        self.pending().map(|pending| pending.clone()).unwrap_or_default()
+    }
+
+    fn pending(&self) -> Option<MutexGuard<'_, Pending>> {
+        self.pending.as_ref().map(|pending| pending.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// The names in a real directory, sorted; none if there is no such directory.
+pub fn names_in(directory: &Path) -> Result<Vec<String>> {
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+    let mut names: Vec<String> = match fs::read_dir(directory).and_then(|entries| entries.map(name).collect()) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        names => names.with_context(|| format!("cannot list {}", directory.display()))?,
+    };
+    names.sort();
+    Ok(names)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::durable::PRIVATE;
+
+    #[test]
+    fn no_path_leads_out_of_the_root() {
+        let files = Files::new(Some("/root/fs".into()), false);
+        assert_eq!(files.resolve("/etc/../../../a/./b"), Path::new("/root/fs/a/b"));
+    }
+
+    #[test]
+    fn a_dry_run_sees_its_own_changes_and_makes_none() {
+        let scratch = tempfile::tempdir().unwrap();
+        fs::write(scratch.path().join("old"), "old").unwrap();
+        let files = Files::new(Some(scratch.path().into()), true);
+        assert!(files.write("/a/new", "new", PRIVATE).unwrap() && files.remove("/old").unwrap());
+        files.link("/a/link", "new").unwrap();
+        assert_eq!((files.require("/a/link").unwrap(), files.exists("/old")), (b"new".to_vec(), false));
+        assert_eq!(names_in(scratch.path()).unwrap(), ["old"]);
+    }
+
+    #[test]
+    fn the_same_content_is_written_again_only_to_make_it_private() {
+        let scratch = tempfile::tempdir().unwrap();
+        let files = Files::new(Some(scratch.path().into()), false);
+        let modes = [durable::PUBLIC, durable::PUBLIC, PRIVATE, PRIVATE, durable::PUBLIC];
+        assert_eq!(modes.map(|mode| files.write("/key", "same", mode).unwrap()), [true, false, true, false, false]);
+    }
+}

@@ -1,0 +1,101 @@
+//! Asking this node's own components how they are.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use reqwest::StatusCode;
+
+use crate::runtime::cri::ContainerState;
+use crate::runtime::{Runtime, labels};
+
+const LOG_TAIL_BYTES: u64 = 64 << 10;
+
+pub struct Prober(reqwest::Client);
+
+impl Prober {
+    pub fn new() -> Result<Self> {
+        // Components sign their own certificates, and a probe carries no secret.
+        let client = reqwest::Client::builder().no_proxy().tls_danger_accept_invalid_certs(true);
+        Ok(Self(client.timeout(Duration::from_secs(5)).build().context("cannot make an HTTP client")?))
+    }
+
+    /// Why `url` does not say that all is well, if it does not.
+    pub async fn problem(&self, url: &str) -> Option<String> {
+        let response = match self.0.get(url).send().await {
+            Ok(response) => response,
+            Err(error) => return Some(anyhow::Error::new(error).root_cause().to_string()),
+        };
+        // An API server that admits nobody anonymous says no more than this.
+        let status = response.status();
+        if status.is_success() || status == StatusCode::UNAUTHORIZED {
+            return None;
+        }
+        let body = response.text().await.unwrap_or_default();
+        Some(body.lines().find(|line| line.starts_with("[-]")).map_or_else(|| status.to_string(), String::from))
+    }
+}
+
+/// How a container ended.
+pub struct Exit {
+    pub code: i32,
+    pub tries: u32,
+    pub at: Timestamp,
+    /// What the runtime said, or else the end of the container's log.
+    pub last_words: Vec<String>,
+}
+
+/// How the newest container of a static pod in `kube-system` ended, unless it still runs.
+pub async fn last_exit(runtime: &Runtime, pod: &str, container: &str) -> Option<Exit> {
+    let wanted = [(labels::POD_NAMESPACE, "kube-system"), (labels::POD_NAME, pod), (labels::CONTAINER_NAME, container)];
+    let newest = runtime.containers(&wanted).await.ok()?.into_iter().max_by_key(|container| container.created_at)?;
+    if newest.state() != ContainerState::ContainerExited {
+        return None;
+    }
+    let status = runtime.container_status(&newest.id).await.ok()?;
+    let logged = telling_lines(&end_of_file(&status.log_path).unwrap_or_default());
+    Some(Exit {
+        code: status.exit_code,
+        tries: newest.metadata.map_or(0, |metadata| metadata.attempt) + 1,
+        at: Timestamp::from_nanosecond(status.finished_at.into()).ok()?,
+        last_words: if logged.is_empty() { status.message.lines().map(String::from).collect() } else { logged },
+    })
+}
+
+fn end_of_file(path: &str) -> std::io::Result<String> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LOG_TAIL_BYTES)))?;
+    let mut end = Vec::new();
+    file.take(LOG_TAIL_BYTES).read_to_end(&mut end)?;
+    Ok(String::from_utf8_lossy(&end).into_owned())
+}
+
+/// The last lines of a CRI log; or the complaint about a flag, which a page of usage follows.
+fn telling_lines(log: &str) -> Vec<String> {
+    let lines: Vec<&str> =
+        log.lines().filter_map(|line| line.splitn(4, ' ').nth(3)).filter(|text| !text.is_empty()).collect();
+    let is_complaint =
+        |line: &&str| ["Error: ", "flag provided but", "invalid value"].iter().any(|start| line.starts_with(start));
+    let telling = match lines.iter().rposition(is_complaint) {
+        Some(index) => &lines[index..=index],
+        None => &lines[lines.len().saturating_sub(5)..],
+    };
+    telling.iter().map(|line| line.chars().take(400).collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_complaint_about_a_flag_is_not_lost_in_the_usage() {
+        let log = |lines: &[&str]| {
+            lines.iter().map(|line| format!("2030-01-01T00:00:00Z stderr F {line}\n")).collect::<String>()
+        };
+        assert_eq!(telling_lines(&log(&["1", "2", "3", "4", "5", "6", ""])), ["2", "3", "4", "5", "6"]);
+        let complaint = "flag provided but not defined: -x";
+        assert_eq!(telling_lines(&log(&[complaint, "Usage:", "1", "2", "3", "4", "5"])), [complaint]);
+    }
+}

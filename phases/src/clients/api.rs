@@ -1,0 +1,223 @@
+//! The Kubernetes API, patiently: a request is repeated while the server is away or still starting.
+
+use std::pin::pin;
+
+use anyhow::{Context, Result};
+use futures::StreamExt;
+use futures::future::try_join_all;
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::api::{ApiResource, DeleteParams, DynamicObject, GetParams, ListParams, Patch, PatchParams, WatchParams};
+use kube::core::{GroupVersionKind, ObjectList, Request, WatchEvent};
+use kube::{Client, Resource};
+use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::duration::Duration;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::kubeconfig::Kubeconfig;
+use nodectl_cluster::stored::Entry;
+use nodectl_host::api;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::runner::Step;
+use crate::waiting::{Look, until};
+
+/// A kind of object that is known at compile time.
+pub trait Typed: Resource<DynamicType = ()> + DeserializeOwned + Clone {}
+impl<K: Resource<DynamicType = ()> + DeserializeOwned + Clone> Typed for K {}
+
+#[derive(Clone)]
+pub struct Api {
+    /// None for a cluster that only a dry run has made.
+    client: Option<Client>,
+    server: String,
+    patience: Duration,
+    is_dry_run: bool,
+}
+
+/// A refusal by the server, as against a failure to reach it.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: u16,
+    message: String,
+}
+
+impl Refusal {
+    /// The HTTP status behind an error, if there is one.
+    pub fn code_of(error: &anyhow::Error) -> Option<u16> {
+        error.downcast_ref::<Self>().map(|refusal| refusal.code)
+    }
+}
+
+type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
+
+impl Api {
+    pub async fn connect(kubeconfig: &Kubeconfig, patience: Duration, is_dry_run: bool) -> Result<Self> {
+        let client = async { api::client(api::settings_of(kubeconfig).await?) };
+        let client = client.await.context("cannot use the kubeconfig")?;
+        Ok(Self { client: Some(client), server: kubeconfig.cluster()?.server.clone(), patience, is_dry_run })
+    }
+
+    pub fn imagined() -> Self {
+        Self { client: None, server: String::new(), patience: Duration::default(), is_dry_run: true }
+    }
+
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub async fn get<K: Typed>(&self, step: &Step, namespace: Option<&str>, name: &str) -> Result<Option<K>> {
+        let request = || of::<K>(namespace).get(name, &GetParams::default());
+        absent_is_none(self.send(step, request).await).with_context(|| format!("cannot read {} {name}", K::kind(&())))
+    }
+
+    /// One key of a ConfigMap in `kube-system`.
+    pub async fn entry(&self, step: &Step, entry: Entry) -> Result<Option<String>> {
+        let config_map = self.get::<ConfigMap>(step, Some(SYSTEM_NAMESPACE), entry.config_map).await?;
+        Ok(config_map.and_then(|config_map| config_map.data?.remove(entry.key)))
+    }
+
+    pub async fn list<K: Typed>(&self, step: &Step, namespace: Option<&str>, which: &ListParams) -> Result<Vec<K>> {
+        let list: Result<Option<ObjectList<K>>> = self.send(step, || of::<K>(namespace).list(which)).await;
+        Ok(list.with_context(|| format!("cannot list {}", K::plural(&())))?.map(|list| list.items).unwrap_or_default())
+    }
+
+    /// Gives the object the fields that `object` has, making it if need be. Fields that others set stay.
+    pub async fn apply(&self, step: &Step, object: &Value) -> Result<Value> {
+        let text = |field: &Value| field.as_str().unwrap_or_default().to_owned();
+        let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
+        let name = text(&object["metadata"]["name"]);
+        if self.only_says(step, || format!("apply {kind} {name}")) {
+            return Ok(object.clone());
+        }
+        let (group, version) = api_version.rsplit_once('/').unwrap_or(("", &api_version));
+        let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, &kind));
+        let collection = Request::new(DynamicObject::url_path(&resource, object["metadata"]["namespace"].as_str()));
+        let request = || collection.patch(&name, &PatchParams::apply("nodectl").force(), &Patch::Apply(object));
+        Ok(self.send(step, request).await.with_context(|| format!("cannot apply {kind} {name}"))?.unwrap_or_default())
+    }
+
+    pub async fn apply_all(&self, step: &Step, objects: &[Value]) -> Result<()> {
+        try_join_all(objects.iter().map(|object| self.apply(step, object))).await.map(drop)
+    }
+
+    /// Merges into an object the patch that `change` makes from it, starting over if another wrote in between.
+    pub async fn update<K: Typed>(&self, step: &Step, name: &str, change: impl Fn(&K) -> Value) -> Result<()> {
+        let what = format!("{} {name}", K::kind(&()));
+        if self.only_says(step, || format!("update {what}")) {
+            return Ok(());
+        }
+        let attempt = async || {
+            let Some(current) = self.get::<K>(step, None, name).await? else {
+                step.waiting(format!("waiting for {what} to appear"));
+                return Ok(Look::NotYet("it does not exist".into()));
+            };
+            let mut patch = change(&current);
+            patch["metadata"]["resourceVersion"] = current.meta().resource_version.clone().into();
+            let request = || of::<K>(None).patch(name, &PatchParams::default(), &Patch::Merge(&patch));
+            match self.send::<Value>(step, request).await {
+                Err(error) if Refusal::code_of(&error) == Some(409) => Ok(Look::NotYet(error.to_string())),
+                result => result.map(|_| Look::Done(())),
+            }
+        };
+        let result = until(self.patience, attempt).await.and_then(|done| done.map_err(anyhow::Error::msg));
+        result.with_context(|| format!("cannot update {what}"))
+    }
+
+    /// Deletes an object, and says whether there was one.
+    pub async fn delete<K: Typed>(&self, step: &Step, namespace: Option<&str>, name: &str) -> Result<bool> {
+        let what = format!("{} {name}", K::kind(&()));
+        if self.only_says(step, || format!("delete {what}")) {
+            return Ok(self.get::<K>(step, namespace, name).await?.is_some());
+        }
+        let deleted = self.send::<Value>(step, || of::<K>(namespace).delete(name, &DeleteParams::default())).await;
+        Ok(absent_is_none(deleted).with_context(|| format!("cannot delete {what}"))?.is_some())
+    }
+
+    /// Watches an object until `obstacle` finds none. At the deadline, the inner error is the last obstacle.
+    pub async fn watch_until<K: Typed>(
+        &self,
+        namespace: Option<&str>,
+        name: &str,
+        limit: Duration,
+        obstacle: impl Fn(&K) -> Option<String>,
+    ) -> Result<Result<(), String>> {
+        let Some(client) = self.client.as_ref().filter(|_| !self.is_dry_run) else { return Ok(Ok(())) };
+        let which = WatchParams::default().fields(&format!("metadata.name={name}"));
+        let mut last = format!("{} {name} does not exist", K::kind(&()));
+        let watch = async || {
+            let events = match client.request_events::<K>(of::<K>(namespace).watch(&which, "")?).await {
+                Ok(events) => events,
+                Err(error) => {
+                    last = cause(error);
+                    return Ok(Look::NotYet(String::new()));
+                }
+            };
+            let mut events = pin!(events);
+            while let Some(event) = events.next().await {
+                match event {
+                    Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) => match obstacle(&object) {
+                        Some(found) => last = found,
+                        None => return Ok(Look::Done(())),
+                    },
+                    Ok(WatchEvent::Error(status)) => last = status.message,
+                    Ok(_) => {}
+                    Err(_) => break,
+                }
+            }
+            Ok(Look::NotYet(String::new()))
+        };
+        Ok(until(limit, watch).await?.map_err(|_| last))
+    }
+
+    fn only_says(&self, step: &Step, what: impl FnOnce() -> String) -> bool {
+        if self.is_dry_run {
+            step.note(format!("would {}", what()));
+        }
+        self.is_dry_run
+    }
+
+    async fn send<T: DeserializeOwned>(&self, step: &Step, request: impl Fn() -> Built) -> Result<Option<T>> {
+        let Some(client) = &self.client else { return Ok(None) };
+        let attempt = async || {
+            let request = request()?;
+            // A new API server makes its own namespaces a moment after it starts to answer.
+            let needs_namespace = request.method() == http::Method::PATCH;
+            let why = match client.request::<T>(request).await {
+                Ok(answer) => return Ok(Look::Done(Some(answer))),
+                Err(kube::Error::Api(status)) => {
+                    let lacks_namespace = status.details.as_ref().is_some_and(|details| details.kind == "namespaces");
+                    if !(status.code == 429 || status.code >= 500 || needs_namespace && lacks_namespace) {
+                        return Err(Refusal { code: status.code, message: status.message }.into());
+                    }
+                    status.message
+                }
+                Err(error @ (kube::Error::Service(_) | kube::Error::HyperError(_))) => cause(error),
+                Err(error) => return Err(error.into()),
+            };
+            // No amount of waiting mends a certificate.
+            anyhow::ensure!(!why.contains("invalid peer certificate"), "{} is not trusted: {why}", self.server);
+            step.waiting(format!("waiting for {}: {why}", self.server));
+            Ok(Look::NotYet(why))
+        };
+        Ok(until(self.patience, attempt).await?.map_err(|why| {
+            Fault::new(format!("{} did not answer within {}: {why}", self.server, self.patience))
+                .help("check that the API server runs, and that this address leads to it from here")
+        })?)
+    }
+}
+
+fn of<K: Typed>(namespace: Option<&str>) -> Request {
+    Request::new(K::url_path(&(), namespace))
+}
+
+fn absent_is_none<T>(result: Result<Option<T>>) -> Result<Option<T>> {
+    match result {
+        Err(error) if Refusal::code_of(&error) == Some(404) => Ok(None),
+        result => result,
+    }
+}
+
+fn cause(error: kube::Error) -> String {
+    anyhow::Error::new(error).root_cause().to_string()
+}

@@ -1,0 +1,98 @@
+//! The membership of an etcd cluster.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use k8s_openapi::api::core::v1::Pod;
+use kube::api::ListParams;
+use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::manifests::etcd::CLIENT_URLS_ANNOTATION;
+use nodectl_cluster::pki::{Ca, Leaf};
+use nodectl_host::files::Files;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::{Response, Status};
+
+pub use self::wire::Member;
+use self::wire::cluster_client::ClusterClient;
+use self::wire::{AddRequest, ListRequest, MemberId};
+use super::api::Api;
+use crate::runner::Step;
+
+mod wire {
+    tonic::include_proto!("etcdserverpb");
+}
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(2);
+const CALL_LIMIT: Duration = Duration::from_secs(10);
+
+/// Each call tries the endpoints in turn, once. A change that fails may still have happened: list before repeating it.
+pub struct Etcd {
+    endpoints: Vec<(String, ClusterClient<Channel>)>,
+}
+
+impl Etcd {
+    /// With the health-check client's certificate from `pki_dir`.
+    pub fn connect(files: &Files, pki_dir: &str, urls: &[String]) -> Result<Self> {
+        let read = |stem: &str, extension: &str| files.require(format!("{pki_dir}/{stem}.{extension}"));
+        let client = Leaf::EtcdHealthcheckClient.stem();
+        let tls = ClientTlsConfig::new()
+            .ca_certificate(Certificate::from_pem(read(Ca::Etcd.stem(), "crt")?))
+            .identity(Identity::from_pem(read(client, "crt")?, read(client, "key")?));
+        let connect = |url: &String| {
+            let endpoint = Endpoint::from_shared(url.clone())?.connect_timeout(CONNECT_LIMIT).timeout(CALL_LIMIT);
+            // A URL's host keeps the brackets of an IPv6 address, which a certificate does not have.
+            let host = endpoint.uri().host().unwrap_or_default().trim_matches(['[', ']']).to_owned();
+            let channel = endpoint.tls_config(tls.clone().domain_name(host))?.connect_lazy();
+            anyhow::Ok((url.clone(), ClusterClient::new(channel)))
+        };
+        Ok(Self { endpoints: urls.iter().map(connect).collect::<Result<_>>().context("cannot make an etcd client")? })
+    }
+
+    /// The members that a quorum agrees on.
+    pub async fn members(&self) -> Result<Vec<Member>> {
+        Ok(self.call(async |mut etcd| etcd.member_list(ListRequest { linearizable: true }).await).await?.members)
+    }
+
+    pub async fn add_learner(&self, peer_url: &str) -> Result<()> {
+        let request = AddRequest { peer_urls: vec![peer_url.into()], is_learner: true };
+        self.call(async |mut etcd| etcd.member_add(request.clone()).await).await.map(drop)
+    }
+
+    /// Fails until the learner has caught up.
+    pub async fn promote(&self, id: u64) -> Result<()> {
+        self.call(async |mut etcd| etcd.member_promote(MemberId { id }).await).await.map(drop)
+    }
+
+    pub async fn remove(&self, id: u64) -> Result<()> {
+        self.call(async |mut etcd| etcd.member_remove(MemberId { id }).await).await.map(drop)
+    }
+
+    async fn call<T>(&self, call: impl AsyncFn(ClusterClient<Channel>) -> Result<Response<T>, Status>) -> Result<T> {
+        let mut failures = Vec::new();
+        for (url, client) in &self.endpoints {
+            match call(client.clone()).await {
+                Ok(response) => return Ok(response.into_inner()),
+                Err(status) if status.message().starts_with("etcdserver:") => {
+                    failures.push(status.message().to_owned())
+                }
+                Err(status) => failures.push(format!("{url}: {}", anyhow::Error::new(status).root_cause())),
+            }
+        }
+        failures.dedup();
+        Err(anyhow!(if failures.is_empty() { "no member's address is known".into() } else { failures.join("; ") }))
+    }
+}
+
+impl Member {
+    pub fn is_at(&self, peer_url: &str) -> bool {
+        self.peer_urls.iter().any(|url| url == peer_url)
+    }
+}
+
+/// The client URLs that the cluster's etcd pods advertise.
+pub async fn advertised_urls(api: &Api, step: &Step) -> Result<Vec<String>> {
+    let members = ListParams::default().labels("component=etcd,tier=control-plane");
+    let pods = api.list::<Pod>(step, Some(SYSTEM_NAMESPACE), &members).await?;
+    let annotations = pods.into_iter().filter_map(|pod| pod.metadata.annotations?.remove(CLIENT_URLS_ANNOTATION));
+    Ok(annotations.flat_map(|urls| urls.split(',').map(String::from).collect::<Vec<_>>()).collect())
+}

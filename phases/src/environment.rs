@@ -1,0 +1,88 @@
+//! The machine as a run may treat it. `--dry-run` and `--rootfs` end here, so that phases need not know of them.
+
+use std::path::Path;
+
+use anyhow::Result;
+use nodectl_cluster::duration::Duration;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::kubeconfig::Kubeconfig;
+use nodectl_cluster::paths;
+use nodectl_cluster::record::NodeRecord;
+use nodectl_host::files::Files;
+use nodectl_host::pki::read_kubeconfig;
+
+use crate::clients::api::Api;
+use crate::request::Options;
+use crate::runner::Step;
+
+pub struct Environment {
+    pub files: Files,
+    is_dry_run: bool,
+    has_rootfs: bool,
+}
+
+impl Environment {
+    pub fn new(options: &Options) -> Self {
+        let files = Files::new(options.rootfs.clone(), options.dry_run);
+        Self { files, is_dry_run: options.dry_run, has_rootfs: options.rootfs.is_some() }
+    }
+
+    /// Does something to the running system, or waits for its effect. A dry run only says so, and gets the default.
+    pub async fn act<T: Default>(&self, step: &Step, what: &str, action: impl Future<Output = Result<T>>) -> Result<T> {
+        if self.is_dry_run {
+            step.note(format!("would {what}"));
+            return Ok(T::default());
+        }
+        self.permit(what)?;
+        action.await
+    }
+
+    /// Refuses beforehand what [`Self::act`] would.
+    pub fn permit(&self, what: &str) -> Result<(), Fault> {
+        if self.has_rootfs && !self.is_dry_run {
+            let help = "--rootfs is for the phases that only write files, such as `init phase certs all`";
+            return Err(Fault::new(format!("cannot {what} under --rootfs")).help(help));
+        }
+        Ok(())
+    }
+
+    /// Whether the running system is the one whose files these are.
+    pub fn is_this_machine(&self) -> bool {
+        !self.has_rootfs
+    }
+
+    /// The API, to read and to change.
+    pub async fn api(&self, kubeconfig: &Kubeconfig, patience: Duration) -> Result<Api> {
+        Api::connect(kubeconfig, patience, self.is_dry_run).await
+    }
+
+    /// The API through the kubeconfig at `path`. One that a dry run has only just written leads to an empty cluster.
+    pub async fn api_at(&self, path: &Path, patience: Duration) -> Result<Api> {
+        if self.files.rehearsed().contains_key(&self.files.resolve(path)) {
+            return Ok(Api::imagined());
+        }
+        self.api(&self.kubeconfig(path)?, patience).await
+    }
+
+    /// A kubeconfig that must be there.
+    pub fn kubeconfig(&self, path: &Path) -> Result<Kubeconfig> {
+        let is_beside_root = self.files.resolve_input(path) != self.files.resolve(path);
+        let found = match is_beside_root && !path.starts_with(paths::KUBERNETES_DIR) {
+            true => read_kubeconfig(&Files::default(), path)?,
+            false => read_kubeconfig(&self.files, path)?,
+        };
+        let missing = || Fault::new(format!("{} is missing", self.files.resolve(path).display()));
+        Ok(found
+            .ok_or_else(|| missing().help("run this on a control plane, or name a kubeconfig with --kubeconfig"))?)
+    }
+
+    /// What an earlier `init` or `join` settled on.
+    pub fn record(&self) -> Result<Option<NodeRecord>> {
+        // Only root may read it, and nobody else can have set this node up.
+        if self.is_this_machine() && !nodectl_host::machine::is_root() {
+            return Ok(None);
+        }
+        let record = self.files.read(paths::NODE_RECORD)?.map(|bytes| NodeRecord::from_json(&bytes)).transpose();
+        Ok(record.map_err(|fault| fault.at(self.files.resolve(paths::NODE_RECORD).display()))?)
+    }
+}

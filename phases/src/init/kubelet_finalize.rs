@@ -1,0 +1,41 @@
+//! Moves the first node's certificate out of `kubelet.conf`, to where a renewed one can take its place.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use nodectl_cluster::kubeconfig::{Kubeconfig, User};
+use nodectl_cluster::paths::{KUBELET_CLIENT_CURRENT, KUBELET_KUBECONFIG, KUBELET_PKI_DIR};
+use nodectl_cluster::pki::{Ca, Certificate};
+use nodectl_cluster::record::NodeAgent;
+use nodectl_host::durable::PRIVATE;
+use nodectl_host::pki::Credential;
+use nodectl_host::{node_identity, services};
+
+use super::Init;
+use crate::runner::Step;
+
+pub async fn run(init: &Init, step: &Step) -> Result<()> {
+    let (setup, files) = (&init.setup, &init.setup.environment.files);
+    if setup.pki().is_external(Ca::Cluster) || init.kubelet["rotateCertificates"] == false {
+        step.note("keeping kubelet.conf, as its certificate is not renewed by the cluster");
+        return Ok(());
+    }
+    let mut kubeconfig = Kubeconfig::parse(&files.require(KUBELET_KUBECONFIG)?).context(KUBELET_KUBECONFIG)?;
+    let Ok(embedded) = Credential::of(&kubeconfig) else {
+        step.note("keeping kubelet.conf");
+        return Ok(());
+    };
+    let certificates: String = embedded.chain.iter().map(Certificate::to_pem).collect();
+    let (dated, content) =
+        node_identity::dated_file(Path::new(KUBELET_PKI_DIR), &certificates, &embedded.key, Timestamp::now());
+    files.write(&dated, content, PRIVATE)?;
+    files.link(KUBELET_CLIENT_CURRENT, dated.strip_prefix(KUBELET_PKI_DIR)?)?;
+    kubeconfig.user_mut().into_iter().for_each(|user| *user = User::with_certificate_file(KUBELET_CLIENT_CURRENT));
+    files.write(KUBELET_KUBECONFIG, kubeconfig.to_yaml()?, PRIVATE)?;
+    step.note(format!("pointing kubelet.conf at {KUBELET_CLIENT_CURRENT}"));
+    if setup.choices.agent == NodeAgent::Kubelet {
+        setup.environment.act(step, "restart the kubelet", services::restart_kubelet()).await?;
+    }
+    Ok(())
+}

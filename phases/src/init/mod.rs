@@ -1,0 +1,196 @@
+//! `init`: makes this machine the first control plane of a new cluster.
+
+mod addon;
+mod administrator;
+mod bootstrap_token;
+mod kubelet_finalize;
+mod preflight;
+mod show_join_command;
+mod table;
+mod upload_certs;
+mod upload_config;
+mod wait_until_usable;
+
+use std::cell::OnceCell as Once;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::Result;
+use nodectl_cluster::config::{Configuration, Kind, NodeRegistration};
+use nodectl_cluster::discovery::JoinCommand;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::node_setup;
+use nodectl_cluster::pki::{CertificateKey, Identity};
+use nodectl_cluster::plan::Plan;
+use nodectl_cluster::record::{NodeRecord, PodNetwork, Role};
+use nodectl_cluster::token::{BootstrapToken, TokenGrant};
+use nodectl_cluster::version::Wanted;
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use crate::clients::api::Api;
+use crate::environment::Environment;
+use crate::request::{Options, Request};
+use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::setup::{Choices, Setup, certificates, control_plane, node, read_patches, surroundings};
+
+pub struct Init {
+    setup: Setup,
+    options: Options,
+    /// What an earlier run settled on.
+    record: Option<NodeRecord>,
+    /// The cluster's `KubeletConfiguration`.
+    kubelet: Value,
+    kube_proxy: Option<Value>,
+    /// The first is that of the join command.
+    tokens: Vec<(BootstrapToken, TokenGrant)>,
+    certificate_key: CertificateKey,
+    administrator: OnceCell<Api>,
+    join_command: Once<JoinCommand>,
+}
+
+impl Workflow for Init {
+    const PHASES: &[Phase<Self>] = table::PHASES;
+    const KINDS: &[Kind] = &[Kind::Init, Kind::Cluster, Kind::Kubelet, Kind::KubeProxy];
+
+    async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self> {
+        let Request { mut configuration, options } = request;
+        let environment = Rc::new(Environment::new(&options));
+        if selection.count("preflight") + selection.count("wait-control-plane") > 0 {
+            environment.permit("check or start this host's services")?;
+        }
+        let record = environment.record()?;
+        let made_up = made_up_token(&mut configuration, record.as_ref())?;
+        let mut setup = settle(environment, &mut configuration, &options, record.as_ref()).await?;
+        setup.choices.token = made_up;
+        let patches = read_patches(&setup.environment.files, &configuration.init.patches, step)?;
+        let setup = setup.with(configuration.init.timeouts, patches);
+        if selection.count("etcd") + selection.count("control-plane") > 0 {
+            control_plane::rehearse_manifests(&setup, step).await?;
+        }
+        certificates::prepare_keys(&setup, selection.count("certs") + selection.count("kubeconfig"));
+
+        let with_token =
+            |grant: TokenGrant| Ok((grant.token.clone().map_or_else(BootstrapToken::generate, Ok)?, grant));
+        Ok(Self {
+            kubelet: node_setup::shared_configuration(&setup.plan.cluster, configuration.kubelet.as_ref()),
+            kube_proxy: configuration.kube_proxy,
+            tokens: configuration.init.bootstrap_tokens.into_iter().map(with_token).collect::<Result<_, Fault>>()?,
+            certificate_key: configuration.init.certificate_key.map_or_else(CertificateKey::generate, Ok)?,
+            administrator: OnceCell::new(),
+            join_command: Once::new(),
+            setup,
+            options,
+            record,
+        })
+    }
+
+    fn environment(&self) -> &Environment {
+        &self.setup.environment
+    }
+
+    fn result(&self) -> Value {
+        let (setup, command) = (&self.setup, self.join_command.get());
+        json!({
+            "nodeName": setup.plan.name,
+            "nodeAgent": setup.choices.agent,
+            "podNetwork": setup.choices.pod_network,
+            "kubernetesVersion": setup.settled_release().map(|release| &release.version),
+            "server": setup.plan.cluster_api().ok().map(|endpoint| endpoint.url()),
+            "kubeconfig": self.kubeconfig_path(),
+            "token": command.map(|command| &command.token),
+            "caCertHashes": command.map(|command| &command.pins),
+            "certificateKey": self.shown_certificate_key().flatten(),
+            "joinCommand": command.map(JoinCommand::worker),
+            "controlPlaneJoinCommand": command.and_then(|command| self.control_plane_command(command)),
+        })
+    }
+}
+
+impl Init {
+    async fn api(&self, step: &Step) -> Result<&Api> {
+        self.administrator.get_or_try_init(|| administrator::connect(self, step)).await
+    }
+
+    fn kubeconfig_path(&self) -> PathBuf {
+        self.options.kubeconfig.clone().unwrap_or_else(|| self.setup.pki().kubeconfig_path(Identity::Admin))
+    }
+
+    /// Whether there is a key to speak of, and if so whether it may be shown.
+    fn shown_certificate_key(&self) -> Option<Option<&CertificateKey>> {
+        self.options
+            .upload_certs
+            .then(|| Some(&self.certificate_key).filter(|_| !self.options.skip_certificate_key_print))
+    }
+
+    /// More control planes can join only where an endpoint stands for them all.
+    fn control_plane_command(&self, command: &JoinCommand) -> Option<String> {
+        self.setup
+            .plan
+            .cluster
+            .control_plane_endpoint
+            .as_ref()
+            .map(|_| command.control_plane(self.shown_certificate_key()))
+    }
+}
+
+async fn mark_control_plane(init: &Init, step: &Step) -> Result<()> {
+    node::mark_control_plane(&init.setup, init.api(step).await?, step).await
+}
+
+/// Gives the join command a token if the operator gave none: the one from an earlier run, or else a new one.
+fn made_up_token(configuration: &mut Configuration, record: Option<&NodeRecord>) -> Result<Option<BootstrapToken>> {
+    let remembered = record.and_then(|record| record.token.clone());
+    let given = &mut configuration.init.first_grant().token;
+    if given.is_some() {
+        return Ok(remembered);
+    }
+    Ok(Some(given.insert(remembered.map_or_else(BootstrapToken::generate, Ok)?).clone()))
+}
+
+/// The plan of a control plane: the configuration, then what an earlier run settled on, then the machine.
+pub(crate) async fn settle(
+    environment: Rc<Environment>,
+    configuration: &mut Configuration,
+    options: &Options,
+    record: Option<&NodeRecord>,
+) -> Result<Setup> {
+    let mut registration = configuration.init.node_registration.clone();
+    let socket = surroundings::runtime_socket(&environment, registration.cri_socket.take())?;
+    let cluster = &mut configuration.cluster;
+    let pod_network = match options.pod_network.or(record.map(|record| record.pod_network)) {
+        Some(PodNetwork::Builtin) if !cluster.may_allocate_node_ranges() => {
+            let fault = Fault::new("the built-in pod network needs the controller-manager's allocate-node-cidrs");
+            return Err(fault
+                .help("take that flag out of controllerManager.extraArgs, or pass --pod-network=none")
+                .into());
+        }
+        Some(choice) => choice,
+        None if !cluster.may_allocate_node_ranges() => PodNetwork::None,
+        None if surroundings::other_pod_network(&environment, &socket).await.is_some() => PodNetwork::None,
+        None => PodNetwork::Builtin,
+    };
+    if let (Wanted::Label(label), Some(record)) = (&cluster.kubernetes_version.wanted, record)
+        && label.admits(&record.kubernetes_version)
+    {
+        cluster.kubernetes_version.wanted = Wanted::Exact(record.kubernetes_version.clone());
+    }
+    if pod_network == PodNetwork::Builtin && cluster.networking.pod_subnet.is_none() {
+        cluster.networking.pod_subnet = Some(cluster.networking.service_subnet.default_pod_subnets());
+        configuration.check(&[Kind::Cluster])?;
+    }
+    let plan = Plan {
+        cluster: configuration.cluster.clone(),
+        name: surroundings::node_name(&registration, record)?,
+        registration: NodeRegistration { cri_socket: Some(socket), ..registration },
+        endpoint: configuration.init.local_api_endpoint.clone(),
+        surroundings: surroundings::survey(&environment).await?,
+    };
+    let choices = Choices {
+        role: record.map(|record| record.role).filter(|&role| role != Role::Worker).unwrap_or(Role::FirstControlPlane),
+        agent: options.node_agent.or(record.map(|record| record.node_agent)).unwrap_or_default(),
+        pod_network,
+        token: None,
+    };
+    Ok(Setup::new(environment, plan, options, choices))
+}

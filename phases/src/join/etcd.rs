@@ -1,0 +1,199 @@
+//! Adds a control plane's etcd member: as a learner, which no quorum counts on until it has caught up.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::etcd::Peer;
+use nodectl_cluster::manifests::{self, Component};
+
+use super::Join;
+use crate::clients::etcd::{self, Etcd, Member};
+use crate::runner::Step;
+use crate::setup::Setup;
+use crate::setup::control_plane::{Watch, write_manifest};
+use crate::waiting::{Look, until};
+
+const WITHDRAWAL_LIMIT: Duration = Duration::from_secs(30);
+
+pub async fn check(join: &Join, step: &Step) -> Result<()> {
+    let Some(setup) = with_local_etcd(join, step).await? else { return Ok(()) };
+    let check = async {
+        let (own, members) =
+            (Peer::local(&setup.plan)?, members(setup, &connect(join, setup, step).await?, step).await?);
+        let has_data = data_of(setup).exists();
+        let is_predecessor = |member: &&Member| match member.is_at(&own.url) {
+            true => !member.is_learner && !has_data,
+            false => member.name == own.name,
+        };
+        if let Some(member) = members.iter().find(is_predecessor) {
+            let message = format!(
+                "etcd still has a member {} at {}, whose data is not here",
+                member.name,
+                member.peer_urls.join(",")
+            );
+            let help =
+                format!("if that machine is gone, run `etcdctl member remove {:x}` on a control plane", member.id);
+            return Err(Fault::new(message).help(help).into());
+        }
+        step.note(format!("etcd has a quorum, of {} in all", members.len()));
+        Ok(())
+    };
+    join.environment.act(step, "check etcd's members", check).await
+}
+
+pub async fn join(join: &Join, step: &Step) -> Result<()> {
+    let Some(setup) = with_local_etcd(join, step).await? else { return Ok(()) };
+    let own = Peer::local(&setup.plan)?;
+    let admit = async { admit(join, setup, &own, step).await };
+    let mut peers = join.environment.act(step, "add this node to etcd as a learner", admit).await?;
+    peers.push(own.clone());
+    // etcd reads its peers from its flags only on its first start. Changing them later would restart it for nothing.
+    let settled = written_peers(setup)?.filter(|_| data_of(setup).exists());
+    write_manifest(setup, Component::Etcd, &settled.unwrap_or(peers), step).await?;
+    join.environment.act(step, "promote the learner once it has caught up", promote(join, setup, &own, step)).await
+}
+
+/// Takes out the member that this run added. Left in, it would count against the quorum or block the next join.
+pub async fn withdraw(join: &Join, step: &Step) {
+    let withdraw = async {
+        let setup = &join.cluster(step).await?.setup;
+        let (own, etcd) = (Peer::local(&setup.plan)?, connect(join, setup, step).await?);
+        let attempt = async || {
+            let removal = async {
+                let found = etcd.members().await?.into_iter().find(|member| member.is_at(&own.url));
+                match found {
+                    Some(member) => etcd.remove(member.id).await,
+                    None => Ok(()),
+                }
+            };
+            Ok(removal.await.map_or_else(|error| Look::NotYet(error.to_string()), Look::Done))
+        };
+        until(WITHDRAWAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg)?;
+        // The other components cannot work without it, and would only pile up back-off for the next run.
+        let written = setup.components().filter(|&component| component == Component::Etcd || !step.is_alone());
+        written.into_iter().try_for_each(|component| join.environment.files.remove(component.manifest_path()).map(drop))
+    };
+    match withdraw.await {
+        Ok(()) => step.notice("this node's etcd member has been taken out again"),
+        Err(error) => step.warn(
+            Fault::new(format!("cannot take this node's etcd member out again: {error:#}"))
+                .help("run the same command again to finish the join, or `nodectl reset` to leave"),
+        ),
+    }
+}
+
+async fn with_local_etcd<'a>(join: &'a Join, step: &Step) -> Result<Option<&'a Setup>> {
+    Ok(join.control_plane(step).await?.filter(|setup| setup.plan.cluster.etcd.local().is_some()))
+}
+
+/// A client of the other members, and of this node's own only as a last resort.
+async fn connect(join: &Join, setup: &Setup, step: &Step) -> Result<Etcd> {
+    let (api, limit) = (join.admin_api().await?, setup.timeouts.etcd_api_call);
+    // A new cluster's mirror pods appear a moment after `init` returns.
+    let look = async || {
+        let urls = etcd::advertised_urls(&api, step).await?;
+        Ok(if urls.is_empty() { Look::NotYet(String::new()) } else { Look::Done(urls) })
+    };
+    let mut urls = until(limit, look).await?.ok().context("the cluster has no etcd pod that tells its address")?;
+    let own = manifests::etcd::client_url(setup.plan.local_api()?.ip());
+    urls.sort_by_key(|url| *url == own);
+    Etcd::connect(&join.environment.files, &setup.plan.cluster.certificates_dir, &urls)
+}
+
+async fn members(setup: &Setup, etcd: &Etcd, step: &Step) -> Result<Vec<Member>> {
+    patiently(setup, "reach etcd", step, async || Ok(etcd.members().await.map_err(|error| error.to_string()))).await
+}
+
+/// Makes this node a learner unless it is a member, and gives the other members.
+async fn admit(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<Vec<Peer>> {
+    let etcd = connect(join, setup, step).await?;
+    let attempt = async || {
+        let members = match etcd.members().await {
+            Ok(members) => members,
+            Err(error) => return Ok(Err(error.to_string())),
+        };
+        let (found, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is_at(&own.url));
+        if found.iter().all(|member| member.is_learner) {
+            join.has_added_member.set(true);
+        }
+        if found.is_empty() {
+            set_data_aside(setup, step)?;
+            // etcd takes one learner at a time, and none while a member is down or has only just joined.
+            if let Err(error) = etcd.add_learner(&own.url).await {
+                return Ok(Err(error.to_string()));
+            }
+            step.note(format!("adding {} to etcd as a learner", own.name));
+        }
+        let peers = |member: Member| {
+            let name = if member.name.is_empty() { format!("{:x}", member.id) } else { member.name };
+            member.peer_urls.into_iter().map(move |url| Peer { name: name.clone(), url })
+        };
+        Ok(Ok(others.into_iter().flat_map(peers).collect()))
+    };
+    patiently(setup, "add a member to etcd", step, attempt).await
+}
+
+async fn promote(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<()> {
+    let (watch, etcd) = (Watch::new(setup)?, connect(join, setup, step).await?);
+    let attempt = async || {
+        watch.rule_out_crash(Component::Etcd).await?;
+        let promotion = async {
+            let member = etcd.members().await?.into_iter().find(|member| member.is_at(&own.url));
+            let member = member.context("the learner is no longer a member")?;
+            if member.is_learner {
+                // An empty name means that it has not started, however little there is to catch up with.
+                anyhow::ensure!(!member.name.is_empty(), "the learner has not started");
+                etcd.promote(member.id).await?;
+                step.note(format!("{} has caught up, and now votes", own.name));
+            }
+            anyhow::Ok(())
+        };
+        Ok(promotion.await.map_err(|error| error.to_string()))
+    };
+    patiently(setup, "promote this node's etcd member", step, attempt).await
+}
+
+/// Repeats an attempt for as long as its inner result says why it could not be done yet.
+async fn patiently<T>(
+    setup: &Setup,
+    what: &str,
+    step: &Step,
+    attempt: impl AsyncFn() -> Result<Result<T, String>>,
+) -> Result<T> {
+    let limit = setup.timeouts.etcd_api_call;
+    let look = async || {
+        let waiting = |why: &String| step.waiting(format!("waiting to {what}: {why}"));
+        Ok(attempt().await?.inspect_err(waiting).map_or_else(Look::NotYet, Look::Done))
+    };
+    Ok(until(limit, look).await?.map_err(|why| {
+        Fault::new(format!("cannot {what} within {limit}: {why}"))
+            .help("every member must be up, and control planes must reach each other on ports 2379 and 2380")
+    })?)
+}
+
+fn data_of(setup: &Setup) -> PathBuf {
+    let directory = setup.plan.cluster.etcd.local().map_or("", |etcd| &etcd.data_dir);
+    setup.environment.files.resolve(directory).join("member")
+}
+
+/// A member that was taken out cannot come back with its old data, which is still not ours to delete.
+fn set_data_aside(setup: &Setup, step: &Step) -> Result<()> {
+    let data = data_of(setup);
+    if data.exists() {
+        let aside = data.with_extension(Timestamp::now().strftime("%Y-%m-%d-%H-%M-%S").to_string());
+        fs::rename(&data, &aside).with_context(|| format!("cannot move {}", data.display()))?;
+        step.notice(format!("the data of an earlier member is set aside in {}", aside.display()));
+    }
+    Ok(())
+}
+
+fn written_peers(setup: &Setup) -> Result<Option<Vec<Peer>>> {
+    let manifest = setup.environment.files.read(Component::Etcd.manifest_path())?;
+    let peer = |entry: &str| entry.split_once('=').map(|(name, url)| Peer { name: name.into(), url: url.into() });
+    let flag = manifest.and_then(|manifest| manifests::flag(&manifest, "initial-cluster"));
+    Ok(flag.map(|peers| peers.split(',').filter_map(peer).collect()))
+}

@@ -1,0 +1,169 @@
+//! `join`: makes this machine a worker or a further control plane of a cluster.
+
+mod bootstrap;
+mod control_plane;
+mod discovery;
+mod etcd;
+mod preflight;
+mod table;
+
+use std::cell::Cell;
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use futures::future::try_join3;
+use nodectl_cluster::config::{Configuration, JoinConfiguration, Kind, UnknownFields};
+use nodectl_cluster::kubeconfig::Kubeconfig;
+use nodectl_cluster::names::NodeName;
+use nodectl_cluster::patches::Patches;
+use nodectl_cluster::plan::Plan;
+use nodectl_cluster::record::{NodeAgent, NodeRecord, Role};
+use nodectl_cluster::stored::{self, Entry};
+use nodectl_cluster::{paths, yaml};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use crate::clients::api::Api;
+use crate::environment::Environment;
+use crate::request::{Options, Request};
+use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::setup::{Choices, Setup, node, read_patches, surroundings};
+
+pub struct Join {
+    environment: Rc<Environment>,
+    configuration: JoinConfiguration,
+    options: Options,
+    name: NodeName,
+    patches: Patches,
+    /// What an earlier run settled on.
+    record: Option<NodeRecord>,
+    cluster: OnceCell<Found>,
+    /// Whether this run has put a member into etcd, which a failure must take out again.
+    has_added_member: Cell<bool>,
+}
+
+/// The cluster, once it is found and trusted.
+struct Found {
+    /// With the token, or with the node's own certificate if it has one.
+    kubeconfig: Kubeconfig,
+    api: Api,
+    setup: Setup,
+    /// The cluster's `KubeletConfiguration`.
+    kubelet: Value,
+}
+
+impl Workflow for Join {
+    const PHASES: &[Phase<Self>] = table::PHASES;
+    const KINDS: &[Kind] = &[Kind::Join];
+
+    async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self> {
+        let (mut configuration, options) = (request.configuration.join, request.options);
+        let environment = Rc::new(Environment::new(&options));
+        if selection.count("preflight") > 0 {
+            environment.permit("check or start this host's services")?;
+        }
+        let record = environment.record()?;
+        let registration = &mut configuration.node_registration;
+        registration.cri_socket = Some(surroundings::runtime_socket(&environment, registration.cri_socket.take())?);
+        Ok(Self {
+            name: surroundings::node_name(registration, record.as_ref())?,
+            patches: read_patches(&environment.files, &configuration.patches, step)?,
+            cluster: OnceCell::new(),
+            has_added_member: Cell::new(false),
+            environment,
+            configuration,
+            options,
+            record,
+        })
+    }
+
+    fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    fn result(&self) -> Value {
+        let found = self.cluster.get();
+        json!({
+            "nodeName": self.name,
+            "nodeAgent": self.agent(),
+            "controlPlane": self.configuration.control_plane.is_some(),
+            "podNetwork": found.map(|found| found.setup.choices.pod_network),
+            "kubernetesVersion": found.and_then(|found| found.setup.settled_release()).map(|release| &release.version),
+            "server": found.and_then(|found| found.kubeconfig.cluster().ok()).map(|cluster| &cluster.server),
+        })
+    }
+
+    async fn retreat(&self, step: &Step) {
+        if self.has_added_member.get() {
+            etcd::withdraw(self, step).await;
+        }
+    }
+}
+
+impl Join {
+    fn agent(&self) -> NodeAgent {
+        self.options.node_agent.or(self.record.as_ref().map(|record| record.node_agent)).unwrap_or_default()
+    }
+
+    fn role(&self) -> Role {
+        match (&self.configuration.control_plane, &self.record) {
+            (_, Some(record)) if record.role != Role::Worker => record.role,
+            (Some(_), _) => Role::ControlPlane,
+            (None, _) => Role::Worker,
+        }
+    }
+
+    async fn cluster(&self, step: &Step) -> Result<&Found> {
+        self.cluster.get_or_try_init(|| self.find(step)).await
+    }
+
+    /// The node's set-up, if it joins as a control plane.
+    async fn control_plane(&self, step: &Step) -> Result<Option<&Setup>> {
+        if self.configuration.control_plane.is_none() {
+            if step.is_alone() {
+                step.notice("there is nothing to do without --control-plane");
+            }
+            return Ok(None);
+        }
+        Ok(Some(&self.cluster(step).await?.setup))
+    }
+
+    /// The API as an administrator, which a control plane is once it has its kubeconfigs.
+    async fn admin_api(&self) -> Result<Api> {
+        self.environment
+            .api_at(Path::new(paths::ADMIN_KUBECONFIG), self.configuration.timeouts.kubernetes_api_call)
+            .await
+    }
+
+    async fn find(&self, step: &Step) -> Result<Found> {
+        let kubeconfig = discovery::run(self, step).await?;
+        let api = self.environment.api(&kubeconfig, self.configuration.timeouts.kubernetes_api_call).await?;
+        discovery::wait_for_rights(self, &api, step).await?;
+        let required = async |entry: Entry| {
+            api.entry(step, entry)
+                .await?
+                .with_context(|| format!("the cluster has no {} in {}", entry.key, entry.config_map))
+        };
+        let (cluster, kubelet, pod_network) =
+            try_join3(required(stored::CLUSTER), required(stored::KUBELET), node::pod_network(&api, step)).await?;
+
+        let place = format!("the ConfigMap {}", stored::CLUSTER.config_map);
+        let stored = Configuration::parse(&place, cluster.as_bytes(), UnknownFields::Warn)?;
+        stored.check(&[Kind::Cluster])?.into_iter().for_each(|warning| step.warn(warning));
+        let endpoint = self.configuration.control_plane.as_ref().map(|own| own.local_api_endpoint.clone());
+        let plan = Plan {
+            cluster: stored.cluster,
+            name: self.name.clone(),
+            registration: self.configuration.node_registration.clone(),
+            endpoint: endpoint.unwrap_or_default(),
+            surroundings: surroundings::survey(&self.environment).await?,
+        };
+        let token = self.record.as_ref().and_then(|record| record.token.clone());
+        let choices = Choices { role: self.role(), agent: self.agent(), pod_network, token };
+        let setup = Setup::new(self.environment.clone(), plan, &self.options, choices);
+        let kubelet = yaml::from_str(&kubelet)
+            .map_err(|fault| fault.at(format!("the ConfigMap {}", stored::KUBELET.config_map)))?;
+        Ok(Found { kubeconfig, api, setup: setup.with(self.configuration.timeouts, self.patches.clone()), kubelet })
+    }
+}

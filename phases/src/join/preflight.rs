@@ -1,0 +1,150 @@
+//! Whether this machine can join, and under this name.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use k8s_openapi::api::core::v1::Node;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::paths;
+use nodectl_cluster::pki::{Certificate, shared_files};
+use nodectl_cluster::record::{PodNetwork, Role};
+use nodectl_host::machine::id as machine_id;
+use nodectl_host::pki::{read_kubeconfig, trusted_by};
+use tokio::time::timeout;
+
+use super::{Found, Join, discovery};
+use crate::preflight::{Checks, machine, named_after, runtime};
+use crate::runner::Step;
+use crate::setup::agent::Instructions;
+use crate::setup::{Setup, certificates, control_plane, node, surroundings};
+
+/// Seven certificates and three kubeconfigs.
+const CONTROL_PLANE_KEYS: usize = 10;
+const BRIEFLY: Duration = Duration::from_secs(2);
+
+pub async fn run(join: &Join, step: &Step) -> Result<()> {
+    let registration = &join.configuration.node_registration;
+    let mut checks = Checks::new(step, &registration.ignore_preflight_errors);
+    machine::privileges(&mut checks);
+    checks.conclude()?;
+    refuse_other_node(join)?;
+
+    // A host that is unfit anyway waits only briefly for the cluster, which the remaining checks need.
+    let socket = registration.cri_socket.clone().unwrap_or_default();
+    machine::any_node(&mut checks, join.agent()).await?;
+    let working = runtime::check(&mut checks, &join.environment, &socket).await?;
+    let found = match checks.has_failed() {
+        true => timeout(BRIEFLY, join.cluster(step)).await.ok().and_then(Result::ok),
+        false => Some(join.cluster(step).await?),
+    };
+    let Some(found @ Found { setup, .. }) = found else { return Ok(checks.conclude()?) };
+
+    let (plan, release) = (&setup.plan, setup.release(step).await?);
+    let is_control_plane = join.configuration.control_plane.is_some();
+    step.note(format!("joining as {} with Kubernetes {}", plan.name, release.version));
+    let instructions = Instructions::new(setup, &found.kubelet, step).await?;
+    machine::agent_port(&mut checks, instructions.port(), join.record.is_some()).await;
+    let networking = &plan.cluster.networking;
+    let ranges = networking.pod_subnet.iter().flat_map(|pods| pods.iter()).chain(networking.service_subnet.iter());
+    machine::forwarding(&mut checks, ranges.map(|range| range.addr()));
+    other_clusters_files(join, found, &mut checks)?;
+    if is_control_plane {
+        certificates::prepare_keys(setup, CONTROL_PLANE_KEYS);
+        machine::control_plane(&mut checks, setup, join.record.is_some()).await?;
+    }
+    if let Some(working) = &working
+        && setup.choices.pod_network == PodNetwork::Builtin
+        && surroundings::other_pod_network(&join.environment, &socket).await.is_none()
+    {
+        working.check_pod_network(&mut checks);
+    }
+    checks.conclude()?;
+
+    refuse_taken_name(join, found, step).await?;
+    if is_control_plane {
+        can_be_control_plane(join, setup, step).await?;
+    }
+    if let Some(working) = working {
+        let images = plan.images(release);
+        let sandbox = working.settings.sandbox_image.clone().unwrap_or_else(|| images.pause());
+        let needed = if is_control_plane { images.all(sandbox) } else { vec![sandbox] };
+        working.provide(&mut checks, &needed, registration).await?;
+    }
+    checks.conclude()?;
+    setup.remember(step).await
+}
+
+/// A second run converges on the node that is here, and must not turn it into another.
+fn refuse_other_node(join: &Join) -> Result<(), Fault> {
+    let Some(record) = &join.record else { return Ok(()) };
+    let has_started = join.environment.files.exists(paths::KUBELET_KUBECONFIG);
+    let message = match record.role {
+        Role::FirstControlPlane => "`nodectl init` has made this host a control plane".into(),
+        Role::ControlPlane if has_started && join.configuration.control_plane.is_none() => {
+            "this host has joined as a control plane".into()
+        }
+        _ if has_started && record.name != join.name => format!("this host has joined as {}", record.name),
+        _ => return Ok(()),
+    };
+    Err(Fault::new(message).help("run `nodectl reset` first"))
+}
+
+/// Files of this cluster are welcome, whether an earlier run or the operator put them there.
+fn other_clusters_files(join: &Join, found: &Found, checks: &mut Checks) -> Result<()> {
+    let (files, cluster) = (&join.environment.files, found.kubeconfig.cluster()?);
+    let mut foreign = |path: &str| {
+        let fault =
+            Fault::new(format!("{path} is of another cluster")).help("`nodectl reset` clears what it left here");
+        checks.fail(&named_after("FileAvailable", path), fault);
+    };
+    let own = read_kubeconfig(files, paths::KUBELET_KUBECONFIG).ok().flatten();
+    if own.is_some_and(|own| !discovery::same_authority(&own, cluster)) {
+        foreign(paths::KUBELET_KUBECONFIG);
+    }
+    let trusted: Vec<_> = trusted_by(cluster)?.iter().map(Certificate::pin).collect();
+    let is_trusted = |here: Vec<Certificate>| here.iter().any(|authority| trusted.contains(&authority.pin()));
+    let path = &join.configuration.ca_cert_path;
+    if files.read(path)?.is_some_and(|pem| !Certificate::all_from_pem(pem).is_ok_and(is_trusted)) {
+        foreign(path);
+    }
+    Ok(())
+}
+
+/// Two machines under one name would take each other's pods. No flag lets that through.
+async fn refuse_taken_name(join: &Join, found: &Found, step: &Step) -> Result<()> {
+    let name = &join.name;
+    let Some(existing) = found.api.get::<Node>(step, None, name.as_str()).await? else { return Ok(()) };
+    let its_machine =
+        existing.status.as_ref().and_then(|status| status.node_info.as_ref()).map(|info| &info.machine_id);
+    let cluster = found.kubeconfig.cluster()?;
+    let has_certificate = discovery::own_kubeconfig(join)?.is_some_and(|own| discovery::same_authority(&own, cluster));
+    if has_certificate && its_machine == Some(&machine_id().unwrap_or_default()) {
+        step.note(format!("{name} is this very node, joining again"));
+    } else if node::is_ready(&existing) {
+        let help =
+            format!("choose another name with --node-name; or if that node is gone, run `kubectl delete node {name}`");
+        return Err(Fault::new(format!("the cluster already has a Ready node named {name}")).help(help).into());
+    } else {
+        step.notice(format!("taking over the Node {name}, which exists but is not Ready"));
+    }
+    Ok(())
+}
+
+async fn can_be_control_plane(join: &Join, setup: &Setup, step: &Step) -> Result<()> {
+    if setup.plan.cluster.control_plane_endpoint.is_none() {
+        let help = "set controlPlaneEndpoint in the ConfigMap kubeadm-config, and in the API server's certificate";
+        return Err(Fault::new("the cluster has no endpoint that could stand for several control planes")
+            .help(help)
+            .into());
+    }
+    let will_download = join.configuration.control_plane.as_ref().is_some_and(|own| own.certificate_key.is_some());
+    let is_missing = |path: &String| !will_download && !join.environment.files.exists(path);
+    let shared = shared_files(&setup.plan.cluster).into_iter().filter(|file| !file.is_optional);
+    let missing: Vec<_> = shared.map(|file| file.path).filter(is_missing).collect();
+    if !missing.is_empty() {
+        let help = "copy them from a control plane; or run `nodectl init phase upload-certs --upload-certs` there, \
+                    and pass --certificate-key here";
+        return Err(Fault::new("files that all control planes share are missing").evidence(missing).help(help).into());
+    }
+    control_plane::rehearse_manifests(setup, step).await
+}

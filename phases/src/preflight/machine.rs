@@ -1,0 +1,155 @@
+//! Checks of the machine itself.
+
+use std::fs;
+use std::net::IpAddr;
+use std::thread::available_parallelism;
+
+use anyhow::Result;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::Component;
+use nodectl_cluster::manifests::etcd::{CLIENT_PORT, PEER_PORT};
+use nodectl_cluster::record::NodeAgent;
+use nodectl_host::services::{self, KubeletState};
+use nodectl_host::{addresses, machine, ports};
+
+use super::{Checks, named_after};
+use crate::setup::Setup;
+
+const MIN_CPUS: usize = 2;
+const MIN_MEMORY_MIB: u64 = 1700;
+const CGROUP_CONTROLLERS: [&str; 3] = ["cpu", "memory", "pids"];
+
+pub fn privileges(checks: &mut Checks) {
+    if !machine::is_root() {
+        checks.fail("IsPrivilegedUser", Fault::new("this must run as root").help("put sudo before the command"));
+    }
+}
+
+/// What every node needs.
+pub async fn any_node(checks: &mut Checks<'_>, agent: NodeAgent) -> Result<()> {
+    cgroups(checks);
+    if machine::has_swap() {
+        let help = match agent {
+            NodeAgent::Embedded => "pods may be swapped out; `swapoff -a` turns it off until the next boot",
+            NodeAgent::Kubelet => "the kubelet will not start unless swap is off or failSwapOn is false",
+        };
+        checks.warn("Swap", Fault::new("swap is on").help(help));
+    }
+    let kubelet = services::kubelet_state().await?;
+    match (agent, kubelet) {
+        (NodeAgent::Embedded, KubeletState::Working) => {
+            let help =
+                "if this host is a node already, run `nodectl reset` first; to keep it, pass --node-agent=kubelet";
+            checks.fail("Service-Kubelet", Fault::new("kubelet.service is at work on this host").help(help));
+        }
+        (NodeAgent::Kubelet, KubeletState::Absent) => {
+            let help = "install the kubelet with its systemd unit, or leave out --node-agent=kubelet";
+            checks.fail("Service-Kubelet", Fault::new("there is no kubelet.service on this host").help(help));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The port of the node's API.
+pub async fn agent_port(checks: &mut Checks<'_>, number: u16, is_rerun: bool) {
+    let is_own = is_rerun && services::agent_is_running().await;
+    if !is_own {
+        port(checks, number, is_rerun.then_some("kubelet"));
+    }
+}
+
+/// Pods' packets pass through their node, in each of these addresses' families.
+pub fn forwarding(checks: &mut Checks, addresses: impl IntoIterator<Item = IpAddr>) {
+    let setting =
+        |address: IpAddr| if address.is_ipv4() { "net/ipv4/ip_forward" } else { "net/ipv6/conf/default/forwarding" };
+    let mut settings: Vec<_> = addresses.into_iter().map(setting).collect();
+    settings.sort();
+    settings.dedup();
+    for setting in settings.into_iter().filter(|setting| machine::sysctl(setting).ok().as_deref() != Some("1")) {
+        let name = setting.replace('/', ".").replace("default", "all");
+        let help = format!("run `sysctl -w {name}=1`, and put that setting in /etc/sysctl.d to keep it");
+        let check = named_after("FileContent", format!("/proc/sys/{setting}"));
+        checks.fail(&check, Fault::new("this host does not forward packets").help(help));
+    }
+}
+
+/// What a control plane needs. On a rerun its own components hold its ports, and its files are there.
+pub async fn control_plane(checks: &mut Checks<'_>, setup: &Setup, is_rerun: bool) -> Result<()> {
+    let (files, plan) = (&setup.environment.files, &setup.plan);
+    let cpus = available_parallelism().map_or(1, usize::from);
+    if cpus < MIN_CPUS {
+        checks.fail("NumCPU", Fault::new(format!("a control plane needs {MIN_CPUS} CPUs, and this host has {cpus}")));
+    }
+    let memory = machine::memory_bytes() >> 20;
+    if memory < MIN_MEMORY_MIB {
+        let message = format!("a control plane needs {MIN_MEMORY_MIB} MiB of memory, and this host has {memory}");
+        checks.fail("Mem", Fault::new(message));
+    }
+    address(checks, setup).await?;
+    let leftover = |what: String| Fault::new(what).help("`nodectl reset` clears what an earlier cluster left here");
+    for component in setup.components() {
+        let own = is_rerun.then_some(component.name());
+        port(checks, setup.health(component, checks.step).await?.port, own);
+        if component == Component::Etcd {
+            [CLIENT_PORT, PEER_PORT].into_iter().for_each(|number| port(checks, number, own));
+        }
+        let manifest = component.manifest_path();
+        if !is_rerun && files.exists(&manifest) {
+            checks.fail(&named_after("FileAvailable", &manifest), leftover(format!("{manifest} already exists")));
+        }
+    }
+    if let Some(directory) = plan.cluster.etcd.local().map(|etcd| &etcd.data_dir)
+        && !is_rerun
+        && files.list(directory)?.iter().any(|name| name != "lost+found")
+    {
+        checks.fail(&named_after("DirAvailable", directory), leftover(format!("{directory} is not empty")));
+    }
+    Ok(())
+}
+
+async fn address(checks: &mut Checks<'_>, setup: &Setup) -> Result<()> {
+    let (address, services) = (setup.plan.local_api()?.ip(), setup.plan.cluster.networking.service_subnet.primary);
+    if address.is_ipv4() != services.addr().is_ipv4() {
+        let message = format!("an API server at {address} cannot serve the Services of {services}");
+        let help = "put a range of the address's own family first in --service-cidr or networking.serviceSubnet";
+        checks.fail("AddressFamily", Fault::new(message).help(help));
+    }
+    if !addresses::all_addresses().await?.contains(&address) {
+        let fault = Fault::new(format!("the advertise address {address} is on none of this host's interfaces"));
+        checks.warn(
+            "AdvertiseAddress",
+            fault.help("etcd cannot listen there; a shared address belongs in controlPlaneEndpoint"),
+        );
+    }
+    Ok(())
+}
+
+/// `own` names the program that may hold it.
+fn port(checks: &mut Checks, number: u16, own: Option<&str>) {
+    if !ports::is_taken(number) {
+        return;
+    }
+    let message = match ports::holder(number) {
+        Some(holder) if own.is_some_and(|own| own.chars().take(15).eq(holder.name.chars())) => return,
+        Some(holder) => format!("port {number} is in use by {} (pid {})", holder.name, holder.pid),
+        None => format!("port {number} is in use"),
+    };
+    checks.fail(&format!("Port-{number}"), Fault::new(message).help("stop what holds it"));
+}
+
+fn cgroups(checks: &mut Checks) {
+    let unified = fs::read_to_string("/sys/fs/cgroup/cgroup.controllers").ok();
+    let is_enabled = |controller: &str| match &unified {
+        Some(enabled) => enabled.split_whitespace().any(|name| name == controller),
+        None => fs::exists(format!("/sys/fs/cgroup/{controller}")).unwrap_or(false),
+    };
+    let missing: Vec<_> = CGROUP_CONTROLLERS.into_iter().filter(|controller| !is_enabled(controller)).collect();
+    if !missing.is_empty() {
+        let fault = Fault::new(format!("these cgroup controllers are missing: {}", missing.join(", ")));
+        checks.fail(
+            "SystemVerification",
+            fault.help("enable them on the kernel's command line, as in cgroup_enable=memory"),
+        );
+    }
+}

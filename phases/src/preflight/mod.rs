@@ -1,0 +1,61 @@
+//! Checks before anything changes, under kubeadm's names for them. All that fail are told together.
+
+pub mod external_etcd;
+pub mod machine;
+pub mod runtime;
+
+use std::path::Path;
+
+use nodectl_cluster::fault::{Fault, Faults};
+
+use crate::runner::Step;
+
+pub struct Checks<'a> {
+    step: &'a Step,
+    ignored: &'a [String],
+    failed: Vec<(String, Fault)>,
+}
+
+impl<'a> Checks<'a> {
+    /// The failures of `ignored` are only warnings. It may name `all`.
+    pub fn new(step: &'a Step, ignored: &'a [String]) -> Self {
+        Self { step, ignored, failed: Vec::new() }
+    }
+
+    /// Notes a failure that stops the command.
+    pub fn fail(&mut self, name: &str, fault: Fault) {
+        let is_ignored = |ignored: &String| ignored.eq_ignore_ascii_case(name) || ignored.eq_ignore_ascii_case("all");
+        if self.ignored.iter().any(is_ignored) {
+            self.warn(name, fault);
+        } else {
+            self.failed.push((name.into(), fault.about(name)));
+        }
+    }
+
+    pub fn warn(&self, name: &str, fault: Fault) {
+        self.step.warn(fault.about(name));
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.failed.is_empty()
+    }
+
+    /// Ends the checks here if any has failed.
+    pub fn conclude(&mut self) -> Result<(), Faults> {
+        let (mut names, mut faults): (Vec<_>, Vec<_>) = std::mem::take(&mut self.failed).into_iter().unzip();
+        if faults.is_empty() {
+            return Ok(());
+        }
+        names.dedup();
+        let count =
+            if faults.len() == 1 { "a preflight check".into() } else { format!("{} preflight checks", faults.len()) };
+        let help = format!("where you know better, pass --ignore-preflight-errors={}", names.join(","));
+        faults.push(Fault::new(format!("{count} failed")).help(help));
+        Err(Faults(faults))
+    }
+}
+
+/// The name of a check on a path, such as `DirAvailable--var-lib-etcd`.
+pub fn named_after(check: &str, path: impl AsRef<Path>) -> String {
+    format!("{check}-{}", path.as_ref().to_string_lossy().replace('/', "-"))
+}

@@ -1,0 +1,137 @@
+//! Checks of the container runtime, and of what it must have: images and CNI plugins.
+
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::future::join_all;
+use futures::{StreamExt, stream};
+use nodectl_cluster::config::{NodeRegistration, PullPolicy, RuntimeSocket};
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::paths;
+use nodectl_host::runtime::{Error, Runtime, Settings};
+use nodectl_host::{pod_network, services};
+
+use super::Checks;
+use crate::environment::Environment;
+use crate::runner::Step;
+use crate::waiting::{Look, until};
+
+const ANSWER_LIMIT: Duration = Duration::from_secs(10);
+
+/// The socket of the one runtime that answers on this host; or containerd's, if none does.
+pub fn detect() -> Result<RuntimeSocket, Fault> {
+    let answering: Vec<_> = RuntimeSocket::known().into_iter().filter(answers).collect();
+    if let [first, second, ..] = &answering[..] {
+        let fault = Fault::new(format!("this host has several container runtimes: {first} and {second}"));
+        return Err(fault.help("choose one with --cri-socket or nodeRegistration.criSocket"));
+    }
+    Ok(answering.into_iter().next().unwrap_or_default())
+}
+
+pub fn answers(socket: &RuntimeSocket) -> bool {
+    UnixStream::connect(socket.path()).is_ok()
+}
+
+/// A runtime that works, and what it says of itself.
+pub struct Working {
+    pub runtime: Runtime,
+    pub settings: Settings,
+}
+
+/// Starts an installed containerd if nothing answers at `socket`.
+pub async fn start(environment: &Environment, socket: &RuntimeSocket, step: &Step) -> Result<bool> {
+    if answers(socket) || !socket.is_containerd() {
+        return Ok(false);
+    }
+    let started = environment.act(step, "start containerd", services::start_containerd()).await?;
+    if started {
+        step.notice("containerd was not running, and has been started");
+    }
+    Ok(started)
+}
+
+pub async fn check(
+    checks: &mut Checks<'_>,
+    environment: &Environment,
+    socket: &RuntimeSocket,
+) -> Result<Option<Working>> {
+    let step = checks.step;
+    let examine = async {
+        let is_starting = start(environment, socket, step).await?;
+        Ok(Some(examine(socket, is_starting).await))
+    };
+    let outcome = environment.act(step, "check the container runtime and its images", examine).await?;
+    Ok(outcome.and_then(|outcome| outcome.map_err(|fault| checks.fail("CRI", fault)).ok()))
+}
+
+pub async fn examine(socket: &RuntimeSocket, is_starting: bool) -> Result<Working, Fault> {
+    let unfit = |why: String| {
+        Fault::new(why).help("install containerd and let it start, or name another runtime with --cri-socket")
+    };
+    let runtime = Runtime::connect(&socket.to_string()).map_err(|error| unfit(error.to_string()))?;
+    let look = async || match runtime.conditions().await.map(|conditions| conditions.runtime_problem) {
+        Ok(None) => Ok(Look::Done(runtime.settings().await?)),
+        Ok(Some(why)) => Ok(Look::NotYet(format!("the container runtime is not ready: {why}"))),
+        Err(Error::Unimplemented(_)) => {
+            let help = "take \"cri\" out of disabled_plugins in /etc/containerd/config.toml, and restart containerd";
+            Err(Fault::new(format!("the runtime at {socket} does not speak CRI v1")).help(help).into())
+        }
+        Err(error @ Error::Unreachable { .. }) if !is_starting => Err(unfit(error.to_string()).into()),
+        Err(error) => Ok(Look::NotYet(error.to_string())),
+    };
+    let settings =
+        until(ANSWER_LIMIT, look).await.map_err(|error| Fault::from_text(&error.to_string()))?.map_err(unfit)?;
+    Ok(Working { runtime, settings })
+}
+
+impl Working {
+    /// What the built-in pod network needs.
+    pub fn check_pod_network(&self, checks: &mut Checks) {
+        let directories = self.settings.cni_bin_dirs.clone().unwrap_or_else(|| vec![paths::CNI_BIN_DIR.into()]);
+        for missing in pod_network::missing_requirements(&directories) {
+            checks.fail("PodNetwork", Fault::new(missing));
+        }
+    }
+
+    /// Sees that the runtime has each of `images`, pulling as `registration` says.
+    pub async fn provide(
+        &self,
+        checks: &mut Checks<'_>,
+        images: &[String],
+        registration: &NodeRegistration,
+    ) -> Result<()> {
+        let (step, policy) = (checks.step, registration.image_pull_policy);
+        let mut wanted = Vec::new();
+        for (image, is_here) in
+            images.iter().zip(join_all(images.iter().map(|image| self.runtime.has_image(image))).await)
+        {
+            if policy == PullPolicy::Always || !is_here? {
+                wanted.push(image);
+            }
+        }
+        if policy == PullPolicy::Never {
+            wanted
+                .iter()
+                .for_each(|image| checks.warn("ImagePull", Fault::new(format!("{image} is not on this host"))));
+            return Ok(());
+        }
+        let pull = async |image| {
+            step.waiting(format!("pulling {image}"));
+            (image, self.runtime.pull_image(image).await)
+        };
+        let at_once = if registration.image_pull_serial { 1 } else { images.len().max(1) };
+        let mut pulls = stream::iter(wanted).map(|image| pull(image.as_str())).buffered(at_once);
+        while let Some((image, pulled)) = pulls.next().await {
+            match pulled {
+                Ok(()) => step.note(format!("pulled {image}")),
+                Err(error) => {
+                    let help = "let this host reach the registry, or load the image with `ctr -n k8s.io images import`";
+                    let fault = Fault::new(format!("cannot pull {image}")).evidence(vec![error.to_string()]);
+                    checks.fail("ImagePull", fault.help(help));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,32 @@
+//! What the operator asked for: a configuration with the flags applied, and the flags that it has no field for.
+
+use std::path::PathBuf;
+
+use nodectl_cluster::config::Configuration;
+use nodectl_cluster::record::{NodeAgent, PodNetwork};
+
+use crate::clients::versions::VersionSources;
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub configuration: Configuration,
+    pub options: Options,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub rootfs: Option<PathBuf>,
+    pub dry_run: bool,
+    /// In place of `admin.conf`.
+    pub kubeconfig: Option<PathBuf>,
+    /// In place of `/etc/kubernetes`.
+    pub kubeconfig_dir: Option<PathBuf>,
+    /// Unset, these two are as the node remembers them, or else the defaults.
+    pub node_agent: Option<NodeAgent>,
+    pub pod_network: Option<PodNetwork>,
+    pub versions: VersionSources,
+    pub upload_certs: bool,
+    pub skip_token_print: bool,
+    pub skip_certificate_key_print: bool,
+    pub print_manifest: bool,
+}

@@ -1,0 +1,96 @@
+//! Removes all that made this machine a node, in named steps that each run whatever became of the others.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, stream};
+use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::paths;
+use nodectl_cluster::pki::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
+use nodectl_host::runtime::{Runtime, labels};
+use nodectl_host::{durable, mounts, pod_network, services};
+
+use super::Reset;
+use crate::preflight::runtime::answers;
+use crate::runner::{Step, faults_of};
+use crate::setup::surroundings;
+
+const PODS_AT_ONCE: usize = 8;
+
+pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
+    let mut cleanup = Cleanup { reset, step, faults: Faults::default() };
+    cleanup.attempt("remove the node agent", services::remove_agent()).await;
+    cleanup.attempt("stop the kubelet", services::stop_kubelet()).await;
+    cleanup.attempt("remove the pods", remove_pods(reset, step)).await;
+    let cni_config_dir = surroundings::cni_config_dir(&reset.environment, &reset.socket).await;
+    cleanup.attempt("remove the built-in pod network", pod_network::remove(&cni_config_dir)).await;
+    cleanup.attempt("unmount the pods' volumes", async { mounts::unmount_beneath(paths::KUBELET_DIR) }).await;
+
+    let certificates = reset.configuration.certificates_dir.trim_end_matches('/');
+    let mut directories =
+        vec![paths::MANIFESTS_DIR, paths::KUBELET_DIR, paths::POD_LOGS_DIR, paths::CONTAINER_LOGS_DIR];
+    directories.extend((certificates == paths::PKI_DIR).then_some(paths::PKI_DIR));
+    directories.extend(reset.configuration.cleanup_tmp_dir.then_some("/etc/kubernetes/tmp"));
+    for directory in directories {
+        cleanup.attempt(&format!("empty {directory}"), async { mounts::empty_directory(directory) }).await;
+    }
+    cleanup.attempt("delete the certificates and kubeconfigs", async { delete_credentials(certificates) }).await;
+    cleanup.attempt("unmask the kubelet", async { services::unmask_kubelet().await.map(drop) }).await;
+    cleanup.attempt("forget how the node was set up", async { durable::remove(paths::NODE_RECORD).map(drop) }).await;
+
+    cleanup.faults.into_result()?;
+    step.notice(
+        "kube-proxy's rules, other CNI configurations, images and the cluster's Node object are left as they are",
+    );
+    Ok(())
+}
+
+struct Cleanup<'a> {
+    reset: &'a Reset,
+    step: &'a Step,
+    faults: Faults,
+}
+
+impl Cleanup<'_> {
+    async fn attempt(&mut self, what: &str, action: impl Future<Output = Result<()>>) {
+        let action = async { action.await.inspect(|()| self.step.note(format!("done: {what}"))) };
+        if let Err(error) = self.reset.environment.act(self.step, what, action).await {
+            self.faults.extend(faults_of(&error).into_iter().map(|fault| fault.about(format!("cannot {what}"))));
+        }
+    }
+}
+
+async fn remove_pods(reset: &Reset, step: &Step) -> Result<()> {
+    let socket = &reset.socket;
+    if !answers(socket) {
+        // Containers outlive their runtime, so a node's may still be running.
+        let fault = Fault::new(format!("the container runtime at {socket} does not answer"));
+        if reset.environment.files.exists(paths::KUBELET_CONFIG) {
+            return Err(fault.help("start it, and run `nodectl reset` again").into());
+        }
+        step.warn(fault);
+        return Ok(());
+    }
+    let runtime = Runtime::connect(&socket.to_string())?;
+    let remove = async |id: String, name: String| {
+        let removal = async { runtime.stop_sandbox(&id).await.and(runtime.remove_sandbox(&id).await) };
+        removal.await.with_context(|| format!("pod {name}"))
+    };
+    // A sandbox without the label is not a pod: somebody made it by hand.
+    let pods = runtime.sandboxes(&[]).await?.into_iter();
+    let removals = pods.filter_map(|mut sandbox| Some(remove(sandbox.id, sandbox.labels.remove(labels::POD_NAME)?)));
+    stream::iter(removals).buffer_unordered(PODS_AT_ONCE).collect::<Vec<_>>().await.into_iter().collect()
+}
+
+/// A directory that the operator chose may hold more than a cluster's certificates, so these go by name.
+fn delete_credentials(certificates: &str) -> Result<()> {
+    let stems = Ca::ALL.map(Ca::stem).into_iter().chain(Leaf::ALL.map(Leaf::stem));
+    let pairs = stems.flat_map(|stem| [format!("{stem}.crt"), format!("{stem}.key")]);
+    let names = pairs.chain([SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY].map(String::from));
+    let kubeconfigs = Identity::ALL.map(|identity| Path::new(paths::KUBERNETES_DIR).join(identity.file_name()));
+    let files = names
+        .map(|name| Path::new(certificates).join(name))
+        .chain(kubeconfigs)
+        .chain([paths::BOOTSTRAP_KUBECONFIG.into()]);
+    files.map(|file| durable::remove(file).map(drop)).fold(Ok(()), Result::and)
+}

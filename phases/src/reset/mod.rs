@@ -1,0 +1,65 @@
+//! `reset`: undoes `init` or `join` on this machine. Every step runs, even after another has failed.
+
+mod cleanup_node;
+mod etcd;
+mod preflight;
+
+use anyhow::Result;
+use futures::FutureExt;
+use nodectl_cluster::config::{Kind, ResetConfiguration, RuntimeSocket};
+use nodectl_cluster::{paths, yaml};
+use serde_json::{Value, json};
+
+use crate::environment::Environment;
+use crate::request::{Options, Request};
+use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::setup::surroundings;
+
+pub struct Reset {
+    environment: Environment,
+    configuration: ResetConfiguration,
+    options: Options,
+    socket: RuntimeSocket,
+}
+
+impl Workflow for Reset {
+    const PHASES: &[Phase<Self>] = &[
+        Phase::new("preflight", "Check for root, and ask before going on", |reset, step| {
+            preflight::run(reset, step).boxed_local()
+        })
+        .flags("force ignore-preflight-errors"),
+        Phase::new("remove-etcd-member", "Take this node's member out of etcd, and delete its data", |reset, step| {
+            etcd::run(reset, step).boxed_local()
+        })
+        .flags("kubeconfig")
+        .regardless(),
+        Phase::new("cleanup-node", "Remove the agent, the pods, their network and the node's files", |reset, step| {
+            cleanup_node::run(reset, step).boxed_local()
+        })
+        .flags("cert-dir cleanup-tmp-dir cri-socket")
+        .regardless(),
+    ];
+    const KINDS: &[Kind] = &[Kind::Reset];
+
+    async fn prepare(request: Request, _: &Selection<Self>, _: &Step) -> Result<Self> {
+        let (configuration, options) = (request.configuration.reset, request.options);
+        let environment = Environment::new(&options);
+        environment.permit("stop services, remove containers or unmount volumes")?;
+        let socket = configuration.cri_socket.clone().or_else(|| socket_in_use(&environment));
+        Ok(Self { socket: surroundings::runtime_socket(&environment, socket)?, environment, configuration, options })
+    }
+
+    fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    fn result(&self) -> Value {
+        json!({"criSocket": self.socket})
+    }
+}
+
+/// The runtime that the node's agent was told to use.
+fn socket_in_use(environment: &Environment) -> Option<RuntimeSocket> {
+    let bytes = environment.files.read(paths::KUBELET_CONFIG).ok()??;
+    yaml::from_str::<Value>(&yaml::decode(&bytes).ok()?).ok()?["containerRuntimeEndpoint"].as_str()?.parse().ok()
+}

@@ -1,0 +1,192 @@
+//! Runs a workflow's phases, and passes on what they say in the order of the table.
+
+mod step;
+mod table;
+
+use std::time::Instant;
+
+use anyhow::Result;
+use futures::future::{join, try_join_all};
+use nodectl_cluster::config::Kind;
+use nodectl_cluster::fault::{Fault, Faults};
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+pub use self::step::{Event, Step};
+use self::table::{Pace, Task};
+pub use self::table::{Phase, Selection};
+use crate::environment::Environment;
+use crate::request::Request;
+
+/// A command that runs as phases. A value of the type is what its phases share.
+#[expect(async_fn_in_trait, reason = "phases run on one thread, so no caller needs the futures to be Send")]
+pub trait Workflow: Sized + 'static {
+    const PHASES: &[Phase<Self>];
+    /// The documents that it reads, its own first.
+    const KINDS: &[Kind];
+
+    /// Settles all that the phases share. It changes nothing.
+    async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self>;
+
+    fn environment(&self) -> &Environment;
+
+    /// What a program that ran the command wants to know.
+    fn result(&self) -> Value;
+
+    /// Takes back what a run that failed or was stopped must not leave behind.
+    async fn retreat(&self, _step: &Step) {}
+}
+
+/// The top-level phase that an event comes from, and the path of the phase that sent it.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub path: &'a str,
+}
+
+#[derive(Debug)]
+pub enum Stop {
+    Failed(Faults),
+    Cancelled,
+}
+
+/// A cancelled phase is dropped where it waits. That is safe, as each of its writes is whole and a rerun converges.
+pub async fn run<C>(
+    context: &C,
+    selection: &Selection<C>,
+    observe: &dyn Fn(Origin, Event),
+    cancel: &CancellationToken,
+) -> Result<(), Stop> {
+    let is_alone = selection.tasks.len() == 1;
+    let work = async {
+        for batch in selection.tasks.chunk_by(|a, b| a.pace == b.pace && a.pace != Pace::InTurn) {
+            let mut faults = Faults::default();
+            let width = if batch[0].pace == Pace::Together { batch.len() } else { 1 };
+            for tasks in batch.chunks(width) {
+                faults.extend(run_together(context, tasks, is_alone, observe).await.err().iter().flat_map(faults_of));
+            }
+            faults.into_result().map_err(Stop::Failed)?;
+        }
+        Ok(())
+    };
+    cancel.run_until_cancelled(work).await.unwrap_or(Err(Stop::Cancelled))
+}
+
+async fn run_together<C>(
+    context: &C,
+    tasks: &[Task<C>],
+    is_alone: bool,
+    observe: &dyn Fn(Origin, Event),
+) -> Result<()> {
+    let start = |task: &Task<C>| {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        let (step, action) = (Step::new(move |event| drop(sender.send(event))).alone(is_alone), task.action);
+        let work = async move {
+            let began = Instant::now();
+            step.send(Event::Started);
+            let result = action(context, &step).await;
+            step.send(Event::Finished { took: began.elapsed(), succeeded: result.is_ok() });
+            result
+        };
+        (work, receiver)
+    };
+    let (work, receivers): (Vec<_>, Vec<_>) = tasks.iter().map(start).unzip();
+    let relay = async {
+        for (task, mut events) in tasks.iter().zip(receivers) {
+            while let Some(event) = events.recv().await {
+                observe(Origin { name: task.top.name, summary: task.top.summary, path: &task.path }, event);
+            }
+        }
+    };
+    // The block drops the phases that a failure cuts short, which ends their events.
+    join(async { try_join_all(work).await.map(drop) }, relay).await.0
+}
+
+/// An error as the operator is to read it.
+pub fn faults_of(error: &anyhow::Error) -> Vec<Fault> {
+    match (error.downcast_ref::<Faults>(), error.downcast_ref::<Fault>()) {
+        (Some(faults), _) => faults.0.clone(),
+        (_, Some(fault)) if error.chain().count() == 1 => vec![fault.clone()],
+        _ => {
+            // Libraries often repeat their cause in their own message.
+            let mut text = String::new();
+            for cause in error.chain().map(ToString::to_string) {
+                if !text.contains(&cause) {
+                    text = if text.is_empty() { cause } else { format!("{text}: {cause}") };
+                }
+            }
+            vec![Fault::from_text(&text)]
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use anyhow::anyhow;
+    use futures::FutureExt;
+    use tokio::sync::Notify;
+
+    use super::*;
+
+    async fn say(step: &Step, text: &str) -> Result<()> {
+        step.note(text);
+        Ok(())
+    }
+
+    const TABLE: &[Phase<Notify>] = &[
+        Phase::new("first", "", |_, step| say(step, "first").boxed_local()),
+        Phase::group(
+            "pair",
+            "",
+            &[
+                Phase::new("slow", "", |quick: &Notify, step| {
+                    quick.notified().then(|()| say(step, "slow")).boxed_local()
+                }),
+                Phase::new("quick", "", |quick, step| say(step, "quick").inspect(|_| quick.notify_one()).boxed_local()),
+            ],
+        )
+        .together(),
+        Phase::new("follower", "", |_, step| say(step, "follower").boxed_local()).needs(&["pair/slow"]),
+        Phase::new("one", "", |_, _| async { Err(anyhow!("one failed")) }.boxed_local()).regardless(),
+        Phase::new("two", "", |_, _| async { Err(anyhow!("two failed")) }.boxed_local()).regardless(),
+        Phase::new("last", "", |_, step| say(step, "last").boxed_local()),
+    ];
+
+    async fn notes(selection: Selection<Notify>, cancel: &CancellationToken) -> (Vec<String>, Result<(), Stop>) {
+        let notes = RefCell::new(Vec::new());
+        let observe = |_: Origin, event| {
+            if let Event::Note(text) = event {
+                notes.borrow_mut().push(text);
+            }
+        };
+        let result = run(&Notify::new(), &selection, &observe, cancel).await;
+        (notes.into_inner(), result)
+    }
+
+    #[tokio::test]
+    async fn output_keeps_its_order_and_faults_come_together() {
+        let (notes, result) = notes(Selection::all_but(TABLE, &[]).unwrap(), &CancellationToken::new()).await;
+        assert_eq!(notes, ["first", "slow", "quick", "follower"]);
+        assert!(matches!(result, Err(Stop::Failed(faults)) if faults.to_string() == "one failed\n\ntwo failed"));
+    }
+
+    #[tokio::test]
+    async fn skipping_a_parent_skips_its_children_and_what_needs_them() {
+        let selection = Selection::all_but(TABLE, &["pair", "one", "two"].map(String::from)).unwrap();
+        assert_eq!(notes(selection, &CancellationToken::new()).await.0, ["first", "last"]);
+        let unknown = Selection::all_but(TABLE, &["pair/slwo".into()]).err().unwrap();
+        assert!(unknown.to_string().ends_with("did you mean pair/slow?"));
+    }
+
+    #[tokio::test]
+    async fn cancelling_ends_a_phase_that_waits() {
+        let cancel = CancellationToken::new();
+        let ((_, result), ()) =
+            join(notes(Selection::only(TABLE, "pair/slow"), &cancel), async { cancel.cancel() }).await;
+        assert!(matches!(result, Err(Stop::Cancelled)));
+    }
+}

@@ -1,0 +1,76 @@
+//! How a running phase speaks to the operator.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use nodectl_cluster::fault::Fault;
+
+#[derive(Debug)]
+pub enum Event {
+    Started,
+    /// What was done or found.
+    Note(String),
+    /// Something that the operator should read even though all is well.
+    Notice(String),
+    Warning(Fault),
+    /// What is being waited for, until the next event.
+    Waiting(String),
+    /// The phase goes on to read the answer from standard input.
+    Question(String),
+    /// The phase's result, for standard output.
+    Output(String),
+    Finished {
+        took: Duration,
+        succeeded: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct Step {
+    listener: Rc<dyn Fn(Event)>,
+    is_alone: bool,
+}
+
+impl Step {
+    /// For work outside any workflow.
+    pub fn new(listener: impl Fn(Event) + 'static) -> Self {
+        Self { listener: Rc::new(listener), is_alone: true }
+    }
+
+    pub fn alone(self, is_alone: bool) -> Self {
+        Self { is_alone, ..self }
+    }
+
+    /// Whether the operator asked for just this phase, by name.
+    pub fn is_alone(&self) -> bool {
+        self.is_alone
+    }
+
+    pub fn note(&self, text: impl Into<String>) {
+        self.send(Event::Note(text.into()));
+    }
+
+    pub fn notice(&self, text: impl Into<String>) {
+        self.send(Event::Notice(text.into()));
+    }
+
+    pub fn warn(&self, fault: Fault) {
+        self.send(Event::Warning(fault));
+    }
+
+    pub fn waiting(&self, text: impl Into<String>) {
+        self.send(Event::Waiting(text.into()));
+    }
+
+    pub fn ask(&self, text: impl Into<String>) {
+        self.send(Event::Question(text.into()));
+    }
+
+    pub fn output(&self, text: impl Into<String>) {
+        self.send(Event::Output(text.into()));
+    }
+
+    pub(super) fn send(&self, event: Event) {
+        (self.listener)(event);
+    }
+}

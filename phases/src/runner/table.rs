@@ -1,0 +1,142 @@
+//! A workflow is a table of phases. It alone gives their order, their help, their subcommands and what can be skipped.
+
+use anyhow::Result;
+use futures::future::LocalBoxFuture;
+use nodectl_cluster::fault::{Fault, Faults};
+
+use super::Step;
+
+pub type Action<C> = for<'a> fn(&'a C, &'a Step) -> LocalBoxFuture<'a, Result<()>>;
+
+pub struct Phase<C: 'static> {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub is_hidden: bool,
+    body: Body<C>,
+    flags: &'static str,
+    needs: &'static [&'static str],
+    pace: Pace,
+}
+
+enum Body<C: 'static> {
+    Action(Action<C>),
+    Children(&'static [Phase<C>]),
+}
+
+/// How a phase stands to its neighbours of the same pace. Children take their parent's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pace {
+    /// It starts when all before it have succeeded.
+    InTurn,
+    /// They run at once.
+    Together,
+    /// They run in turn, each even if another failed, and their faults are told together.
+    Regardless,
+}
+
+impl<C> Phase<C> {
+    pub const fn new(name: &'static str, summary: &'static str, action: Action<C>) -> Self {
+        Self::with_body(name, summary, Body::Action(action))
+    }
+
+    pub const fn group(name: &'static str, summary: &'static str, children: &'static [Self]) -> Self {
+        Self::with_body(name, summary, Body::Children(children))
+    }
+
+    const fn with_body(name: &'static str, summary: &'static str, body: Body<C>) -> Self {
+        Self { name, summary, is_hidden: false, body, flags: "", needs: &[], pace: Pace::InTurn }
+    }
+
+    /// The flags of its subcommand, and of its children's, apart by spaces.
+    pub const fn flags(self, flags: &'static str) -> Self {
+        Self { flags, ..self }
+    }
+
+    pub const fn hidden(self) -> Self {
+        Self { is_hidden: true, ..self }
+    }
+
+    /// It is left out along with any of these, since it would wait in vain for their results.
+    pub const fn needs(self, needs: &'static [&'static str]) -> Self {
+        Self { needs, ..self }
+    }
+
+    pub const fn together(self) -> Self {
+        Self { pace: Pace::Together, ..self }
+    }
+
+    pub const fn regardless(self) -> Self {
+        Self { pace: Pace::Regardless, ..self }
+    }
+
+    pub fn children(&self) -> &'static [Self] {
+        match self.body {
+            Body::Action(_) => &[],
+            Body::Children(children) => children,
+        }
+    }
+
+    pub fn own_flags(&self) -> impl Iterator<Item = &'static str> + use<C> {
+        self.flags.split_whitespace()
+    }
+}
+
+/// A phase that does something itself, with the top-level phase that it is or belongs to.
+pub(super) struct Task<C: 'static> {
+    pub top: &'static Phase<C>,
+    pub path: String,
+    pub action: Action<C>,
+    pub pace: Pace,
+}
+
+/// The phases of one run, in order.
+pub struct Selection<C: 'static> {
+    pub(super) tasks: Vec<Task<C>>,
+}
+
+impl<C> Selection<C> {
+    /// All of `table` but `skipped`. Skipping a parent skips its children.
+    pub fn all_but(table: &'static [Phase<C>], skipped: &[String]) -> Result<Self, Faults> {
+        let mut tasks = flatten(table);
+        let known = || table.iter().map(|phase| phase.name).chain(tasks.iter().map(|task| task.path.as_str()));
+        let unknown = skipped.iter().filter(|name| !known().any(|known| known == *name));
+        Faults(
+            unknown
+                .map(|name| Fault::new(format!("there is no phase {name:?} to skip")).suggest(name, known()))
+                .collect(),
+        )
+        .into_result()?;
+        let is_skipped = |path: &str| skipped.iter().any(|skipped| is_within(path, skipped));
+        tasks.retain(|task| !is_skipped(&task.path) && !task.top.needs.iter().any(|needed| is_skipped(needed)));
+        Ok(Self { tasks })
+    }
+
+    /// The phase at `path`, such as `certs` or `certs/ca`.
+    pub fn only(table: &'static [Phase<C>], path: &str) -> Self {
+        Self { tasks: flatten(table).into_iter().filter(|task| is_within(&task.path, path)).collect() }
+    }
+
+    /// How many of the phases at or below `path` will run.
+    pub fn count(&self, path: &str) -> usize {
+        self.tasks.iter().filter(|task| is_within(&task.path, path)).count()
+    }
+}
+
+fn flatten<C>(table: &'static [Phase<C>]) -> Vec<Task<C>> {
+    fn visit<C>(top: &'static Phase<C>, phase: &Phase<C>, path: String, pace: Pace, tasks: &mut Vec<Task<C>>) {
+        let pace = if phase.pace == Pace::InTurn { pace } else { phase.pace };
+        match phase.body {
+            Body::Action(action) => tasks.push(Task { top, path, action, pace }),
+            Body::Children(children) => {
+                children.iter().for_each(|child| visit(top, child, format!("{path}/{}", child.name), pace, tasks));
+            }
+        }
+    }
+    let mut tasks = Vec::new();
+    table.iter().for_each(|phase| visit(phase, phase, phase.name.into(), Pace::InTurn, &mut tasks));
+    tasks
+}
+
+fn is_within(path: &str, ancestor: &str) -> bool {
+    path.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

@@ -1,0 +1,148 @@
+//! The phase that configures and starts the node's agent: nodectl's own, or the stock kubelet.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use anyhow::Result;
+use nodectl_cluster::config::Arguments;
+use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::kubelet::{self, Finding, Severity, flags_file};
+use nodectl_cluster::record::NodeAgent;
+use nodectl_cluster::{node_setup, paths, yaml};
+use nodectl_host::durable::{PRIVATE, PUBLIC};
+use nodectl_host::health::Prober;
+use nodectl_host::services::{self, KubeletState};
+use serde_json::Value;
+
+use super::Setup;
+use crate::preflight::runtime;
+use crate::runner::Step;
+use crate::waiting::{Look, until};
+
+const DEFAULT_PORT: u16 = 10250;
+
+/// What this node's agent will be told.
+pub struct Instructions {
+    configuration: Value,
+    flags: Arguments,
+    flags_file: String,
+    warnings: Vec<Fault>,
+}
+
+impl Instructions {
+    /// Fails where the agent would refuse to start on them.
+    pub async fn new(setup: &Setup, shared: &Value, step: &Step) -> Result<Self> {
+        let (plan, choices) = (&setup.plan, &setup.choices);
+        let configuration = node_setup::node_configuration(plan, shared, &setup.patches)?;
+        let flags = node_setup::flags(plan, setup.release(step).await?, choices.role, choices.agent);
+        let findings = match choices.agent {
+            NodeAgent::Embedded => kubelet::review(&configuration, &flags.pairs()),
+            NodeAgent::Kubelet => kubelet::check(&configuration),
+        };
+        let already_told = kubelet::check(shared);
+        let faults = |severity| {
+            let is_news = |finding: &&Finding| severity == Severity::Error || !already_told.contains(finding);
+            let found = findings.iter().filter(|finding| finding.severity == severity).filter(is_news);
+            found.map(|finding| Fault::new(finding.to_string())).collect()
+        };
+        Faults(faults(Severity::Error)).into_result()?;
+        let warnings = faults(Severity::Warning);
+        Ok(Self { flags_file: flags_file::render(&flags.pairs())?, configuration, flags, warnings })
+    }
+
+    /// The port of the node's API.
+    pub fn port(&self) -> u16 {
+        let configured = self.configuration["port"].as_u64().and_then(|port| port.try_into().ok());
+        let port = self.flags.get("port").and_then(|port| port.parse().ok()).or(configured);
+        port.filter(|&port| port != 0).unwrap_or(DEFAULT_PORT)
+    }
+}
+
+/// `has_new_credentials` says that an agent which already runs must look at its kubeconfigs again.
+pub async fn start(setup: &Setup, shared: &Value, has_new_credentials: bool, step: &Step) -> Result<()> {
+    let (environment, choices) = (&setup.environment, &setup.choices);
+    let instructions = Instructions::new(setup, shared, step).await?;
+    instructions.warnings.iter().cloned().for_each(|warning| step.warn(warning));
+    if choices.agent == NodeAgent::Embedded && environment.is_this_machine() {
+        // Before its configuration exists, or it would wake.
+        environment.act(step, "mask an idle kubelet.service", sideline_kubelet(step)).await?;
+    }
+
+    let files = &environment.files;
+    let before = files.read(paths::NODE_RECORD)?;
+    setup.remember(step).await?;
+    let mut has_changed = has_new_credentials || files.read(paths::NODE_RECORD)? != before;
+    files.make_directory(paths::KUBELET_DIR, 0o700)?;
+    files.make_directory(paths::MANIFESTS_DIR, 0o700)?;
+    let contents = [
+        (paths::KUBELET_FLAGS, instructions.flags_file, PUBLIC),
+        (paths::KUBELET_INSTANCE_CONFIG, yaml::to_string(&node_setup::instance_configuration(&setup.plan))?, PUBLIC),
+        (paths::KUBELET_CONFIG, yaml::to_string(&instructions.configuration)?, PRIVATE),
+    ];
+    for (path, content, mode) in contents {
+        let is_written = files.write(path, content, mode)?;
+        step.note(format!("{} {path}", if is_written { "writing" } else { "keeping" }));
+        has_changed |= is_written;
+    }
+    environment.act(step, "start the node agent", launch(setup, has_changed, step)).await
+}
+
+async fn sideline_kubelet(step: &Step) -> Result<()> {
+    match services::kubelet_state().await? {
+        KubeletState::Absent | KubeletState::Masked => {}
+        KubeletState::Idle => {
+            services::mask_kubelet().await?;
+            step.notice(
+                "the idle kubelet.service is masked, so that it does not run beside the agent; `reset` undoes that",
+            );
+        }
+        KubeletState::Working => {
+            let help = "two agents would fight over the same pods: stop it, or pass --node-agent=kubelet";
+            return Err(Fault::new("kubelet.service is at work on this host").help(help).into());
+        }
+    }
+    Ok(())
+}
+
+async fn launch(setup: &Setup, has_changed: bool, step: &Step) -> Result<()> {
+    runtime::start(&setup.environment, &setup.plan.runtime_socket(), step).await?;
+    let is_beside_kubelet = setup.choices.agent == NodeAgent::Kubelet;
+    let was_running = services::agent_is_running().await;
+    services::start_agent(is_beside_kubelet).await?;
+    if was_running && has_changed {
+        services::restart_agent().await?;
+    }
+    if is_beside_kubelet && (has_changed || services::kubelet_state().await? != KubeletState::Working) {
+        services::unmask_kubelet().await?;
+        services::restart_kubelet().await?;
+    }
+    step.note(if is_beside_kubelet { "the kubelet is started" } else { "the agent is started" });
+    Ok(())
+}
+
+pub async fn wait_until_healthy(setup: &Setup, step: &Step) -> Result<()> {
+    let configuration = setup.environment.files.read(paths::KUBELET_CONFIG)?.unwrap_or_default();
+    let configuration: Value = yaml::from_str(&yaml::decode(&configuration)?).unwrap_or_default();
+    let address = configuration["healthzBindAddress"].as_str().and_then(|address| address.parse::<IpAddr>().ok());
+    let port = configuration["healthzPort"].as_u64().and_then(|port| port.try_into().ok()).unwrap_or(10248);
+    if port == 0 {
+        return Ok(());
+    }
+    let url = format!("http://{}/healthz", SocketAddr::new(address.unwrap_or(Ipv4Addr::LOCALHOST.into()), port));
+    step.waiting(format!("waiting for the node agent at {url}"));
+    let (prober, limit) = (Prober::new()?, setup.timeouts.kubelet_health_check);
+    let look = async || Ok(prober.problem(&url).await.map_or(Look::Done(()), Look::NotYet));
+    match until(limit, look).await? {
+        Ok(()) => Ok(()),
+        Err(why) => Err(blame(setup, format!("the node agent is not healthy after {limit}: {why}")).await.into()),
+    }
+}
+
+/// A fault that the agent's log may explain.
+pub async fn blame(setup: &Setup, message: String) -> Fault {
+    match setup.choices.agent {
+        NodeAgent::Embedded => Fault::new(message)
+            .evidence(services::agent_log_tail(8).await)
+            .help("mend what the agent's log says, and run the same command again"),
+        NodeAgent::Kubelet => Fault::new(message).help("`journalctl -u kubelet` may say why"),
+    }
+}

@@ -1,0 +1,138 @@
+//! What `init` and `join` do alike to set up a node.
+
+pub mod agent;
+pub mod certificates;
+pub mod control_plane;
+pub mod node;
+pub mod surroundings;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::Result;
+use nodectl_cluster::config::{self, Timeouts};
+use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::manifests::etcd::Peer;
+use nodectl_cluster::manifests::{Blueprint, Component, Health};
+use nodectl_cluster::patches::Patches;
+use nodectl_cluster::paths;
+use nodectl_cluster::pki::Ca;
+use nodectl_cluster::plan::Plan;
+use nodectl_cluster::record::{NodeAgent, NodeRecord, PodNetwork, Role};
+use nodectl_cluster::releases::Release;
+use nodectl_cluster::token::BootstrapToken;
+use nodectl_host::durable::PRIVATE;
+use nodectl_host::files::{Files, names_in};
+use nodectl_host::pki::{KeySupply, Pki};
+use tokio::sync::OnceCell;
+
+use crate::clients::versions::VersionSources;
+use crate::environment::Environment;
+use crate::request::Options;
+use crate::runner::Step;
+
+pub struct Setup {
+    pub environment: Rc<Environment>,
+    pub plan: Plan,
+    pub timeouts: Timeouts,
+    pub keys: KeySupply,
+    pub choices: Choices,
+    pub patches: Patches,
+    kubeconfig_dir: PathBuf,
+    versions: VersionSources,
+    release: OnceCell<Release>,
+}
+
+/// What the node is to be, and remembers.
+#[derive(Clone)]
+pub struct Choices {
+    pub role: Role,
+    pub agent: NodeAgent,
+    pub pod_network: PodNetwork,
+    pub token: Option<BootstrapToken>,
+}
+
+impl Setup {
+    pub fn new(environment: Rc<Environment>, plan: Plan, options: &Options, choices: Choices) -> Self {
+        Self {
+            environment,
+            keys: KeySupply::new(plan.cluster.key_algorithm()),
+            plan,
+            timeouts: Timeouts::default(),
+            choices,
+            patches: Patches::default(),
+            kubeconfig_dir: options.kubeconfig_dir.clone().unwrap_or_else(|| paths::KUBERNETES_DIR.into()),
+            versions: options.versions.clone(),
+            release: OnceCell::new(),
+        }
+    }
+
+    pub fn with(self, timeouts: Timeouts, patches: Patches) -> Self {
+        Self { timeouts, patches, ..self }
+    }
+
+    /// Looked up when it is first needed, so that a phase without a need for it works with no network.
+    pub async fn release(&self, step: &Step) -> Result<&Release, Fault> {
+        self.release.get_or_try_init(|| self.versions.resolve(&self.plan.cluster.kubernetes_version, step)).await
+    }
+
+    pub fn settled_release(&self) -> Option<&Release> {
+        self.release.get()
+    }
+
+    pub fn pki(&self) -> Pki<'_> {
+        Pki { files: &self.environment.files, plan: &self.plan, keys: &self.keys, kubeconfig_dir: &self.kubeconfig_dir }
+    }
+
+    /// The static pods of this cluster's control planes.
+    pub fn components(&self) -> impl Iterator<Item = Component> {
+        Component::ALL
+            .into_iter()
+            .filter(|&component| component != Component::Etcd || self.plan.cluster.etcd.local().is_some())
+    }
+
+    pub async fn blueprint<'a>(&'a self, etcd_peers: &'a [Peer], step: &Step) -> Result<Blueprint<'a>, Fault> {
+        Ok(Blueprint {
+            plan: &self.plan,
+            release: self.release(step).await?,
+            timeouts: &self.timeouts,
+            patches: &self.patches,
+            signs_certificates: !self.pki().is_external(Ca::Cluster),
+            etcd_peers,
+        })
+    }
+
+    pub async fn health(&self, component: Component, step: &Step) -> Result<Health, Fault> {
+        self.blueprint(&[], step).await?.health(component)
+    }
+
+    /// Writes down what was settled, which also marks the node's files and ports as its own for the next run.
+    pub async fn remember(&self, step: &Step) -> Result<()> {
+        let Choices { role, agent: node_agent, pod_network, token } = self.choices.clone();
+        let kubernetes_version = self.release(step).await?.version.clone();
+        let record =
+            NodeRecord { name: self.plan.name.clone(), role, node_agent, kubernetes_version, pod_network, token };
+        self.environment.files.write(paths::NODE_RECORD, record.to_json(), PRIVATE).map(drop)
+    }
+}
+
+/// The patches in the configured directory, in the order of their files' names.
+pub fn read_patches(files: &Files, configured: &config::Patches, step: &Step) -> Result<Patches> {
+    let mut patches = Patches::default();
+    let Some(directory) = configured.directory.as_ref().map(|directory| files.resolve_input(directory)) else {
+        return Ok(patches);
+    };
+    anyhow::ensure!(directory.is_dir(), "there is no directory of patches at {}", directory.display());
+    let mut faults = Faults::default();
+    for name in names_in(&directory)?.into_iter().filter(|name| !directory.join(name).is_dir()) {
+        let path = directory.join(&name);
+        match Patches::target_of(&name) {
+            Ok(target) => {
+                drop(faults.keep(patches.add(target, &path.to_string_lossy(), &Files::default().require(&path)?)))
+            }
+            Err(passed_over) => step.warn(passed_over),
+        }
+    }
+    faults.into_result()?;
+    Ok(patches)
+}

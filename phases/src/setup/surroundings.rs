@@ -1,0 +1,66 @@
+//! Fills in what a configuration leaves to the machine.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use k8s_openapi::api::core::v1::EnvVar;
+use nodectl_cluster::config::{NodeRegistration, RuntimeSocket};
+use nodectl_cluster::manifests::TRUST_DIRECTORIES;
+use nodectl_cluster::names::NodeName;
+use nodectl_cluster::paths;
+use nodectl_cluster::plan::Surroundings;
+use nodectl_cluster::record::NodeRecord;
+use nodectl_host::runtime::Runtime;
+use nodectl_host::{addresses, machine, pod_network};
+
+use crate::environment::Environment;
+use crate::preflight::runtime;
+
+pub async fn survey(environment: &Environment) -> Result<Surroundings> {
+    let files = &environment.files;
+    let text = |name: std::ffi::OsString| name.into_string().ok();
+    let variables = env::vars_os().filter_map(|(name, value)| Some((text(name)?, text(value)?)));
+    let mut proxies: Vec<_> =
+        variables.filter(|(name, value)| name.to_lowercase().ends_with("_proxy") && !value.is_empty()).collect();
+    proxies.sort();
+    Ok(Surroundings {
+        hostname: machine::hostname().ok(),
+        addresses: addresses::default_addresses().await?,
+        trust_directories: TRUST_DIRECTORIES.into_iter().filter(|directory| files.exists(directory)).collect(),
+        proxy_environment: proxies
+            .into_iter()
+            .map(|(name, value)| EnvVar { name, value: Some(value), value_from: None })
+            .collect(),
+        uses_resolved: files.exists("/run/systemd/resolve/resolv.conf"),
+    })
+}
+
+/// The name that was asked for; or else the one that the node already has, or its host name.
+pub fn node_name(registration: &NodeRegistration, record: Option<&NodeRecord>) -> Result<NodeName> {
+    let known = registration.chosen_name()?.or_else(|| record.map(|record| record.name.clone()));
+    Ok(known.map_or_else(machine::hostname, Ok)?)
+}
+
+pub fn runtime_socket(environment: &Environment, given: Option<RuntimeSocket>) -> Result<RuntimeSocket> {
+    match given {
+        Some(socket) => Ok(socket),
+        None if environment.is_this_machine() => Ok(runtime::detect()?),
+        None => Ok(RuntimeSocket::default()),
+    }
+}
+
+/// Where the runtime looks for CNI configurations.
+pub async fn cni_config_dir(environment: &Environment, socket: &RuntimeSocket) -> PathBuf {
+    let ask = async {
+        let runtime = Runtime::connect(&socket.to_string()).ok().filter(|_| environment.is_this_machine())?;
+        runtime.with_timeout(std::time::Duration::from_secs(5)).settings().await.ok()?.cni_config_dir
+    };
+    ask.await.unwrap_or_else(|| environment.files.resolve(paths::CNI_CONFIG_DIR))
+}
+
+/// A CNI configuration on this host that is not the built-in network's.
+pub async fn other_pod_network(environment: &Environment, socket: &RuntimeSocket) -> Option<PathBuf> {
+    // The directory is root's alone on some hosts, and a file phase may run as anyone.
+    pod_network::foreign_configurations(&cni_config_dir(environment, socket).await).ok()?.into_iter().next()
+}

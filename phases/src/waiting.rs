@@ -1,0 +1,36 @@
+//! Waiting, with a deadline, for what sends no event.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::time::{Instant, sleep, timeout_at};
+
+/// The outcome of one look.
+pub enum Look<T> {
+    Done(T),
+    /// For this reason.
+    NotYet(String),
+}
+
+/// Looks until it is done or fails. At the deadline, the inner error is the last reason why it was not.
+///
+/// Looks come quickly at first, when success is likeliest, and then thin out to one a second.
+pub async fn until<T>(
+    limit: impl Into<Duration>,
+    mut look: impl AsyncFnMut() -> Result<Look<T>>,
+) -> Result<Result<T, String>> {
+    let began = Instant::now();
+    let deadline = began + limit.into();
+    let mut reason = "there was no answer".to_owned();
+    while Instant::now() < deadline {
+        match timeout_at(deadline, look()).await {
+            Ok(look) => match look? {
+                Look::Done(value) => return Ok(Ok(value)),
+                Look::NotYet(why) => reason = why,
+            },
+            Err(_) => break,
+        }
+        sleep((began.elapsed() / 40).clamp(Duration::from_millis(15), Duration::from_secs(1))).await;
+    }
+    Ok(Err(reason))
+}

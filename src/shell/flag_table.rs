@@ -1,0 +1,263 @@
+//! Every flag that sets a part of a request, under kubeadm's name for it. They are applied in this order.
+
+use std::str::FromStr;
+
+use nodectl_cluster::config::{ApiEndpoint, FileDiscovery, JoinControlPlane, Kind, NodeRegistration, TokenDiscovery};
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::yaml;
+use nodectl_phases::request::Request;
+
+pub struct Flag {
+    pub name: &'static str,
+    pub takes: Takes,
+    pub help: &'static str,
+    pub apply: fn(&mut Draft, &str) -> Result<(), Fault>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Takes {
+    Nothing,
+    One(&'static str),
+    /// Apart by commas, or by repeating the flag.
+    List(&'static str),
+}
+
+/// `join`'s argument, which is no flag but is applied like one.
+pub const SERVER: &str = "server";
+
+impl Flag {
+    pub fn shown_name(&self) -> String {
+        if self.name == SERVER { "the API server".into() } else { format!("--{}", self.name) }
+    }
+}
+
+/// A request in the making. Where a flag belongs depends on the command's own `kind` of document.
+pub struct Draft {
+    pub request: Request,
+    pub kind: Kind,
+    pub warnings: Vec<Fault>,
+}
+
+/// Declares flags as `"name" takes "help" => |draft, text| statement;`.
+macro_rules! flags {
+    ($($name:tt $takes:ident $(($value:literal))? $help:literal => |$draft:pat_param, $text:pat_param| $apply:expr;)*) => {
+        &[$(Flag {
+            name: $name,
+            takes: Takes::$takes $(($value))?,
+            help: $help,
+            apply: |$draft, $text| {
+                $apply;
+                Ok(())
+            },
+        }),*]
+    };
+}
+
+#[rustfmt::skip]
+pub const FLAGS: &[Flag] = flags! {
+    "config" One("FILE") "A kubeadm configuration; flags win over it"
+        => |_, _| {};
+    "allow-unknown-fields" Nothing "Only warn of a field in --config that nodectl does not know"
+        => |_, text| boolean(text)?;
+    "dry-run" Nothing "Change nothing, and say what would be done"
+        => |d, text| d.set_dry_run(boolean(text)?);
+    "skip-phases" List("PHASES") "Phases to leave out, such as addon/kube-proxy"
+        => |d, text| *d.skip_phases() = list(text)?;
+    "ignore-preflight-errors" List("CHECKS") "Checks whose failure is only a warning, such as NumCPU, or all"
+        => |d, text| d.ignored_checks().extend(list::<String>(text)?);
+    "force" Nothing "Do not ask before going on"
+        => |d, text| d.request.configuration.reset.force = boolean(text)?;
+    "cleanup-tmp-dir" Nothing "Empty /etc/kubernetes/tmp too"
+        => |d, text| d.request.configuration.reset.cleanup_tmp_dir = boolean(text)?;
+
+    "node-name" One("NAME") "The node's name [default: the host name]"
+        => |d, text| d.registration().name = Some(text.parse()?);
+    "cri-socket" One("SOCKET") "The container runtime's socket [default: the one that answers]"
+        => |d, text| {
+            d.registration().cri_socket = Some(text.parse()?);
+            d.request.configuration.reset.cri_socket = Some(text.parse()?);
+        };
+    "node-agent" One("AGENT") "What runs this node's pods: embedded or kubelet [default: embedded]"
+        => |d, text| d.request.options.node_agent = Some(text.parse()?);
+    "patches" One("DIR") "A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml"
+        => |d, text| {
+            d.request.configuration.init.patches.directory = Some(text.into());
+            d.request.configuration.join.patches.directory = Some(text.into());
+        };
+
+    "control-plane" Nothing "Join as a control plane, not as a worker"
+        => |d, text| {
+            let own = &mut d.request.configuration.join.control_plane;
+            *own = boolean(text)?.then(|| own.take().unwrap_or_default());
+        };
+    "apiserver-advertise-address" One("IP") "This API server's address [default: that of the default route]"
+        => |d, text| {
+            let address = described(text, "an IP address")?;
+            d.endpoint("--apiserver-advertise-address").into_iter().for_each(|own| own.advertise_address = Some(address));
+        };
+    "apiserver-bind-port" One("PORT") "This API server's port [default: 6443]"
+        => |d, text| {
+            let port = described(text, "a port from 1 to 65535")?;
+            d.endpoint("--apiserver-bind-port").into_iter().for_each(|own| own.bind_port = port);
+        };
+    "apiserver-cert-extra-sans" List("NAMES") "More names and addresses for the API server's certificate"
+        => |d, text| d.request.configuration.cluster.api_server.cert_sans = list(text)?;
+    "control-plane-endpoint" One("HOST[:PORT]") "The address that stands for all control planes"
+        => |d, text| d.request.configuration.cluster.control_plane_endpoint = Some(text.parse()?);
+
+    "pod-network" One("CHOICE") "builtin or none [default: builtin, unless this host has a CNI configuration]"
+        => |d, text| d.request.options.pod_network = Some(text.parse()?);
+    "pod-network-cidr" One("CIDR") "The pods' addresses [default for the built-in network: 10.244.0.0/16]"
+        => |d, text| d.request.configuration.cluster.networking.pod_subnet = Some(text.parse()?);
+    "service-cidr" One("CIDR") "The Services' addresses [default: 10.96.0.0/12]"
+        => |d, text| d.request.configuration.cluster.networking.service_subnet = text.parse()?;
+    "service-dns-domain" One("DOMAIN") "The domain of the Services' names [default: cluster.local]"
+        => |d, text| d.request.configuration.cluster.networking.dns_domain = text.into();
+
+    "kubernetes-version" One("VERSION") "A version, or a label such as stable-1.34 [default: stable-1]"
+        => |d, text| d.request.configuration.cluster.kubernetes_version = text.parse()?;
+    "release-url" One("URL") "Where a release label is read, as URL/LABEL.txt"
+        => |d, text| d.request.options.versions.release_url = web_address(text)?;
+    "ci-url" One("URL") "Where a ci/ label is read, as URL/LABEL.txt"
+        => |d, text| d.request.options.versions.ci_url = web_address(text)?;
+    "offline" Nothing "Look up no label, and use the built-in version for it"
+        => |d, text| d.request.options.versions.offline = boolean(text)?;
+    "image-repository" One("REPOSITORY") "Where the images come from [default: registry.k8s.io]"
+        => |d, text| d.request.configuration.cluster.image_repository = text.into();
+    "feature-gates" List("GATE=BOOL") "kubeadm's own feature gates"
+        => |d, text| for entry in list::<String>(text)? {
+            let (gate, value) = entry.split_once('=').ok_or_else(|| Fault::new(format!("write {entry}=true or {entry}=false")))?;
+            d.request.configuration.cluster.feature_gates.insert(yaml::from_str(gate)?, boolean(value.trim())?);
+        };
+
+    "cert-dir" One("DIR") "The certificates' directory [default: /etc/kubernetes/pki]"
+        => |d, text| {
+            let absolute = std::path::absolute(text).map_err(|error| Fault::new(error.to_string()))?;
+            d.request.configuration.cluster.certificates_dir = absolute.to_string_lossy().into();
+            d.request.configuration.reset.certificates_dir = absolute.to_string_lossy().into();
+        };
+    "kubeconfig-dir" One("DIR") "Where the kubeconfigs go [default: /etc/kubernetes]"
+        => |d, text| d.request.options.kubeconfig_dir = Some(text.into());
+    "kubeconfig" One("FILE") "The kubeconfig with which to reach the cluster"
+        => |d, text| d.request.options.kubeconfig = Some(text.into());
+    "upload-certs" Nothing "Keep the shared certificates in the cluster for two hours, for control planes that join"
+        => |d, text| d.request.options.upload_certs = boolean(text)?;
+    "certificate-key" One("KEY") "The key that encrypts the uploaded certificates"
+        => |d, text| {
+            let key = Some(text.parse()?);
+            match d.kind {
+                Kind::Join => d.joining_control_plane("--certificate-key").into_iter().for_each(|own| own.certificate_key.clone_from(&key)),
+                _ => d.request.configuration.init.certificate_key = key,
+            }
+        };
+    "skip-certificate-key-print" Nothing "Do not print the certificate key"
+        => |d, text| d.request.options.skip_certificate_key_print = boolean(text)?;
+    "print-manifest" Nothing "Print the objects in place of installing them"
+        => |d, text| d.request.options.print_manifest = boolean(text)?;
+
+    "discovery-file" One("FILE") "A kubeconfig, or the https:// URL of one, that says where the cluster is and its CA"
+        => |d, text| d.request.configuration.join.discovery.file = Some(FileDiscovery { kube_config_path: text.into() });
+    "token" One("TOKEN") "The bootstrap token, as abcdef.0123456789abcdef"
+        => |d, text| match d.kind {
+            Kind::Join if d.request.configuration.join.discovery.file.is_some() => {
+                d.request.configuration.join.discovery.tls_bootstrap_token = Some(text.parse()?);
+            }
+            Kind::Join => {
+                d.by_token().token = Some(text.parse()?);
+                d.request.configuration.join.discovery.tls_bootstrap_token = Some(text.parse()?);
+            }
+            _ => d.request.configuration.init.first_grant().token = Some(text.parse()?),
+        };
+    "token-ttl" One("DURATION") "How long the token lasts; 0 is for ever [default: 24h]"
+        => |d, text| {
+            let grant = d.request.configuration.init.first_grant();
+            (grant.ttl, grant.expires) = (Some(text.parse()?), None);
+        };
+    "skip-token-print" Nothing "Do not print the token"
+        => |d, text| d.request.options.skip_token_print = boolean(text)?;
+    "discovery-token" One("TOKEN") "The token that signs cluster-info, if it is not --token"
+        => |d, text| d.by_token().token = Some(text.parse()?);
+    "tls-bootstrap-token" One("TOKEN") "The token with which the node asks for its certificate, if it is not --token"
+        => |d, text| d.request.configuration.join.discovery.tls_bootstrap_token = Some(text.parse()?);
+    "discovery-token-ca-cert-hash" List("PIN") "The pin of the cluster's CA, as sha256:..."
+        => |d, text| d.by_token().ca_cert_hashes = list(text)?;
+    "discovery-token-unsafe-skip-ca-verification" Nothing "Trust the cluster with no pin"
+        => |d, text| d.by_token().unsafe_skip_ca_verification = boolean(text)?;
+    SERVER One("HOST:PORT") "The cluster's API server"
+        => |d, text| {
+            let endpoint = text.parse()?;
+            match d.request.configuration.join.discovery.file {
+                Some(_) => d.warnings.push(Fault::new(format!("the discovery file names the API server, so {endpoint} is not used"))),
+                None => d.by_token().api_server_endpoint = Some(endpoint),
+            }
+        };
+};
+
+impl Draft {
+    fn registration(&mut self) -> &mut NodeRegistration {
+        let configuration = &mut self.request.configuration;
+        if self.kind == Kind::Join {
+            &mut configuration.join.node_registration
+        } else {
+            &mut configuration.init.node_registration
+        }
+    }
+
+    fn ignored_checks(&mut self) -> &mut Vec<String> {
+        match self.kind {
+            Kind::Reset => &mut self.request.configuration.reset.ignore_preflight_errors,
+            _ => &mut self.registration().ignore_preflight_errors,
+        }
+    }
+
+    fn skip_phases(&mut self) -> &mut Vec<String> {
+        self.request.configuration.run_settings(self.kind).0
+    }
+
+    fn set_dry_run(&mut self, is_dry_run: bool) {
+        *self.request.configuration.run_settings(self.kind).1 = is_dry_run;
+        self.request.options.dry_run = is_dry_run;
+    }
+
+    fn by_token(&mut self) -> &mut TokenDiscovery {
+        self.request.configuration.join.discovery.bootstrap_token.get_or_insert_default()
+    }
+
+    fn endpoint(&mut self, flag: &str) -> Option<&mut ApiEndpoint> {
+        match self.kind {
+            Kind::Join => self.joining_control_plane(flag).map(|own| &mut own.local_api_endpoint),
+            _ => Some(&mut self.request.configuration.init.local_api_endpoint),
+        }
+    }
+
+    fn joining_control_plane(&mut self, flag: &str) -> Option<&mut JoinControlPlane> {
+        let own = self.request.configuration.join.control_plane.as_mut();
+        if own.is_none() {
+            self.warnings.push(Fault::new(format!("{flag} has no effect without --control-plane")));
+        }
+        own
+    }
+}
+
+/// The spellings that Go takes.
+pub fn boolean(text: &str) -> Result<bool, Fault> {
+    match text.to_lowercase().as_str() {
+        "true" | "t" | "1" => Ok(true),
+        "false" | "f" | "0" => Ok(false),
+        _ => Err(Fault::new(format!("{text:?} is neither true nor false"))),
+    }
+}
+
+fn list<T: FromStr<Err: ToString>>(text: &str) -> Result<Vec<T>, Fault> {
+    let entries = text.split(',').map(str::trim).filter(|entry| !entry.is_empty());
+    entries.map(|entry| entry.parse().map_err(|error: T::Err| Fault::from_text(&error.to_string()))).collect()
+}
+
+fn described<T: FromStr>(text: &str, what: &str) -> Result<T, Fault> {
+    text.parse().map_err(|_| Fault::new(format!("{text:?} is not {what}")))
+}
+
+fn web_address(text: &str) -> Result<String, Fault> {
+    let is_web = text.starts_with("https://") || text.starts_with("http://");
+    is_web.then(|| text.into()).ok_or_else(|| Fault::new("the URL must begin with https:// or http://"))
+}

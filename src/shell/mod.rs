@@ -1,0 +1,109 @@
+//! What the commands share: global flags, the flags that set configuration, progress and output.
+
+mod flag_table;
+pub mod flags;
+pub mod output;
+pub mod progress;
+pub mod terminal;
+pub mod workflow;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use nodectl_phases::request::Options;
+use tokio_util::sync::CancellationToken;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Globals {
+    /// Put every host path under DIR; for the phases that only write files
+    #[arg(long, global = true, value_name = "DIR")]
+    rootfs: Option<PathBuf>,
+    /// Say more: 1 adds the time of each phase, 5 and above all there is
+    #[arg(
+        short = 'v',
+        long = "v",
+        global = true,
+        value_name = "LEVEL",
+        default_value_t = 0,
+        hide_default_value = true
+    )]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    verbosity: u8,
+}
+
+/// One run of the program.
+pub struct Session {
+    globals: Globals,
+    pub cancel: CancellationToken,
+}
+
+impl Session {
+    pub fn new(globals: Globals, cancel: CancellationToken) -> Result<Self> {
+        if let Some(root) = &globals.rootfs {
+            ensure!(!root.exists() || root.is_dir(), "--rootfs: {} is not a directory", root.display());
+        }
+        Ok(Self { globals, cancel })
+    }
+
+    pub fn options(&self) -> Options {
+        Options { rootfs: self.globals.rootfs.clone(), ..Options::default() }
+    }
+
+    pub fn is_verbose(&self) -> bool {
+        self.globals.verbosity > 0
+    }
+
+    /// Starts the log of a long-running command, which cannot run under `--rootfs`.
+    pub fn start_daemon(&self) -> Result<()> {
+        ensure!(self.globals.rootfs.is_none(), "cannot run pods or services under --rootfs");
+        let level = match self.globals.verbosity {
+            0 => LevelFilter::INFO,
+            1..5 => LevelFilter::DEBUG,
+            _ => LevelFilter::TRACE,
+        };
+        // Libraries log each failed request, which the agent reports once in its own words.
+        let own = Targets::new().with_target("nodectl", level);
+        let format = tracing_subscriber::fmt::layer().with_target(false).with_writer(std::io::stderr);
+        Ok(tracing_subscriber::registry().with(format).with(own).try_init()?)
+    }
+
+    /// Drops `work` where it waits when the operator interrupts.
+    pub async fn interruptibly<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.cancel.run_until_cancelled(work).await.unwrap_or(Err(Interrupted.into()))
+    }
+}
+
+#[derive(Debug)]
+pub struct Interrupted;
+
+impl fmt::Display for Interrupted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("interrupted\nhelp: run the same command again to carry on")
+    }
+}
+
+impl std::error::Error for Interrupted {}
+
+/// The program's arguments, with kubeadm's `-v 5` and `-v5` as `--v=5`, so that a bare `-v` can stand before a word.
+pub fn arguments() -> Vec<OsString> {
+    let is_level = |text: &str| text.parse::<u8>().is_ok();
+    let mut arguments: Vec<OsString> = Vec::new();
+    for argument in std::env::args_os() {
+        let text = argument.to_str().unwrap_or_default();
+        if is_level(text) && arguments.pop_if(|last| last == "-v" || last == "--v").is_some() {
+            arguments.push(format!("--v={text}").into());
+        } else if let Some(level) = text.strip_prefix("-v").filter(|level| is_level(level)) {
+            arguments.push(format!("--v={level}").into());
+        } else {
+            arguments.push(argument);
+        }
+    }
+    arguments
+}

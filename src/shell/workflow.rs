@@ -1,0 +1,157 @@
+//! The command line of a workflow, made from its table of phases.
+
+use std::marker::PhantomData;
+use std::path::Path;
+
+use anyhow::Result;
+use clap::error::ErrorKind;
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use nodectl_cluster::config::Kind;
+use nodectl_cluster::paths;
+use nodectl_phases::environment::Environment;
+use nodectl_phases::runner::{self, Event, Origin, Phase, Selection, Stop, Workflow};
+
+use super::flag_table::SERVER;
+use super::flags::{self, FlagSet, Given};
+use super::output::Format;
+use super::progress::{Progress, plain_step};
+use super::terminal::{print, print_aside};
+use super::{Interrupted, Session};
+
+/// Every phase takes these.
+const COMMON_FLAGS: [&str; 2] = ["config", "dry-run"];
+
+/// A whole workflow with the flags of `S`, or one of its phases, for `#[command(flatten)]`.
+pub struct Invocation<W, S> {
+    given: Given,
+    /// The path of the phase, after `phase`.
+    phase: Option<String>,
+    types: PhantomData<(W, S)>,
+}
+
+impl<W: Workflow, S: FlagSet> Invocation<W, S> {
+    pub async fn run(self, session: &Session, format: Format) -> Result<()> {
+        let mut request = self.given.request(session, W::KINDS)?;
+        let (skipped, &mut is_dry_run) = request.configuration.run_settings(W::KINDS[0]);
+        let selection = match &self.phase {
+            Some(path) => Selection::only(W::PHASES, path),
+            None => Selection::all_but(W::PHASES, skipped)?,
+        };
+        request.options.dry_run = is_dry_run;
+        let prints_document = format != Format::Text || request.options.print_manifest;
+        let progress = Progress::new(prints_document, is_dry_run || self.phase.is_some(), session.is_verbose());
+        let observe = |origin: Origin, event| match event {
+            Event::Output(_) if format != Format::Text => {}
+            event => progress.observe(origin, event),
+        };
+
+        let workflow = session.interruptibly(W::prepare(request, &selection, &plain_step())).await?;
+        let outcome = runner::run(&workflow, &selection, &observe, &session.cancel).await;
+        progress.finish();
+        if let Err(stop) = outcome {
+            workflow.retreat(&plain_step().alone(self.phase.is_some())).await;
+            return Err(match stop {
+                Stop::Failed(faults) => faults.into(),
+                Stop::Cancelled => Interrupted.into(),
+            });
+        }
+        if is_dry_run {
+            show_rehearsal(workflow.environment(), if prints_document { print_aside } else { print });
+        }
+        if format == Format::Text { Ok(()) } else { format.print(&[workflow.result()], String::new) }
+    }
+}
+
+/// The files that a real run would change, and the content of those that hold no secret of ours.
+fn show_rehearsal(environment: &Environment, write: fn(String)) {
+    let is_shown = |path: &Path| {
+        [paths::MANIFESTS_DIR, paths::KUBELET_CONFIG, paths::KUBELET_FLAGS]
+            .iter()
+            .any(|shown| path.starts_with(environment.files.resolve(shown)))
+    };
+    for (path, content) in environment.files.rehearsed() {
+        write(format!("[dry-run] would {} {}", if content.is_some() { "write" } else { "delete" }, path.display()));
+        let content = content.filter(|_| is_shown(&path)).unwrap_or_default();
+        String::from_utf8_lossy(&content).lines().for_each(|line| write(format!("    {line}")));
+    }
+    write("[dry-run] nothing has been changed".into());
+}
+
+impl<W: Workflow, S: FlagSet> Args for Invocation<W, S> {
+    fn augment_args(command: Command) -> Command {
+        let phases = W::PHASES.iter().map(|phase| subcommand::<W>(phase, COMMON_FLAGS.into()));
+        let phase =
+            Command::new("phase").about("Run one phase alone").subcommand_required(true).arg_required_else_help(true);
+        let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        with_flags::<W>(command, &S::NAMES.split_whitespace().collect::<Vec<_>>())
+            .subcommand(phase.subcommands(phases).disable_help_subcommand(true))
+            .disable_help_subcommand(true)
+            .after_help(format!("Phases:\n{}\n{example}", listing(W::PHASES, "")))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl<W: Workflow, S> FromArgMatches for Invocation<W, S> {
+    fn from_arg_matches(mut matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let (mut given, mut words) = (Given::default(), Vec::new());
+        given.collect(matches);
+        while let Some((word, deeper)) = matches.subcommand() {
+            words.push(word);
+            matches = deeper;
+            given.collect(matches);
+        }
+        // A flag may stand before `phase`, but only if the phase has a use for it.
+        if let Some(unused) = given.names().find(|name| !takes::<W>(&words, name)) {
+            return Err(clap::Error::raw(ErrorKind::UnknownArgument, format!("this phase does not take --{unused}")));
+        }
+        let path: Vec<_> = words.into_iter().skip(1).filter(|word| *word != "all").collect();
+        Ok(Self { given, phase: (!path.is_empty()).then(|| path.join("/")), types: PhantomData })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+/// Whether the subcommand at `words` takes this flag.
+fn takes<W: Workflow>(words: &[&str], flag: &str) -> bool {
+    let [_, top, rest @ ..] = words else { return true };
+    let command =
+        W::PHASES.iter().find(|phase| phase.name == *top).map(|phase| subcommand::<W>(phase, COMMON_FLAGS.into()));
+    let leaf = command
+        .as_ref()
+        .and_then(|command| rest.iter().try_fold(command, |command, word| command.find_subcommand(word)));
+    leaf.is_some_and(|leaf| leaf.get_arguments().any(|argument| argument.get_id() == flag))
+}
+
+fn subcommand<W: Workflow>(phase: &Phase<W>, mut flags: Vec<&'static str>) -> Command {
+    flags.extend(phase.own_flags());
+    let command = Command::new(phase.name).about(phase.summary).hide(phase.is_hidden);
+    if phase.children().is_empty() {
+        return with_flags::<W>(command, &flags);
+    }
+    let children = phase.children().iter().map(|child| subcommand::<W>(child, flags.clone()));
+    let all_flags: Vec<_> = flags.iter().copied().chain(phase.children().iter().flat_map(Phase::own_flags)).collect();
+    let all = with_flags::<W>(Command::new("all").about("Run all of these"), &all_flags);
+    command
+        .subcommand(all)
+        .subcommands(children)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .disable_help_subcommand(true)
+}
+
+fn with_flags<W: Workflow>(command: Command, names: &[&str]) -> Command {
+    let server = Arg::new(SERVER).value_name("HOST:PORT").help("The cluster's API server");
+    command.args(flags::arguments(names)).args((W::KINDS[0] == Kind::Join).then_some(server))
+}
+
+fn listing<W>(phases: &[Phase<W>], prefix: &str) -> String {
+    let lines = |phase: &Phase<W>| {
+        format!("  {:<32}{}\n{}", format!("{prefix}{}", phase.name), phase.summary, listing(phase.children(), "  /"))
+    };
+    phases.iter().filter(|phase| !phase.is_hidden).map(lines).collect()
+}
