@@ -227,7 +227,7 @@ pub struct UpgradeConfiguration {
 
 /// Declares a section of `UpgradeConfiguration`, whose every field is optional.
 macro_rules! upgrade_section {
-    ($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* }) => {
+    ($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? }) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(default, rename_all = "camelCase")]
         pub struct $name {
