@@ -1,9 +1,12 @@
 //! The command line. Each command is a file here that parses, calls and prints; `shell` is what they share.
 
 mod agent;
+mod certs;
 mod completion;
+mod config;
 mod init;
 mod join;
+mod kubeconfig;
 mod reset;
 mod shell;
 mod supervise;
@@ -41,6 +44,9 @@ enum Command {
     Join(join::Join),
     Reset(reset::Reset),
     Token(token::Token),
+    Certs(certs::Certs),
+    Kubeconfig(kubeconfig::Kubeconfig),
+    Config(config::Config),
     Agent(agent::Agent),
     Completion(completion::Completion),
     Version(version::Version),
@@ -55,6 +61,9 @@ impl Command {
             Self::Join(command) => command.run(session).await,
             Self::Reset(command) => command.run(session).await,
             Self::Token(command) => session.interruptibly(command.run(session)).await,
+            Self::Certs(command) => session.interruptibly(command.run(session)).await,
+            Self::Kubeconfig(command) => session.interruptibly(command.run(session)).await,
+            Self::Config(command) => session.interruptibly(command.run(session)).await,
             Self::Agent(command) => command.run(session).await,
             Self::Completion(command) => command.run(),
             Self::Version(command) => command.run(),

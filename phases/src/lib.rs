@@ -1,7 +1,9 @@
 //! The phases of `init`, `join` and `reset`, what runs them, and the clients that they need.
 
+pub mod certificates;
 pub mod clients;
 pub mod environment;
+pub mod images;
 pub mod init;
 pub mod join;
 mod preflight;

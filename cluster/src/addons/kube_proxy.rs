@@ -1,9 +1,11 @@
 //! kube-proxy, which makes the addresses of Services work on every node.
 
+use std::net::IpAddr;
+
 use serde_json::{Value, json};
 
 use crate::access::{SYSTEM_NAMESPACE, grant, group, rule, service_account};
-use crate::config::Kind;
+use crate::config::{ClusterConfiguration, Kind};
 use crate::fault::Fault;
 use crate::kubeconfig::{Cluster, Kubeconfig, User};
 use crate::node_setup::overlay;
@@ -47,18 +49,18 @@ pub(crate) const FIELDS: &[&str] = &[
 ];
 
 /// The operator's document over the defaults.
-pub fn configuration(plan: &Plan, given: Option<&Value>) -> Result<Value, Fault> {
+pub fn configuration(cluster: &ClusterConfiguration, api_server: IpAddr, given: Option<&Value>) -> Value {
     let mut configuration = Kind::KubeProxy.document(&json!({
-        "bindAddress": if plan.local_api()?.is_ipv4() { "0.0.0.0" } else { "::" },
+        "bindAddress": if api_server.is_ipv4() { "0.0.0.0" } else { "::" },
         "clientConnection": {"kubeconfig": "/var/lib/kube-proxy/kubeconfig.conf"},
-        "clusterCIDR": plan.cluster.networking.pod_subnet.map(|pods| pods.to_string()).unwrap_or_default(),
+        "clusterCIDR": cluster.networking.pod_subnet.map(|pods| pods.to_string()).unwrap_or_default(),
         // Defaults, spelt out because the instructions of common add-ons edit these lines with sed.
         "ipvs": {"strictARP": false},
         "metricsBindAddress": "",
         "mode": "",
     }));
     given.into_iter().for_each(|given| overlay(&mut configuration, given));
-    Ok(configuration)
+    configuration
 }
 
 pub fn objects(plan: &Plan, release: &Release, given: Option<&Value>) -> Result<Vec<Value>, Fault> {
@@ -68,7 +70,7 @@ pub fn objects(plan: &Plan, release: &Release, given: Option<&Value>) -> Result<
     let token_file = ("tokenFile".into(), format!("{SERVICE_ACCOUNT_DIR}/token").into());
     let user = User { rest: [token_file].into_iter().collect(), ..User::default() };
     let data = json!({
-        "config.conf": yaml::to_string(&configuration(plan, given)?)?,
+        "config.conf": yaml::to_string(&configuration(&plan.cluster, plan.local_api()?.ip(), given))?,
         "kubeconfig.conf": Kubeconfig::new("default", cluster, "default", user).to_yaml()?,
     });
     let mut files = config_map(NAME, data);

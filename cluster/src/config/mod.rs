@@ -3,6 +3,7 @@
 mod arguments;
 mod cluster;
 mod documents;
+mod example;
 mod file;
 mod node;
 mod reader;

@@ -5,7 +5,6 @@ use rcgen::{
     BasicConstraints, CertificateParams, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyIdMethod, KeyUsagePurpose, SanType,
 };
 use time::OffsetDateTime;
-use x509_parser::prelude::{FromDer, X509CertificationRequest};
 
 use super::distinguished_name::{self as name, CERTIFICATE_ISSUER, CERTIFICATE_SUBJECT, REQUEST_SUBJECT};
 use super::{Certificate, Key, Profile, Subject, Usage, encode_pem, random};
@@ -92,14 +91,6 @@ pub fn request(profile: &Profile, key: &Key) -> Result<String, Fault> {
     Ok(encode_pem("CERTIFICATE REQUEST", &der.map_err(unsignable)?))
 }
 
-/// The common name that a request in PEM asks for.
-pub fn requested_name(request: &[u8]) -> Option<String> {
-    let block = pem::parse(request).ok()?;
-    let (_, parsed) = X509CertificationRequest::from_der(block.contents()).ok()?;
-    let name = parsed.certification_request_info.subject.iter_common_name().last()?;
-    name.as_str().ok().map(String::from)
-}
-
 fn undated(profile: &Profile) -> Result<CertificateParams, Fault> {
     let alternative_name = |host: &Host| match host {
         Host::Name(name) => name.as_str().try_into().map(SanType::DnsName).map_err(unsignable),
@@ -132,6 +123,8 @@ fn unsignable(error: impl std::error::Error) -> Fault {
 
 #[cfg(test)]
 mod tests {
+    use x509_parser::prelude::{FromDer, X509CertificationRequest};
+
     use super::*;
     use crate::pki::KeyAlgorithm;
 
@@ -170,6 +163,7 @@ mod tests {
     #[test]
     fn a_request_keeps_every_group_and_proves_its_key() {
         let text = request(&Profile::client(Subject::new("user", &["a", "b"])), &key()).unwrap();
+        assert_eq!(crate::pki::requested(text.as_bytes()), Ok(Profile::client(Subject::new("user", &["a", "b"]))));
         let block = pem::parse(text).unwrap();
         let (_, parsed) = X509CertificationRequest::from_der(block.contents()).unwrap();
         assert_eq!(parsed.certification_request_info.subject.to_string(), "O=a, O=b, CN=user");

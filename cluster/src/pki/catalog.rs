@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::{Profile, Subject, Usage};
 use crate::access::{ADMINISTRATORS, MASTERS};
-use crate::config::LocalEtcd;
+use crate::config::{ClusterConfiguration, LocalEtcd};
 use crate::fault::Fault;
 use crate::names::{Endpoint, Host};
 use crate::plan::Plan;
@@ -33,6 +33,11 @@ impl Ca {
 
     pub fn name(self) -> String {
         self.stem().replace('/', "-")
+    }
+
+    /// An external etcd has a CA of its own, which is none of nodectl's business.
+    pub fn belongs_to(self, cluster: &ClusterConfiguration) -> bool {
+        self != Self::Etcd || cluster.etcd.local().is_some()
     }
 
     pub fn common_name(self) -> &'static str {
@@ -170,6 +175,44 @@ impl Identity {
             Self::Admin | Self::SuperAdmin => plan.cluster_api(),
             Self::Kubelet => plan.node_api(),
             Self::ControllerManager | Self::Scheduler => plan.local_api().map(Endpoint::from),
+        }
+    }
+}
+
+/// Any certificate that a CA issues to a control plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Issued {
+    Leaf(Leaf),
+    Kubeconfig(Identity),
+}
+
+impl Issued {
+    /// Those of a control plane of this cluster, by name.
+    pub fn all(cluster: &ClusterConfiguration) -> Vec<Self> {
+        let leaves = Leaf::ALL.into_iter().filter(|leaf| leaf.ca().belongs_to(cluster)).map(Self::Leaf);
+        let mut all: Vec<_> = leaves.chain(Identity::ALL.map(Self::Kubeconfig)).collect();
+        all.sort_by_key(|issued| issued.name());
+        all
+    }
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Leaf(leaf) => leaf.name(),
+            Self::Kubeconfig(identity) => identity.file_name().into(),
+        }
+    }
+
+    pub fn ca(self) -> Ca {
+        match self {
+            Self::Leaf(leaf) => leaf.ca(),
+            Self::Kubeconfig(_) => Ca::Cluster,
+        }
+    }
+
+    pub fn profile(self, plan: &Plan) -> Result<Profile, Fault> {
+        match self {
+            Self::Leaf(leaf) => leaf.profile(plan),
+            Self::Kubeconfig(identity) => Ok(identity.profile(plan)),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! X.509 certificates, and the pins by which a joining node knows its cluster's.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::net::IpAddr;
 use std::str::FromStr;
@@ -7,7 +8,8 @@ use std::str::FromStr;
 use aws_lc_rs::digest::{SHA256, digest};
 use jiff::Timestamp;
 use x509_parser::prelude::{
-    ASN1Time, AttributeTypeAndValue, FromDer, GeneralName, ParsedExtension, X509Certificate, X509Error,
+    ASN1Time, AttributeTypeAndValue, FromDer, GeneralName, ParsedExtension, X509Certificate, X509CertificationRequest,
+    X509Error, X509Name,
 };
 
 use super::{Key, Profile, Subject, Usage, decode_pem, encode_pem};
@@ -113,21 +115,9 @@ impl Certificate {
     fn parse(der: &[u8]) -> Result<Self, X509Error> {
         let (_, parsed) = X509Certificate::from_der(der)?;
         let time = |time: ASN1Time| Timestamp::from_second(time.timestamp()).unwrap_or(Timestamp::MAX);
-        let text = |part: &AttributeTypeAndValue| part.as_str().ok().map(String::from);
-        let subject = Subject {
-            common_name: parsed.subject().iter_common_name().filter_map(text).last().unwrap_or_default(),
-            organizations: parsed.subject().iter_organization().filter_map(text).collect(),
-        };
-        // Without the extension, a certificate is good for any use.
-        let (server, client) = parsed.extended_key_usage()?.map_or((true, true), |usage| {
-            (usage.value.any || usage.value.server_auth, usage.value.any || usage.value.client_auth)
-        });
-        let usages = [server.then_some(Usage::Server), client.then_some(Usage::Client)].into_iter().flatten().collect();
-        let names = parsed.subject_alternative_name()?;
-        let hosts = names.iter().flat_map(|names| &names.value.general_names).filter_map(host).collect();
         Ok(Self {
             der: der.into(),
-            profile: Profile { subject, usages, hosts },
+            profile: profile(parsed.subject(), parsed.iter_extensions().map(|extension| extension.parsed_extension())),
             not_before: time(parsed.validity().not_before),
             not_after: time(parsed.validity().not_after),
             is_authority: parsed.is_ca(),
@@ -139,6 +129,37 @@ impl Certificate {
             }),
         })
     }
+}
+
+/// What a certificate signing request in PEM asks for.
+pub fn requested(text: &[u8]) -> Result<Profile, Fault> {
+    let blocks = decode_pem(text)?;
+    let parsed = blocks.first().and_then(|block| X509CertificationRequest::from_der(block.contents()).ok());
+    let (_, request) = parsed.ok_or_else(|| Fault::new("there is no certificate request in PEM form"))?;
+    Ok(profile(&request.certification_request_info.subject, request.requested_extensions().into_iter().flatten()))
+}
+
+fn profile<'a>(name: &X509Name, extensions: impl Iterator<Item = &'a ParsedExtension<'a>>) -> Profile {
+    let text = |part: &AttributeTypeAndValue| part.as_str().ok().map(String::from);
+    let subject = Subject {
+        common_name: name.iter_common_name().filter_map(text).last().unwrap_or_default(),
+        organizations: name.iter_organization().filter_map(text).collect(),
+    };
+    // Unless an extension says otherwise, a certificate is good for any use.
+    let mut profile = Profile { subject, usages: vec![Usage::Server, Usage::Client], hosts: BTreeSet::new() };
+    for extension in extensions {
+        match extension {
+            ParsedExtension::SubjectAlternativeName(names) => {
+                profile.hosts.extend(names.general_names.iter().filter_map(host))
+            }
+            ParsedExtension::ExtendedKeyUsage(allowed) if !allowed.any => profile.usages.retain(|usage| match usage {
+                Usage::Server => allowed.server_auth,
+                Usage::Client => allowed.client_auth,
+            }),
+            _ => {}
+        }
+    }
+    profile
 }
 
 fn host(name: &GeneralName) -> Option<Host> {

@@ -8,9 +8,9 @@ mod key;
 mod profile;
 mod sharing;
 
-pub use authority::{Authority, Validity, request, requested_name};
-pub use catalog::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
-pub use certificate::{Certificate, Pin};
+pub use authority::{Authority, Validity, request};
+pub use catalog::{Ca, Identity, Issued, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
+pub use certificate::{Certificate, Pin, requested};
 pub use key::{Key, KeyAlgorithm};
 pub use profile::{Profile, Subject, Usage};
 pub use sharing::{CertificateKey, SharedFile, shared_files};

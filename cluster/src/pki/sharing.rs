@@ -29,7 +29,7 @@ pub fn shared_files(cluster: &ClusterConfiguration) -> Vec<SharedFile> {
     let in_pki = |name: &str, is_optional| file(name, cluster.pki_file(name), is_optional);
     let mut files = vec![in_pki(SERVICE_ACCOUNT_KEY, false), in_pki(SERVICE_ACCOUNT_PUBLIC_KEY, false)];
     // Each key comes first: a certificate that a stop left alone would be taken for an external CA.
-    for ca in Ca::ALL.into_iter().filter(|&ca| ca != Ca::Etcd || cluster.etcd.local().is_some()) {
+    for ca in Ca::ALL.into_iter().filter(|ca| ca.belongs_to(cluster)) {
         files.extend([in_pki(&format!("{}.key", ca.stem()), true), in_pki(&format!("{}.crt", ca.stem()), false)]);
     }
     if let Etcd::External(etcd) = &cluster.etcd {

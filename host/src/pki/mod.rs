@@ -4,8 +4,10 @@
 //! a CA's certificate without its key can only mean that the key is kept elsewhere.
 
 mod certificates;
+mod issued;
 mod keys;
 mod kubeconfigs;
+mod outside;
 
 use std::path::{Path, PathBuf};
 

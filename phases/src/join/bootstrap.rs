@@ -91,7 +91,7 @@ async fn own_api(join: &Join) -> Result<Api> {
 /// Under an external CA nobody in the cluster signs, so the operator must learn what to take to the CA.
 async fn name_pending_request(join: &Join, api: &Api, step: &Step) -> Infallible {
     let is_ours = |request: &CertificateSigningRequest| {
-        pki::requested_name(&request.spec.request.0).is_some_and(|name| name == join.name.user())
+        pki::requested(&request.spec.request.0).is_ok_and(|asked| asked.subject.common_name == join.name.user())
             && request.status.as_ref().is_none_or(|status| status.certificate.is_none())
     };
     let for_nodes = ListParams::default().fields("spec.signerName=kubernetes.io/kube-apiserver-client-kubelet");

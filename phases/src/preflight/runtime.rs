@@ -125,13 +125,15 @@ impl Working {
         while let Some((image, pulled)) = pulls.next().await {
             match pulled {
                 Ok(()) => step.note(format!("pulled {image}")),
-                Err(error) => {
-                    let help = "let this host reach the registry, or load the image with `ctr -n k8s.io images import`";
-                    let fault = Fault::new(format!("cannot pull {image}")).evidence(vec![error.to_string()]);
-                    checks.fail("ImagePull", fault.help(help));
-                }
+                Err(error) => checks.fail("ImagePull", unpullable(image, &error)),
             }
         }
         Ok(())
     }
+}
+
+pub fn unpullable(image: &str, error: &Error) -> Fault {
+    Fault::new(format!("cannot pull {image}"))
+        .evidence(vec![error.to_string()])
+        .help("let this host reach the registry, or load the image with `ctr -n k8s.io images import`")
 }

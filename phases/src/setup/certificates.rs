@@ -50,7 +50,7 @@ pub async fn kubeconfig(setup: &Setup, identity: Identity, step: &Step) -> Resul
 }
 
 fn is_needed(setup: &Setup, ca: Ca, stem: &str, step: &Step) -> bool {
-    let is_needed = ca != Ca::Etcd || setup.plan.cluster.etcd.local().is_some();
+    let is_needed = ca.belongs_to(&setup.plan.cluster);
     if !is_needed {
         step.note(format!("leaving out {stem}.crt, as etcd is external"));
     }

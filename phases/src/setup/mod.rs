@@ -128,7 +128,7 @@ pub fn read_patches(files: &Files, configured: &config::Patches, step: &Step) ->
         let path = directory.join(&name);
         match Patches::target_of(&name) {
             Ok(target) => {
-                drop(faults.keep(patches.add(target, &path.to_string_lossy(), &Files::default().require(&path)?)))
+                faults.extend(patches.add(target, &path.to_string_lossy(), &Files::default().require(&path)?).err())
             }
             Err(passed_over) => step.warn(passed_over),
         }

@@ -1,0 +1,88 @@
+//! Reading and renewing an issued certificate, whether it is in a file of its own or in a kubeconfig.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use k8s_openapi::ByteString;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::kubeconfig::{Kubeconfig, User};
+use nodectl_cluster::pki::{Certificate, Issued, Key};
+
+use super::{Pki, read_kubeconfig};
+use crate::durable::{PRIVATE, PUBLIC};
+
+impl Pki<'_> {
+    /// The file that holds the certificate.
+    pub fn path_of(&self, issued: Issued) -> PathBuf {
+        match issued {
+            Issued::Leaf(leaf) => self.pair_paths(leaf.stem()).0,
+            Issued::Kubeconfig(identity) => self.kubeconfig_path(identity),
+        }
+    }
+
+    pub fn certificate_of(&self, issued: Issued) -> Result<Option<Certificate>> {
+        match issued {
+            Issued::Leaf(_) => self.load(&self.path_of(issued), |pem| Certificate::from_pem(pem)),
+            Issued::Kubeconfig(_) => {
+                self.embedded(issued, |user| user.client_certificate_data, |pem| Certificate::from_pem(pem))
+            }
+        }
+    }
+
+    pub(super) fn key_of(&self, issued: Issued) -> Result<Option<Key>> {
+        match issued {
+            Issued::Leaf(leaf) => self.load(&self.pair_paths(leaf.stem()).1, |pem| Key::from_pem(pem)),
+            Issued::Kubeconfig(_) => self.embedded(issued, |user| user.client_key_data, |pem| Key::from_pem(pem)),
+        }
+    }
+
+    /// Replaces a certificate and its key with new ones for the same subject, names and usages.
+    pub async fn renew(&self, issued: Issued) -> Result<Certificate> {
+        let path = self.path_of(issued);
+        let old =
+            self.certificate_of(issued)?.ok_or_else(|| Fault::new(format!("{} is missing", self.shown(&path))))?;
+        let Some(authority) = self.require_signer(issued.ca())?.authority else {
+            return Err(self.unfit_supply(issued.ca(), &path, vec!["cannot be renewed here".into()]).into());
+        };
+        let key = self.keys.take().await?;
+        let certificate = self.issue(&authority, old.profile(), &key)?;
+        self.store(issued, std::slice::from_ref(&certificate), &key)?;
+        Ok(certificate)
+    }
+
+    /// Puts a certificate and its key in their place. All else in a kubeconfig stays.
+    pub(super) fn store(&self, issued: Issued, chain: &[Certificate], key: &Key) -> Result<()> {
+        let (path, chain) = (self.path_of(issued), chain.iter().map(Certificate::to_pem).collect::<String>());
+        if let Issued::Leaf(leaf) = issued {
+            if !self.key_of(issued).is_ok_and(|old| old.is_some_and(|old| old.to_pem() == key.to_pem())) {
+                self.files.write(self.pair_paths(leaf.stem()).1, key.to_pem(), PRIVATE)?;
+            }
+            return self.files.write(path, chain, PUBLIC).map(drop);
+        }
+        let mut kubeconfig =
+            Kubeconfig::parse(&self.files.require(&path)?).map_err(|fault| fault.at(self.shown(&path)))?;
+        if let Some(user) = kubeconfig.user_mut() {
+            (user.client_certificate, user.client_certificate_data) = (None, Some(ByteString(chain.into())));
+            (user.client_key, user.client_key_data) = (None, Some(ByteString(key.to_pem().into())));
+        }
+        if let Some(cluster) = kubeconfig.cluster_mut()
+            && cluster.certificate_authority.is_none()
+            && cluster.certificate_authority_data.is_none()
+        {
+            let authority = self.require_signer(issued.ca())?.certificate().to_pem();
+            cluster.certificate_authority_data = Some(ByteString(authority.into()));
+        }
+        self.files.write(path, kubeconfig.to_yaml()?, PRIVATE).map(drop)
+    }
+
+    fn embedded<T>(
+        &self,
+        issued: Issued,
+        part: fn(User) -> Option<ByteString>,
+        parse: fn(&[u8]) -> Result<T, Fault>,
+    ) -> Result<Option<T>> {
+        let path = self.path_of(issued);
+        let pem = read_kubeconfig(self.files, &path)?.and_then(|kubeconfig| part(kubeconfig.user()?.clone()));
+        Ok(pem.map(|pem| parse(&pem.0)).transpose().map_err(|fault| fault.at(self.shown(&path)))?)
+    }
+}

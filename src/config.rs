@@ -1,0 +1,186 @@
+//! `nodectl config`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand, ValueEnum};
+use nodectl_cluster::config::{Configuration, Kind};
+use nodectl_cluster::fault::Fault;
+use nodectl_host::durable::PRIVATE;
+use nodectl_host::files::Files;
+use nodectl_phases::images;
+use serde_json::json;
+
+use crate::shell::Session;
+use crate::shell::flags::{FlagSet, Flags, Given};
+use crate::shell::output::{Listing, document, print_yaml, to_yaml};
+use crate::shell::progress::plain_step;
+use crate::shell::terminal::{print, print_warning};
+
+/// Print, check and convert configuration files, and list their images
+#[derive(Args)]
+#[command(after_help = "Example:\n  nodectl config print init-defaults > cluster.yaml")]
+pub struct Config {
+    /// kubeadm takes it here, though none of these commands asks a cluster
+    #[arg(global = true, hide = true, value_name = "FILE", id = "needless-kubeconfig", long = "kubeconfig")]
+    kubeconfig: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a configuration to start from
+    #[command(subcommand)]
+    Print(Defaults),
+    /// Report every mistake in a configuration
+    Validate(Validate),
+    /// Convert a configuration to kubeadm.k8s.io/v1beta4
+    Migrate(Migrate),
+    /// List or pull the images that a configuration needs
+    #[command(subcommand)]
+    Images(Images),
+}
+
+#[derive(Subcommand)]
+enum Defaults {
+    /// For init
+    #[command(name = "init-defaults")]
+    Init {
+        /// The components' documents to print too
+        #[arg(long, value_name = "KINDS", value_delimiter = ',')]
+        component_configs: Vec<ComponentKind>,
+    },
+    /// For join
+    #[command(name = "join-defaults")]
+    Join,
+    /// For reset
+    #[command(name = "reset-defaults")]
+    Reset,
+    /// For upgrade
+    #[command(name = "upgrade-defaults")]
+    Upgrade,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "verbatim")]
+enum ComponentKind {
+    KubeletConfiguration,
+    KubeProxyConfiguration,
+}
+
+#[derive(Args)]
+struct Validate {
+    #[command(flatten)]
+    flags: Flags<Self>,
+    #[command(flatten)]
+    _versions: ApiVersions,
+}
+
+impl FlagSet for Validate {
+    const NAMES: &str = "config";
+}
+
+#[derive(Args)]
+struct Migrate {
+    /// The file to convert
+    #[arg(long, value_name = "FILE")]
+    old_config: String,
+    /// Where to write the result [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    new_config: Option<PathBuf>,
+    #[command(flatten)]
+    _versions: ApiVersions,
+}
+
+#[derive(Args)]
+struct ApiVersions {
+    /// Allow experimental API versions, of which there is none at present
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    allow_experimental_api: Option<bool>,
+}
+
+#[derive(Subcommand)]
+enum Images {
+    /// Print their names
+    List {
+        #[command(flatten)]
+        flags: Flags<Listing>,
+        #[command(flatten)]
+        listing: Listing,
+    },
+    /// Pull them into the container runtime
+    Pull(Flags<Self>),
+}
+
+impl FlagSet for Listing {
+    const NAMES: &str = "config feature-gates image-repository kubernetes-version";
+}
+
+impl FlagSet for Images {
+    const NAMES: &str = "config cri-socket feature-gates image-repository kubernetes-version";
+}
+
+impl Config {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        if self.kubeconfig.is_some() {
+            print_warning(&Fault::new("--kubeconfig has no effect here, as this command does not ask a cluster"));
+        }
+        let request = |given: &Given| given.request(session, &[Kind::Init, Kind::Cluster]);
+        match self.command {
+            Command::Print(defaults) => print_documents(&Configuration::example()?, defaults.kinds()),
+            Command::Validate(Validate { flags, .. }) => {
+                let path = flags.0.get("config").context("name the file with --config")?;
+                checked(&flags.0, session, path).map(|_| print("ok"))
+            }
+            Command::Migrate(migrate) => migrate.run(session),
+            Command::Images(Images::List { flags, listing }) => {
+                let images = images::list(&request(&flags.0)?, &plain_step()).await?;
+                listing.output.print(&[document("Images", json!({"images": images}))], || images.join("\n"))
+            }
+            Command::Images(Images::Pull(flags)) => images::pull(&request(&flags.0)?, &plain_step()).await,
+        }
+    }
+}
+
+impl Defaults {
+    fn kinds(self) -> Vec<Kind> {
+        let kind = |component| match component {
+            ComponentKind::KubeletConfiguration => Kind::Kubelet,
+            ComponentKind::KubeProxyConfiguration => Kind::KubeProxy,
+        };
+        match self {
+            Self::Init { component_configs } => {
+                [Kind::Init, Kind::Cluster].into_iter().chain(component_configs.into_iter().map(kind)).collect()
+            }
+            Self::Join => vec![Kind::Join],
+            Self::Reset => vec![Kind::Reset],
+            Self::Upgrade => vec![Kind::Upgrade],
+        }
+    }
+}
+
+impl Migrate {
+    fn run(self, session: &Session) -> Result<()> {
+        let configuration = checked(&Given::default(), session, &self.old_config)?;
+        let mut kinds: Vec<_> = configuration.kinds().collect();
+        // The two go together: a timeout moves from one to the other.
+        if kinds.iter().any(|kind| matches!(kind, Kind::Init | Kind::Cluster)) {
+            kinds.retain(|kind| !matches!(kind, Kind::Init | Kind::Cluster));
+            kinds.splice(..0, [Kind::Init, Kind::Cluster]);
+        }
+        let Some(path) = self.new_config else { return print_documents(&configuration, kinds) };
+        let documents: Vec<_> = kinds.into_iter().map(|kind| configuration.document(kind)).collect();
+        Files::new(session.options().rootfs, false).write(path, to_yaml(&documents)?, PRIVATE).map(drop)
+    }
+}
+
+fn checked(given: &Given, session: &Session, path: &str) -> Result<Configuration> {
+    let configuration = given.read_configuration(session, path)?;
+    configuration.check(&Kind::ALL)?.iter().for_each(print_warning);
+    Ok(configuration)
+}
+
+fn print_documents(configuration: &Configuration, kinds: Vec<Kind>) -> Result<()> {
+    print_yaml(&kinds.into_iter().map(|kind| configuration.document(kind)).collect::<Vec<_>>())
+}
