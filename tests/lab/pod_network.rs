@@ -70,7 +70,7 @@ fn a_service_answers_on_its_own_node_and_to_its_own_pod() {
     assert_connected(&namespace, &shared.near, &shared.near);
 
     namespace.kubectl("create service clusterip mirror --tcp=8080:80");
-    let script = "echo me > /tmp/index.html; httpd -h /tmp; until timeout 5 wget -qO- http://mirror:8080/; do sleep 0.5; done 2>/dev/null";
+    let script = "echo me > /tmp/index.html; httpd -h /tmp; until timeout 5 wget -qO- http://mirror.one-node:8080/; do sleep 0.5; done 2>/dev/null";
     assert_eq!(namespace.output(&Pod::new("mirror", script).on("w1")), "me");
 }
 
