@@ -37,6 +37,15 @@ pub fn mount_tmpfs(directory: impl AsRef<Path>, bytes: u64) -> Result<()> {
 
 /// Unmounts everything below `directory`, but not a mount on the directory itself. It need not exist.
 pub fn unmount_beneath(directory: impl AsRef<Path>) -> Result<()> {
+    unmount_all(directory, UnmountFlags::empty())
+}
+
+/// As [`unmount_beneath`], but also aborts what a network file system has under way, which can lose its writes.
+pub fn force_unmount_beneath(directory: impl AsRef<Path>) -> Result<()> {
+    unmount_all(directory, UnmountFlags::FORCE)
+}
+
+fn unmount_all(directory: impl AsRef<Path>, flags: UnmountFlags) -> Result<()> {
     let directory = match fs::canonicalize(&directory) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         resolved => resolved.with_context(|| format!("cannot resolve {}", directory.as_ref().display()))?,
@@ -46,7 +55,7 @@ pub fn unmount_beneath(directory: impl AsRef<Path>) -> Result<()> {
     let mut outcome = Ok(());
     // Newest first, since a later mount may cover an earlier one.
     for point in mount_points(&table).into_iter().rev().filter(beneath) {
-        match rustix::mount::unmount(&point, UnmountFlags::NOFOLLOW | UnmountFlags::DETACH) {
+        match rustix::mount::unmount(&point, flags | UnmountFlags::NOFOLLOW | UnmountFlags::DETACH) {
             // Unmounting one of a set of peers takes the others with it.
             Ok(()) | Err(Errno::INVAL | Errno::NOENT) => {}
             Err(error) => outcome = outcome.and(Err(anyhow!("cannot unmount {}: {error}", point.display()))),

@@ -86,6 +86,7 @@ impl Given {
             Some(path) => self.read_configuration(session, path)?,
             None => Configuration::default(),
         };
+        configuration.require(kinds)?;
         let mut draft = Draft {
             request: Request { configuration, options: session.options() },
             kind: kinds[0],

@@ -3,10 +3,14 @@
 mod harness;
 
 mod agent;
+mod control_planes;
 mod downloads;
+mod external_ca;
 mod full;
 mod init;
 mod join;
+mod mixing;
+mod names;
 mod pod_network;
 mod pods;
 mod preflight;

@@ -202,7 +202,7 @@ impl Default for ResetConfiguration {
     }
 }
 
-/// A flag of `umount2`.
+/// A flag of `umount2`. `reset` always detaches, and never follows a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum UnmountFlag {
     #[serde(rename = "MNT_FORCE")]

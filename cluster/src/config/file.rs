@@ -55,6 +55,8 @@ impl Configuration {
             return Err(Fault::new("the configuration is larger than 4 MiB").at(name));
         }
         let text = yaml::decode(bytes).map_err(|fault| fault.at(name))?;
+        // Files that were joined into one keep their byte-order marks.
+        let text = text.replace("\n\u{feff}", "\n");
         let documents = Node::parse(&text).map_err(|fault| explain_syntax(fault, &text).at(name))?;
         if documents.is_empty() {
             let help = "`nodectl config print init-defaults` prints one to start from";
@@ -106,14 +108,19 @@ impl Configuration {
         }
     }
 
+    /// Refuses a file that is meant for another command than the one that reads `kinds`.
+    pub fn require(&self, kinds: &[Kind]) -> Result<(), Fault> {
+        let Source { name, errors, .. } = &self.source;
+        if name.is_empty() || !errors.0.is_empty() || self.kinds().any(|kind| kinds.contains(&kind)) {
+            return Ok(());
+        }
+        let wanted: Vec<_> = kinds.iter().take(2).map(|kind| kind.name()).collect();
+        Err(Fault::new(format!("the file has no {}", wanted.join(" or "))).at(name))
+    }
+
     /// Judges the documents of these kinds, flags included. It gives the warnings, or else every error.
     pub fn check(&self, kinds: &[Kind]) -> Result<Vec<Fault>, Faults> {
         let mut source = self.source.clone();
-        let is_relevant = |kind: &Kind| kinds.contains(kind);
-        if !source.name.is_empty() && source.errors.0.is_empty() && !self.kinds().any(|kind| is_relevant(&kind)) {
-            let wanted: Vec<_> = kinds.iter().take(2).map(|kind| kind.name()).collect();
-            return Err(Fault::new(format!("the file has no {}", wanted.join(" or "))).at(&source.name).into());
-        }
         for &kind in kinds {
             let found = validation::review(self, kind);
             for (field, fault) in found.errors {
@@ -123,6 +130,15 @@ impl Configuration {
                 }
             }
             let warnings: Vec<_> = found.warnings.into_iter().map(|problem| source.place(kind, problem)).collect();
+            source.warnings.extend(warnings);
+        }
+        if kinds == [Kind::Join] {
+            let of_cluster = self.kinds().filter(|kind| matches!(kind, Kind::Kubelet | Kind::KubeProxy));
+            let unused =
+                |kind| Fault::new(format!("a joining node takes its {kind} from the cluster, not from this file"));
+            let help = "one node's kubelet settings can be changed with a kubeletconfiguration patch";
+            let warnings: Vec<_> =
+                of_cluster.map(|kind| source.place(kind, ("kind".into(), unused(kind).help(help)))).collect();
             source.warnings.extend(warnings);
         }
         source.errors.into_result().map(|()| source.warnings)
@@ -242,6 +258,8 @@ fn explain_syntax(fault: Fault, text: &str) -> Fault {
     if fault.message.contains("duplicate") {
         let merged = fault.message.contains("apiVersion") || fault.message.contains("kind");
         fault.help(if merged { "put a line `---` between two documents" } else { "merge the two into one" })
+    } else if fault.message.contains("too large or too complex") {
+        fault.help("no configuration has that many values: look for aliases that multiply each other")
     } else if let Some(index) = indented_with('\t').or_else(|| indented_with('\u{a0}')) {
         fault.help(format!("indent line {} with plain spaces", index + 1))
     } else {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::reader::Problem;
 use super::{
     ApiEndpoint, Arguments, ClusterConfiguration, Configuration, Discovery, Etcd, ExternalEtcd, FeatureGate,
-    HostPathMount, Kind, NodeRegistration,
+    HostPathMount, Kind, NodeRegistration, UnmountFlag,
 };
 use crate::fault::Fault;
 use crate::kubelet::{self, Severity};
@@ -24,7 +24,7 @@ pub struct Review {
 
 pub fn review(configuration: &Configuration, kind: Kind) -> Review {
     let mut review = Review::default();
-    let Configuration { init, join, .. } = configuration;
+    let Configuration { init, join, reset, .. } = configuration;
     match kind {
         Kind::Init => {
             review.node(&init.node_registration);
@@ -44,7 +44,13 @@ pub fn review(configuration: &Configuration, kind: Kind) -> Review {
                 review.endpoint("controlPlane.localAPIEndpoint", &control_plane.local_api_endpoint);
             }
         }
-        Kind::Reset => review.absolute("certificatesDir", &configuration.reset.certificates_dir),
+        Kind::Reset => {
+            review.absolute("certificatesDir", &reset.certificates_dir);
+            if reset.unmount_flags.contains(&UnmountFlag::Expire) {
+                let fault = Fault::new("MNT_EXPIRE would leave volumes mounted, and reset always detaches them");
+                review.refuse("unmountFlags", fault.help("take it out"));
+            }
+        }
         Kind::Upgrade => {}
         Kind::Kubelet => configuration.kubelet.iter().for_each(|document| review.kubelet(document)),
         Kind::KubeProxy => configuration.kube_proxy.iter().for_each(|document| review.kube_proxy(document)),

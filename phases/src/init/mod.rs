@@ -59,6 +59,9 @@ impl Workflow for Init {
         if selection.count("preflight") + selection.count("wait-control-plane") > 0 {
             environment.permit("check or start this host's services")?;
         }
+        // The cluster remembers an add-on that was left out, so that no upgrade brings it in.
+        configuration.cluster.dns.disabled |= selection.skips("addon/coredns");
+        configuration.cluster.proxy.disabled |= selection.skips("addon/kube-proxy");
         let record = environment.record()?;
         let made_up = made_up_token(&mut configuration, record.as_ref())?;
         let mut setup = settle(environment, &mut configuration, &options, record.as_ref()).await?;

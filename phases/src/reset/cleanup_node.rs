@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use futures::{StreamExt, stream};
+use nodectl_cluster::config::UnmountFlag;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
@@ -24,7 +25,9 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     cleanup.attempt("remove the pods", remove_pods(reset, step)).await;
     let cni_config_dir = surroundings::cni_config_dir(&reset.environment, &reset.socket).await;
     cleanup.attempt("remove the built-in pod network", pod_network::remove(&cni_config_dir)).await;
-    cleanup.attempt("unmount the pods' volumes", async { mounts::unmount_beneath(paths::KUBELET_DIR) }).await;
+    let is_forced = reset.configuration.unmount_flags.contains(&UnmountFlag::Force);
+    let unmount = if is_forced { mounts::force_unmount_beneath } else { mounts::unmount_beneath };
+    cleanup.attempt("unmount the pods' volumes", async { unmount(paths::KUBELET_DIR) }).await;
 
     let certificates = reset.configuration.certificates_dir.trim_end_matches('/');
     let mut directories =

@@ -92,6 +92,7 @@ pub(super) struct Task<C: 'static> {
 /// The phases of one run, in order.
 pub struct Selection<C: 'static> {
     pub(super) tasks: Vec<Task<C>>,
+    is_whole: bool,
 }
 
 impl<C> Selection<C> {
@@ -108,12 +109,17 @@ impl<C> Selection<C> {
         .into_result()?;
         let is_skipped = |path: &str| skipped.iter().any(|skipped| is_within(path, skipped));
         tasks.retain(|task| !is_skipped(&task.path) && !task.top.needs.iter().any(|needed| is_skipped(needed)));
-        Ok(Self { tasks })
+        Ok(Self { tasks, is_whole: true })
     }
 
     /// The phase at `path`, such as `certs` or `certs/ca`.
     pub fn only(table: &'static [Phase<C>], path: &str) -> Self {
-        Self { tasks: flatten(table).into_iter().filter(|task| is_within(&task.path, path)).collect() }
+        Self { tasks: flatten(table).into_iter().filter(|task| is_within(&task.path, path)).collect(), is_whole: false }
+    }
+
+    /// Whether the operator ran the whole workflow, and left this phase out.
+    pub fn skips(&self, path: &str) -> bool {
+        self.is_whole && self.count(path) == 0
     }
 
     /// How many of the phases at or below `path` will run.

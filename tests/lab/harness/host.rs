@@ -70,6 +70,29 @@ impl Host {
         self.sh(&format!("if [[ -e '{path}' || -L '{path}' ]]; then echo yes; fi")) == "yes"
     }
 
+    /// Copies files to another host, as an operator would with scp.
+    #[track_caller]
+    pub fn copy(&self, directory: &str, names: &str, to: &Self, destination: &str) {
+        let packed = self.sh(&format!("set -o pipefail; cd {directory}; tar -c {names} | base64"));
+        let unpack = format!("set -o pipefail; mkdir -p {destination}; base64 -d | tar -C {destination} -x");
+        to.feed(&unpack, &packed).success();
+    }
+
+    /// The names of etcd's members as this control plane knows them, a learner's with a question mark.
+    #[track_caller]
+    pub fn etcd_members(&self) -> Vec<String> {
+        let listed = self.until(
+            "cd /etc/kubernetes/pki/etcd
+             etcdctl --cacert ca.crt --cert healthcheck-client.crt --key healthcheck-client.key member list",
+        );
+        let name = |row: &str| {
+            format!("{}{}", row.split(", ").nth(2).unwrap_or(row), if row.ends_with("true") { "?" } else { "" })
+        };
+        let mut names: Vec<_> = listed.lines().map(name).collect();
+        names.sort();
+        names
+    }
+
     /// The process ids of the host's agents, one a line.
     pub fn agents(&self) -> String {
         self.sh("for pid in $(pgrep -x nodectl); do if [[ $(cut -d '' -f2 /proc/$pid/cmdline) == agent ]]; then echo $pid; fi; done")

@@ -72,6 +72,11 @@ impl Lab {
         Host::provision("vm", &self.name, name, [172, 30, 0, number].into())
     }
 
+    /// Pulls the plug of a host.
+    pub fn power_off(&self, host: &Host) {
+        Outcome::of(command("lab", &self.name).args(["down", &host.name]), "").success();
+    }
+
     /// Prints the agents' logs, if the calling test is failing.
     pub(super) fn explain_failure(&self) {
         if thread::panicking()

@@ -1,0 +1,422 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_nodectl_global_optspecs
+    string join \n rootfs= v/v= h/help V/version
+end
+
+function __fish_nodectl_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_nodectl_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_nodectl_using_subcommand
+    set -l cmd (__fish_nodectl_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c nodectl -n "__fish_nodectl_needs_command" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_needs_command" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_needs_command" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_needs_command" -s V -l version -d 'Print version'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "reset" -d 'Undo init or join on this machine'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "token" -d 'Manage the tokens with which nodes join'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certs" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certificates" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "supervise" -d 'Keep a program running, on a host without systemd'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l dry-run -d 'Change nothing, and say what would be done' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-name -d 'The node\'s name [default: the host name]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l apiserver-advertise-address -d 'This API server\'s address [default: that of the default route]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l apiserver-bind-port -d 'This API server\'s port [default: 6443]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l apiserver-cert-extra-sans -d 'More names and addresses for the API server\'s certificate' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l control-plane-endpoint -d 'The address that stands for all control planes' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l pod-network -d 'builtin or none [default: builtin, unless this host has a CNI configuration]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l pod-network-cidr -d 'The pods\' addresses [default for the built-in network: 10.244.0.0/16]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l service-cidr -d 'The Services\' addresses [default: 10.96.0.0/12]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l service-dns-domain -d 'The domain of the Services\' names [default: cluster.local]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l kubernetes-version -d 'A version, or a label such as stable-1.34 [default: stable-1]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l image-repository -d 'Where the images come from [default: registry.k8s.io]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l feature-gates -d 'kubeadm\'s own feature gates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l upload-certs -d 'Keep the shared certificates in the cluster for two hours, for control planes that join' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l certificate-key -d 'The key that encrypts the uploaded certificates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l skip-certificate-key-print -d 'Do not print the certificate key' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l token -d 'The bootstrap token, as abcdef.0123456789abcdef' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l token-ttl -d 'How long the token lasts; 0 is for ever [default: 24h]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l skip-token-print -d 'Do not print the token' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -s o -l output -d 'How to print the result; progress then goes to standard error' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -f -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check this host, and pull the images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "certs" -d 'Make the certificates'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "kubeconfig" -d 'Make the kubeconfigs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "etcd" -d 'Write etcd\'s static pod'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "control-plane" -d 'Write the control plane\'s static pods'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "kubelet-start" -d 'Configure and start the node agent'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "wait-control-plane" -d 'Wait for the control plane to start'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "upload-config" -d 'Store the configuration in the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "upload-certs" -d 'Store the shared certificates in the cluster, if asked'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "mark-control-plane" -d 'Label and taint this node as a control plane'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "bootstrap-token" -d 'Make the tokens and rights with which nodes join'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "kubelet-finalize" -d 'Finish the node\'s own credentials'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "addon" -d 'Install CoreDNS and kube-proxy'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "wait-node-ready" -d 'Wait until a pod can run'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "show-join-command" -d 'Show how to use the cluster and join it'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l dry-run -d 'Change nothing, and say what would be done' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l node-name -d 'The node\'s name [default: the host name]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l control-plane -d 'Join as a control plane, not as a worker' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l apiserver-advertise-address -d 'This API server\'s address [default: that of the default route]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l apiserver-bind-port -d 'This API server\'s port [default: 6443]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l certificate-key -d 'The key that encrypts the uploaded certificates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l discovery-file -d 'A kubeconfig, or the https:// URL of one, that says where the cluster is and its CA' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l token -d 'The bootstrap token, as abcdef.0123456789abcdef' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l discovery-token -d 'The token that signs cluster-info, if it is not --token' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l tls-bootstrap-token -d 'The token with which the node asks for its certificate, if it is not --token' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l discovery-token-ca-cert-hash -d 'The pin of the cluster\'s CA, as sha256:...' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l discovery-token-unsafe-skip-ca-verification -d 'Trust the cluster with no pin' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -s o -l output -d 'How to print the result; progress then goes to standard error' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check this host and the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "control-plane-prepare" -d 'Prepare a control plane\'s files'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "check-etcd" -d 'Check that etcd can take a member'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "kubelet-start" -d 'Configure and start the node agent'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "etcd-join" -d 'Add a control plane\'s etcd member'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "kubelet-wait-bootstrap" -d 'Wait for the node\'s certificate'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "control-plane-join" -d 'Make the node a control plane'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "wait-control-plane" -d 'Wait for a control plane to start'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "wait-node-ready" -d 'Wait until the node is Ready'
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l dry-run -d 'Change nothing, and say what would be done' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -s f -l force -d 'Do not ask before going on' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l cleanup-tmp-dir -d 'Empty /etc/kubernetes/tmp too' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -f -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check for root, and ask before going on'
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -f -a "remove-etcd-member" -d 'Take this node\'s member out of etcd, and delete its data'
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -f -a "cleanup-node" -d 'Remove the agent, the pods, their network and the node\'s files'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -f -a "create" -d 'Make a token in the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -f -a "list" -d 'List the cluster\'s tokens'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -f -a "delete" -d 'Delete tokens from the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -f -a "generate" -d 'Print a new random token, and do nothing with it'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l print-join-command -d 'Print the whole join command, not only the token' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l ttl -d 'How long it lasts; 0 is for ever [default: 24h]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l description -d 'What it is for, in your words' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l groups -d 'The groups that it authenticates as [default: system:bootstrappers:kubeadm:default-node-token]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l usages -d 'What it may be used for [default: signing,authentication]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l certificate-key -d 'The key that encrypts the uploaded certificates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l allow-missing-template-keys -d 'Refused, as nodectl has no template formats' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "create" -d 'Make a token in the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the cluster\'s tokens'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "delete" -d 'Delete tokens from the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "generate" -d 'Print a new random token, and do nothing with it'
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "renew" -d 'Issue certificates anew, with the names that they have and new keys'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "generate-csr" -d 'Make keys, and requests for an external CA to sign'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from certificate-key" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from certificate-key" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from certificate-key" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l allow-missing-template-keys -d 'Refused, as nodectl has no template formats' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l kubeconfig-dir -d 'Where the kubeconfigs go [default: /etc/kubernetes]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig-dir -d 'Where the kubeconfigs go [default: /etc/kubernetes]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Issue certificates anew, with the names that they have and new keys'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "generate-csr" -d 'Make keys, and requests for an external CA to sign'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "renew" -d 'Issue certificates anew, with the names that they have and new keys'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "generate-csr" -d 'Make keys, and requests for an external CA to sign'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from certificate-key" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from certificate-key" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from certificate-key" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l allow-missing-template-keys -d 'Refused, as nodectl has no template formats' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l kubeconfig-dir -d 'Where the kubeconfigs go [default: /etc/kubernetes]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l kubeconfig-dir -d 'Where the kubeconfigs go [default: /etc/kubernetes]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Issue certificates anew, with the names that they have and new keys'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "generate-csr" -d 'Make keys, and requests for an external CA to sign'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -f -a "user" -d 'Print a kubeconfig for a user'
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l client-name -d 'The user\'s name' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l org -d 'The user\'s groups' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l token -d 'A token to authenticate with, in place of a certificate' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l validity-period -d 'How long the certificate lasts [default: the cluster\'s certificateValidityPeriod]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from help" -f -a "user" -d 'Print a kubeconfig for a user'
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "print" -d 'Print a configuration to start from'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "validate" -d 'Report every mistake in a configuration'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "images" -d 'List or pull the images that a configuration needs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -f -a "init-defaults" -d 'For init'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -f -a "join-defaults" -d 'For join'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -f -a "reset-defaults" -d 'For reset'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -f -a "upgrade-defaults" -d 'For upgrade'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l allow-experimental-api -d 'Allow experimental API versions, of which there is none at present' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l old-config -d 'The file to convert' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l new-config -d 'Where to write the result [default: standard output]' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l allow-experimental-api -d 'Allow experimental API versions, of which there is none at present' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -f -a "list" -d 'Print their names'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -f -a "pull" -d 'Pull them into the container runtime'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "print" -d 'Print a configuration to start from'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "validate" -d 'Report every mistake in a configuration'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "images" -d 'List or pull the images that a configuration needs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s o -l output -d 'How to print it' -r -f -a "text\t''
+json\t''
+yaml\t''
+short\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand version" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "reset" -d 'Undo init or join on this machine'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "token" -d 'Manage the tokens with which nodes join'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "certs" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "supervise" -d 'Keep a program running, on a host without systemd'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from init" -f -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from join" -f -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from reset" -f -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "create" -d 'Make a token in the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "list" -d 'List the cluster\'s tokens'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "delete" -d 'Delete tokens from the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "generate" -d 'Print a new random token, and do nothing with it'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Issue certificates anew, with the names that they have and new keys'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "generate-csr" -d 'Make keys, and requests for an external CA to sign'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from kubeconfig" -f -a "user" -d 'Print a kubeconfig for a user'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "print" -d 'Print a configuration to start from'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "validate" -d 'Report every mistake in a configuration'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "images" -d 'List or pull the images that a configuration needs'

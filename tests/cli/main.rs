@@ -1,0 +1,9 @@
+//! The command line, unprivileged and offline: every run is confined to a directory by `--rootfs`.
+
+mod root;
+
+mod certificates;
+mod completions;
+mod configuration;
+mod phases;
+mod versions;
