@@ -23,7 +23,7 @@ pub async fn pull(request: &Request, step: &Step) -> Result<()> {
         surroundings::runtime_socket(&environment, request.configuration.init.node_registration.cri_socket.clone())?;
     let working = runtime::examine(&socket, false).await?;
     let mut images = list(request, step).await?;
-    // The runtime starts pods from the sandbox image of its own configuration, whatever ours says.
+    // No pod starts without the runtime's own choice of sandbox image.
     let sandbox = working.settings.sandbox_image.filter(|sandbox| !images.contains(sandbox));
     images.extend(sandbox);
     for image in images {

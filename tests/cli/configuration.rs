@@ -71,13 +71,15 @@ fn an_unquoted_value_is_passed_on_as_it_was_typed() {
 
 #[test]
 fn a_mistake_is_named_with_its_place_and_nothing_is_written() {
-    let cases: [(String, &[&str]); 19] = [
+    let cases: [(String, &[&str]); 21] = [
         (
             edited("podSubnet", "podSubnets"),
             &["networking.podSubnets is not a field", "cluster.yaml:14:3", "mean podSubnet?"],
         ),
         (edited("  podSubnet", "\tpodSubnet"), &["line 14", "spaces"]),
         (edited("  podSubnet", "\u{a0}\u{a0}podSubnet"), &["podSubnet"]),
+        (edited("kind: Init", "kind:\u{a0}Init"), &["line 2", "no-break space"]),
+        (format!("```yaml\n{CONFIGURATION}```\n"), &["Markdown"]),
         (edited("---\n", ""), &["apiVersion", "`---`"]),
         (edited("scheduler:", "networking:"), &["duplicate", "networking"]),
         (edited("kind: ClusterConfiguration", "kind: Clusterconfiguration"), &["did you mean ClusterConfiguration?"]),

@@ -1,6 +1,7 @@
 //! `ClusterConfiguration`: what all the nodes of a cluster share.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 
 use k8s_openapi::api::core::v1::EnvVar;
 use serde::{Deserialize, Serialize};
@@ -106,6 +107,13 @@ pub struct Networking {
 impl Default for Networking {
     fn default() -> Self {
         Self { service_subnet: Subnets::SERVICES, pod_subnet: None, dns_domain: "cluster.local".into() }
+    }
+}
+
+impl Networking {
+    /// An address from each range of pods and Services, which between them show the cluster's families.
+    pub fn families(&self) -> impl Iterator<Item = IpAddr> {
+        self.pod_subnet.iter().chain([&self.service_subnet]).flat_map(Subnets::iter).map(|range| range.addr())
     }
 }
 

@@ -251,18 +251,22 @@ impl Source {
 
 /// Adds the likely fix to the parser's own account of a syntax error.
 fn explain_syntax(fault: Fault, text: &str) -> Fault {
-    let indented_with = |odd: char| {
-        text.lines()
-            .position(|line| line.chars().take_while(|c| c.is_whitespace()).any(|c| c == odd) && line.contains(':'))
-    };
-    if fault.message.contains("duplicate") {
-        let merged = fault.message.contains("apiVersion") || fault.message.contains("kind");
-        fault.help(if merged { "put a line `---` between two documents" } else { "merge the two into one" })
-    } else if fault.message.contains("too large or too complex") {
-        fault.help("no configuration has that many values: look for aliases that multiply each other")
-    } else if let Some(index) = indented_with('\t').or_else(|| indented_with('\u{a0}')) {
-        fault.help(format!("indent line {} with plain spaces", index + 1))
+    let line_that = |is_odd: fn(&str) -> bool| text.lines().position(is_odd).map(|index| index + 1);
+    let says = |words: &str| fault.message.contains(words);
+    let help = if says("duplicate") && (says("apiVersion") || says("kind")) {
+        "put a line `---` between two documents".into()
+    } else if says("duplicate") {
+        "merge the two into one".into()
+    } else if says("too large or too complex") {
+        "no configuration has that many values: look for aliases that multiply each other".into()
+    } else if let Some(line) = line_that(|line| line.starts_with("```")) {
+        format!("take out the Markdown fence on line {line}, and the one that closes it")
+    } else if let Some(line) = line_that(|line| line.trim_start_matches(' ').starts_with('\t') && line.contains(':')) {
+        format!("indent line {line} with plain spaces")
+    } else if let Some(line) = line_that(|line| line.contains('\u{a0}')) {
+        format!("line {line} has a no-break space, as text from a web page does: make it a plain one")
     } else {
-        fault
-    }
+        return fault;
+    };
+    fault.help(help)
 }

@@ -73,6 +73,10 @@ impl Workflow for Init {
         }
         certificates::prepare_keys(&setup, selection.count("certs") + selection.count("kubeconfig"));
 
+        if configuration.init.certificate_key.is_some() && !options.upload_certs && selection.count("upload-certs") > 0
+        {
+            step.warn(Fault::new("the certificate key has no effect without --upload-certs"));
+        }
         let with_token =
             |grant: TokenGrant| Ok((grant.token.clone().map_or_else(BootstrapToken::generate, Ok)?, grant));
         Ok(Self {
@@ -190,7 +194,7 @@ pub(crate) async fn settle(
         surroundings: surroundings::survey(&environment).await?,
     };
     let choices = Choices {
-        role: record.map(|record| record.role).filter(|&role| role != Role::Worker).unwrap_or(Role::FirstControlPlane),
+        role: record.map_or(Role::FirstControlPlane, |record| record.role),
         agent: options.node_agent.or(record.map(|record| record.node_agent)).unwrap_or_default(),
         pod_network,
         token: None,

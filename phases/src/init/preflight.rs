@@ -27,9 +27,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     machine::any_node(&mut checks, setup.choices.agent).await?;
     machine::agent_port(&mut checks, instructions.port(), is_rerun).await;
     machine::control_plane(&mut checks, setup, is_rerun).await?;
-    let networking = &plan.cluster.networking;
-    let ranges = networking.pod_subnet.iter().flat_map(|pods| pods.iter()).chain(networking.service_subnet.iter());
-    machine::forwarding(&mut checks, ranges.map(|range| range.addr()));
+    machine::forwarding(&mut checks, plan.cluster.networking.families());
     if let Etcd::External(etcd) = &plan.cluster.etcd {
         external_etcd::check(&mut checks, &setup.environment.files, etcd).await;
     }
@@ -37,14 +35,11 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
         if setup.choices.pod_network == PodNetwork::Builtin {
             working.check_pod_network(&mut checks);
         }
-        // Pulls take minutes, which are wasted on a host that is unfit anyway.
-        checks.conclude()?;
         let images = plan.images(release);
-        let sandbox = working.settings.sandbox_image.clone().unwrap_or_else(|| images.pause());
-        working.provide(&mut checks, &images.all(sandbox), &plan.registration).await?;
+        working.provide(&mut checks, &images.all(working.sandbox_image(images)), &plan.registration).await?;
     }
     checks.conclude()?;
-    setup.remember(step).await
+    setup.claim(step).await
 }
 
 /// A second run converges on the cluster that is here. It must not turn it into another, so these cannot be ignored.

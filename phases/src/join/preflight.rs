@@ -1,26 +1,24 @@
 //! Whether this machine can join, and under this name.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Node;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Certificate, shared_files};
 use nodectl_cluster::record::{PodNetwork, Role};
+use nodectl_host::addresses;
 use nodectl_host::machine::id as machine_id;
 use nodectl_host::pki::{read_kubeconfig, trusted_by};
 use tokio::time::timeout;
 
 use super::{Found, Join, discovery};
-use crate::preflight::{Checks, machine, named_after, runtime};
+use crate::preflight::{BRIEFLY, Checks, machine, named_after, runtime};
 use crate::runner::Step;
-use crate::setup::agent::Instructions;
+use crate::setup::agent::{DEFAULT_PORT, Instructions};
 use crate::setup::{Setup, certificates, control_plane, node, surroundings};
 
 /// Seven certificates and three kubeconfigs.
 const CONTROL_PLANE_KEYS: usize = 10;
-const BRIEFLY: Duration = Duration::from_secs(2);
 
 pub async fn run(join: &Join, step: &Step) -> Result<()> {
     let registration = &join.configuration.node_registration;
@@ -29,9 +27,11 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     checks.conclude()?;
     refuse_other_node(join)?;
 
-    // A host that is unfit anyway waits only briefly for the cluster, which the remaining checks need.
+    // The host's own faults come first, so that none waits for a cluster that is not up yet.
     let socket = registration.cri_socket.clone().unwrap_or_default();
     machine::any_node(&mut checks, join.agent()).await?;
+    machine::agent_port(&mut checks, DEFAULT_PORT, join.record.is_some()).await;
+    machine::forwarding(&mut checks, addresses::default_address().await?);
     let working = runtime::check(&mut checks, &join.environment, &socket).await?;
     let found = match checks.has_failed() {
         true => timeout(BRIEFLY, join.cluster(step)).await.ok().and_then(Result::ok),
@@ -44,34 +44,30 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     step.note(format!("joining as {} with Kubernetes {}", plan.name, release.version));
     let instructions = Instructions::new(setup, &found.kubelet, step).await?;
     machine::agent_port(&mut checks, instructions.port(), join.record.is_some()).await;
-    let networking = &plan.cluster.networking;
-    let ranges = networking.pod_subnet.iter().flat_map(|pods| pods.iter()).chain(networking.service_subnet.iter());
-    machine::forwarding(&mut checks, ranges.map(|range| range.addr()));
+    machine::forwarding(&mut checks, plan.cluster.networking.families());
     other_clusters_files(join, found, &mut checks)?;
     if is_control_plane {
         certificates::prepare_keys(setup, CONTROL_PLANE_KEYS);
         machine::control_plane(&mut checks, setup, join.record.is_some()).await?;
     }
-    if let Some(working) = &working
-        && setup.choices.pod_network == PodNetwork::Builtin
-        && surroundings::other_pod_network(&join.environment, &socket).await.is_none()
-    {
-        working.check_pod_network(&mut checks);
-    }
-    checks.conclude()?;
-
-    refuse_taken_name(join, found, step).await?;
-    if is_control_plane {
-        can_be_control_plane(join, setup, step).await?;
+    if !checks.has_failed() {
+        refuse_taken_name(join, found, step).await?;
+        if is_control_plane {
+            can_be_control_plane(join, setup, step).await?;
+        }
     }
     if let Some(working) = working {
+        let has_other_network = surroundings::other_pod_network(&join.environment, &socket).await.is_some();
+        if setup.choices.pod_network == PodNetwork::Builtin && !has_other_network {
+            working.check_pod_network(&mut checks);
+        }
         let images = plan.images(release);
-        let sandbox = working.settings.sandbox_image.clone().unwrap_or_else(|| images.pause());
+        let sandbox = working.sandbox_image(images);
         let needed = if is_control_plane { images.all(sandbox) } else { vec![sandbox] };
         working.provide(&mut checks, &needed, registration).await?;
     }
     checks.conclude()?;
-    setup.remember(step).await
+    setup.claim(step).await
 }
 
 /// A second run converges on the node that is here, and must not turn it into another.

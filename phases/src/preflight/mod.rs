@@ -5,25 +5,35 @@ pub mod machine;
 pub mod runtime;
 
 use std::path::Path;
+use std::time::Duration;
 
 use nodectl_cluster::fault::{Fault, Faults};
 
 use crate::runner::Step;
 
+/// How long a host that is unfit anyway waits for what would only add to its list of faults.
+pub const BRIEFLY: Duration = Duration::from_secs(3);
+
 pub struct Checks<'a> {
     step: &'a Step,
     ignored: &'a [String],
     failed: Vec<(String, Fault)>,
+    /// `join` checks some things twice: before it knows the cluster, and after.
+    told: Vec<Fault>,
 }
 
 impl<'a> Checks<'a> {
     /// The failures of `ignored` are only warnings. It may name `all`.
     pub fn new(step: &'a Step, ignored: &'a [String]) -> Self {
-        Self { step, ignored, failed: Vec::new() }
+        Self { step, ignored, failed: Vec::new(), told: Vec::new() }
     }
 
     /// Notes a failure that stops the command.
     pub fn fail(&mut self, name: &str, fault: Fault) {
+        if self.told.contains(&fault) {
+            return;
+        }
+        self.told.push(fault.clone());
         let is_ignored = |ignored: &String| ignored.eq_ignore_ascii_case(name) || ignored.eq_ignore_ascii_case("all");
         if self.ignored.iter().any(is_ignored) {
             self.warn(name, fault);

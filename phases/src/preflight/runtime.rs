@@ -1,6 +1,7 @@
 //! Checks of the container runtime, and of what it must have: images and CNI plugins.
 
 use std::os::unix::net::UnixStream;
+use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,11 +9,13 @@ use futures::future::join_all;
 use futures::{StreamExt, stream};
 use nodectl_cluster::config::{NodeRegistration, PullPolicy, RuntimeSocket};
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::images::Images;
 use nodectl_cluster::paths;
 use nodectl_host::runtime::{Error, Runtime, Settings};
 use nodectl_host::{pod_network, services};
+use tokio::time::sleep;
 
-use super::Checks;
+use super::{BRIEFLY, Checks};
 use crate::environment::Environment;
 use crate::runner::Step;
 use crate::waiting::{Look, until};
@@ -94,6 +97,11 @@ impl Working {
         }
     }
 
+    /// The runtime starts pods from the sandbox image of its own configuration, whatever ours says.
+    pub fn sandbox_image(&self, images: Images) -> String {
+        self.settings.sandbox_image.clone().unwrap_or_else(|| images.pause())
+    }
+
     /// Sees that the runtime has each of `images`, pulling as `registration` says.
     pub async fn provide(
         &self,
@@ -121,7 +129,9 @@ impl Working {
             (image, self.runtime.pull_image(image).await)
         };
         let at_once = if registration.image_pull_serial { 1 } else { images.len().max(1) };
-        let mut pulls = stream::iter(wanted).map(|image| pull(image.as_str())).buffered(at_once);
+        let patience = if checks.has_failed() { BRIEFLY } else { Duration::MAX };
+        let mut pulls =
+            pin!(stream::iter(wanted).map(|image| pull(image.as_str())).buffered(at_once).take_until(sleep(patience)));
         while let Some((image, pulled)) = pulls.next().await {
             match pulled {
                 Ok(()) => step.note(format!("pulled {image}")),

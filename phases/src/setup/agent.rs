@@ -18,7 +18,7 @@ use crate::preflight::runtime;
 use crate::runner::Step;
 use crate::waiting::{Look, until};
 
-const DEFAULT_PORT: u16 = 10250;
+pub const DEFAULT_PORT: u16 = 10250;
 
 /// What this node's agent will be told.
 pub struct Instructions {

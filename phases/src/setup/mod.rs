@@ -106,7 +106,12 @@ impl Setup {
         self.blueprint(&[], step).await?.health(component)
     }
 
-    /// Writes down what was settled, which also marks the node's files and ports as its own for the next run.
+    /// Makes the files and ports that follow this node's own for the next run. Preflight alone commits to nothing.
+    pub async fn claim(&self, step: &Step) -> Result<()> {
+        if step.is_alone() { Ok(()) } else { self.remember(step).await }
+    }
+
+    /// Writes down what was settled.
     pub async fn remember(&self, step: &Step) -> Result<()> {
         let Choices { role, agent: node_agent, pod_network, token } = self.choices.clone();
         let kubernetes_version = self.release(step).await?.version.clone();
