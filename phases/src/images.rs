@@ -24,8 +24,11 @@ pub async fn pull(request: &Request, step: &Step) -> Result<()> {
     let working = runtime::examine(&socket, false).await?;
     let mut images = list(request, step).await?;
     // No pod starts without the runtime's own choice of sandbox image.
-    let sandbox = working.settings.sandbox_image.filter(|sandbox| !images.contains(sandbox));
-    images.extend(sandbox);
+    if let Some(sandbox) = working.settings.sandbox_image.filter(|sandbox| !images.contains(sandbox))
+        && !working.runtime.has_image(&sandbox).await?
+    {
+        images.push(sandbox);
+    }
     for image in images {
         working.runtime.pull_image(&image).await.map_err(|error| runtime::unpullable(&image, &error))?;
         step.output(format!("[config/images] Pulled {image}"));

@@ -7,6 +7,7 @@ mod control_planes;
 mod downloads;
 mod external_ca;
 mod full;
+mod images;
 mod init;
 mod join;
 mod mixing;

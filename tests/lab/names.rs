@@ -52,14 +52,20 @@ fn an_early_join_waits_and_a_file_finds_the_cluster_and_a_dead_name_is_taken_ove
     let cluster = Cluster::on(&cp1);
     assert!(is_ready(&cluster.get("node/early")));
 
-    cp1.sh("kubectl --kubeconfig /etc/kubernetes/admin.conf create -f - <<<'{\"apiVersion\": \"v1\", \"kind\": \"Node\", \"metadata\": {\"name\": \"by-file\"}}'");
+    cluster.kubectl("create -f - <<<$'apiVersion: v1\\nkind: Node\\nmetadata: {name: by-file}'");
     by_file.write(
         "/root/cluster.conf",
         &cluster.kubectl("-n kube-public get configmap cluster-info -o jsonpath={.data.kubeconfig}"),
     );
     by_file.run("nodectl join --discovery-file /root/cluster.conf").refusal(&["--tls-bootstrap-token"]);
-    let printed =
-        by_file.sh(&format!("nodectl join --discovery-file /root/cluster.conf --tls-bootstrap-token {TOKEN}"));
+    by_file.sh("cd /root; openssl req -x509 -newkey rsa:2048 -noenc -keyout web.key -out web.crt -subj /CN=web \\
+                  -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE
+                setsid openssl s_server -WWW -accept 127.0.0.1:8443 -cert web.crt -key web.key >/dev/null 2>&1 </dev/null &");
+    by_file.until("curl -sf --cacert /root/web.crt https://localhost:8443/cluster.conf");
+    let by_url =
+        format!("nodectl join --discovery-file https://localhost:8443/cluster.conf --tls-bootstrap-token {TOKEN}");
+    by_file.run(&by_url).refusal(&["cannot fetch", "certificate"]);
+    let printed = by_file.sh(&format!("SSL_CERT_FILE=/root/web.crt {by_url}"));
     assert!(printed.contains("taking over the Node by-file"), "{printed}");
     assert!(is_ready(&cluster.get("node/by-file")));
 }
