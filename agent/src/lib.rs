@@ -1,3 +1,144 @@
 //! The node agent: a kubelet as far as the cluster and the tools of a node can tell.
+//!
+//! Each part is a loop that wakes, reads what it needs again, and converges. Parts tell each other things through
+//! `watch` channels, and none waits for another to start: static pods run with no API server and no credentials.
 
+mod api;
+mod configuration;
+mod containers;
+mod credentials;
+mod logs;
 pub mod network;
+mod node;
+mod patience;
+mod pods;
+mod probes;
+mod sandboxes;
+mod server;
+mod volumes;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::names::NodeName;
+use nodectl_cluster::paths;
+use nodectl_host::runtime::Runtime;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use tracing::info;
+
+use crate::api::Api;
+use crate::configuration::Configuration;
+use crate::patience::Patience;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// The KubeletConfiguration.
+    pub config: PathBuf,
+    /// `kubeadm-flags.env`, which need not exist.
+    pub flags_file: PathBuf,
+    pub kubeconfig: PathBuf,
+    pub bootstrap_kubeconfig: PathBuf,
+    /// Leave pods, the Node and its certificate to the kubelet, and look after the pod network alone.
+    pub beside_kubelet: bool,
+}
+
+/// What the parts of a running agent share.
+struct Agent {
+    name: NodeName,
+    settings: Settings,
+    machine: node::Machine,
+    runtime: Runtime,
+    /// What a container's id is prefixed with in a pod's status.
+    runtime_name: String,
+    api: Api,
+    events: api::Events,
+    objects: api::Objects,
+    images: containers::Images,
+    pods: pods::Registry,
+    /// This node, as the API server last showed it.
+    node: watch::Sender<Option<Arc<k8s_openapi::api::core::v1::Node>>>,
+    health: watch::Sender<node::Health>,
+    services: watch::Sender<containers::Services>,
+}
+
+/// Runs the agent until it is cancelled or cannot go on. Pods keep running either way.
+pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
+    let mut parts = JoinSet::new();
+    let outcome = cancel.run_until_cancelled(async {
+        start(options, &mut parts, &cancel).await?;
+        while let Some(ended) = parts.join_next().await {
+            ended.context("a part of the agent crashed")??;
+        }
+        Ok(())
+    });
+    let outcome = outcome.await.unwrap_or(Ok(()));
+    parts.shutdown().await;
+    outcome
+}
+
+async fn start(options: Options, parts: &mut JoinSet<Result<()>>, cancel: &CancellationToken) -> Result<()> {
+    let Configuration { name, mut settings, flags } = Configuration::load(&options)?;
+    let runtime = Runtime::connect(&settings.runtime_endpoint)?.with_timeout(settings.runtime_request_timeout);
+    let introduce = || async { tokio::try_join!(runtime.version(), runtime.settings()) };
+    let (version, told) = Patience::new("waiting for the container runtime").until(introduce).await;
+    settings.cgroup_driver = told.cgroup_driver.unwrap_or(settings.cgroup_driver);
+
+    let (client, clients) = watch::channel(None);
+    let (network_state, network_states) = watch::channel(network::State::default());
+    let network_settings = network::Settings {
+        node_name: name.to_string(),
+        cni_config_dir: told.cni_config_dir.unwrap_or_else(|| paths::CNI_CONFIG_DIR.into()),
+        cni_bin_dirs: told.cni_bin_dirs.unwrap_or_else(|| vec![paths::CNI_BIN_DIR.into()]),
+    };
+    parts.spawn(endless(network::run(network_settings, clients.clone(), network_state, cancel.clone())));
+
+    let credentials = credentials::Credentials {
+        node: name.clone(),
+        kubeconfig: options.kubeconfig,
+        bootstrap_kubeconfig: (!options.beside_kubelet).then_some(options.bootstrap_kubeconfig),
+        rotate: settings.rotate_certificates && !options.beside_kubelet,
+    };
+    parts.spawn(endless(credentials.maintain(client)));
+    if options.beside_kubelet {
+        return Ok(());
+    }
+
+    node::prepare_process(&settings);
+    let api = Api::new(clients);
+    let (events, event_sink) = api::Events::new(api.clone(), &name);
+    let agent = Arc::new(Agent {
+        machine: node::Machine::examine(&settings, &flags).await?,
+        objects: api::Objects::new(api.clone()),
+        images: containers::Images::new(&settings),
+        pods: pods::Registry::default(),
+        node: watch::Sender::default(),
+        health: watch::Sender::default(),
+        services: watch::Sender::default(),
+        runtime_name: version.runtime_name,
+        name,
+        settings,
+        runtime,
+        api,
+        events,
+    });
+    info!("starting as node {}, with the {:?} cgroup driver", agent.name, agent.settings.cgroup_driver);
+
+    // The ports are taken before any pod is touched, so that a second agent or a kubelet stops this one here.
+    let listeners = server::Listeners::bind(&agent.settings).await?;
+    parts.spawn(server::run(agent.clone(), listeners));
+    parts.spawn(pods::run(agent.clone()));
+    parts.spawn(endless(node::run(agent.clone(), network_states)));
+    parts.spawn(endless(containers::follow_services(agent)));
+    parts.spawn(endless(event_sink));
+    Ok(())
+}
+
+/// A part that retries by itself and has no error to return.
+async fn endless(part: impl Future<Output = ()>) -> Result<()> {
+    part.await;
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! The ConfigMaps and Secrets that pods use. An object has one watch, for as long as any pod subscribes to it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use futures::StreamExt;
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{Api, code, explain};
+use crate::patience::{Patience, changed};
+
+/// A node may read an object only once the API server's authorizer has seen the pod that names it.
+const AUTHORIZER_LAG: Duration = Duration::from_secs(2);
+const FIRST_LIST_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub type Data = BTreeMap<String, Vec<u8>>;
+/// `None` where the object does not exist.
+pub type Content = Option<Arc<Data>>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    ConfigMap,
+    Secret,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub kind: Kind,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let kind = match self.kind {
+            Kind::ConfigMap => "configmap",
+            Kind::Secret => "secret",
+        };
+        write!(formatter, "{kind} {:?}", self.name)
+    }
+}
+
+pub struct Objects {
+    api: Api,
+    watches: Mutex<HashMap<Reference, Weak<Watch>>>,
+}
+
+struct Watch {
+    /// `None` until the first list.
+    content: watch::Receiver<Option<Content>>,
+    _task: AbortOnDropHandle<()>,
+}
+
+pub struct Subscription {
+    content: watch::Receiver<Option<Content>>,
+    _watch: Arc<Watch>,
+}
+
+impl Objects {
+    pub fn new(api: Api) -> Self {
+        Self { api, watches: Mutex::default() }
+    }
+
+    /// Reads an object once, for a use that never looks again. A ConfigMap's binary data is left out.
+    pub async fn fetch(&self, reference: &Reference) -> Result<Content> {
+        let Reference { kind, namespace, name } = reference;
+        let get = async |client| match kind {
+            Kind::ConfigMap => {
+                let found = kube::Api::<ConfigMap>::namespaced(client, namespace).get_opt(name).await?;
+                Ok(found.map(|map| config_map_data(ConfigMap { binary_data: None, ..map })))
+            }
+            Kind::Secret => Ok(kube::Api::namespaced(client, namespace).get_opt(name).await?.map(secret_data)),
+        };
+        let mut patience = Patience::new(format!("cannot read {reference}"));
+        loop {
+            match self.api.request(get).await {
+                Err(error) if code(&error) == Some(403) && patience.waited() < AUTHORIZER_LAG => {
+                    sleep(patience.pause()).await;
+                }
+                answer => return answer.map_err(explain).with_context(|| format!("cannot read {reference}")),
+            }
+        }
+    }
+
+    pub fn subscribe(&self, reference: &Reference) -> Subscription {
+        let mut watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
+        watches.retain(|_, watch| watch.strong_count() > 0);
+        let watch = watches.get(reference).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(self.watch(reference)));
+        watches.insert(reference.clone(), Arc::downgrade(&watch));
+        Subscription { content: watch.content.clone(), _watch: watch }
+    }
+
+    fn watch(&self, reference: &Reference) -> Watch {
+        let (namespace, fields) = (reference.namespace.clone(), format!("metadata.name={}", reference.name));
+        let mut contents = match reference.kind {
+            Kind::ConfigMap => {
+                let changes = self.api.follow(move |client| kube::Api::namespaced(client, &namespace), fields);
+                changes.map(|change| change.into_single().map(config_map_data)).boxed()
+            }
+            Kind::Secret => {
+                let changes = self.api.follow(move |client| kube::Api::namespaced(client, &namespace), fields);
+                changes.map(|change| change.into_single().map(secret_data)).boxed()
+            }
+        };
+        let (sender, content) = watch::channel(None);
+        let task = tokio::spawn(async move {
+            while let Some(content) = contents.next().await {
+                sender.send_replace(Some(content));
+            }
+        });
+        Watch { content, _task: AbortOnDropHandle::new(task) }
+    }
+}
+
+impl Subscription {
+    pub async fn content(&mut self) -> Result<Content> {
+        let listed = timeout(FIRST_LIST_TIMEOUT, self.content.wait_for(Option::is_some)).await;
+        Ok(listed.context("the API server has not delivered it")??.clone().flatten())
+    }
+
+    pub async fn changed(&mut self) {
+        changed(&mut self.content).await;
+    }
+}
+
+fn config_map_data(map: ConfigMap) -> Arc<Data> {
+    let text = map.data.into_iter().flatten().map(|(key, value)| (key, value.into_bytes()));
+    Arc::new(text.chain(map.binary_data.into_iter().flatten().map(|(key, value)| (key, value.0))).collect())
+}
+
+fn secret_data(secret: Secret) -> Arc<Data> {
+    Arc::new(secret.data.into_iter().flatten().map(|(key, value)| (key, value.0)).collect())
+}

@@ -1,0 +1,102 @@
+//! A container's environment: Service links, then `envFrom`, then `env`, each overriding the last.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::{Context, Result, bail};
+use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource};
+use nodectl_host::runtime::cri;
+
+use super::downward::Downward;
+use super::{Launch, expand, services};
+use crate::api::{Content, Kind, Reference};
+
+/// A Secret's value need not be text.
+pub struct Variables(BTreeMap<String, Vec<u8>>);
+
+impl Variables {
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.0.get(name).map(|value| String::from_utf8_lossy(value).into())
+    }
+
+    pub fn into_cri(self) -> Vec<cri::KeyValue> {
+        self.0.into_iter().map(|(key, value)| cri::KeyValue { key, value }).collect()
+    }
+}
+
+pub async fn resolve(launch: &Launch<'_>) -> Result<Variables> {
+    let links = services::links(launch.agent, launch.pod).await?;
+    let mut variables = Variables(links.into_iter().map(|(name, value)| (name, value.into_bytes())).collect());
+    let mut sources = Sources { launch, fetched: HashMap::new() };
+    for source in launch.container.env_from.iter().flatten() {
+        let content = match (&source.config_map_ref, &source.secret_ref) {
+            (Some(map), _) => sources.object(Kind::ConfigMap, &map.name, map.optional).await?,
+            (_, Some(secret)) => sources.object(Kind::Secret, &secret.name, secret.optional).await?,
+            (None, None) => None,
+        };
+        let prefix = source.prefix.as_deref().unwrap_or_default();
+        variables.0.extend(
+            content.iter().flat_map(|data| data.iter()).map(|(key, value)| (format!("{prefix}{key}"), value.clone())),
+        );
+    }
+    for EnvVar { name, value, value_from } in launch.container.env.iter().flatten() {
+        let value = match value_from {
+            Some(source) => sources.value(source).await?,
+            None => Some(expand(value.as_deref().unwrap_or_default(), |name| variables.text(name)).into_bytes()),
+        };
+        variables.0.extend(value.map(|value| (name.clone(), value)));
+    }
+    Ok(variables)
+}
+
+/// Reads each object once, so that all variables come from one version of it.
+struct Sources<'a> {
+    launch: &'a Launch<'a>,
+    fetched: HashMap<Reference, Content>,
+}
+
+impl Sources<'_> {
+    /// `None` where an optional source is missing.
+    async fn value(&mut self, source: &EnvVarSource) -> Result<Option<Vec<u8>>> {
+        let Launch { agent, pod, container, addresses, .. } = *self.launch;
+        let machine = &agent.machine;
+        let downward = Downward {
+            pod,
+            pod_addresses: addresses,
+            node_addresses: &machine.addresses,
+            allocatable: &machine.allocatable,
+        };
+        if let Some(selector) = &source.field_ref {
+            Ok(Some(downward.field(&selector.field_path)?.into_bytes()))
+        } else if let Some(selector) = &source.resource_field_ref {
+            Ok(Some(downward.resource(selector, &container.name)?.into_bytes()))
+        } else if let Some(selector) = &source.config_map_key_ref {
+            self.key(Kind::ConfigMap, &selector.name, &selector.key, selector.optional).await
+        } else if let Some(selector) = &source.secret_key_ref {
+            self.key(Kind::Secret, &selector.name, &selector.key, selector.optional).await
+        } else {
+            bail!("a valueFrom has no source that this version knows")
+        }
+    }
+
+    async fn key(&mut self, kind: Kind, name: &str, key: &str, optional: Option<bool>) -> Result<Option<Vec<u8>>> {
+        let value = self.object(kind, name, optional).await?.and_then(|data| data.get(key).cloned());
+        if value.is_none() && optional != Some(true) {
+            bail!("couldn't find key {key} in {kind:?} {}/{name}", self.launch.pod.namespace);
+        }
+        Ok(value)
+    }
+
+    async fn object(&mut self, kind: Kind, name: &str, optional: Option<bool>) -> Result<Content> {
+        let reference = Reference { kind, namespace: self.launch.pod.namespace.clone(), name: name.into() };
+        let content = match self.fetched.get(&reference) {
+            Some(content) => content.clone(),
+            None => self.launch.agent.objects.fetch(&reference).await?,
+        };
+        self.fetched.insert(reference.clone(), content.clone());
+        if optional == Some(true) {
+            Ok(content)
+        } else {
+            content.map(Some).with_context(|| format!("{reference} not found"))
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Gets a container's image, as its pull policy says.
+
+use anyhow::{Context, Result};
+use k8s_openapi::api::core::v1::Container;
+use nodectl_cluster::kubelet::Settings;
+use nodectl_host::runtime::cri;
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use super::pull_secrets;
+use crate::Agent;
+use crate::pods::{Failure, Pod};
+
+pub const PULL_FAILED: &str = "ErrImagePull";
+
+pub struct Images {
+    pulls: Semaphore,
+}
+
+impl Images {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            pulls: Semaphore::new(settings.parallel_image_pulls.map_or(Semaphore::MAX_PERMITS, |most| most as usize)),
+        }
+    }
+
+    pub async fn ensure(&self, agent: &Agent, pod: &Pod, container: &Container) -> Result<cri::Image, Failure> {
+        let (name, policy) = (container.image.as_deref().unwrap_or_default(), container.image_pull_policy.as_deref());
+        let (events, about) = (&agent.events, || pod.container_reference(&container.name));
+        if policy != Some("Always") {
+            let present = agent.runtime.image(name).await.map_err(|error| {
+                let message = format!("Failed to inspect image {name:?}: {error}");
+                events.warning(about(), "InspectFailed", &message);
+                Failure::new("ImageInspectError", message)
+            })?;
+            if let Some(image) = present {
+                events.normal(about(), "Pulled", format!("Container image {name:?} already present on machine"));
+                return Ok(image);
+            }
+        }
+        if policy == Some("Never") {
+            let message = format!("Container image {name:?} is not present with pull policy of Never");
+            events.warning(about(), "ErrImageNeverPull", &message);
+            return Err(Failure::new("ErrImageNeverPull", message));
+        }
+        events.normal(about(), "Pulling", format!("Pulling image {name:?}"));
+        let began = Instant::now();
+        let image = self.pull(agent, pod, name).await.map_err(|error| {
+            events.warning(about(), "Failed", format!("Failed to pull image {name:?}: {error:#}"));
+            Failure::new(PULL_FAILED, error)
+        })?;
+        let message =
+            format!("Successfully pulled image {name:?} in {:.3?}. Image size: {} bytes.", began.elapsed(), image.size);
+        events.normal(about(), "Pulled", message);
+        Ok(image)
+    }
+
+    /// Tries each of the pod's credentials that is for this image, or none if it has none.
+    async fn pull(&self, agent: &Agent, pod: &Pod, name: &str) -> Result<cri::Image> {
+        let mut credentials = pull_secrets::for_image(agent, pod, name).await.into_iter();
+        let _turn = self.pulls.acquire().await?;
+        let mut outcome = agent.runtime.pull_image_as(name, credentials.next()).await;
+        while let (Err(_), Some(next)) = (&outcome, credentials.next()) {
+            outcome = agent.runtime.pull_image_as(name, Some(next)).await;
+        }
+        outcome?;
+        agent.runtime.image(name).await?.context("the image is gone again")
+    }
+}

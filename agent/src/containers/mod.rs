@@ -1,0 +1,121 @@
+//! Turns a container of a pod into what the runtime needs to run it.
+
+pub mod downward;
+mod environment;
+mod expansion;
+mod images;
+mod limits;
+mod marks;
+mod pull_secrets;
+pub mod security;
+mod services;
+mod termination;
+
+use std::net::IpAddr;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use k8s_openapi::api::core::v1::Container;
+use nodectl_cluster::paths;
+use nodectl_host::runtime::{cri, labels};
+
+pub use self::expansion::expand;
+pub use self::images::{Images, PULL_FAILED};
+pub use self::marks::Marks;
+pub use self::services::{Services, follow_services};
+pub use self::termination::termination_message;
+use crate::pods::Pod;
+use crate::{Agent, logs, sandboxes, volumes};
+
+/// One run of a container that is about to begin.
+pub struct Launch<'a> {
+    pub agent: &'a Agent,
+    pub pod: &'a Pod,
+    pub container: &'a Container,
+    pub image: &'a cri::Image,
+    pub addresses: &'a [IpAddr],
+    pub attempt: u32,
+    pub streak: u32,
+}
+
+impl Launch<'_> {
+    /// Also makes the files that the container mounts and logs to.
+    pub async fn config(&self) -> Result<cri::ContainerConfig> {
+        let Self { agent, pod, container, image, attempt, streak, .. } = *self;
+        let security_context = security::for_container(pod, container, image, agent.settings.seccomp_default)?;
+        let variables = environment::resolve(self).await?;
+        let expanded = |words: &Option<Vec<String>>| {
+            words.iter().flatten().map(|word| expand(word, |name| variables.text(name))).collect()
+        };
+        let log_directory = logs::directory(&agent.settings, pod).join(&container.name);
+        fs::create_dir_all(&log_directory).with_context(|| format!("cannot make {}", log_directory.display()))?;
+        let own_label = (labels::CONTAINER_NAME.into(), container.name.clone());
+        Ok(cri::ContainerConfig {
+            metadata: Some(cri::ContainerMetadata { name: container.name.clone(), attempt }),
+            // By id, so that what runs is the image whose user was checked, even if its tag has moved since.
+            image: Some(cri::ImageSpec {
+                image: image.id.clone(),
+                user_specified_image: container.image.clone().unwrap_or_default(),
+            }),
+            command: expanded(&container.command),
+            args: expanded(&container.args),
+            working_dir: container.working_dir.clone().unwrap_or_default(),
+            mounts: self.mounts()?,
+            labels: sandboxes::identity(pod).into_iter().chain([own_label]).collect(),
+            annotations: marks::write(pod, container, attempt, streak),
+            log_path: log_name(&container.name, attempt),
+            stdin: container.stdin == Some(true),
+            stdin_once: container.stdin_once == Some(true),
+            tty: container.tty == Some(true),
+            linux: Some(cri::LinuxContainerConfig {
+                resources: Some(limits::resources(pod, container, &limits::Host::of(agent))),
+                security_context: Some(security_context),
+            }),
+            envs: variables.into_cri(),
+        })
+    }
+
+    fn mounts(&self) -> Result<Vec<cri::Mount>> {
+        let Self { agent, pod, container, addresses, attempt, .. } = *self;
+        let own_file = |host_path: PathBuf, container_path: &str| cri::Mount {
+            host_path: host_path.to_string_lossy().into(),
+            container_path: container_path.into(),
+            selinux_relabel: true,
+            ..Default::default()
+        };
+        let mounts = container.volume_mounts.iter().flatten().map(|mount| volumes::mount(pod, mount));
+        let mut mounts = mounts.collect::<Result<Vec<_>>>()?;
+        if !mounts.iter().any(|mount| Path::new(&mount.container_path) == Path::new("/etc/hosts")) {
+            let readonly = container.security_context.as_ref().and_then(|context| context.read_only_root_filesystem);
+            let file = sandboxes::write_hosts_file(pod, &agent.settings, addresses)?;
+            mounts.push(cri::Mount { readonly: readonly == Some(true), ..own_file(file, "/etc/hosts") });
+        }
+        if let Some(path) = container.termination_message_path.as_deref().filter(|path| !path.is_empty()) {
+            mounts.push(own_file(termination::make_file(pod, &container.name, attempt)?, path));
+        }
+        Ok(mounts)
+    }
+}
+
+pub fn link_log(agent: &Agent, pod: &Pod, name: &str, id: &str, attempt: u32) -> io::Result<()> {
+    fs::create_dir_all(paths::CONTAINER_LOGS_DIR)?;
+    symlink(logs::directory(&agent.settings, pod).join(log_name(name, attempt)), logs::link(pod, name, id))
+}
+
+/// Removes a run with its files. They go first, since the container is what marks an unfinished removal.
+pub async fn remove(agent: &Agent, pod: &Pod, name: &str, id: &str, attempt: u32) -> Result<()> {
+    let log = logs::directory(&agent.settings, pod).join(log_name(name, attempt));
+    for file in [logs::link(pod, name, id), log, termination::file(pod, name, attempt)] {
+        match fs::remove_file(&file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            removed => removed.with_context(|| format!("cannot delete {}", file.display()))?,
+        }
+    }
+    Ok(agent.runtime.remove_container(id).await?)
+}
+
+fn log_name(container: &str, attempt: u32) -> String {
+    format!("{container}/{attempt}.log")
+}

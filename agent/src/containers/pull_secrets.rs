@@ -1,0 +1,112 @@
+//! Picks from a pod's imagePullSecrets the credentials that are meant for an image's registry.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use nodectl_host::runtime::cri::AuthConfig;
+use serde::Deserialize;
+
+use crate::Agent;
+use crate::api::{Data, Kind, Reference};
+use crate::pods::Pod;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Login {
+    username: String,
+    password: String,
+    /// Both, joined by a colon, in base64.
+    auth: String,
+}
+
+type Logins = BTreeMap<String, Login>;
+
+/// The most specific first. A Secret that cannot be used is reported and passed over: the image may be public.
+pub async fn for_image(agent: &Agent, pod: &Pod, image: &str) -> Vec<AuthConfig> {
+    let mut found = Vec::new();
+    for secret in pod.spec.image_pull_secrets.iter().flatten() {
+        let reference = Reference { kind: Kind::Secret, namespace: pod.namespace.clone(), name: secret.name.clone() };
+        match agent.objects.fetch(&reference).await.ok().flatten().as_deref().and_then(logins) {
+            Some(logins) => found.extend(logins.into_iter().filter(|(scope, _)| covers(scope, image))),
+            None => {
+                let name = &secret.name;
+                let message = format!(
+                    "Unable to retrieve some image pull secrets ({name}); attempting to pull the image may not succeed."
+                );
+                agent.events.warning(pod.reference(), "FailedToRetrieveImagePullSecret", message);
+            }
+        }
+    }
+    found.sort_by_key(|(scope, _)| Reverse(scope.len()));
+    found.into_iter().map(|(_, login)| login.into_cri()).collect()
+}
+
+fn logins(data: &Data) -> Option<Logins> {
+    #[derive(Deserialize)]
+    struct Config {
+        auths: Logins,
+    }
+    match data.get(".dockerconfigjson") {
+        Some(json) => serde_json::from_slice::<Config>(json).ok().map(|config| config.auths),
+        None => serde_json::from_slice(data.get(".dockercfg")?).ok(),
+    }
+}
+
+impl Login {
+    fn into_cri(self) -> AuthConfig {
+        let joined =
+            STANDARD.decode(&self.auth).ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default();
+        let (username, password) = joined.split_once(':').unwrap_or((&self.username, &self.password));
+        AuthConfig { username: username.into(), password: password.into() }
+    }
+}
+
+/// Whether a scope such as `https://*.example.test:5000/team` takes in the image. A `*` stands for one label.
+fn covers(scope: &str, image: &str) -> bool {
+    fn canonical(host: &str) -> &str {
+        if matches!(host, "index.docker.io" | "registry-1.docker.io") { "docker.io" } else { host }
+    }
+    let scope = scope.split_once("://").map_or(scope, |(_, rest)| rest);
+    let (scope_host, scope_path) = scope.split_once('/').unwrap_or((scope, ""));
+    let scope_path = scope_path.strip_prefix("v1/").or(scope_path.strip_prefix("v2/")).unwrap_or(scope_path);
+    let (host, path) = image
+        .split_once('/')
+        .filter(|(first, _)| first.contains(['.', ':']) || *first == "localhost")
+        .unwrap_or(("docker.io", image));
+    let (patterns, labels) = (canonical(scope_host).split('.'), canonical(host).split('.'));
+    patterns.clone().count() == labels.clone().count()
+        && patterns.zip(labels).all(|(pattern, label)| pattern == label || (pattern == "*" && !label.contains(':')))
+        && path.starts_with(scope_path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_password_goes_only_to_its_own_registry() {
+        let cases = [
+            ("https://index.docker.io/v1/", "busybox", true),
+            ("https://index.docker.io/v1/", "r.test/busybox", false),
+            ("r.test", "r.test/a:1", true),
+            ("r.test", "r.test:5000/a", false),
+            ("r.test", "r.test.other.test/a", false),
+            ("*.r.test", "eu.r.test/a", true),
+            ("*.r.test", "r.test/a", false),
+            ("r.test/team", "r.test/other/a", false),
+        ];
+        for (scope, image, expected) in cases {
+            assert_eq!(covers(scope, image), expected, "{scope} {image}");
+        }
+    }
+
+    #[test]
+    fn the_joined_form_is_split_at_its_first_colon() {
+        let json = format!(r#"{{"auths": {{"r": {{"auth": "{}"}}}}}}"#, STANDARD.encode("me:a:b"));
+        let auth =
+            logins(&[(".dockerconfigjson".into(), json.into_bytes())].into()).unwrap().remove("r").unwrap().into_cri();
+        assert_eq!((&*auth.username, &*auth.password), ("me", "a:b"));
+    }
+}

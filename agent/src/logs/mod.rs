@@ -1,0 +1,24 @@
+//! Containers' logs: where they are kept, and reading them back.
+
+mod reader;
+mod record;
+
+use std::path::{Path, PathBuf};
+
+use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::paths;
+
+pub use self::reader::{Reader, Selection};
+use crate::pods::Pod;
+
+/// Where the runtime writes a pod's logs: a directory for each container, a file for each attempt.
+pub fn directory(settings: &Settings, pod: &Pod) -> PathBuf {
+    settings.pod_logs_dir.join(format!("{}_{}_{}", pod.namespace, pod.name, pod.uid))
+}
+
+/// The link by whose name log shippers know whose a log is.
+pub fn link(pod: &Pod, container: &str, id: &str) -> PathBuf {
+    const LONGEST_STEM: usize = 255 - ".log".len();
+    let stem = format!("{}_{}_{container}-{id}", pod.name, pod.namespace);
+    Path::new(paths::CONTAINER_LOGS_DIR).join(format!("{}.log", stem.get(..LONGEST_STEM).unwrap_or(&stem)))
+}

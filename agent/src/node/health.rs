@@ -1,0 +1,77 @@
+//! Whether the runtime and the pod network work, by the runtime's own word.
+
+use std::time::Duration;
+
+use ipnet::IpNet;
+use jiff::Timestamp;
+use nodectl_host::runtime::Conditions;
+use tokio::sync::watch;
+use tokio::time::sleep;
+
+use crate::patience::{Patience, changed};
+use crate::{Agent, network};
+
+/// A CNI add-on may arrive at any time, and nothing announces it.
+const LONGEST_PAUSE_WHILE_UNREADY: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Health {
+    /// `None` until the runtime has been asked.
+    pub conditions: Option<Conditions>,
+    pub withdrawal: Option<Withdrawal>,
+}
+
+/// The end of the built-in network. Its successor may hand out the same addresses, so the time matters.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Withdrawal {
+    pub cidrs: Vec<IpNet>,
+    pub at: Timestamp,
+}
+
+impl Health {
+    pub fn network_is_ready(&self) -> bool {
+        self.conditions.as_ref().is_some_and(|conditions| conditions.network_problem.is_none())
+    }
+
+    /// Why the node is not Ready.
+    pub fn problem(&self) -> Option<String> {
+        match &self.conditions {
+            None => Some("container runtime status check may not have completed yet".into()),
+            Some(Conditions { runtime_problem: Some(why), .. }) => Some(format!("container runtime is down: {why}")),
+            Some(Conditions { network_problem: Some(why), .. }) => {
+                Some(format!("container runtime network not ready: {why}"))
+            }
+            Some(_) => None,
+        }
+    }
+}
+
+pub async fn monitor(agent: &Agent, mut network: watch::Receiver<network::State>) {
+    let mut patience = Patience::new("the node is not ready");
+    let mut withdrawal: Option<Withdrawal> = None;
+    loop {
+        withdrawal = match &*network.borrow_and_update() {
+            network::State::Off { withdrawn } if !withdrawn.is_empty() => withdrawal
+                .filter(|earlier| earlier.cidrs == *withdrawn)
+                .or_else(|| Some(Withdrawal { cidrs: withdrawn.clone(), at: Timestamp::now() })),
+            _ => None,
+        };
+        let conditions = agent.runtime.conditions().await.unwrap_or_else(|error| Conditions {
+            runtime_problem: Some(error.to_string()),
+            network_problem: Some(error.to_string()),
+        });
+        let health = Health { conditions: Some(conditions), withdrawal: withdrawal.clone() };
+        let pause = match health.problem() {
+            Some(problem) => patience.failed(&problem).min(LONGEST_PAUSE_WHILE_UNREADY),
+            None => {
+                patience.reset();
+                agent.settings.status_update_frequency
+            }
+        };
+        agent.health.send_if_modified(|known| std::mem::replace(known, health) != *known);
+        tokio::select! {
+            () = sleep(pause) => {}
+            () = changed(&mut network) => patience.reset(),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The heartbeat: a Lease, renewed four times within its duration.
+
+use jiff::Timestamp;
+use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use kube::api::{ObjectMeta, Patch, PatchParams, PostParams};
+use tokio::time::sleep;
+
+use crate::Agent;
+use crate::api::code;
+use crate::patience::Patience;
+
+const NAMESPACE: &str = "kube-node-lease";
+
+pub async fn renew(agent: &Agent) {
+    loop {
+        Patience::new("cannot renew the node's lease").until(|| renew_once(agent)).await;
+        sleep(agent.settings.lease_duration / 4).await;
+    }
+}
+
+async fn renew_once(agent: &Agent) -> kube::Result<Lease> {
+    let owner = super::as_owner(&*super::registered(agent).await);
+    let name = agent.name.as_str();
+    let lease = Lease {
+        metadata: ObjectMeta { name: Some(name.into()), owner_references: Some(vec![owner]), ..Default::default() },
+        spec: Some(LeaseSpec {
+            holder_identity: Some(name.into()),
+            lease_duration_seconds: agent.settings.lease_duration.as_secs().try_into().ok(),
+            renew_time: Some(MicroTime(Timestamp::now())),
+            ..Default::default()
+        }),
+    };
+    let exchange = async |client| {
+        let leases = kube::Api::<Lease>::namespaced(client, NAMESPACE);
+        match leases.patch(name, &PatchParams::default(), &Patch::Merge(&lease)).await {
+            Err(error) if code(&error) == Some(404) => leases.create(&PostParams::default(), &lease).await,
+            answer => answer,
+        }
+    };
+    agent.api.request(exchange).await
+}

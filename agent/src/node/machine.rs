@@ -1,0 +1,105 @@
+//! What does not change while the agent runs: addresses, resources and identity.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::net::IpAddr;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use k8s_openapi::api::core::v1::NodeSystemInfo;
+use nodectl_cluster::kubelet::{Flags, Settings};
+use nodectl_cluster::paths;
+use nodectl_cluster::quantity::Quantity;
+use nodectl_cluster::record::NodeRecord;
+use nodectl_host::{addresses, durable, machine};
+
+pub struct Machine {
+    /// At least one, and at most one of each family. The first is the primary one.
+    pub addresses: Vec<IpAddr>,
+    pub capacity: BTreeMap<String, Quantity>,
+    pub allocatable: BTreeMap<String, Quantity>,
+    /// All but the runtime's version, which can change.
+    pub info: NodeSystemInfo,
+    pub extra_labels: BTreeMap<String, String>,
+    pub has_cgroup_v2: bool,
+    /// Without it, a runtime refuses a limit on swap.
+    pub accounts_for_swap: bool,
+}
+
+impl Machine {
+    pub async fn examine(settings: &Settings, flags: &Flags) -> Result<Self> {
+        durable::make_directory(crate::pods::PODS_DIR, 0o750)?;
+        let disk = rustix::fs::statvfs(paths::KUBELET_DIR).context("cannot examine the kubelet's directory")?;
+        let cpus = rustix::thread::sched_getaffinity(None).context("cannot count the processors")?.count();
+        let totals = [
+            ("cpu", cpus.into(), None),
+            ("memory", machine::memory_bytes(), Some("memory.available")),
+            ("ephemeral-storage", disk.f_blocks * disk.f_frsize, Some("nodefs.available")),
+            ("pods", settings.max_pods.into(), None),
+        ];
+        let (mut capacity, mut allocatable) = (BTreeMap::new(), BTreeMap::new());
+        for (resource, total, signal) in totals {
+            let margin =
+                signal.and_then(|signal| settings.pressure_thresholds.get(signal)).map_or(0, |least| least.of(total));
+            let held_back = settings.reserved.get(resource).copied().unwrap_or_default() + Quantity::from_units(margin);
+            capacity.insert(resource.into(), Quantity::from_units(total));
+            allocatable.insert(resource.into(), Quantity::from_units(total).saturating_sub(held_back));
+        }
+        let has_cgroup_v2 = Path::new("/sys/fs/cgroup/cgroup.controllers").exists();
+        Ok(Self {
+            addresses: node_addresses(&flags.node_ips).await?,
+            capacity,
+            allocatable,
+            info: system_info()?,
+            extra_labels: flags.node_labels.clone(),
+            has_cgroup_v2,
+            accounts_for_swap: has_cgroup_v2 || Path::new("/sys/fs/cgroup/memory/memory.memsw.limit_in_bytes").exists(),
+        })
+    }
+}
+
+/// `0.0.0.0` or `::` asks for the default address of that family.
+async fn node_addresses(given: &[IpAddr]) -> Result<Vec<IpAddr>> {
+    if given.first().is_none_or(IpAddr::is_unspecified) {
+        let mut defaults = addresses::default_addresses().await?.into_iter();
+        let found = defaults.find(|address| given.first().is_none_or(|wanted| wanted.is_ipv4() == address.is_ipv4()));
+        return Ok(vec![found.context("no default route gives this node an address: set --node-ip")?]);
+    }
+    let own = addresses::all_addresses().await?;
+    for address in given {
+        ensure!(own.contains(address), "--node-ip {address} is not an address of this machine");
+    }
+    Ok(given.to_vec())
+}
+
+fn system_info() -> Result<NodeSystemInfo> {
+    let record =
+        fs::read(paths::NODE_RECORD).map_err(anyhow::Error::from).and_then(|json| Ok(NodeRecord::from_json(&json)?));
+    let record = record.with_context(|| format!("cannot read {}, which init or join writes", paths::NODE_RECORD))?;
+    let version = record.kubernetes_version.to_string();
+    let separator = if version.contains('+') { '.' } else { '+' };
+    // Machines without firmware tables or systemd lack some of these, and the kubelet reports them empty too.
+    let line = |path| fs::read_to_string(path).unwrap_or_default().trim().to_owned();
+    let release = line("/etc/os-release");
+    let os_image = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME=")).unwrap_or("Unknown");
+    Ok(NodeSystemInfo {
+        architecture: go_architecture().into(),
+        boot_id: line("/proc/sys/kernel/random/boot_id"),
+        kernel_version: rustix::system::uname().release().to_string_lossy().into(),
+        kubelet_version: format!("{version}{separator}nodectl"),
+        machine_id: line("/etc/machine-id"),
+        operating_system: "linux".into(),
+        os_image: os_image.trim_matches('"').into(),
+        system_uuid: line("/sys/class/dmi/id/product_uuid"),
+        ..Default::default()
+    })
+}
+
+fn go_architecture() -> &'static str {
+    match std::env::consts::ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "powerpc64" => "ppc64le",
+        same => same,
+    }
+}

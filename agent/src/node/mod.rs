@@ -1,0 +1,78 @@
+//! This machine as a Node: registration, status and heartbeat.
+
+mod conditions;
+mod health;
+mod lease;
+mod machine;
+mod process;
+mod status;
+
+use std::sync::Arc;
+
+use futures::StreamExt;
+use k8s_openapi::api::core::v1::{Node, ObjectReference};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use tokio::sync::watch;
+
+pub use self::health::{Health, Withdrawal};
+pub use self::machine::Machine;
+pub use self::process::prepare_process;
+use crate::patience::{Patience, changed};
+use crate::{Agent, network};
+
+pub async fn run(agent: Arc<Agent>, network: watch::Receiver<network::State>) {
+    tokio::join!(
+        health::monitor(&agent, network),
+        status::report(&agent),
+        lease::renew(&agent),
+        follow(&agent),
+        pass_on_pod_cidrs(&agent),
+    );
+}
+
+/// The Node, once it is registered.
+pub async fn registered(agent: &Agent) -> Arc<Node> {
+    let mut node = agent.node.subscribe();
+    loop {
+        if let Some(node) = node.borrow_and_update().clone() {
+            return node;
+        }
+        changed(&mut node).await;
+    }
+}
+
+/// Makes an object go when the Node goes.
+pub fn as_owner(node: &Node) -> OwnerReference {
+    OwnerReference {
+        api_version: "v1".into(),
+        kind: "Node".into(),
+        name: node.metadata.name.clone().unwrap_or_default(),
+        uid: node.metadata.uid.clone().unwrap_or_default(),
+        ..Default::default()
+    }
+}
+
+/// `kubectl describe node` finds a kubelet's events by the name in place of the uid.
+fn reference(agent: &Agent) -> ObjectReference {
+    let name = Some(agent.name.to_string());
+    ObjectReference { kind: Some("Node".into()), uid: name.clone(), name, ..Default::default() }
+}
+
+async fn follow(agent: &Agent) {
+    let mut changes = agent.api.follow(kube::Api::<Node>::all, format!("metadata.name={}", agent.name));
+    while let Some(change) = changes.next().await {
+        agent.node.send_replace(change.into_single().map(Arc::new));
+    }
+}
+
+async fn pass_on_pod_cidrs(agent: &Agent) {
+    let mut node = agent.node.subscribe();
+    // They are assigned once, and cannot change.
+    let cidrs = loop {
+        if let Some(cidrs) = node.borrow_and_update().as_ref().and_then(|node| node.spec.as_ref()?.pod_cidrs.clone()) {
+            break cidrs.join(",");
+        }
+        changed(&mut node).await;
+    };
+    Patience::new("cannot tell the runtime the pod CIDRs").until(|| agent.runtime.set_pod_cidrs(cidrs.clone())).await;
+}

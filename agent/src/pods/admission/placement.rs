@@ -1,0 +1,78 @@
+//! Whether this is a node that the pod asked for.
+
+use k8s_openapi::api::core::v1::{Node, NodeSelectorRequirement, NodeSelectorTerm, PodSpec};
+
+use super::is_newcomer;
+use crate::patience::Patience;
+use crate::pods::{Failure, Pod};
+use crate::{Agent, node};
+
+pub async fn check_placement(agent: &Agent, pod: &Pod) -> Result<(), Failure> {
+    if pod.spec.os.as_ref().is_some_and(|os| os.name != "linux") {
+        return Err(Failure::new("PodOSNotSupported", "Failed to admit pod as the OS field doesn't match node OS"));
+    }
+    if !is_newcomer(pod) || selects(&pod.spec, &*node::registered(agent).await) {
+        return Ok(());
+    }
+    // The scheduler may have seen a new label sooner than our watch.
+    let fetch = || agent.api.request(async |client| kube::Api::<Node>::all(client).get(agent.name.as_str()).await);
+    if selects(&pod.spec, &Patience::new("cannot read the node").until(fetch).await) {
+        return Ok(());
+    }
+    Err(Failure::new(
+        "NodeAffinity",
+        "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector",
+    ))
+}
+
+fn selects(spec: &PodSpec, node: &Node) -> bool {
+    let label = |key: &str| node.metadata.labels.as_ref()?.get(key);
+    let matches = |term: &NodeSelectorTerm| {
+        let by_label = term.match_expressions.iter().flatten().map(|rule| holds(rule, label(&rule.key)));
+        let by_name = term.match_fields.iter().flatten().map(|rule| holds(rule, node.metadata.name.as_ref()));
+        by_label.chain(by_name).reduce(|all, this| all && this).unwrap_or(false)
+    };
+    let affinity = spec.affinity.as_ref().and_then(|affinity| affinity.node_affinity.as_ref());
+    let required = affinity.and_then(|affinity| affinity.required_during_scheduling_ignored_during_execution.as_ref());
+    spec.node_selector.iter().flatten().all(|(key, value)| label(key) == Some(value))
+        && required.is_none_or(|selector| selector.node_selector_terms.iter().any(matches))
+}
+
+fn holds(rule: &NodeSelectorRequirement, value: Option<&String>) -> bool {
+    let values = rule.values.as_deref().unwrap_or_default();
+    let number = |text: Option<&String>| text?.parse::<i64>().ok();
+    let numbers = number(value).zip(number(values.first()));
+    match rule.operator.as_str() {
+        "In" => value.is_some_and(|value| values.contains(value)),
+        "NotIn" => value.is_none_or(|value| !values.contains(value)),
+        "Exists" => value.is_some(),
+        "DoesNotExist" => value.is_none(),
+        "Gt" => numbers.is_some_and(|(value, bound)| value > bound),
+        "Lt" => numbers.is_some_and(|(value, bound)| value < bound),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn one_whole_term_must_match() {
+        let node = serde_json::from_value(json!({"metadata": {"name": "n", "labels": {"size": "10"}}})).unwrap();
+        let rule =
+            |key: &str, operator: &str, value: &str| json!({"key": key, "operator": operator, "values": [value]});
+        let cases = [
+            (json!([{"matchFields": [rule("metadata.name", "In", "n")]}]), true),
+            (json!([{}, {"matchExpressions": [rule("size", "Gt", "9"), rule("zone", "NotIn", "a")]}]), true),
+            (json!([{"matchExpressions": [rule("size", "Gt", "9"), rule("zone", "In", "a")]}]), false),
+            (json!([{}]), false),
+        ];
+        for (terms, expected) in cases {
+            let affinity = json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}});
+            assert_eq!(selects(&Pod::example(json!({"affinity": affinity})).spec, &node), expected, "{terms}");
+        }
+    }
+}

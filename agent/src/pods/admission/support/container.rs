@@ -1,0 +1,167 @@
+//! The fields of a container.
+
+use k8s_openapi::api::core::v1::{
+    Container, EnvFromSource, EnvVarSource, GRPCAction, HTTPGetAction, Lifecycle, LifecycleHandler, Probe,
+    ResourceRequirements, SecurityContext, VolumeMount,
+};
+use nodectl_cluster::quantity::Quantity;
+
+use super::{Review, is_other_than, is_set};
+
+impl Review {
+    pub(super) fn container(&mut self, path: &str, container: &Container, is_init: bool) {
+        let Container {
+            args: _,
+            command: _,
+            env,
+            env_from,
+            image: _,
+            image_pull_policy: _,
+            lifecycle,
+            liveness_probe,
+            name: _,
+            ports: _,
+            readiness_probe,
+            // The API server refuses to resize a pod whose status shows no resources, and ours shows none.
+            resize_policy: _,
+            resources,
+            restart_policy,
+            restart_policy_rules,
+            security_context,
+            startup_probe,
+            stdin: _,
+            stdin_once: _,
+            termination_message_path: _,
+            termination_message_policy: _,
+            tty: _,
+            volume_devices,
+            volume_mounts,
+            working_dir: _,
+        } = container;
+        self.refuse(
+            path,
+            [
+                (
+                    "restartPolicy",
+                    if is_init { is_other_than(restart_policy, "Always") } else { is_set(restart_policy) },
+                ),
+                ("restartPolicyRules", is_set(restart_policy_rules)),
+                ("volumeDevices", is_set(volume_devices)),
+            ],
+        );
+        for (name, source) in
+            env.iter().flatten().filter_map(|variable| Some((&variable.name, variable.value_from.as_ref()?)))
+        {
+            let EnvVarSource { config_map_key_ref, field_ref: _, file_key_ref, resource_field_ref: _, secret_key_ref } =
+                source;
+            let path = format!("{path}.env[{name}].valueFrom");
+            self.refuse(&path, [("fileKeyRef", file_key_ref.is_some())]);
+            self.needs_api(
+                &path,
+                [("configMapKeyRef", config_map_key_ref.is_some()), ("secretKeyRef", secret_key_ref.is_some())],
+            );
+        }
+        for EnvFromSource { config_map_ref, prefix: _, secret_ref } in env_from.iter().flatten() {
+            self.needs_api(path, [("envFrom", config_map_ref.is_some() || secret_ref.is_some())]);
+        }
+        for (field, probe) in [("startup", startup_probe), ("liveness", liveness_probe), ("readiness", readiness_probe)]
+        {
+            probe.iter().for_each(|probe| self.probe(&format!("{path}.{field}Probe"), probe));
+        }
+        lifecycle.iter().for_each(|lifecycle| self.lifecycle(&format!("{path}.lifecycle"), lifecycle));
+        resources.iter().for_each(|resources| self.resources(&format!("{path}.resources"), resources));
+        volume_mounts
+            .iter()
+            .flatten()
+            .for_each(|mount| self.mount(&format!("{path}.volumeMounts[{}]", mount.name), mount));
+        if let Some(SecurityContext {
+            allow_privilege_escalation: _,
+            app_armor_profile: _,
+            capabilities: _,
+            privileged: _,
+            proc_mount,
+            read_only_root_filesystem: _,
+            run_as_group: _,
+            run_as_non_root: _,
+            run_as_user: _,
+            se_linux_options: _,
+            seccomp_profile: _,
+            windows_options: _,
+        }) = security_context
+        {
+            // An unmasked /proc is safe only in a user namespace.
+            self.refuse(path, [("securityContext.procMount", is_other_than(proc_mount, "Default"))]);
+        }
+    }
+
+    fn resources(&mut self, path: &str, ResourceRequirements { claims, limits, requests }: &ResourceRequirements) {
+        self.refuse(path, [("claims", is_set(claims))]);
+        let known: [(_, _, &[_]); 2] =
+            [("requests", requests, &["cpu", "memory", "ephemeral-storage"]), ("limits", limits, &["cpu", "memory"])];
+        for (field, amounts, resources) in known {
+            for (resource, amount) in amounts.iter().flatten() {
+                let met = Quantity::try_from(amount)
+                    .is_ok_and(|amount| amount == Quantity::ZERO || resources.contains(&&**resource));
+                self.refuse(path, [(&format!("{field}.{resource}"), !met)]);
+            }
+        }
+    }
+
+    fn mount(&mut self, path: &str, mount: &VolumeMount) {
+        let VolumeMount {
+            bind_mount_options,
+            mount_path: _,
+            mount_propagation: _,
+            name: _,
+            read_only: _,
+            recursive_read_only,
+            sub_path,
+            sub_path_expr,
+        } = mount;
+        self.refuse(
+            path,
+            [
+                ("bindMountOptions", is_set(bind_mount_options)),
+                // `IfPossible` allows for a node that cannot.
+                ("recursiveReadOnly", recursive_read_only.as_deref() == Some("Enabled")),
+                ("subPath", is_set(sub_path)),
+                ("subPathExpr", is_set(sub_path_expr)),
+            ],
+        );
+    }
+
+    fn probe(&mut self, path: &str, probe: &Probe) {
+        let Probe {
+            exec: _,
+            failure_threshold: _,
+            grpc,
+            http_get,
+            initial_delay_seconds: _,
+            period_seconds: _,
+            success_threshold: _,
+            tcp_socket: _,
+            termination_grace_period_seconds: _,
+            timeout_seconds: _,
+        } = probe;
+        if let Some(GRPCAction { mode, port: _, service: _ }) = grpc {
+            self.refuse(path, [("grpc.mode", is_other_than(mode, "Plaintext"))]);
+        }
+        self.http_get(path, http_get);
+    }
+
+    fn lifecycle(&mut self, path: &str, Lifecycle { post_start, pre_stop, stop_signal }: &Lifecycle) {
+        self.refuse(path, [("stopSignal", is_set(stop_signal))]);
+        for (field, handler) in [("postStart", post_start), ("preStop", pre_stop)] {
+            // A `tcpSocket` hook fails when it is run, as the API says it will.
+            if let Some(LifecycleHandler { exec: _, http_get, sleep: _, tcp_socket: _ }) = handler {
+                self.http_get(&format!("{path}.{field}"), http_get);
+            }
+        }
+    }
+
+    fn http_get(&mut self, path: &str, action: &Option<HTTPGetAction>) {
+        if let Some(HTTPGetAction { host: _, http_headers: _, path: _, port: _, protocol, scheme: _ }) = action {
+            self.refuse(path, [("httpGet.protocol", is_other_than(protocol, "HTTP1"))]);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Pods: where they come from, whether they may run here, and the task that looks after each.
+//!
+//! The [`manager`] gives every pod a [`worker`]. A worker observes the runtime, asks [`plan`] what to do, does it, and
+//! reports the [`status`]. The runtime is the truth, so a restart of the agent is nothing special.
+
+mod admission;
+mod manager;
+mod observed;
+mod plan;
+mod pod;
+mod registry;
+mod remnants;
+pub mod resources;
+mod static_pods;
+mod status;
+mod worker;
+
+pub use self::manager::run;
+pub use self::observed::Failure;
+pub use self::pod::{Origin, PODS_DIR, Pod, SOURCE};
+pub use self::registry::Registry;

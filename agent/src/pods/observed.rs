@@ -1,0 +1,165 @@
+//! All that is known of one pod's state: what the runtime shows, and what has been tried. Plain data.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::node::Withdrawal;
+use crate::probes::Health;
+
+#[derive(Debug, Clone, Default)]
+pub struct Observed {
+    /// Newest first.
+    pub sandboxes: Vec<Sandbox>,
+    /// Newest first.
+    pub instances: Vec<Instance>,
+    /// Those of the newest sandbox that had any. A pod that has ended still shows them.
+    pub addresses: Vec<IpAddr>,
+
+    pub volumes_ready: bool,
+    pub network_ready: bool,
+    pub withdrawal: Option<Withdrawal>,
+    pub longest_back_off: Duration,
+
+    pub start_time: Timestamp,
+    /// Deleted, or no longer in its source.
+    pub unwanted: bool,
+    /// Why the agent will start nothing of this pod.
+    pub refusal: Option<Failure>,
+    /// Why the pod as a whole has failed, whatever its containers do.
+    pub verdict: Option<Failure>,
+    /// When its grace period began.
+    pub stopping_since: Option<Timestamp>,
+
+    pub busy: BTreeSet<Subject>,
+    pub setbacks: BTreeMap<Subject, Setback>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Sandbox {
+    pub id: String,
+    pub attempt: u32,
+    pub created: Timestamp,
+    pub ready: bool,
+    /// We have stopped it. One that merely died still holds its addresses.
+    pub released: bool,
+    pub addresses: Vec<IpAddr>,
+}
+
+/// One run of a container.
+#[derive(Debug, Clone, Default)]
+pub struct Instance {
+    pub id: String,
+    pub name: String,
+    pub sandbox: String,
+    /// The restart count.
+    pub attempt: u32,
+    /// How many short runs in a row came before this one.
+    pub streak: u32,
+    pub state: State,
+    pub started: Option<Timestamp>,
+    pub health: Health,
+    /// The image as the spec named it, if we made the container.
+    pub requested_image: Option<String>,
+    pub image: String,
+    pub image_id: String,
+    /// The grace period of its pod, for when the pod itself is no longer known.
+    pub grace: Option<Duration>,
+    /// The runtime no longer has it. It is remembered so that it is not taken for a container that has never run.
+    pub vanished: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum State {
+    #[default]
+    Created,
+    Running,
+    Exited(Exit),
+    Unknown,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Exit {
+    pub code: i32,
+    pub reason: String,
+    pub message: String,
+    pub at: Timestamp,
+}
+
+/// What an action works on. A subject has one action at a time.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    /// The pod's next sandbox.
+    NewSandbox,
+    /// The next run of the container with this name.
+    NewInstance(String),
+    /// The sandbox or instance with this id.
+    Existing(String),
+}
+
+/// A reason in the kubelet's words, and a sentence.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Failure {
+    pub reason: String,
+    pub message: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Setback {
+    pub failure: Failure,
+    pub count: u32,
+    pub retry_at: Timestamp,
+}
+
+impl Failure {
+    pub fn new(reason: impl Into<String>, message: impl Display) -> Self {
+        Self { reason: reason.into(), message: format!("{message:#}") }
+    }
+}
+
+impl Instance {
+    pub fn exit(&self) -> Option<&Exit> {
+        match &self.state {
+            State::Exited(exit) => Some(exit),
+            State::Created | State::Running | State::Unknown => None,
+        }
+    }
+
+    pub fn may_be_running(&self) -> bool {
+        matches!(self.state, State::Running | State::Unknown)
+    }
+
+    /// A container that a probe condemned has failed, however politely it then exited.
+    pub fn succeeded(&self) -> bool {
+        self.exit().is_some_and(|exit| exit.code == 0) && self.health.failed.is_none()
+    }
+}
+
+impl Observed {
+    /// The runs of a container, newest first. One that was created but never started is no run.
+    pub fn runs<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Instance> {
+        self.instances.iter().filter(move |instance| instance.name == name && instance.state != State::Created)
+    }
+
+    pub fn latest(&self, name: &str) -> Option<&Instance> {
+        self.runs(name).next()
+    }
+
+    /// The sandbox in which containers can run, if there is one.
+    pub fn usable_sandbox(&self, on_host_network: bool) -> Option<&Sandbox> {
+        let stranded = |sandbox: &Sandbox| {
+            self.withdrawal.as_ref().is_some_and(|Withdrawal { cidrs, at }| {
+                sandbox.created < *at && sandbox.addresses.iter().any(|ip| cidrs.iter().any(|cidr| cidr.contains(ip)))
+            })
+        };
+        let connected = |sandbox: &Sandbox| on_host_network || !(sandbox.addresses.is_empty() || stranded(sandbox));
+        self.sandboxes.first().filter(|sandbox| sandbox.ready && connected(sandbox))
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.busy.iter().any(|subject| !matches!(subject, Subject::Existing(_)))
+    }
+}

@@ -1,0 +1,77 @@
+//! The steps that a plan is made of.
+
+use std::time::Duration;
+
+use crate::pods::observed::{Failure, Subject};
+use crate::probes;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    RunSandbox {
+        attempt: u32,
+    },
+    StopSandbox {
+        id: String,
+    },
+    RemoveSandbox {
+        id: String,
+    },
+    /// Pull the image if need be, create and start the container, and run its postStart hook.
+    Start {
+        name: String,
+        sandbox: String,
+        attempt: u32,
+        streak: u32,
+    },
+    /// Run the preStop hook and stop the container, both within `grace`.
+    Stop {
+        id: String,
+        name: String,
+        cause: Cause,
+        grace: Duration,
+    },
+    Remove {
+        id: String,
+        name: String,
+        attempt: u32,
+    },
+    /// Give up on the whole pod.
+    Fail(Failure),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cause {
+    PodEnding,
+    SandboxChanged,
+    ImageChanged,
+    StateUnknown,
+    ProbeFailed(probes::Kind),
+}
+
+impl Action {
+    /// `None` for an action that asks nothing of the runtime.
+    pub fn subject(&self) -> Option<Subject> {
+        match self {
+            Self::RunSandbox { .. } => Some(Subject::NewSandbox),
+            Self::Start { name, .. } => Some(Subject::NewInstance(name.clone())),
+            Self::StopSandbox { id } | Self::RemoveSandbox { id } | Self::Stop { id, .. } | Self::Remove { id, .. } => {
+                Some(Subject::Existing(id.clone()))
+            }
+            Self::Fail(_) => None,
+        }
+    }
+}
+
+impl Cause {
+    /// The message of the `Killing` event.
+    pub fn explain(self, name: &str) -> String {
+        match self {
+            Self::PodEnding | Self::SandboxChanged => format!("Stopping container {name}"),
+            Self::ImageChanged => format!("Container {name} definition changed, will be restarted"),
+            Self::StateUnknown => format!("Container {name} is in an unknown state, will be restarted"),
+            Self::ProbeFailed(probe) => {
+                format!("Container {name} failed {} probe, will be restarted", probe.to_string().to_lowercase())
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Whether a container that exited runs again, and how soon.
+
+use std::time::Duration;
+
+use jiff::SignedDuration;
+
+use crate::pods::observed::{Exit, Instance};
+use crate::pods::pod::{Pod, RestartPolicy, Role};
+
+const FIRST_BACK_OFF: Duration = Duration::from_secs(10);
+/// A run this long ends a crash loop.
+const HEALTHY_RUN: SignedDuration = SignedDuration::from_mins(10);
+
+pub struct Restart {
+    /// Counted from the exit.
+    pub delay: Duration,
+    /// The streak of the next run.
+    pub streak: u32,
+}
+
+pub fn is_due(pod: &Pod, role: Role, run: &Instance) -> bool {
+    match (role, pod.restart_policy()) {
+        (Role::Sidecar, _) | (Role::Main, RestartPolicy::Always) => true,
+        (_, RestartPolicy::Never) => false,
+        (Role::Init | Role::Main, _) => !run.succeeded(),
+    }
+}
+
+/// The first restart comes at once, the next after ten seconds, and each later one after twice as long.
+pub fn after(run: &Instance, exit: &Exit, longest: Duration) -> Restart {
+    let healthy = run.started.is_some_and(|started| exit.at.duration_since(started) >= HEALTHY_RUN);
+    let streak = if healthy { 0 } else { run.streak };
+    Restart { delay: doubling(FIRST_BACK_OFF, streak, longest), streak: streak.saturating_add(1) }
+}
+
+/// No wait after no failure, `first` after one, and so on up to `longest`.
+pub fn doubling(first: Duration, failures: u32, longest: Duration) -> Duration {
+    let factor = failures.checked_sub(1).map_or(0, |doublings| 2_u32.saturating_pow(doublings));
+    first.saturating_mul(factor).min(longest)
+}

@@ -1,0 +1,149 @@
+//! A pod, with the parts that every pod has taken out of their `Option`s.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use k8s_openapi::api::core::v1::{self, Container, ObjectReference, PodSpec, PodStatus};
+use kube::api::ObjectMeta;
+
+pub const PODS_DIR: &str = "/var/lib/kubelet/pods";
+
+/// The annotations by which the kubelet marks where a pod came from.
+pub const SOURCE: &str = "kubernetes.io/config.source";
+pub const HASH: &str = "kubernetes.io/config.hash";
+pub const SEEN: &str = "kubernetes.io/config.seen";
+pub const MIRROR: &str = "kubernetes.io/config.mirror";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Api,
+    /// A manifest on this node.
+    File,
+}
+
+impl Origin {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Api => "api",
+            Self::File => "file",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Pod {
+    pub uid: String,
+    pub namespace: String,
+    pub name: String,
+    pub origin: Origin,
+    pub metadata: ObjectMeta,
+    pub spec: PodSpec,
+    /// The status as the API server has it.
+    pub reported: PodStatus,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Init,
+    /// An init container that keeps running.
+    Sidecar,
+    Main,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RestartPolicy {
+    Always,
+    OnFailure,
+    Never,
+}
+
+impl Pod {
+    pub fn new(pod: v1::Pod, origin: Origin) -> Self {
+        Self {
+            uid: pod.metadata.uid.clone().unwrap_or_default(),
+            namespace: pod.metadata.namespace.clone().unwrap_or_default(),
+            name: pod.metadata.name.clone().unwrap_or_default(),
+            origin,
+            metadata: pod.metadata,
+            spec: pod.spec.unwrap_or_default(),
+            reported: pod.status.unwrap_or_default(),
+        }
+    }
+
+    /// Every container, in the order of starting.
+    pub fn members(&self) -> impl DoubleEndedIterator<Item = (Role, &Container)> {
+        let role = |container: &Container| match container.restart_policy.as_deref() {
+            Some("Always") => Role::Sidecar,
+            _ => Role::Init,
+        };
+        let first = self.spec.init_containers.iter().flatten().map(move |container| (role(container), container));
+        first.chain(self.spec.containers.iter().map(|container| (Role::Main, container)))
+    }
+
+    pub fn containers(&self) -> impl Iterator<Item = &Container> {
+        self.members().map(|(_, container)| container)
+    }
+
+    pub fn container(&self, name: &str) -> Option<&Container> {
+        self.containers().find(|container| container.name == name)
+    }
+
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.namespace, self.name)
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+
+    pub fn directory(&self) -> PathBuf {
+        Path::new(PODS_DIR).join(&self.uid)
+    }
+
+    pub fn on_host_network(&self) -> bool {
+        self.spec.host_network == Some(true)
+    }
+
+    pub fn restart_policy(&self) -> RestartPolicy {
+        match self.spec.restart_policy.as_deref() {
+            Some("Never") => RestartPolicy::Never,
+            Some("OnFailure") => RestartPolicy::OnFailure,
+            _ => RestartPolicy::Always,
+        }
+    }
+
+    /// How long its containers get to stop.
+    pub fn grace(&self) -> Duration {
+        let seconds = self.metadata.deletion_grace_period_seconds.or(self.spec.termination_grace_period_seconds);
+        Duration::from_secs(seconds.unwrap_or(30).try_into().unwrap_or_default())
+    }
+
+    /// Whether the API server already shows it as Succeeded or Failed, from which there is no way back.
+    pub fn has_ended(&self) -> bool {
+        matches!(self.reported.phase.as_deref(), Some("Succeeded" | "Failed"))
+    }
+
+    pub fn reference(&self) -> ObjectReference {
+        ObjectReference {
+            api_version: Some("v1".into()),
+            kind: Some("Pod".into()),
+            namespace: Some(self.namespace.clone()),
+            name: Some(self.name.clone()),
+            uid: Some(self.uid.clone()),
+            ..Default::default()
+        }
+    }
+
+    pub fn container_reference(&self, name: &str) -> ObjectReference {
+        let is_main = self.spec.containers.iter().any(|container| container.name == name);
+        let list = if is_main { "containers" } else { "initContainers" };
+        ObjectReference { field_path: Some(format!("spec.{list}{{{name}}}")), ..self.reference() }
+    }
+
+    /// A pod `space/web` with this spec.
+    #[cfg(test)]
+    pub fn example(spec: serde_json::Value) -> Self {
+        let metadata = serde_json::json!({"namespace": "space", "name": "web", "uid": "u1", "labels": {"app": "a\"b"}});
+        Self::new(serde_json::from_value(serde_json::json!({"metadata": metadata, "spec": spec})).unwrap(), Origin::Api)
+    }
+}

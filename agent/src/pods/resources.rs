@@ -1,0 +1,84 @@
+//! What a pod asks for, and the class of service that follows from it.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::Container;
+use k8s_openapi::apimachinery::pkg::api::resource;
+use nodectl_cluster::quantity::Quantity;
+
+use super::pod::{Pod, Role};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum QosClass {
+    Guaranteed,
+    Burstable,
+    BestEffort,
+}
+
+pub fn request(container: &Container, resource: &str) -> Option<Quantity> {
+    amount(container.resources.as_ref()?.requests.as_ref()?, resource)
+}
+
+pub fn limit(container: &Container, resource: &str) -> Option<Quantity> {
+    amount(container.resources.as_ref()?.limits.as_ref()?, resource)
+}
+
+/// Zero is the same as none. Admission has refused any pod with an amount that does not parse.
+fn amount(amounts: &BTreeMap<String, resource::Quantity>, resource: &str) -> Option<Quantity> {
+    Quantity::try_from(amounts.get(resource)?).ok().filter(|&amount| amount != Quantity::ZERO)
+}
+
+/// The most that the pod's containers request at any one time.
+pub fn peak_request(pod: &Pod, resource: &str) -> Quantity {
+    let (mut lasting, mut peak) = (Quantity::ZERO, Quantity::ZERO);
+    for (role, container) in pod.members() {
+        let together = lasting + request(container, resource).unwrap_or_default();
+        peak = peak.max(together);
+        if role != Role::Init {
+            lasting = together;
+        }
+    }
+    peak
+}
+
+pub fn qos_class(pod: &Pod) -> QosClass {
+    let pairs = || {
+        pod.containers()
+            .flat_map(|container| ["cpu", "memory"].map(|name| (request(container, name), limit(container, name))))
+    };
+    if pairs().all(|pair| pair == (None, None)) {
+        QosClass::BestEffort
+    } else if pairs().all(|(request, limit)| limit.is_some() && request == limit) {
+        QosClass::Guaranteed
+    } else {
+        QosClass::Burstable
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_sidecar_counts_beside_all_that_follow_it() {
+        let asking = |cpu: &str, policy: Option<&str>| json!({"name": "c", "restartPolicy": policy, "resources": {"requests": {"cpu": cpu}}});
+        let inits = [asking("4", None), asking("2", Some("Always")), asking("3", None)];
+        let pod = Pod::example(json!({"initContainers": inits, "containers": [asking("1", None)]}));
+        assert_eq!(peak_request(&pod, "cpu").units(), 5);
+    }
+
+    #[test]
+    fn the_class_follows_from_requests_and_limits() {
+        let both = json!({"cpu": "1", "memory": "1Gi"});
+        let cases = [
+            (json!({"requests": {"cpu": "0"}}), QosClass::BestEffort),
+            (json!({"requests": both}), QosClass::Burstable),
+            (json!({"requests": {"cpu": "1000m", "memory": "1024Mi"}, "limits": both}), QosClass::Guaranteed),
+        ];
+        for (resources, class) in cases {
+            assert_eq!(qos_class(&Pod::example(json!({"containers": [{"name": "c", "resources": resources}]}))), class);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The status of one container.
+
+use k8s_openapi::api::core::v1::{
+    Container, ContainerState, ContainerStateRunning, ContainerStateTerminated, ContainerStateWaiting, ContainerStatus,
+};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use nodectl_cluster::duration::Duration;
+
+use super::kubelet_name;
+use crate::containers::PULL_FAILED;
+use crate::pods::observed::{Failure, Instance, Observed, State, Subject};
+use crate::pods::plan::{Plan, Stage};
+use crate::pods::pod::{Pod, Role};
+
+pub fn describe(
+    pod: &Pod,
+    role: Role,
+    container: &Container,
+    observed: &Observed,
+    plan: &Plan,
+    runtime: &str,
+) -> ContainerStatus {
+    let obstacle = obstacle(pod, container, observed, plan);
+    let mut runs = observed.runs(&container.name);
+    let Some(run) = runs.next() else {
+        let reason =
+            if pod.members().all(|(role, _)| role == Role::Main) { "ContainerCreating" } else { "PodInitializing" };
+        let mut status = never_run(&container.name, &container.image, obstacle.unwrap_or(Failure::new(reason, "")));
+        if plan.stage == Stage::Stopped && (observed.unwanted || observed.verdict.is_some()) {
+            let terminated = ContainerStateTerminated {
+                exit_code: 137,
+                reason: Some("ContainerStatusUnknown".into()),
+                message: Some("The container could not be located when the pod was terminated".into()),
+                ..Default::default()
+            };
+            status.state = Some(ContainerState { terminated: Some(terminated), ..Default::default() });
+        }
+        return status;
+    };
+    let previous = runs.next().filter(|previous| previous.exit().is_some()).map(|previous| state_of(previous, runtime));
+    let (state, last_state) = match obstacle.filter(|_| run.exit().is_some()) {
+        Some(obstacle) => (waiting(obstacle), Some(state_of(run, runtime))),
+        None => (state_of(run, runtime), previous),
+    };
+    let running = run.state == State::Running;
+    ContainerStatus {
+        name: container.name.clone(),
+        container_id: Some(format!("{runtime}://{}", run.id)),
+        image: run.image.clone(),
+        image_id: run.image_id.clone(),
+        restart_count: run.attempt.try_into().unwrap_or(i32::MAX),
+        started: Some(running && run.health.started),
+        ready: if role == Role::Init { run.succeeded() } else { running && run.health.ready },
+        state: Some(state),
+        last_state,
+        ..Default::default()
+    }
+}
+
+pub fn never_run(name: &str, image: &Option<String>, why: Failure) -> ContainerStatus {
+    ContainerStatus {
+        name: name.into(),
+        image: image.clone().unwrap_or_default(),
+        started: Some(false),
+        state: Some(waiting(why)),
+        ..Default::default()
+    }
+}
+
+/// What keeps the container from its next run.
+fn obstacle(pod: &Pod, container: &Container, observed: &Observed, plan: &Plan) -> Option<Failure> {
+    let name = &container.name;
+    if plan.stage != Stage::Living {
+        return None;
+    }
+    if let Some(&(_, delay)) = plan.backing_off.iter().find(|(waiting, _)| waiting == name) {
+        let message =
+            format!("back-off {} restarting failed container={name} pod={}", Duration(delay), kubelet_name(pod));
+        return Some(Failure::new("CrashLoopBackOff", message));
+    }
+    match observed.setbacks.get(&Subject::NewInstance(name.clone())) {
+        Some(setback) if setback.failure.reason == PULL_FAILED && setback.count > 1 => {
+            let image = container.image.as_deref().unwrap_or_default();
+            let message = format!("Back-off pulling image {image:?}: {PULL_FAILED}: {}", setback.failure.message);
+            Some(Failure::new("ImagePullBackOff", message))
+        }
+        Some(setback) => Some(setback.failure.clone()),
+        None => observed.refusal.clone(),
+    }
+}
+
+fn waiting(Failure { reason, message }: Failure) -> ContainerState {
+    let waiting = ContainerStateWaiting { reason: Some(reason), message: unless_empty(&message) };
+    ContainerState { waiting: Some(waiting), ..Default::default() }
+}
+
+fn state_of(run: &Instance, runtime: &str) -> ContainerState {
+    let started_at = run.started.map(Time);
+    match &run.state {
+        State::Running => ContainerState { running: Some(ContainerStateRunning { started_at }), ..Default::default() },
+        State::Exited(exit) => {
+            let terminated = ContainerStateTerminated {
+                container_id: Some(format!("{runtime}://{}", run.id)),
+                exit_code: exit.code,
+                reason: unless_empty(&exit.reason),
+                message: unless_empty(&exit.message),
+                started_at,
+                finished_at: Some(Time(exit.at)),
+                signal: None,
+            };
+            ContainerState { terminated: Some(terminated), ..Default::default() }
+        }
+        State::Created | State::Unknown => waiting(Failure::new("ContainerStatusUnknown", "")),
+    }
+}
+
+fn unless_empty(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
+}

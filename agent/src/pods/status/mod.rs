@@ -1,0 +1,152 @@
+//! A pod's status, in the kubelet's words. Describing it is pure; [`deliver`] takes it to the API server.
+
+mod containers;
+mod delivery;
+#[cfg(test)]
+mod tests;
+
+use std::net::IpAddr;
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{ContainerStatus, HostIP, PodCondition, PodIP, PodStatus};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+
+pub use self::delivery::{Report, Twin, delete, deliver};
+use super::observed::{Instance, Observed};
+use super::plan::{Plan, Stage};
+use super::pod::{Pod, Role};
+use super::{admission, resources};
+
+pub struct Surroundings<'a> {
+    pub node_addresses: &'a [IpAddr],
+    pub runtime_name: &'a str,
+    /// The last status, from which conditions keep their transition times.
+    pub earlier: &'a PodStatus,
+    pub now: Timestamp,
+}
+
+/// A reason and a message, for a condition that does not hold.
+type Lack = Option<(&'static str, Option<String>)>;
+
+pub fn describe(pod: &Pod, observed: &Observed, plan: &Plan, surroundings: &Surroundings) -> PodStatus {
+    let statuses: Vec<_> = pod
+        .members()
+        .map(|(role, container)| {
+            (role, containers::describe(pod, role, container, observed, plan, surroundings.runtime_name))
+        })
+        .collect();
+    let of_main = |main: bool| {
+        let chosen = statuses.iter().filter(|(role, _)| (*role == Role::Main) == main);
+        Some(chosen.map(|(_, status)| status.clone()).collect::<Vec<_>>()).filter(|list| !list.is_empty())
+    };
+    let phase = phase(pod, observed, plan);
+    let trouble = observed.verdict.as_ref().or(observed.refusal.as_ref());
+    let node_addresses = surroundings.node_addresses;
+    let ephemeral = pod.spec.ephemeral_containers.as_ref().map(|list| {
+        let refusal = admission::unsupported("spec.ephemeralContainers");
+        list.iter().map(|container| containers::never_run(&container.name, &container.image, refusal.clone())).collect()
+    });
+    PodStatus {
+        phase: Some(phase.into()),
+        reason: trouble.map(|trouble| trouble.reason.clone()),
+        message: trouble.map(|trouble| trouble.message.clone()),
+        conditions: Some(conditions(pod, observed, phase, &statuses, surroundings)),
+        init_container_statuses: of_main(false),
+        container_statuses: of_main(true),
+        ephemeral_container_statuses: ephemeral,
+        host_ip: node_addresses.first().map(IpAddr::to_string),
+        host_ips: Some(node_addresses.iter().map(|ip| HostIP { ip: ip.to_string() }).collect()),
+        pod_ip: observed.addresses.first().map(IpAddr::to_string),
+        pod_ips: Some(observed.addresses.iter().map(|ip| PodIP { ip: ip.to_string() }).collect()),
+        qos_class: Some(format!("{:?}", resources::qos_class(pod))),
+        start_time: Some(Time(observed.start_time)),
+        observed_generation: pod.metadata.generation,
+        ..Default::default()
+    }
+}
+
+/// How the kubelet names a pod in messages.
+pub fn kubelet_name(pod: &Pod) -> String {
+    format!("{}_{}({})", pod.name, pod.namespace, pod.uid)
+}
+
+/// A pod has ended only once all of it has stopped, since its resources then go to others.
+fn phase<'a>(pod: &'a Pod, observed: &Observed, plan: &Plan) -> &'a str {
+    let mut runs = pod.spec.containers.iter().map(|container| observed.latest(&container.name));
+    match (&pod.reported.phase, plan.stage) {
+        (Some(phase), _) if pod.has_ended() => phase,
+        (_, Stage::Stopped) if observed.verdict.is_none() && runs.all(|run| run.is_some_and(Instance::succeeded)) => {
+            "Succeeded"
+        }
+        (_, Stage::Stopped) => "Failed",
+        _ if runs.all(|run| run.is_some()) => "Running",
+        _ => "Pending",
+    }
+}
+
+fn conditions(
+    pod: &Pod,
+    observed: &Observed,
+    phase: &str,
+    statuses: &[(Role, ContainerStatus)],
+    surroundings: &Surroundings,
+) -> Vec<PodCondition> {
+    let those = |reason, adjective: &str, lacks: &dyn Fn(Role, &ContainerStatus) -> bool| -> Lack {
+        let names: Vec<_> =
+            statuses.iter().filter(|(role, status)| lacks(*role, status)).map(|(_, status)| &*status.name).collect();
+        (!names.is_empty())
+            .then(|| (reason, Some(format!("containers with {adjective} status: [{}]", names.join(" ")))))
+    };
+    let main_has_run = pod.spec.containers.iter().any(|container| observed.latest(&container.name).is_some());
+    let initialized = those("ContainersNotInitialized", "incomplete", &|role, status| match role {
+        Role::Init => !main_has_run && !status.ready,
+        Role::Sidecar => !main_has_run && status.started != Some(true),
+        Role::Main => false,
+    });
+    let containers_ready = match phase {
+        "Succeeded" => Some(("PodCompleted", None)),
+        "Failed" => Some(("PodFailed", None)),
+        _ => those("ContainersNotReady", "unready", &|role, status| role != Role::Init && !status.ready),
+    };
+    let ready = containers_ready.clone().or_else(|| closed_gates(pod));
+    let sandbox = observed.usable_sandbox(pod.on_host_network()).is_none().then_some(("", None));
+    let all = [
+        ("PodReadyToStartContainers", sandbox),
+        ("Initialized", initialized),
+        ("Ready", ready),
+        ("ContainersReady", containers_ready),
+        ("PodScheduled", None),
+    ];
+    let condition = |(kind, lack): (&str, Lack)| {
+        let status = if lack.is_none() { "True" } else { "False" };
+        let unchanged =
+            surroundings.earlier.conditions.iter().flatten().find(|old| old.type_ == kind && old.status == status);
+        let (reason, message) = lack.unwrap_or_default();
+        PodCondition {
+            type_: kind.into(),
+            status: status.into(),
+            reason: Some(reason.to_owned()).filter(|reason| !reason.is_empty()),
+            message,
+            last_transition_time: unchanged
+                .and_then(|old| old.last_transition_time.clone())
+                .or(Some(Time(surroundings.now))),
+            observed_generation: pod.metadata.generation,
+            last_probe_time: None,
+        }
+    };
+    all.map(condition).into()
+}
+
+fn closed_gates(pod: &Pod) -> Lack {
+    let complaint =
+        |gate: &str| match pod.reported.conditions.iter().flatten().find(|condition| condition.type_ == gate) {
+            None => Some(format!("corresponding condition of pod readiness gate {gate:?} does not exist.")),
+            Some(condition) if condition.status == "True" => None,
+            Some(condition) => {
+                Some(format!("the status of pod readiness gate {gate:?} is not \"True\", but {}", condition.status))
+            }
+        };
+    let complaints: Vec<_> =
+        pod.spec.readiness_gates.iter().flatten().filter_map(|gate| complaint(&gate.condition_type)).collect();
+    (!complaints.is_empty()).then(|| ("ReadinessGatesNotReady", Some(complaints.join(", "))))
+}

@@ -1,0 +1,134 @@
+//! Carries out one action of a plan, and tells of it in events.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use k8s_openapi::api::core::v1::{Container, Lifecycle, LifecycleHandler};
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+use tracing::{info, warn};
+
+use crate::containers::{self, Launch};
+use crate::pods::plan::{Action, Cause};
+use crate::pods::{Failure, Pod};
+use crate::probes::Target;
+use crate::{Agent, sandboxes};
+
+/// However little is left of the grace period, a container gets this long between SIGTERM and SIGKILL.
+const SHORTEST_GRACE: Duration = Duration::from_secs(2);
+
+pub struct Job {
+    pub agent: Arc<Agent>,
+    pub pod: Arc<Pod>,
+    pub sandbox_attempt: u32,
+    pub addresses: Vec<IpAddr>,
+    pub stopping: CancellationToken,
+    /// False when a stop is asked for a second time.
+    pub run_pre_stop: bool,
+}
+
+impl Job {
+    pub async fn carry_out(self, action: Action) -> Result<(), Failure> {
+        let runtime = &self.agent.runtime;
+        match action {
+            Action::RunSandbox { attempt } => self.run_sandbox(attempt).await,
+            Action::StopSandbox { id } => runtime
+                .stop_sandbox(&id)
+                .await
+                .map_err(|error| self.warn("FailedKillPod", format!("error killing pod: {error}"))),
+            Action::RemoveSandbox { id } => {
+                runtime.remove_sandbox(&id).await.map_err(|error| self.untidy(error.into()))
+            }
+            Action::Start { name, sandbox, attempt, streak } => self.start(&name, &sandbox, attempt, streak).await,
+            Action::Stop { id, name, cause, grace } => self.stop(&id, &name, cause, grace).await,
+            Action::Remove { id, name, attempt } => containers::remove(&self.agent, &self.pod, &name, &id, attempt)
+                .await
+                .map_err(|error| self.untidy(error)),
+            Action::Fail(verdict) => Err(verdict),
+        }
+    }
+
+    async fn run_sandbox(&self, attempt: u32) -> Result<(), Failure> {
+        if attempt > 0 {
+            let message = "Pod sandbox changed, it will be killed and re-created.";
+            self.agent.events.normal(self.pod.reference(), "SandboxChanged", message);
+        }
+        let started = sandboxes::run(&self.agent, &self.pod, attempt).await;
+        started.map_err(|error| self.warn("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {error:#}")))
+    }
+
+    async fn start(&self, name: &str, sandbox_id: &str, attempt: u32, streak: u32) -> Result<(), Failure> {
+        let (agent, pod) = (&*self.agent, &*self.pod);
+        let Some(container) = pod.container(name) else { return Ok(()) };
+        let about = || pod.container_reference(name);
+        let failed = |reason: &str, error: anyhow::Error| {
+            agent.events.warning(about(), "Failed", format!("Error: {error:#}"));
+            Failure::new(reason, error)
+        };
+        let prepare = async {
+            let image = agent.images.ensure(agent, pod, container).await?;
+            let launch = Launch { agent, pod, container, image: &image, addresses: &self.addresses, attempt, streak };
+            let configs =
+                async { anyhow::Ok((sandboxes::config(agent, pod, self.sandbox_attempt)?, launch.config().await?)) };
+            configs.await.map_err(|error| failed("CreateContainerConfigError", error))
+        };
+        let Some(prepared) = self.stopping.run_until_cancelled(prepare).await else { return Ok(()) };
+        let (sandbox, config) = prepared?;
+
+        let created = agent.runtime.create_container(sandbox_id, sandbox, config).await;
+        let id = created.map_err(|error| failed("CreateContainerError", error.into()))?;
+        agent.events.normal(about(), "Created", format!("Created container: {name}"));
+        agent.runtime.start_container(&id).await.map_err(|error| failed("RunContainerError", error.into()))?;
+        agent.events.normal(about(), "Started", format!("Started container {name}"));
+        info!("started {name} of {} (attempt {attempt})", pod.full_name());
+        if let Err(error) = containers::link_log(agent, pod, name, &id, attempt) {
+            warn!("cannot link the log of {name} of {}: {error}", pod.full_name());
+        }
+
+        let hook = self.hook(container, &id, |lifecycle| &lifecycle.post_start);
+        if let Some(Err(error)) = self.stopping.run_until_cancelled(hook).await {
+            agent.events.warning(about(), "FailedPostStartHook", format!("PostStartHook failed: {error:#}"));
+            self.stop(&id, name, Cause::PodEnding, pod.grace()).await?;
+            return Err(Failure::new("PostStartHookError", error));
+        }
+        Ok(())
+    }
+
+    async fn stop(&self, id: &str, name: &str, cause: Cause, grace: Duration) -> Result<(), Failure> {
+        let (began, events) = (Instant::now(), &self.agent.events);
+        let about = || self.pod.container_reference(name);
+        events.normal(about(), "Killing", cause.explain(name));
+        info!("stopping {name} of {} ({cause:?})", self.pod.full_name());
+        if let Some(container) = self.pod.container(name).filter(|_| self.run_pre_stop && !grace.is_zero())
+            && let Ok(Err(error)) = timeout(grace, self.hook(container, id, |lifecycle| &lifecycle.pre_stop)).await
+        {
+            events.warning(about(), "FailedPreStopHook", format!("PreStopHook failed: {error:#}"));
+        }
+        let left = grace.saturating_sub(began.elapsed()).max(SHORTEST_GRACE);
+        let stopped = self.agent.runtime.stop_container(id, left).await;
+        stopped.map_err(|error| self.warn("FailedKillPod", format!("error killing container {name}: {error}")))
+    }
+
+    async fn hook(
+        &self,
+        container: &Container,
+        id: &str,
+        which: fn(&Lifecycle) -> &Option<LifecycleHandler>,
+    ) -> anyhow::Result<()> {
+        let Some(handler) = container.lifecycle.as_ref().and_then(|lifecycle| which(lifecycle).as_ref()) else {
+            return Ok(());
+        };
+        Target::new(&self.agent, container, id, self.addresses.first().copied()).run_hook(handler).await
+    }
+
+    fn warn(&self, reason: &str, message: String) -> Failure {
+        self.agent.events.warning(self.pod.reference(), reason, &message);
+        Failure::new(reason, message)
+    }
+
+    fn untidy(&self, error: anyhow::Error) -> Failure {
+        warn!("cannot remove what is left of an earlier run of {}: {error:#}", self.pod.full_name());
+        Failure::new("RemoveError", error)
+    }
+}

@@ -1,0 +1,276 @@
+//! The task that looks after one pod, from its arrival until nothing of it is left.
+
+mod actions;
+mod exits;
+mod observer;
+mod teardown;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::{Notify, watch};
+use tokio::task::{AbortHandle, JoinError, JoinSet};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use self::actions::Job;
+use self::observer::Observer;
+use super::observed::{Failure, Setback, Subject};
+use super::plan::{Action, Plan, Stage, plan, restarts};
+use super::registry::View;
+use super::status::{self, Report, Twin};
+use super::{Pod, admission};
+use crate::patience::{Patience, changed, sleep_or_park};
+use crate::{Agent, containers, volumes};
+
+/// What the manager wants of a worker.
+#[derive(Clone)]
+pub struct Desired {
+    pub pod: Arc<Pod>,
+    /// The pod is no longer in its source, so there is nobody to report to.
+    pub gone: bool,
+}
+
+impl Desired {
+    pub fn is_unwanted(&self) -> bool {
+        self.gone || self.pod.metadata.deletion_timestamp.is_some()
+    }
+}
+
+pub struct Orders {
+    pub desired: watch::Receiver<Desired>,
+    pub twin: watch::Receiver<Twin>,
+    /// Asks the worker to look at the runtime again.
+    pub wake: Arc<Notify>,
+    /// Why the pod does not fit on the node, if it does not.
+    pub rejection: Option<Failure>,
+}
+
+pub async fn run(agent: Arc<Agent>, orders: Orders) {
+    let Orders { mut desired, twin, wake, rejection } = orders;
+    let pod = desired.borrow().pod.clone();
+    let (reports, pending_reports) = watch::channel(None);
+    let _reporter = AbortOnDropHandle::new(tokio::spawn(status::deliver(agent.clone(), pending_reports, twin)));
+    let mut worker = Worker {
+        observer: Observer::new(agent.clone(), &pod, wake.clone()),
+        agent: agent.clone(),
+        pod,
+        desired: desired.clone(),
+        wake,
+        reports,
+        volumes: None,
+        jobs: JoinSet::new(),
+        running: HashMap::new(),
+        stopping: CancellationToken::new(),
+    };
+    worker.admit(rejection).await;
+    worker.converge().await;
+
+    let Worker { pod, reports, volumes, .. } = worker;
+    if let Some(volumes) = volumes {
+        volumes.stop().await;
+    }
+    teardown::release_volumes(&pod).await;
+    // Its logs and its last status stay for as long as the pod does.
+    wait_until(&mut desired, Desired::is_unwanted).await;
+    teardown::remove(&agent, &pod).await;
+    reports.send_modify(|report| report.iter_mut().for_each(|report| report.removed = true));
+    wait_until(&mut desired, |desired| desired.gone).await;
+    agent.pods.remove(&pod.uid);
+}
+
+async fn wait_until(desired: &mut watch::Receiver<Desired>, holds: fn(&Desired) -> bool) {
+    while !holds(&desired.borrow_and_update()) {
+        changed(desired).await;
+    }
+}
+
+struct Worker {
+    agent: Arc<Agent>,
+    pod: Arc<Pod>,
+    desired: watch::Receiver<Desired>,
+    wake: Arc<Notify>,
+    observer: Observer,
+    reports: watch::Sender<Option<Report>>,
+    volumes: Option<volumes::Keeper>,
+    jobs: JoinSet<Result<(), Failure>>,
+    running: HashMap<tokio::task::Id, (Action, AbortHandle)>,
+    /// Cuts short a pull or a postStart hook.
+    stopping: CancellationToken,
+}
+
+impl Worker {
+    async fn admit(&mut self, rejection: Option<Failure>) {
+        if self.pod.has_ended() || self.desired.borrow().gone {
+            return;
+        }
+        let rejection = match rejection {
+            None => admission::check_placement(&self.agent, &self.pod).await.err(),
+            rejected => rejected,
+        };
+        if let Some(Failure { reason, message }) = rejection {
+            self.fail(Failure::new(reason, format!("Pod was rejected: {message}")));
+        } else if let Err(refusal) = admission::check_support(&self.pod, &self.agent.settings) {
+            self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
+            self.observer.observed.refusal = Some(refusal);
+        } else {
+            self.volumes = Some(volumes::Keeper::start(self.agent.clone(), self.pod.clone(), self.wake.clone()));
+        }
+    }
+
+    /// Observes, plans and acts, until nothing of the pod runs or ever will.
+    async fn converge(&mut self) {
+        let mut health = self.agent.health.subscribe();
+        let mut patience = Patience::new(format!("cannot observe the pod {}", self.pod.full_name()));
+        loop {
+            self.take_orders();
+            let observed = &mut self.observer.observed;
+            let node = health.borrow_and_update().clone();
+            (observed.network_ready, observed.withdrawal) = (node.network_is_ready(), node.withdrawal);
+            if let Err(error) = self.observer.refresh(&self.pod).await {
+                sleep(patience.failed(&error)).await;
+                continue;
+            }
+            patience.reset();
+
+            let now = Timestamp::now();
+            let plan = plan(&self.pod, &self.observer.observed, now);
+            if plan.stage != Stage::Living {
+                self.observer.observed.stopping_since.get_or_insert(now);
+                self.stopping.cancel();
+            }
+            self.report(&plan, now);
+            if plan.stage == Stage::Stopped {
+                return;
+            }
+            plan.actions.into_iter().for_each(|action| self.begin(action));
+
+            let rest = plan.wake_at.map(|time| time.duration_since(now).try_into().unwrap_or_default());
+            tokio::select! {
+                Some(ended) = self.jobs.join_next_with_id() => self.conclude(ended),
+                () = changed(&mut self.desired) => {}
+                () = changed(&mut health) => {}
+                () = self.wake.notified() => {}
+                () = sleep_or_park(rest) => {}
+            }
+        }
+    }
+
+    /// Takes in the latest version of the pod, and what its volumes have to say.
+    fn take_orders(&mut self) {
+        let desired = self.desired.borrow_and_update().clone();
+        let observed = &mut self.observer.observed;
+        observed.unwanted = desired.is_unwanted();
+        let earlier = std::mem::replace(&mut self.pod, desired.pod);
+        if earlier.spec != self.pod.spec {
+            // A corrected image name deserves a try at once.
+            observed.setbacks.clear();
+            if earlier.spec.ephemeral_containers != self.pod.spec.ephemeral_containers {
+                let refusal = admission::unsupported("spec.ephemeralContainers");
+                self.agent.events.warning(self.pod.reference(), &refusal.reason, refusal.message);
+            }
+        }
+        if self.pod.grace() < earlier.grace() {
+            // The plan asks for these stops again, with what is left of the shorter grace period.
+            let stops = self.running.values().filter(|(action, _)| matches!(action, Action::Stop { .. }));
+            stops.for_each(|(_, job)| job.abort());
+        }
+        let Some(volumes) = &self.volumes else { return };
+        volumes.update(&self.pod);
+        let state = volumes.state();
+        observed.volumes_ready = state != volumes::State::Preparing;
+        if let (volumes::State::Overfull(message), None) = (state, &observed.verdict) {
+            self.fail(Failure::new("Evicted", message));
+        }
+    }
+
+    fn report(&mut self, plan: &Plan, now: Timestamp) {
+        let (pod, events) = (&self.pod, &self.agent.events);
+        let earlier = self.reports.borrow().as_ref().map(|report| report.view.status.clone());
+        let earlier = earlier.as_deref().unwrap_or(&pod.reported);
+        let surroundings = status::Surroundings {
+            node_addresses: &self.agent.machine.addresses,
+            runtime_name: &self.agent.runtime_name,
+            earlier,
+            now,
+        };
+        let status = status::describe(pod, &self.observer.observed, plan, &surroundings);
+        if status != *earlier {
+            for (name, _) in &plan.backing_off {
+                let message =
+                    format!("Back-off restarting failed container {name} in pod {}", status::kubelet_name(pod));
+                events.warning(pod.container_reference(name), "BackOff", message);
+            }
+        }
+        let view = View { pod: pod.clone(), status: Arc::new(status) };
+        if !self.desired.borrow().gone {
+            self.agent.pods.set(view.clone());
+            self.reports.send_replace(Some(Report { view, removed: false }));
+        }
+    }
+
+    fn begin(&mut self, action: Action) {
+        if let Action::Fail(verdict) = action {
+            return self.fail(verdict);
+        }
+        let job = Job {
+            agent: self.agent.clone(),
+            pod: self.pod.clone(),
+            sandbox_attempt: self.observer.observed.sandboxes.first().map_or(0, |sandbox| sandbox.attempt),
+            addresses: self.observer.observed.addresses.clone(),
+            stopping: self.stopping.clone(),
+            run_pre_stop: match &action {
+                Action::Stop { id, .. } => self.observer.begin_stopping(id),
+                _ => true,
+            },
+        };
+        self.observer.observed.busy.extend(action.subject());
+        let handle = self.jobs.spawn(job.carry_out(action.clone()));
+        self.running.insert(handle.id(), (action, handle));
+    }
+
+    fn conclude(&mut self, ended: Result<(tokio::task::Id, Result<(), Failure>), JoinError>) {
+        let (id, outcome) = match ended {
+            Ok(ended) => ended,
+            Err(error) if error.is_cancelled() => (error.id(), Ok(())),
+            Err(error) => (error.id(), Err(Failure::new("InternalError", error))),
+        };
+        let Some((action, _)) = self.running.remove(&id) else { return };
+        let Some(subject) = action.subject() else { return };
+        let observed = &mut self.observer.observed;
+        observed.busy.remove(&subject);
+        let earlier = observed.setbacks.remove(&subject);
+        match (outcome, action) {
+            (Err(failure), _) => self.set_back(subject, failure, earlier),
+            (Ok(()), Action::StopSandbox { id }) => {
+                observed
+                    .sandboxes
+                    .iter_mut()
+                    .filter(|sandbox| sandbox.id == id)
+                    .for_each(|sandbox| sandbox.released = true);
+            }
+            (Ok(()), _) => {}
+        }
+    }
+
+    /// A registry is asked again slowly. Whatever else failed is local, and likely to be ready in a moment.
+    fn set_back(&mut self, subject: Subject, failure: Failure, earlier: Option<Setback>) {
+        let same_trouble = earlier.filter(|earlier| earlier.failure.reason == failure.reason);
+        let count = same_trouble.map_or(1, |earlier| earlier.count.saturating_add(1));
+        let rest = match failure.reason.as_str() {
+            containers::PULL_FAILED => restarts::doubling(Duration::from_secs(10), count, Duration::from_secs(300)),
+            _ => restarts::doubling(Duration::from_millis(100), count, Duration::from_secs(10)),
+        };
+        let retry_at = Timestamp::now().checked_add(rest).unwrap_or(Timestamp::MAX);
+        self.observer.observed.setbacks.insert(subject, Setback { failure, count, retry_at });
+    }
+
+    fn fail(&mut self, verdict: Failure) {
+        self.agent.events.warning(self.pod.reference(), &verdict.reason, &verdict.message);
+        self.observer.observed.verdict = Some(verdict);
+        self.wake.notify_one();
+    }
+}

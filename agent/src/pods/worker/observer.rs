@@ -1,0 +1,239 @@
+//! Keeps a pod's [`Observed`] in step with the runtime, and watches over whatever runs.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::ContainerStatus;
+use nodectl_host::runtime::{self, Inspected, cri, labels};
+use tokio::sync::Notify;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::exits::wake_on_exit;
+use crate::Agent;
+use crate::containers::{self, Marks};
+use crate::pods::observed::{Exit, Instance, Observed, Sandbox, State, Subject};
+use crate::pods::{Failure, Pod};
+use crate::probes::{Health, Probed, Prober, Target};
+
+pub struct Observer {
+    pub observed: Observed,
+    agent: Arc<Agent>,
+    wake: Arc<Notify>,
+    /// These are by the id of a sandbox or container that runs.
+    exits: HashMap<String, AbortOnDropHandle<()>>,
+    probers: HashMap<String, Prober>,
+    stopping: HashSet<String>,
+}
+
+impl Observer {
+    /// Begins from the status that the API server has, which is all that a restarted agent remembers.
+    pub fn new(agent: Arc<Agent>, pod: &Pod, wake: Arc<Notify>) -> Self {
+        let reported = &pod.reported;
+        let statuses =
+            [&reported.init_container_statuses, &reported.container_statuses].into_iter().flatten().flatten();
+        let verdict = reported.reason.clone().filter(|_| pod.has_ended());
+        let observed = Observed {
+            instances: statuses.filter_map(recall).collect(),
+            addresses: reported.pod_ips.iter().flatten().filter_map(|address| address.ip.parse().ok()).collect(),
+            start_time: reported.start_time.as_ref().map_or_else(Timestamp::now, |time| time.0),
+            verdict: verdict.map(|reason| Failure::new(reason, reported.message.as_deref().unwrap_or_default())),
+            longest_back_off: agent.settings.max_restart_period,
+            ..Default::default()
+        };
+        Self { observed, agent, wake, exits: HashMap::new(), probers: HashMap::new(), stopping: HashSet::new() }
+    }
+
+    /// Notes that an instance is being stopped. False if it was already.
+    pub fn begin_stopping(&mut self, id: &str) -> bool {
+        if let Some(prober) = self.probers.get(id) {
+            prober.stop_judging();
+        }
+        self.stopping.insert(id.into())
+    }
+
+    /// Lists the pod's sandboxes and containers, and inspects only those whose state has changed.
+    pub async fn refresh(&mut self, pod: &Pod) -> runtime::Result<()> {
+        let (runtime, own) = (self.agent.runtime.clone(), [(labels::POD_UID, pod.uid.as_str())]);
+        let (listed_sandboxes, listed_containers) =
+            tokio::try_join!(runtime.sandboxes(&own), runtime.containers(&own))?;
+
+        let mut sandboxes = Vec::new();
+        for listed in listed_sandboxes {
+            sandboxes.push(self.sandbox(listed).await?);
+        }
+        sandboxes.sort_by_key(|sandbox| Reverse((sandbox.attempt, sandbox.created)));
+
+        let mut instances = Vec::new();
+        for listed in listed_containers {
+            instances.push(self.instance(listed).await?);
+        }
+        for known in self.observed.instances.iter().filter(|known| known.state != State::Created) {
+            let succeeds = |other: &Instance| other.name == known.name && other.attempt >= known.attempt;
+            if !instances.iter().any(succeeds) {
+                instances.push(vanished(known));
+            }
+        }
+        instances.sort_by_key(|instance| Reverse(instance.attempt));
+
+        if pod.on_host_network() {
+            self.observed.addresses.clone_from(&self.agent.machine.addresses);
+        } else if let Some(sandbox) = sandboxes.first().filter(|sandbox| !sandbox.addresses.is_empty()) {
+            self.observed.addresses.clone_from(&sandbox.addresses);
+        }
+        (self.observed.sandboxes, self.observed.instances) = (sandboxes, instances);
+        self.supervise(pod);
+        Ok(())
+    }
+
+    async fn sandbox(&mut self, listed: cri::PodSandbox) -> runtime::Result<Sandbox> {
+        let ready = listed.state() == cri::PodSandboxState::SandboxReady;
+        let known = self.observed.sandboxes.iter().find(|known| known.id == listed.id);
+        if let Some(known) = known.filter(|known| known.ready || !ready) {
+            return Ok(Sandbox { ready, ..known.clone() });
+        }
+        let Inspected { status, pid } = self.agent.runtime.inspect_sandbox(&listed.id).await?;
+        self.watch_exit(&listed.id, pid.filter(|_| ready));
+        let network = status.network.unwrap_or_default();
+        let texts = [network.ip].into_iter().chain(network.additional_ips.into_iter().map(|more| more.ip));
+        let mut addresses: Vec<IpAddr> = texts.filter_map(|text| text.parse().ok()).collect();
+        // A pod's first address is of the node's primary family.
+        let primary = self.agent.machine.addresses.first().map(IpAddr::is_ipv4);
+        addresses.sort_by_key(|address| Some(address.is_ipv4()) != primary);
+        addresses.dedup_by_key(|address| address.is_ipv4());
+        Ok(Sandbox {
+            id: listed.id,
+            attempt: listed.metadata.unwrap_or_default().attempt,
+            created: time(listed.created_at).unwrap_or_default(),
+            ready,
+            released: false,
+            addresses,
+        })
+    }
+
+    async fn instance(&mut self, listed: cri::Container) -> runtime::Result<Instance> {
+        let known = self.observed.instances.iter().find(|known| known.id == listed.id);
+        if let Some(known) = known.filter(|known| !known.vanished && code_of(&known.state) == listed.state()) {
+            return Ok(known.clone());
+        }
+        let health = known.map(|known| known.health).unwrap_or_default();
+        let Inspected { status, pid } = self.agent.runtime.inspect_container(&listed.id).await?;
+        let state = match status.state() {
+            cri::ContainerState::ContainerCreated => State::Created,
+            cri::ContainerState::ContainerRunning => State::Running,
+            cri::ContainerState::ContainerUnknown => State::Unknown,
+            cri::ContainerState::ContainerExited => State::Exited(Exit {
+                code: status.exit_code,
+                reason: status.reason.clone(),
+                message: containers::termination_message(&status).await,
+                at: time(status.finished_at).unwrap_or_default(),
+            }),
+        };
+        self.watch_exit(&listed.id, pid.filter(|_| state == State::Running));
+        let (metadata, marks) = (listed.metadata.unwrap_or_default(), Marks::read(&status.annotations));
+        Ok(Instance {
+            id: listed.id,
+            name: metadata.name,
+            sandbox: listed.pod_sandbox_id,
+            attempt: metadata.attempt,
+            streak: marks.streak,
+            state,
+            started: time(status.started_at),
+            health,
+            requested_image: marks.image,
+            image: status.image.unwrap_or_default().image,
+            image_id: status.image_ref,
+            grace: marks.grace,
+            vanished: false,
+        })
+    }
+
+    fn watch_exit(&mut self, id: &str, pid: Option<i32>) {
+        self.exits.extend(pid.map(|pid| (id.to_owned(), wake_on_exit(pid, self.wake.clone()))));
+    }
+
+    /// Probes each container from the end of its postStart hook, and lets go of what no longer runs.
+    fn supervise(&mut self, pod: &Pod) {
+        let Observed { instances, sandboxes, addresses, busy, .. } = &mut self.observed;
+        for instance in instances.iter_mut() {
+            let starting = busy.contains(&Subject::NewInstance(instance.name.clone()));
+            if instance.state == State::Running
+                && !starting
+                && !self.probers.contains_key(&instance.id)
+                && let Some(container) = pod.container(&instance.name)
+            {
+                let subject = Probed {
+                    target: Target::new(&self.agent, container, &instance.id, addresses.first().copied()),
+                    about: pod.container_reference(&instance.name),
+                    started: instance.started.unwrap_or_default(),
+                };
+                let prober = Prober::start(&self.agent, container, subject, instance.health, self.wake.clone());
+                self.probers.insert(instance.id.clone(), prober);
+            }
+            if let Some(prober) = self.probers.get(&instance.id).filter(|_| instance.state == State::Running) {
+                instance.health = prober.health();
+            }
+        }
+        let runs = |id: &String| {
+            instances.iter().any(|instance| instance.id == *id && instance.may_be_running())
+                || sandboxes.iter().any(|sandbox| sandbox.id == *id && sandbox.ready)
+        };
+        self.exits.retain(|id, _| runs(id));
+        self.probers.retain(|id, _| runs(id));
+        self.stopping.retain(runs);
+    }
+}
+
+/// The last run that a reported status tells of. The runtime's own account replaces it, if there is one.
+fn recall(status: &ContainerStatus) -> Option<Instance> {
+    let (current, last) = (status.state.as_ref()?, status.last_state.as_ref());
+    let (state, started) =
+        match (&current.running, current.terminated.as_ref().or(last.and_then(|last| last.terminated.as_ref()))) {
+            (Some(running), _) => (State::Running, &running.started_at),
+            (None, Some(end)) => {
+                let (reason, message) =
+                    (end.reason.clone().unwrap_or_default(), end.message.clone().unwrap_or_default());
+                let at = end.finished_at.as_ref().map(|time| time.0).unwrap_or_default();
+                (State::Exited(Exit { code: end.exit_code, reason, message, at }), &end.started_at)
+            }
+            (None, None) => return None,
+        };
+    Some(Instance {
+        id: status.container_id.as_deref()?.split_once("://")?.1.into(),
+        name: status.name.clone(),
+        attempt: status.restart_count.unsigned_abs(),
+        state,
+        started: started.as_ref().map(|time| time.0),
+        health: Health { started: status.started == Some(true), ready: status.ready, failed: None },
+        image: status.image.clone(),
+        image_id: status.image_id.clone(),
+        vanished: true,
+        ..Default::default()
+    })
+}
+
+fn vanished(instance: &Instance) -> Instance {
+    let exit = instance.exit().cloned().unwrap_or_else(|| Exit {
+        code: 137,
+        reason: "ContainerStatusUnknown".into(),
+        message: "The container could not be located".into(),
+        at: Timestamp::now(),
+    });
+    Instance { state: State::Exited(exit), vanished: true, ..instance.clone() }
+}
+
+fn code_of(state: &State) -> cri::ContainerState {
+    match state {
+        State::Created => cri::ContainerState::ContainerCreated,
+        State::Running => cri::ContainerState::ContainerRunning,
+        State::Exited(_) => cri::ContainerState::ContainerExited,
+        State::Unknown => cri::ContainerState::ContainerUnknown,
+    }
+}
+
+/// CRI gives nanoseconds, and zero for never.
+fn time(nanoseconds: i64) -> Option<Timestamp> {
+    Timestamp::from_nanosecond(nanoseconds.into()).ok().filter(|_| nanoseconds > 0)
+}

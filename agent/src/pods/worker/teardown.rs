@@ -1,0 +1,38 @@
+//! Removes what a stopped pod leaves behind. Each step is retried until it has worked.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use nodectl_host::mounts;
+use nodectl_host::runtime::labels;
+use tokio::task::spawn_blocking;
+
+use crate::patience::Patience;
+use crate::pods::Pod;
+use crate::{Agent, containers, logs, volumes};
+
+pub async fn release_volumes(pod: &Pod) {
+    let patience = Patience::new(format!("cannot release the volumes of {}", pod.full_name()));
+    patience.until(|| discard(volumes::directory(pod))).await;
+}
+
+/// The pod's directory goes last, since it is what marks an unfinished removal after a restart.
+pub async fn remove(agent: &Agent, pod: &Pod) {
+    let attempt = || async {
+        let own = [(labels::POD_UID, pod.uid.as_str())];
+        for container in agent.runtime.containers(&own).await? {
+            let metadata = container.metadata.unwrap_or_default();
+            containers::remove(agent, pod, &metadata.name, &container.id, metadata.attempt).await?;
+        }
+        discard(logs::directory(&agent.settings, pod)).await?;
+        for sandbox in agent.runtime.sandboxes(&own).await? {
+            agent.runtime.remove_sandbox(&sandbox.id).await?;
+        }
+        discard(pod.directory()).await
+    };
+    Patience::new(format!("cannot remove the pod {}", pod.full_name())).until(attempt).await;
+}
+
+async fn discard(directory: PathBuf) -> Result<()> {
+    spawn_blocking(move || mounts::unmount_beneath(&directory).and_then(|()| mounts::remove_tree(&directory))).await?
+}

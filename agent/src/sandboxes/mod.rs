@@ -1,0 +1,83 @@
+//! A pod's sandbox: its namespaces, names, resolver and host ports.
+
+mod dns;
+mod names;
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use k8s_openapi::api::core::v1::ContainerPort;
+use nodectl_cluster::kubelet::CgroupDriver;
+use nodectl_host::runtime::{cri, labels};
+
+pub use self::names::write_hosts_file;
+use crate::containers::security;
+use crate::pods::{Pod, SOURCE};
+use crate::{Agent, logs};
+
+pub async fn run(agent: &Agent, pod: &Pod, attempt: u32) -> Result<()> {
+    let config = config(agent, pod, attempt)?;
+    fs::create_dir_all(&config.log_directory).with_context(|| format!("cannot make {}", config.log_directory))?;
+    agent.runtime.run_sandbox(config).await?;
+    Ok(())
+}
+
+/// The runtime wants this again with each container.
+pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxConfig> {
+    let settings = &agent.settings;
+    let read = |path| fs::read_to_string(path).with_context(|| format!("cannot read resolvConf, {path:?}"));
+    let host_resolver = settings.resolv_conf.as_ref().map(read).transpose()?;
+    let mut annotations = pod.metadata.annotations.clone().unwrap_or_default();
+    annotations.insert(SOURCE.into(), pod.origin.as_str().into());
+    let sysctls = pod.spec.security_context.iter().flat_map(|context| context.sysctls.iter().flatten());
+    Ok(cri::PodSandboxConfig {
+        metadata: Some(cri::PodSandboxMetadata {
+            name: pod.name.clone(),
+            uid: pod.uid.clone(),
+            namespace: pod.namespace.clone(),
+            attempt,
+        }),
+        hostname: if pod.on_host_network() { String::new() } else { names::kernel_hostname(pod, settings)? },
+        log_directory: logs::directory(settings, pod).to_string_lossy().into(),
+        dns_config: Some(dns::config(pod, settings, host_resolver.as_deref())),
+        port_mappings: pod
+            .containers()
+            .flat_map(|container| container.ports.iter().flatten())
+            .map(port_mapping)
+            .collect(),
+        labels: pod.metadata.labels.clone().into_iter().flatten().chain(identity(pod)).collect(),
+        annotations,
+        linux: Some(cri::LinuxPodSandboxConfig {
+            // With no cgroup for each pod between, containers compete for the processor by their own requests.
+            cgroup_parent: match settings.cgroup_driver {
+                CgroupDriver::Systemd => "/kubepods.slice".into(),
+                CgroupDriver::Cgroupfs => "/kubepods".into(),
+            },
+            security_context: Some(security::for_sandbox(pod)),
+            sysctls: sysctls.map(|sysctl| (dotted(&sysctl.name), sysctl.value.clone())).collect(),
+        }),
+    })
+}
+
+/// The labels that say which pod a sandbox or container belongs to.
+pub fn identity(pod: &Pod) -> [(String, String); 3] {
+    [(labels::POD_NAME, &pod.name), (labels::POD_NAMESPACE, &pod.namespace), (labels::POD_UID, &pod.uid)]
+        .map(|(key, value)| (key.into(), value.clone()))
+}
+
+/// A sysctl may be written as a path, and then its dots and slashes have traded places.
+pub fn dotted(sysctl: &str) -> String {
+    if sysctl.chars().find(|&c| c == '.' || c == '/') != Some('/') {
+        return sysctl.into();
+    }
+    sysctl.split('/').map(|part| part.replace('.', "/")).collect::<Vec<_>>().join(".")
+}
+
+fn port_mapping(port: &ContainerPort) -> cri::PortMapping {
+    cri::PortMapping {
+        protocol: port.protocol.as_deref().and_then(cri::Protocol::from_str_name).unwrap_or(cri::Protocol::Tcp).into(),
+        container_port: port.container_port,
+        host_port: port.host_port.unwrap_or_default(),
+        host_ip: port.host_ip.clone().unwrap_or_default(),
+    }
+}

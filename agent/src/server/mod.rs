@@ -1,0 +1,135 @@
+//! The kubelet's API, over TLS and behind the cluster's authorization, and a plain health endpoint beside it.
+
+mod access;
+mod container_logs;
+mod tls;
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::extract::State;
+use axum::routing::get;
+use axum::{Extension, Json, Router, middleware};
+use http::{StatusCode, Uri};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use k8s_openapi::List;
+use k8s_openapi::api::core::v1;
+use nodectl_cluster::kubelet::Settings;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+use tracing::debug;
+
+use crate::Agent;
+use crate::patience::Patience;
+
+/// For the handshake, and again for a request's headers.
+const SLOW_CLIENT: Duration = Duration::from_secs(30);
+const LARGEST_HEADERS: usize = 64 << 10;
+
+/// A status code, and a sentence for whoever asked.
+type Refusal = (StatusCode, String);
+
+pub struct Listeners {
+    api: Option<TcpListener>,
+    health: Option<TcpListener>,
+}
+
+impl Listeners {
+    pub async fn bind(settings: &Settings) -> Result<Self> {
+        let mut listeners = Self { api: None, health: None };
+        if settings.enable_server {
+            listeners.api = Some(listen(settings.address, settings.port).await?);
+        }
+        if settings.healthz_port != 0 {
+            listeners.health = Some(listen(settings.healthz_address, settings.healthz_port).await?);
+        }
+        Ok(listeners)
+    }
+}
+
+/// As for the kubelet, `0.0.0.0` means both families where the kernel has both.
+async fn listen(address: IpAddr, port: u16) -> Result<TcpListener> {
+    let both = address.is_unspecified().then_some(Ipv6Addr::UNSPECIFIED.into());
+    let candidates: Vec<_> = both.into_iter().chain([address]).map(|address| SocketAddr::new(address, port)).collect();
+    let bound = TcpListener::bind(candidates.as_slice()).await;
+    bound.with_context(|| format!("cannot listen on {}", SocketAddr::new(address, port)))
+}
+
+pub async fn run(agent: Arc<Agent>, listeners: Listeners) -> Result<()> {
+    let health = async {
+        if let Some(listener) = listeners.health {
+            accept(listener, |stream| serve(stream, health_routes())).await;
+        }
+        Ok(())
+    };
+    let api = async {
+        if let Some(listener) = listeners.api {
+            let (acceptor, routes) = (tls::acceptor(&agent).await?, routes(&agent));
+            let connection = |stream| {
+                let (handshake, routes) = (acceptor.accept(stream), routes.clone());
+                async move {
+                    let stream = timeout(SLOW_CLIENT, handshake).await??;
+                    let peer = tls::peer(&stream);
+                    serve(stream, routes.layer(Extension(peer))).await
+                }
+            };
+            accept(listener, connection).await;
+        }
+        Ok(())
+    };
+    tokio::try_join!(health, api).map(drop)
+}
+
+fn health_routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    Router::new().route("/healthz", get("ok"))
+}
+
+fn routes(agent: &Arc<Agent>) -> Router {
+    health_routes()
+        .route("/pods", get(pods))
+        .route("/pods/", get(pods))
+        .route("/containerLogs/{namespace}/{pod}/{container}", get(container_logs::serve))
+        .fallback(not_built)
+        .layer(middleware::from_fn_with_state(Arc::new(access::Gate::new(agent.clone())), access::guard))
+        .with_state(agent.clone())
+}
+
+async fn pods(State(agent): State<Arc<Agent>>) -> Json<List<v1::Pod>> {
+    Json(List { items: agent.pods.all().iter().map(|view| view.to_api()).collect(), metadata: Default::default() })
+}
+
+async fn not_built(uri: Uri) -> Refusal {
+    let endpoint = uri.path().split('/').nth(1).unwrap_or_default();
+    let message = format!("nodectl's agent does not serve /{endpoint}; a node set up with --node-agent=kubelet does");
+    (StatusCode::NOT_IMPLEMENTED, message)
+}
+
+/// Gives each connection a task of its own, so that a slow client holds up nobody else.
+async fn accept<F>(listener: TcpListener, handle: impl Fn(TcpStream) -> F)
+where
+    F: Future<Output = Result<()>> + Send + 'static,
+{
+    let mut connections = JoinSet::new();
+    loop {
+        let (stream, peer) = Patience::new("cannot accept a connection").until(|| listener.accept()).await;
+        while connections.try_join_next().is_some() {}
+        let connection = stream.set_nodelay(true).map(|()| handle(stream));
+        connections.spawn(async move {
+            if let Err(error) = async { connection?.await }.await {
+                debug!("connection from {peer}: {error:#}");
+            }
+        });
+    }
+}
+
+async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, routes: Router) -> Result<()> {
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(SLOW_CLIENT).max_buf_size(LARGEST_HEADERS);
+    Ok(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)).await?)
+}

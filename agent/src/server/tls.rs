@@ -1,0 +1,63 @@
+//! TLS for the node's API. A client may show a certificate, and one that it shows must be the cluster's.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use nodectl_cluster::kubelet::TlsVersion;
+use nodectl_cluster::pki::Certificate;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::WebPkiClientVerifier;
+use rustls::version::{TLS12, TLS13};
+use rustls::{RootCertStore, ServerConfig};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::server::TlsStream;
+
+use crate::patience::Patience;
+use crate::{Agent, credentials};
+
+/// The verified certificate of a connection's client.
+#[derive(Clone)]
+pub struct Peer(pub Option<Arc<Certificate>>);
+
+pub async fn acceptor(agent: &Agent) -> Result<TlsAcceptor> {
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let verifier = match &agent.settings.authentication.client_ca_file {
+        None => WebPkiClientVerifier::no_client_auth(),
+        Some(path) => {
+            let missing = Patience::new(format!("cannot read the client CA {}", path.display()));
+            let roots = missing.until(|| async { read_roots(path) }).await;
+            WebPkiClientVerifier::builder_with_provider(Arc::new(roots), provider.clone())
+                .allow_unauthenticated()
+                .build()?
+        }
+    };
+    let versions: &[_] = match agent.settings.tls_min_version {
+        TlsVersion::V12 => &[&TLS13, &TLS12],
+        TlsVersion::V13 => &[&TLS13],
+    };
+    let (chain, key) = credentials::serving_pair(&agent.settings, &agent.name)?;
+    let chain = chain.iter().map(|certificate| CertificateDer::from(certificate.der().to_vec())).collect();
+    let config = ServerConfig::builder_with_provider(provider)
+        .with_protocol_versions(versions)?
+        .with_client_cert_verifier(verifier)
+        .with_single_cert(chain, PrivateKeyDer::from_pem_slice(key.to_pem().as_bytes())?)
+        .context("cannot use the serving certificate")?;
+    Ok(Arc::new(config).into())
+}
+
+pub fn peer(stream: &TlsStream<TcpStream>) -> Peer {
+    let leaf = stream.get_ref().1.peer_certificates().and_then(<[_]>::first);
+    Peer(leaf.and_then(|der| Certificate::from_der(der).ok()).map(Arc::new))
+}
+
+fn read_roots(path: &Path) -> Result<RootCertStore> {
+    let mut roots = RootCertStore::empty();
+    for certificate in Certificate::all_from_pem(fs::read(path)?)? {
+        roots.add(certificate.der().into())?;
+    }
+    Ok(roots)
+}

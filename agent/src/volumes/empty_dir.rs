@@ -1,0 +1,43 @@
+//! An empty directory on disk or in memory: an emptyDir volume, and the ground that a projection is written on.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, chown};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use k8s_openapi::api::core::v1::EmptyDirVolumeSource;
+use nodectl_cluster::quantity::Quantity;
+use nodectl_host::mounts;
+
+use crate::pods::{Pod, resources};
+
+/// What is made inside inherits the directory's group.
+pub const SET_GROUP_ID: u32 = 0o2000;
+
+/// Makes the directory, as a tmpfs of that size if one is given. What is in it already stays.
+pub fn prepare(path: &Path, in_memory: Option<Quantity>, group: Option<u32>) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot make {}", path.display()))?;
+    if let Some(size) = in_memory {
+        mounts::mount_tmpfs(path, size.units().unsigned_abs())?;
+    }
+    // Once it is in use, its mode is the pod's own business.
+    if fs::read_dir(path)?.next().is_none() {
+        chown(path, None, group)?;
+        fs::set_permissions(path, Permissions::from_mode(0o777 | group.map_or(0, |_| SET_GROUP_ID)))?;
+    }
+    Ok(())
+}
+
+pub fn is_in_memory(source: &EmptyDirVolumeSource) -> bool {
+    source.medium.as_deref() == Some("Memory")
+}
+
+pub fn size_limit(source: &EmptyDirVolumeSource) -> Result<Option<Quantity>> {
+    Ok(source.size_limit.as_ref().map(Quantity::try_from).transpose()?.filter(|&limit| limit != Quantity::ZERO))
+}
+
+/// The size of a tmpfs: the least of its own limit, the pod's and the node's.
+pub fn memory_size(pod: &Pod, own_limit: Option<Quantity>, node: Quantity) -> Quantity {
+    let of_pod: Option<Quantity> = pod.containers().map(|container| resources::limit(container, "memory")).sum();
+    [own_limit, of_pod].into_iter().flatten().fold(node, Quantity::min)
+}

@@ -1,0 +1,142 @@
+//! The files of a configMap, secret, downwardAPI or projected volume. The first three are special cases of the last.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail};
+use futures::future::select_all;
+use k8s_openapi::api::core::v1::{
+    ConfigMapProjection, DownwardAPIProjection, KeyToPath, SecretProjection, Volume, VolumeProjection,
+};
+
+use super::atomic::{File, Files};
+use super::tokens::Tokens;
+use crate::Agent;
+use crate::api::{Data, Kind, Reference, Subscription};
+use crate::containers::downward::Downward;
+use crate::pods::Pod;
+
+const DEFAULT_MODE: i32 = 0o644;
+
+pub struct Projection {
+    /// The kubelet's name for this kind of volume.
+    pub plugin: &'static str,
+    sources: Vec<VolumeProjection>,
+    default_mode: i32,
+}
+
+/// What a pod's projections are made from, kept up to date.
+#[derive(Default)]
+pub struct Ingredients {
+    objects: HashMap<Reference, Subscription>,
+    pub tokens: Tokens,
+}
+
+impl Projection {
+    pub fn of(volume: &Volume) -> Option<Self> {
+        let mut source = VolumeProjection::default();
+        let (plugin, mode) = if let Some(map) = volume.config_map.clone() {
+            source.config_map = Some(ConfigMapProjection { name: map.name, items: map.items, optional: map.optional });
+            ("configmap", map.default_mode)
+        } else if let Some(secret) = volume.secret.clone() {
+            let name = secret.secret_name.unwrap_or_default();
+            source.secret = Some(SecretProjection { name, items: secret.items, optional: secret.optional });
+            ("secret", secret.default_mode)
+        } else if let Some(downward) = volume.downward_api.clone() {
+            source.downward_api = Some(DownwardAPIProjection { items: downward.items });
+            ("downward-api", downward.default_mode)
+        } else {
+            let projected = volume.projected.clone()?;
+            let default_mode = projected.default_mode.unwrap_or(DEFAULT_MODE);
+            return Some(Self { plugin: "projected", sources: projected.sources.unwrap_or_default(), default_mode });
+        };
+        Some(Self { plugin, sources: vec![source], default_mode: mode.unwrap_or(DEFAULT_MODE) })
+    }
+
+    /// Whatever may hold a secret never reaches the disk.
+    pub fn is_in_memory(&self) -> bool {
+        self.plugin != "configmap"
+    }
+
+    pub async fn files(&self, agent: &Agent, pod: &Pod, ingredients: &mut Ingredients) -> Result<Files> {
+        let mut files = Files::new();
+        for source in &self.sources {
+            let map = source.config_map.as_ref().map(|map| (Kind::ConfigMap, &map.name, &map.items, map.optional));
+            let secret =
+                source.secret.as_ref().map(|secret| (Kind::Secret, &secret.name, &secret.items, secret.optional));
+            if let Some((kind, name, items, optional)) = map.or(secret) {
+                let reference = Reference { kind, namespace: pod.namespace.clone(), name: name.clone() };
+                let subscription =
+                    ingredients.objects.entry(reference.clone()).or_insert_with(|| agent.objects.subscribe(&reference));
+                let optional = optional == Some(true);
+                match subscription.content().await.with_context(|| reference.to_string())? {
+                    Some(data) => {
+                        files.extend(self.select(&data, items, optional).with_context(|| reference.to_string())?)
+                    }
+                    None if optional => {}
+                    None => bail!("{reference} not found"),
+                }
+            }
+            if let Some(downward) = &source.downward_api {
+                files.extend(self.describe(agent, pod, downward)?);
+            }
+            if let Some(wanted) = &source.service_account_token {
+                let token = ingredients.tokens.get(&agent.api, pod, wanted).await?;
+                // Where the pod says who will read the token, nobody else can.
+                let user = sole_user(pod);
+                let mode = (user.is_some() || super::fs_group(pod)?.is_some()).then_some(0o600);
+                files.insert(wanted.path.clone().into(), File { user, ..self.file(token.into_bytes(), mode) });
+            }
+        }
+        Ok(files)
+    }
+
+    fn select(&self, data: &Data, items: &Option<Vec<KeyToPath>>, optional: bool) -> Result<Files> {
+        let Some(items) = items.as_ref().filter(|items| !items.is_empty()) else {
+            return Ok(data.iter().map(|(key, content)| (key.into(), self.file(content.clone(), None))).collect());
+        };
+        let pick = |item: &KeyToPath| {
+            let content = data.get(&item.key).with_context(|| format!("references non-existent key: {}", item.key))?;
+            Ok((item.path.clone().into(), self.file(content.clone(), item.mode)))
+        };
+        items.iter().filter(|item| !optional || data.contains_key(&item.key)).map(pick).collect()
+    }
+
+    fn describe(&self, Agent { machine, .. }: &Agent, pod: &Pod, source: &DownwardAPIProjection) -> Result<Files> {
+        let downward =
+            Downward { pod, pod_addresses: &[], node_addresses: &machine.addresses, allocatable: &machine.allocatable };
+        let mut files = Files::new();
+        for item in source.items.iter().flatten() {
+            let text = match (&item.field_ref, &item.resource_field_ref) {
+                (Some(selector), _) => downward.field(&selector.field_path)?,
+                (_, Some(selector)) => downward.resource(selector, "")?,
+                (None, None) => bail!("{} has neither a fieldRef nor a resourceFieldRef", item.path),
+            };
+            files.insert(item.path.clone().into(), self.file(text.into_bytes(), item.mode));
+        }
+        Ok(files)
+    }
+
+    fn file(&self, content: Vec<u8>, mode: Option<i32>) -> File {
+        File { content, mode: mode.unwrap_or(self.default_mode).unsigned_abs(), user: None }
+    }
+}
+
+impl Ingredients {
+    /// Returns when one of the objects has changed.
+    pub async fn changed(&mut self) {
+        if self.objects.is_empty() {
+            return std::future::pending().await;
+        }
+        select_all(self.objects.values_mut().map(|subscription| Box::pin(subscription.changed()))).await;
+    }
+}
+
+/// The user of all the pod's containers, if they name one and the same.
+fn sole_user(pod: &Pod) -> Option<u32> {
+    let shared = pod.spec.security_context.as_ref().and_then(|context| context.run_as_user);
+    let mut users = pod
+        .containers()
+        .map(|container| container.security_context.as_ref().and_then(|own| own.run_as_user).or(shared));
+    let first = users.next()??;
+    users.all(|user| user == Some(first)).then_some(first)?.try_into().ok()
+}
