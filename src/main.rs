@@ -25,7 +25,7 @@ use crate::shell::{Globals, Interrupted, Session, terminal};
 
 /// Turns Linux machines into a Kubernetes cluster.
 #[derive(Parser)]
-#[command(name = "nodectl", version, after_help = EXAMPLE)]
+#[command(name = "nodectl", version, args_override_self = true, after_help = EXAMPLE)]
 struct Cli {
     #[command(flatten)]
     globals: Globals,

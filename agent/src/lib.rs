@@ -104,6 +104,7 @@ async fn start(options: Options, parts: &mut JoinSet<Result<()>>, cancel: &Cance
     };
     parts.spawn(endless(credentials.maintain(client)));
     if options.beside_kubelet {
+        parts.spawn(endless(sandboxes::stop_stranded(runtime, network_states)));
         return Ok(());
     }
 

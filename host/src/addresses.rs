@@ -43,6 +43,12 @@ pub async fn all_addresses() -> Result<Vec<IpAddr>> {
     Ok(addresses(&connect()?).await?.iter().filter_map(own_address).collect())
 }
 
+/// Those that are neither loopback nor link-local: IPv4 first, and then by interface.
+pub async fn global_addresses() -> Result<Vec<IpAddr>> {
+    let all = addresses(&connect()?).await?;
+    Ok(all.iter().filter(|address| address.header.scope == AddressScope::Universe).filter_map(own_address).collect())
+}
+
 fn connect() -> Result<Handle> {
     let (connection, handle, _) = rtnetlink::new_connection().context("cannot open a netlink socket")?;
     tokio::spawn(connection);

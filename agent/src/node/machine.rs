@@ -58,12 +58,13 @@ impl Machine {
     }
 }
 
-/// `0.0.0.0` or `::` asks for the default address of that family.
+/// `0.0.0.0` or `::` asks for the default address of that family. An isolated network has no default route.
 async fn node_addresses(given: &[IpAddr]) -> Result<Vec<IpAddr>> {
     if given.first().is_none_or(IpAddr::is_unspecified) {
-        let mut defaults = addresses::default_addresses().await?.into_iter();
-        let found = defaults.find(|address| given.first().is_none_or(|wanted| wanted.is_ipv4() == address.is_ipv4()));
-        return Ok(vec![found.context("no default route gives this node an address: set --node-ip")?]);
+        let mut candidates =
+            addresses::default_addresses().await?.into_iter().chain(addresses::global_addresses().await?);
+        let found = candidates.find(|address| given.first().is_none_or(|wanted| wanted.is_ipv4() == address.is_ipv4()));
+        return Ok(vec![found.context("this machine has no address at which others could reach it: set --node-ip")?]);
     }
     let own = addresses::all_addresses().await?;
     for address in given {

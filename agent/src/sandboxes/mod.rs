@@ -2,6 +2,7 @@
 
 mod dns;
 mod names;
+mod stranded;
 
 use std::fs;
 
@@ -11,6 +12,7 @@ use nodectl_cluster::kubelet::CgroupDriver;
 use nodectl_host::runtime::{cri, labels};
 
 pub use self::names::write_hosts_file;
+pub use self::stranded::stop_stranded;
 use crate::containers::security;
 use crate::pods::{Pod, SOURCE};
 use crate::{Agent, logs};

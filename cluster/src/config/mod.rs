@@ -23,7 +23,7 @@ pub use documents::{
 };
 pub use file::{Configuration, MAX_FILE_BYTES, UnknownFields};
 pub use node::{ApiEndpoint, NodeRegistration, Patches, PullPolicy, RuntimeSocket, Timeouts};
-pub(crate) use reader::read_value;
+pub use reader::{read_leniently, read_value};
 pub use subnets::Subnets;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

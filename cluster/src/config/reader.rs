@@ -50,9 +50,18 @@ pub fn read<T: DeserializeOwned>(kind: &str, root: &Node) -> Reading<T> {
 
 /// A value that must be a `T` and nothing more.
 pub fn read_value<T: DeserializeOwned>(kind: &str, value: Value) -> Result<T, Faults> {
+    let (value, unknown) = read_leniently(kind, value)?;
+    Faults(unknown).into_result().map(|()| value)
+}
+
+/// A value as a `T`, and a fault for each of its fields that a `T` does not have.
+pub fn read_leniently<T: DeserializeOwned>(kind: &str, value: Value) -> Result<(T, Vec<Fault>), Faults> {
     let Reading { value, errors, unknown } = read(kind, &value.into());
-    let faults = Faults(errors.into_iter().chain(unknown).map(|(_, fault)| fault).collect());
-    value.filter(|_| faults.0.is_empty()).ok_or(faults)
+    let faults = |problems: Vec<Problem>| problems.into_iter().map(|(_, fault)| fault).collect();
+    match value {
+        Some(value) if errors.is_empty() => Ok((value, faults(unknown))),
+        _ => Err(Faults(faults(errors))),
+    }
 }
 
 fn join(path: &str, key: &str) -> String {
@@ -187,7 +196,8 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
-        match self.node.text() {
+        // A number passes for text only where its spelling is known: `1.10` must not become `1.1`.
+        match self.node.text().filter(|_| self.node.position.is_some()) {
             Some(text) => visitor.visit_str(text),
             None => self.deserialize_any(visitor),
         }
@@ -197,8 +207,11 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         if matches!(self.node.content, Content::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Failure> {
-        visitor.visit_newtype_struct(self)
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Failure> {
+        match self.node.text().filter(|_| name == "Quantity") {
+            Some(amount) => visitor.visit_newtype_struct(amount.into_deserializer()),
+            None => visitor.visit_newtype_struct(self),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Failure> {

@@ -3,7 +3,7 @@
 mod action;
 pub mod restarts;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::time::Duration;
 

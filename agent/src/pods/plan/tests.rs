@@ -1,1 +1,196 @@
+use super::*;
+use crate::node::Withdrawal;
+use crate::pods::observed::{Exit, Setback, Subject};
+use crate::probes::{Health, Kind};
 
+const ONE: &str = "containers: [{name: a, image: i}]";
+const TWO: &str = "containers: [{name: a, image: i}, {name: b, image: i}]";
+const WITH_INIT: &str = "initContainers: [{name: x, image: i}, {name: z, image: i}], containers: [{name: a, image: i}]";
+const WITH_SIDECARS: &str = "initContainers: [{name: x, image: i, restartPolicy: Always}, \
+                             {name: z, image: i, restartPolicy: Always}], containers: [{name: a, image: i}]";
+
+/// Plans are made at the time 5.
+pub fn at(second: i64) -> Timestamp {
+    Timestamp::from_second(10_000 + second).unwrap()
+}
+
+pub fn pod(spec: &str, policy: &str) -> Pod {
+    Pod::example(nodectl_cluster::yaml::from_str(&format!("{{restartPolicy: {policy}, {spec}}}")).unwrap())
+}
+
+pub fn running(name: &str) -> Instance {
+    Instance {
+        id: name.into(),
+        name: name.into(),
+        sandbox: "s".into(),
+        state: State::Running,
+        started: Some(at(-1)),
+        health: Health { started: true, ready: true, failed: None },
+        requested_image: Some("i".into()),
+        ..Instance::default()
+    }
+}
+
+/// It ran for a second, until the time 0.
+pub fn exited(name: &str, code: i32) -> Instance {
+    Instance { state: State::Exited(Exit { code, at: at(0), ..Exit::default() }), ..running(name) }
+}
+
+pub fn with(instances: &[Instance]) -> Observed {
+    let addresses = vec![[10, 244, 0, 2].into()];
+    Observed {
+        sandboxes: vec![Sandbox { id: "s".into(), ready: true, addresses, created: at(-9), ..Sandbox::default() }],
+        instances: instances.into(),
+        network_ready: true,
+        volumes_ready: true,
+        longest_back_off: Duration::from_secs(300),
+        start_time: at(-9),
+        ..Observed::default()
+    }
+}
+
+pub fn with_dead_sandbox(instances: &[Instance], released: bool) -> Observed {
+    Observed { sandboxes: vec![Sandbox { id: "s".into(), released, ..Sandbox::default() }], ..with(instances) }
+}
+
+fn in_words(plan: &Plan) -> String {
+    let actions = plan.actions.iter().map(|action| match action {
+        Action::RunSandbox { attempt } => format!("sandbox {attempt}"),
+        Action::StopSandbox { id } => format!("release {id}"),
+        Action::RemoveSandbox { id } | Action::Remove { id, .. } => format!("remove {id}"),
+        Action::Start { name, attempt, streak, .. } => format!("start {name} {attempt}/{streak}"),
+        Action::Stop { id, grace, .. } => format!("stop {id} {grace:?}"),
+        Action::Fail(failure) => failure.reason.clone(),
+    });
+    let wake = plan.wake_at.map(|time| format!("wake {}", time.duration_since(at(0)).as_secs()));
+    let stage = (plan.stage != Stage::Living).then(|| format!("{:?}", plan.stage));
+    actions.chain(wake).chain(stage).collect::<Vec<_>>().join(", ")
+}
+
+#[track_caller]
+fn check(cases: &[(&str, &str, Observed, &str)]) {
+    for (index, (spec, policy, observed, expected)) in cases.iter().enumerate() {
+        assert_eq!(in_words(&plan(&pod(spec, policy), observed, at(5))), *expected, "case {index}");
+    }
+}
+
+#[test]
+fn a_new_pod_waits_for_its_network_and_volumes_and_starts_one_container_at_a_time() {
+    let new = Observed { sandboxes: Vec::new(), ..with(&[]) };
+    let offline = Observed { network_ready: false, ..new.clone() };
+    let created = [Instance { state: State::Created, ..running("a") }];
+    check(&[
+        (ONE, "Always", new.clone(), "sandbox 0"),
+        (ONE, "Always", Observed { refusal: Some(Failure::new("Unsupported", "")), ..new }, ""),
+        (ONE, "Always", offline.clone(), ""),
+        (&format!("hostNetwork: true, {ONE}"), "Always", offline, "sandbox 0"),
+        (TWO, "Always", Observed { volumes_ready: false, ..with(&[]) }, ""),
+        (TWO, "Always", with(&[]), "start a 0/0"),
+        (TWO, "Always", with(&[running("a")]), "start b 0/0"),
+        (TWO, "Always", Observed { busy: [Subject::NewInstance("a".into())].into(), ..with(&created) }, ""),
+        (ONE, "Always", with(&created), "remove a"),
+    ]);
+}
+
+#[test]
+fn a_container_that_cannot_start_rests_and_holds_up_no_other() {
+    let setback = Setback { failure: Failure::new("ErrImagePull", ""), count: 1, retry_at: at(9) };
+    let observed = Observed { setbacks: [(Subject::NewInstance("a".into()), setback)].into(), ..with(&[]) };
+    check(&[(TWO, "Always", observed, "start b 0/0, wake 9")]);
+}
+
+#[test]
+fn the_restart_policy_and_the_deadline_decide_when_a_pod_ends() {
+    check(&[
+        (ONE, "Always", with(&[running("a")]), ""),
+        (ONE, "Always", with(&[exited("a", 0)]), "start a 1/1"),
+        (ONE, "OnFailure", with(&[exited("a", 1)]), "start a 1/1"),
+        (ONE, "OnFailure", with(&[exited("a", 0)]), "release s, Stopping"),
+        (ONE, "Never", with(&[exited("a", 1)]), "release s, Stopping"),
+        (TWO, "Never", with(&[exited("a", 1), running("b")]), ""),
+        (ONE, "Never", with_dead_sandbox(&[exited("a", 1)], true), "Stopped"),
+        (&format!("activeDeadlineSeconds: 20, {ONE}"), "Always", with(&[running("a")]), "wake 11"),
+        (&format!("activeDeadlineSeconds: 14, {ONE}"), "Always", with(&[running("a")]), "DeadlineExceeded"),
+    ]);
+}
+
+#[test]
+fn crashes_back_off_until_a_run_is_stable_or_the_image_changes() {
+    let crashed = |streak| Instance { streak, attempt: streak, ..exited("a", 1) };
+    check(&[
+        (ONE, "Always", with(&[crashed(1)]), "wake 10"),
+        (ONE, "Always", with(&[crashed(3)]), "wake 40"),
+        (ONE, "Always", with(&[crashed(4000)]), "wake 300"),
+        (ONE, "Always", with(&[Instance { started: Some(at(-600)), ..crashed(5) }]), "start a 6/1"),
+        (ONE, "Always", with(&[Instance { started: None, ..crashed(1) }]), "wake 10"),
+        (ONE, "Always", with(&[Instance { requested_image: Some("old".into()), ..crashed(5) }]), "start a 6/0"),
+        (
+            ONE,
+            "Always",
+            with(&[running("a"), crashed(1), Instance { id: "first".into(), ..crashed(0) }]),
+            "remove first",
+        ),
+    ]);
+}
+
+#[test]
+fn a_failed_probe_or_a_new_image_replaces_a_run() {
+    let health = Health { failed: Some(Kind::Liveness), ..Health::default() };
+    let hasty = "containers: [{name: a, image: i, livenessProbe: {terminationGracePeriodSeconds: 3}}]";
+    check(&[
+        (ONE, "Always", with(&[Instance { health, ..running("a") }]), "stop a 30s"),
+        (hasty, "Always", with(&[Instance { health, ..running("a") }]), "stop a 3s"),
+        (ONE, "OnFailure", with(&[Instance { health, ..exited("a", 0) }]), "start a 1/1"),
+        (ONE, "Always", with(&[Instance { requested_image: Some("old".into()), ..running("a") }]), "stop a 30s"),
+        (ONE, "Always", with(&[Instance { requested_image: None, ..running("a") }]), ""),
+    ]);
+}
+
+#[test]
+fn init_containers_run_in_turn_and_once_in_each_sandbox() {
+    let earlier = |name| Instance { sandbox: "old".into(), ..exited(name, 0) };
+    check(&[
+        (WITH_INIT, "Always", with(&[]), "start x 0/0"),
+        (WITH_INIT, "Always", with(&[running("x")]), ""),
+        (WITH_INIT, "Always", with(&[exited("x", 0)]), "start z 0/0"),
+        (WITH_INIT, "Always", with(&[exited("x", 0), exited("z", 0)]), "start a 0/0"),
+        (WITH_INIT, "Always", with(&[exited("x", 1)]), "start x 1/1"),
+        (WITH_INIT, "Never", with(&[exited("x", 1)]), "release s, Stopping"),
+        (WITH_INIT, "Always", with(&[running("a")]), ""),
+        (WITH_INIT, "Always", with(&[earlier("a"), earlier("z"), earlier("x")]), "start x 1/0"),
+    ]);
+}
+
+#[test]
+fn sidecars_start_first_and_stop_last_within_one_grace_period() {
+    let ending = |runs: &[Instance]| Observed { unwanted: true, stopping_since: Some(at(0)), ..with(runs) };
+    check(&[
+        (WITH_SIDECARS, "Never", with(&[Instance { health: Health::default(), ..running("x") }]), ""),
+        (WITH_SIDECARS, "Never", with(&[running("x")]), "start z 0/0"),
+        (WITH_SIDECARS, "Never", with(&[exited("x", 0), running("z"), running("a")]), "start x 1/1"),
+        (WITH_SIDECARS, "Never", with(&[running("x"), running("z"), exited("a", 0)]), "stop z 30s, Stopping"),
+        (WITH_SIDECARS, "Always", ending(&[running("x"), running("z"), running("a")]), "stop a 25s, Stopping"),
+        (WITH_SIDECARS, "Always", ending(&[running("x"), exited("z", 0)]), "stop x 25s, Stopping"),
+        (TWO, "Always", ending(&[running("a"), running("b")]), "stop a 25s, stop b 25s, Stopping"),
+    ]);
+}
+
+#[test]
+fn a_dead_or_stranded_sandbox_is_emptied_and_released_before_the_next() {
+    let mut replaced = with(&[running("a")]);
+    replaced.sandboxes.push(Sandbox { id: "old".into(), released: true, ..Sandbox::default() });
+    let withdrawn = |second| {
+        let withdrawal = Withdrawal { cidrs: vec!["10.244.0.0/24".parse().unwrap()], at: at(second) };
+        Observed { withdrawal: Some(withdrawal), ..with(&[running("a")]) }
+    };
+    check(&[
+        (ONE, "Always", with_dead_sandbox(&[running("a")], false), "stop a 30s"),
+        (ONE, "Always", with_dead_sandbox(&[exited("a", 137)], false), "release s"),
+        (ONE, "Always", with_dead_sandbox(&[exited("a", 137)], true), "sandbox 1"),
+        (ONE, "Never", with_dead_sandbox(&[running("a")], false), "stop a 30s, Stopping"),
+        (ONE, "Never", with_dead_sandbox(&[], true), "sandbox 1"),
+        (ONE, "Always", replaced, "remove old"),
+        (ONE, "Always", withdrawn(0), "stop a 30s"),
+        (ONE, "Always", withdrawn(-20), ""),
+    ]);
+}

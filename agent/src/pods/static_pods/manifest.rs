@@ -6,18 +6,21 @@ use anyhow::{Context, Result, bail, ensure};
 use aws_lc_rs::digest::{SHA256, digest};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{self, Container, EmptyDirVolumeSource, PodSpec, Toleration, Volume};
+use nodectl_cluster::config::read_leniently;
+use nodectl_cluster::fault::Fault;
 use nodectl_cluster::names::{NodeName, is_dns_name};
 use nodectl_cluster::yaml;
 use serde_json::Value;
 
 use crate::pods::pod::{HASH, Origin, Pod, SEEN, SOURCE};
 
-pub fn parse(bytes: &[u8], node: &NodeName) -> Result<Pod> {
+/// The pod, and the fields that were passed over: as for the kubelet, they may be those of a later Kubernetes.
+pub fn parse(bytes: &[u8], node: &NodeName) -> Result<(Pod, Vec<Fault>)> {
     let document: Value = yaml::from_str(&yaml::decode(bytes)?)?;
     ensure!(document["apiVersion"] == "v1" && document["kind"] == "Pod", "it is not a v1 Pod");
     // The uid comes from the content, so a comment changes nothing and any real edit makes a new pod.
     let uid = hex::encode(&digest(&SHA256, format!("{node}\n{}", sorted(&document)).as_bytes()).as_ref()[..16]);
-    let mut pod: v1::Pod = serde_path_to_error::deserialize(quote_quantities(document))?;
+    let (mut pod, unknown) = read_leniently::<v1::Pod>("Pod", document)?;
 
     let metadata = &mut pod.metadata;
     metadata.name = Some(format!("{}-{node}", metadata.name.as_ref().context("it has no metadata.name")?));
@@ -31,28 +34,12 @@ pub fn parse(bytes: &[u8], node: &NodeName) -> Result<Pod> {
 
     let pod = Pod::new(pod, Origin::File);
     validate(&pod)?;
-    Ok(pod)
+    Ok((pod, unknown))
 }
 
 fn sorted(document: &Value) -> Value {
     let mut document = document.clone();
     document.sort_all_objects();
-    document
-}
-
-/// YAML may give a quantity as a number, `cpu: 1`, where the API's types want a string.
-fn quote_quantities(mut document: Value) -> Value {
-    fn visit(value: &mut Value, is_quantity: bool) {
-        match value {
-            Value::Number(number) if is_quantity => *value = number.to_string().into(),
-            Value::Array(items) => items.iter_mut().for_each(|item| visit(item, false)),
-            Value::Object(fields) => fields.iter_mut().for_each(|(key, field)| {
-                visit(field, is_quantity || matches!(key.as_str(), "requests" | "limits" | "sizeLimit" | "divisor"));
-            }),
-            _ => {}
-        }
-    }
-    visit(&mut document, false);
     document
 }
 
@@ -125,7 +112,17 @@ mod tests {
     use crate::pods::resources;
 
     fn with_spec(spec: &str) -> Result<Pod> {
+        read(spec).map(|(pod, _)| pod)
+    }
+
+    fn read(spec: &str) -> Result<(Pod, Vec<Fault>)> {
         parse(format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec: {spec}").as_bytes(), &"n".parse()?)
+    }
+
+    #[test]
+    fn an_unknown_field_is_named() {
+        let (_, unknown) = read("{hostNetwrok: true, containers: [{name: c, image: i}]}").unwrap();
+        assert_eq!(unknown[0].message, "spec.hostNetwrok is not a field of Pod");
     }
 
     #[test]

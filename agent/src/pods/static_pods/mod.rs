@@ -96,8 +96,11 @@ impl Directory {
         for file in files {
             let read = fs::read(&file).map_err(Into::into).and_then(|bytes| manifest::parse(&bytes, &self.node));
             match read {
-                Ok(pod) if self.last_good.get(&file).is_some_and(|known| known.uid == pod.uid) => {}
-                Ok(pod) => drop(self.last_good.insert(file.clone(), Arc::new(pod))),
+                Ok((pod, _)) if self.last_good.get(&file).is_some_and(|known| known.uid == pod.uid) => {}
+                Ok((pod, unknown)) => {
+                    unknown.iter().for_each(|fault| warn!("{}: {}", file.display(), fault.message));
+                    self.last_good.insert(file.clone(), Arc::new(pod));
+                }
                 Err(error) => drop(complaints.insert(file.clone(), format!("{error:#}"))),
             }
             let Some(pod) = self.last_good.get(&file) else {

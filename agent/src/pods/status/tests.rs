@@ -1,1 +1,58 @@
+use serde_json::{Value, json};
 
+use super::*;
+use crate::pods::plan::plan;
+use crate::pods::plan::tests::{at, exited, pod, running, with, with_dead_sandbox};
+
+const ONE: &str = "containers: [{name: a, image: i}]";
+
+fn status_after(earlier: &PodStatus, pod: &Pod, observed: &Observed, second: i64) -> PodStatus {
+    let surroundings = Surroundings { node_addresses: &[], runtime_name: "cri", earlier, now: at(second) };
+    describe(pod, observed, &plan(pod, observed, at(second)), &surroundings)
+}
+
+fn status(spec: &str, policy: &str, observed: &Observed) -> Value {
+    json!(status_after(&PodStatus::default(), &pod(spec, policy), observed, 5))
+}
+
+fn condition(status: &Value, kind: &str) -> Value {
+    let found = status["conditions"].as_array().unwrap().iter().find(|condition| condition["type"] == kind).unwrap();
+    json!([found["status"], found["reason"]])
+}
+
+#[test]
+fn a_pod_ends_only_once_its_sandbox_is_released() {
+    let phase =
+        |code, released| status(ONE, "Never", &with_dead_sandbox(&[exited("a", code)], released))["phase"].take();
+    assert_eq!([phase(0, false), phase(0, true), phase(1, true)], ["Running", "Succeeded", "Failed"]);
+}
+
+#[test]
+fn a_pod_waits_for_its_init_containers() {
+    let status = status(&format!("initContainers: [{{name: x, image: i}}], {ONE}"), "Always", &with(&[running("x")]));
+    assert_eq!(status["phase"], "Pending");
+    assert_eq!(status["containerStatuses"][0]["state"]["waiting"]["reason"], "PodInitializing");
+    assert_eq!(condition(&status, "Initialized"), json!(["False", "ContainersNotInitialized"]));
+}
+
+#[test]
+fn a_readiness_gate_holds_back_a_pod_whose_containers_are_ready() {
+    let status = status(&format!("readinessGates: [{{conditionType: lb}}], {ONE}"), "Always", &with(&[running("a")]));
+    assert_eq!(condition(&status, "ContainersReady"), json!(["True", null]));
+    assert_eq!(condition(&status, "Ready"), json!(["False", "ReadinessGatesNotReady"]));
+}
+
+#[test]
+fn a_container_in_back_off_shows_its_last_end() {
+    let status = status(ONE, "Always", &with(&[Instance { streak: 2, attempt: 2, ..exited("a", 7) }]));
+    let container = &status["containerStatuses"][0];
+    assert_eq!(container["state"]["waiting"]["reason"], "CrashLoopBackOff");
+    assert_eq!(json!([container["lastState"]["terminated"]["exitCode"], container["restartCount"]]), json!([7, 2]));
+}
+
+#[test]
+fn the_passing_of_time_alone_changes_nothing() {
+    let (pod, observed) = (pod(ONE, "Always"), with(&[running("a")]));
+    let first = status_after(&PodStatus::default(), &pod, &observed, 5);
+    assert_eq!(status_after(&first, &pod, &observed, 500), first);
+}
