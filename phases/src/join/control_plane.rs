@@ -21,8 +21,9 @@ pub async fn download_certificates(join: &Join, step: &Step) -> Result<()> {
         return Ok(());
     };
     let (files, shared) = (&join.environment.files, shared_files(&setup.plan.cluster));
-    let uploaded = match join.cluster(step).await?.api.get::<Secret>(step, Some(SYSTEM_NAMESPACE), SHARED_FILES).await {
-        Err(error) if Refusal::code_of(&error) == Some(403) => None,
+    let api = join.environment.api(&join.cluster(step).await?.joiner, setup.timeouts.kubernetes_api_call).await?;
+    let uploaded = match api.get::<Secret>(step, Some(SYSTEM_NAMESPACE), SHARED_FILES).await {
+        Err(error) if matches!(Refusal::code_of(&error), Some(401 | 403)) => None,
         found => found?.and_then(|secret| secret.data),
     };
     let Some(uploaded) = uploaded else {

@@ -25,8 +25,15 @@ use crate::waiting::{Look, until};
 const TOKEN_GRACE: Duration = Duration::from_secs(10);
 const CLUSTER_NAME: &str = "kubernetes";
 
-/// A kubeconfig for the cluster, with the best credentials that this node has.
-pub async fn run(join: &Join, step: &Step) -> Result<Kubeconfig> {
+/// Ways into the cluster.
+pub struct Access {
+    /// With the node's own certificate if it has one, which outlives any token.
+    pub best: Kubeconfig,
+    /// With the token if there is one, which alone may read the uploaded certificates.
+    pub joiner: Kubeconfig,
+}
+
+pub async fn run(join: &Join, step: &Step) -> Result<Access> {
     let settings = &join.configuration.discovery;
     let with_token = |token: &BootstrapToken| User::with_token(settings.tls_bootstrap_token.as_ref().unwrap_or(token));
     let (cluster, user) = match (&settings.bootstrap_token, &settings.file) {
@@ -45,14 +52,15 @@ pub async fn run(join: &Join, step: &Step) -> Result<Kubeconfig> {
             let (cluster, user) = by_file(join, &file.kube_config_path, step).await?;
             (cluster, settings.tls_bootstrap_token.as_ref().map(User::with_token).or(user))
         }
-        _ => return from_earlier_phases(join),
+        _ => return from_earlier_phases(join).map(|best| Access { joiner: best.clone(), best }),
     };
     let own = own_kubeconfig(join)?.filter(|own| same_authority(own, &cluster)).and_then(|own| own.user().cloned());
-    let user = own.or(user).ok_or_else(|| {
+    let best = own.or(user.clone()).ok_or_else(|| {
         Fault::new("the discovery file holds no credentials")
             .help("pass --tls-bootstrap-token with a token of the cluster")
     })?;
-    Ok(Kubeconfig::new(CLUSTER_NAME, cluster, "tls-bootstrap-token-user", user))
+    let as_user = |user| Kubeconfig::new(CLUSTER_NAME, cluster.clone(), "tls-bootstrap-token-user", user);
+    Ok(Access { joiner: as_user(user.unwrap_or(best.clone())), best: as_user(best) })
 }
 
 /// `kubelet.conf`, if it holds a certificate for this node's name that its own CA vouches for today.

@@ -47,6 +47,8 @@ pub struct Join {
 struct Found {
     /// With the token, or with the node's own certificate if it has one.
     kubeconfig: Kubeconfig,
+    /// With the token, even then.
+    joiner: Kubeconfig,
     api: Api,
     setup: Setup,
     /// The cluster's `KubeletConfiguration`.
@@ -137,7 +139,7 @@ impl Join {
     }
 
     async fn find(&self, step: &Step) -> Result<Found> {
-        let kubeconfig = discovery::run(self, step).await?;
+        let discovery::Access { best: kubeconfig, joiner } = discovery::run(self, step).await?;
         let api = self.environment.api(&kubeconfig, self.configuration.timeouts.kubernetes_api_call).await?;
         discovery::wait_for_rights(self, &api, step).await?;
         let required = async |entry: Entry| {
@@ -164,6 +166,12 @@ impl Join {
         let setup = Setup::new(self.environment.clone(), plan, &self.options, choices);
         let kubelet = yaml::from_str(&kubelet)
             .map_err(|fault| fault.at(format!("the ConfigMap {}", stored::KUBELET.config_map)))?;
-        Ok(Found { kubeconfig, api, setup: setup.with(self.configuration.timeouts, self.patches.clone()), kubelet })
+        Ok(Found {
+            kubeconfig,
+            joiner,
+            api,
+            setup: setup.with(self.configuration.timeouts, self.patches.clone()),
+            kubelet,
+        })
     }
 }

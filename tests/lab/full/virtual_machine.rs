@@ -24,7 +24,7 @@ fn a_worker_on_cgroup_v2_with_the_systemd_driver_runs_pods() {
     let limited = Pod::new("limited", "cat /sys/fs/cgroup/memory.max").on("w1").container(limits);
     assert_eq!(namespace.output(&limited), (64 << 20).to_string());
     let cgroup = worker.sh("cat /proc/$(pgrep -o httpd)/cgroup");
-    assert!(cgroup.starts_with("0::/kubepods.slice/kubepods-besteffort.slice/"), "{cgroup}");
+    assert!(cgroup.starts_with("0::/kubepods.slice/cri-containerd-"), "{cgroup}");
 
     worker.sh("nodectl reset --force");
     assert_eq!((worker.agents(), worker.containers()), Default::default());
