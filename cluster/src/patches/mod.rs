@@ -125,3 +125,43 @@ fn fields(document: Value) -> Result<Value, Fault> {
     }
     Ok(document)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn patches(files: &[(&str, &str)]) -> Result<Patches, Fault> {
+        let mut patches = Patches::default();
+        for (name, content) in files {
+            patches.add(Patches::target_of(name)?, name, content.as_bytes())?;
+        }
+        Ok(patches)
+    }
+
+    #[test]
+    fn the_name_of_a_file_gives_its_target_and_type() {
+        let patches = patches(&[
+            ("etcd.yaml", "env: [{name: b}]\n---\nvolumes: [{name: b}]"),
+            ("etcd1+merge.yaml", "volumes: [{name: c}]"),
+            ("etcd2+json.json", r#"[{"op": "remove", "path": "/env/0/name"}]"#),
+            ("kube-scheduler.yaml", "env: null"),
+        ]);
+        let patched = patches.unwrap().apply(Target::Component(Component::Etcd), json!({"env": [{"name": "a"}]}));
+        assert_eq!(patched.unwrap(), json!({"env": [{}, {"name": "a"}], "volumes": [{"name": "c"}]}));
+    }
+
+    #[test]
+    fn a_file_that_is_no_patch_says_why() {
+        for (file, why) in [
+            (("etcd.yml", "a: b"), "neither .yaml nor .json"),
+            (("apiserver.yaml", "a: b"), "does not begin with a target"),
+            (("etcd+jsno.yaml", "[]"), "not a type of patch"),
+            (("etcd.yaml", "[]"), "not a map of fields"),
+            (("etcd+json.yaml", "a: b"), "a JSON patch is a list"),
+        ] {
+            assert!(patches(&[file]).unwrap_err().message.contains(why), "{file:?}");
+        }
+    }
+}

@@ -2,19 +2,40 @@
 
 use serde_json::{Map, Value};
 
-/// The lists that merge, by the name of their field, each with the key of its entries.
-fn merge_key(field: &str) -> Option<&'static str> {
-    Some(match field {
-        "containers" | "initContainers" | "ephemeralContainers" | "env" | "volumes" | "imagePullSecrets" => "name",
-        "schedulingGates" | "resourceClaims" => "name",
-        "ports" => "containerPort",
-        "volumeMounts" => "mountPath",
-        "volumeDevices" => "devicePath",
-        "hostAliases" => "ip",
-        "topologySpreadConstraints" => "topologyKey",
-        "ownerReferences" => "uid",
-        _ => return None,
-    })
+/// What tells the entries of a merging list apart.
+#[derive(Clone, Copy)]
+enum Identity {
+    Field(&'static str),
+    Itself,
+}
+
+impl Identity {
+    /// None for a list that a patch replaces whole.
+    fn in_list(field: &str) -> Option<Self> {
+        Some(Self::Field(match field {
+            "containers" | "initContainers" | "ephemeralContainers" | "env" | "volumes" | "imagePullSecrets" => "name",
+            "schedulingGates" | "resourceClaims" => "name",
+            "ports" => "containerPort",
+            "volumeMounts" => "mountPath",
+            "volumeDevices" => "devicePath",
+            "hostAliases" => "ip",
+            "topologySpreadConstraints" => "topologyKey",
+            "ownerReferences" => "uid",
+            "finalizers" => return Some(Self::Itself),
+            _ => return None,
+        }))
+    }
+
+    fn of(self, entry: &Value) -> &Value {
+        match self {
+            Self::Field(key) => &entry[key],
+            Self::Itself => entry,
+        }
+    }
+
+    fn position(self, list: &[Value], entry: &Value) -> Option<usize> {
+        list.iter().position(|other| self.of(other) == self.of(entry))
+    }
 }
 
 pub fn apply(target: &mut Value, patch: &Value) -> Result<(), String> {
@@ -30,24 +51,35 @@ pub fn apply(target: &mut Value, patch: &Value) -> Result<(), String> {
         (None, Value::Object(fields)) => fields,
         _ => Map::new(),
     };
+    let changes = || patch.iter().filter(|(name, _)| !name.starts_with('$'));
     if let Some(kept) = patch.get("$retainKeys").and_then(Value::as_array) {
-        fields.retain(|name, _| kept.iter().any(|kept| kept == name));
+        let is_kept = |name: &String| kept.iter().any(|kept| kept == name);
+        if let Some((name, _)) = changes().find(|(name, change)| !change.is_null() && !is_kept(name)) {
+            return Err(format!("{name} is set, but $retainKeys leaves it out"));
+        }
+        fields.retain(|name, _| is_kept(name));
     }
-    for (name, change) in patch.iter().filter(|(name, _)| !name.starts_with('$')) {
+    let before = fields.clone();
+    for (name, change) in changes() {
         let mut value = fields.remove(name).unwrap_or_default();
-        match (change, merge_key(name)) {
+        match (change, Identity::in_list(name)) {
             (Value::Null, _) => continue,
-            (Value::Array(entries), Some(key)) => value = merge_list(name, key, into_list(value), entries)?.into(),
-            (Value::Array(entries), None) if name == "finalizers" => {
-                let others = into_list(value).into_iter().filter(|entry| !entries.contains(entry));
-                value = entries.iter().cloned().chain(others).collect();
-            }
+            (Value::Array(patch), Some(identity)) => value = merge_list(name, identity, entries(&value), patch)?.into(),
             _ => apply(&mut value, change)?,
         }
         fields.insert(name.clone(), value);
     }
-    for (name, entries) in patch.iter().filter(|(name, _)| name.starts_with('$')) {
-        list_directive(&mut fields, name, entries.as_array().map_or(&[], Vec::as_slice))?;
+    for (directive, named) in patch.iter().filter(|(name, _)| name.starts_with('$')) {
+        let (action, field) = directive.split_once('/').unwrap_or((directive, ""));
+        match (action, fields.get_mut(field).and_then(Value::as_array_mut)) {
+            ("$deleteFromPrimitiveList", Some(list)) => list.retain(|entry| !entries(named).contains(entry)),
+            ("$setElementOrder", Some(list)) => {
+                let identity = Identity::in_list(field).ok_or_else(|| format!("{field} is not a list that merges"))?;
+                *list = arrange(std::mem::take(list), identity, entries(named), before.get(field).map_or(&[], entries));
+            }
+            ("$patch" | "$retainKeys" | "$deleteFromPrimitiveList" | "$setElementOrder", _) => {}
+            _ => return Err(format!("{directive} is not a directive")),
+        }
     }
     *target = fields.into();
     Ok(())
@@ -61,58 +93,80 @@ fn directive(patch: &Map<String, Value>) -> Result<Option<&str>, String> {
     }
 }
 
-fn into_list(value: Value) -> Vec<Value> {
-    if let Value::Array(entries) = value { entries } else { Vec::new() }
+fn entries(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn merge_list(field: &str, key: &str, mut old: Vec<Value>, patch: &[Value]) -> Result<Vec<Value>, String> {
-    let is_replacement = |entry: &Value| entry["$patch"] == "replace";
-    if patch.iter().any(is_replacement) {
-        return Ok(patch.iter().filter(|entry| !is_replacement(entry)).cloned().collect());
+fn merge_list(field: &str, identity: Identity, old: &[Value], patch: &[Value]) -> Result<Vec<Value>, String> {
+    let (deletions, mut changes): (Vec<_>, Vec<_>) = patch.iter().cloned().partition(|it| it["$patch"] == "delete");
+    if changes.extract_if(.., |entry| entry["$patch"] == "replace").count() > 0 {
+        return Ok(changes);
     }
-    let before = old.clone();
-    let mut patched = Vec::new();
-    for change in patch {
-        let id = change.get(key).ok_or_else(|| format!("an entry of {field} lacks its {key}"))?;
-        if change["$patch"] == "delete" {
-            old.retain(|entry| entry[key] != *id);
-            continue;
+    if let Identity::Field(key) = identity
+        && patch.iter().any(|entry| entry[key].is_null())
+    {
+        return Err(format!("an entry of {field} lacks its {key}"));
+    }
+    let before: Vec<_> = old.iter().filter(|entry| identity.position(&deletions, entry).is_none()).cloned().collect();
+    let mut merged = before.clone();
+    for change in &changes {
+        match identity.position(&merged, change) {
+            Some(index) => apply(&mut merged[index], change)?,
+            None => apply(merged.push_mut(Value::Null), change)?,
         }
-        let mut entry =
-            old.iter().position(|entry| entry[key] == *id).map(|index| old.remove(index)).unwrap_or_default();
-        apply(&mut entry, change)?;
-        patched.push(entry);
     }
-    Ok(interleave(patched, old, &before, key))
+    Ok(arrange(merged, identity, &changes, &before))
 }
 
-/// Patched entries go first, but for untouched ones that already stood before them.
-fn interleave(patched: Vec<Value>, untouched: Vec<Value>, before: &[Value], key: &str) -> Vec<Value> {
-    let place = |entry: &Value| before.iter().position(|old| old[key] == entry[key]);
-    let mut untouched = untouched.into_iter().peekable();
-    let mut merged = Vec::new();
-    for entry in patched {
-        merged.extend(std::iter::from_fn(|| untouched.next_if(|other| place(other) < place(&entry))));
-        merged.push(entry);
+/// The entries that `order` names go first and in its order, but for others that already stood before them.
+fn arrange(list: Vec<Value>, identity: Identity, order: &[Value], before: &[Value]) -> Vec<Value> {
+    let (rank, place) = (|it: &Value| identity.position(order, it), |it: &Value| identity.position(before, it));
+    let (mut named, mut others): (Vec<_>, Vec<_>) = list.into_iter().partition(|entry| rank(entry).is_some());
+    named.sort_by_key(rank);
+    others.sort_by_key(place);
+    let mut others = others.into_iter().peekable();
+    let mut arranged = Vec::new();
+    for entry in named {
+        arranged.extend(std::iter::from_fn(|| others.next_if(|other| place(other) < place(&entry))));
+        arranged.push(entry);
     }
-    merged.extend(untouched);
-    merged
+    arranged.extend(others);
+    arranged
 }
 
-fn list_directive(fields: &mut Map<String, Value>, directive: &str, entries: &[Value]) -> Result<(), String> {
-    let (action, field) = directive.split_once('/').unwrap_or((directive, ""));
-    let list = fields.get_mut(field).and_then(Value::as_array_mut);
-    match (action, list) {
-        ("$deleteFromPrimitiveList", Some(list)) => list.retain(|entry| !entries.contains(entry)),
-        ("$setElementOrder", Some(list)) => {
-            let key = merge_key(field).ok_or_else(|| format!("{field} is not a list that merges"))?;
-            let rank = |entry: &Value| entries.iter().position(|named| named[key] == entry[key]);
-            let (mut named, others): (Vec<_>, _) = list.iter().cloned().partition(|entry| rank(entry).is_some());
-            named.sort_by_key(rank);
-            *list = interleave(named, others, list, key);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::from_str;
+
+    fn patched(patch: &str) -> Result<Value, String> {
+        let mut target = from_str("env: [{name: a, value: x}, {name: b}, {name: c}]").unwrap();
+        apply(&mut target, &from_str(patch).unwrap()).map(|()| target["env"].take())
+    }
+
+    #[test]
+    fn lists_merge_by_their_key() {
+        for (patch, expected) in [
+            ("env: [{name: d}]", "[{name: d}, {name: a, value: x}, {name: b}, {name: c}]"),
+            ("env: [{name: c}, {name: a, value: null}]", "[{name: b}, {name: c}, {name: a}]"),
+            ("env: [{name: a, value: z}, {name: a}]", "[{name: a, value: z}, {name: b}, {name: c}]"),
+            ("env: [{name: a}, {name: a, $patch: delete}]", "[{name: a}, {name: b}, {name: c}]"),
+            ("env: [{name: d}, {$patch: replace}]", "[{name: d}]"),
+            ("env: [{name: a, $retainKeys: [name]}]", "[{name: a}, {name: b}, {name: c}]"),
+            ("$setElementOrder/env: [{name: c}, {name: b}]", "[{name: a, value: x}, {name: c}, {name: b}]"),
+        ] {
+            assert_eq!(patched(patch).unwrap(), from_str::<Value>(expected).unwrap(), "{patch}");
         }
-        ("$patch" | "$retainKeys" | "$deleteFromPrimitiveList" | "$setElementOrder", _) => {}
-        _ => return Err(format!("{directive} is not a directive")),
     }
-    Ok(())
+
+    #[test]
+    fn a_patch_that_makes_no_sense_says_why() {
+        for (patch, why) in [
+            ("env: [{value: x}]", "an entry of env lacks its name"),
+            ("env: [{name: a, value: z, $retainKeys: [name]}]", "value is set, but $retainKeys leaves it out"),
+            ("$order: []", "$order is not a directive"),
+        ] {
+            assert_eq!(patched(patch).unwrap_err(), why);
+        }
+    }
 }
