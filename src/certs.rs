@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::shell::Session;
 use crate::shell::flags::{FlagSet, Flags, Given};
-use crate::shell::output::{Listing, document, roughly, table};
+use crate::shell::output::{Listing, closely, document, table};
 use crate::shell::progress::plain_step;
 use crate::shell::terminal::print;
 
@@ -121,7 +121,9 @@ fn report(standings: &[Standing], listing: &Listing) -> Result<()> {
                 "externallyManaged": standing.is_external,
                 "missing": standing.expires.is_none(),
             });
-            standing.ca.into_iter().for_each(|ca| entry["caName"] = ca.name().into());
+            if let (Some(ca), Some(_)) = (standing.ca, standing.expires) {
+                entry["caName"] = ca.name().into();
+            }
             entry
         };
         standings.iter().map(entry).collect::<Value>()
@@ -130,7 +132,7 @@ fn report(standings: &[Standing], listing: &Listing) -> Result<()> {
         Some(expires) => [
             standing.name.clone(),
             expires.strftime("%b %d, %Y %H:%M UTC").to_string(),
-            roughly(left(expires)),
+            closely(left(expires)),
             standing.ca.map(|ca| ca.name()).unwrap_or_default(),
             if standing.is_external { "yes" } else { "no" }.into(),
         ],

@@ -162,7 +162,10 @@ impl Defaults {
 
 impl Migrate {
     fn run(self, session: &Session) -> Result<()> {
-        let configuration = checked(&Given::default(), session, &self.old_config)?;
+        let mut configuration = checked(&Given::default(), session, &self.old_config)?;
+        if let Some(endpoint) = &mut configuration.cluster.control_plane_endpoint {
+            *endpoint = endpoint.or_port(configuration.init.local_api_endpoint.port());
+        }
         let mut kinds: Vec<_> = configuration.kinds().collect();
         // The two go together: a timeout moves from one to the other.
         if kinds.iter().any(|kind| matches!(kind, Kind::Init | Kind::Cluster)) {

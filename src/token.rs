@@ -138,7 +138,7 @@ fn print_list(grants: &[TokenGrant], listing: &Listing) -> Result<()> {
             grant.expires.map_or("<forever>".into(), |time| roughly(time.duration_since(Timestamp::now()).as_secs())),
             grant.expires.map_or("<never>".into(), |time| time.to_string()),
             or_none(grant.usages.join(",")),
-            or_none(grant.description.escape_debug().to_string()),
+            or_none(grant.description.replace(char::is_control, " ")),
             or_none(grant.groups.join(",")),
         ]
     };

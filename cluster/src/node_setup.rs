@@ -76,6 +76,10 @@ pub fn flags(plan: &Plan, release: &Release, role: Role, agent: NodeAgent) -> Ar
     if role == Role::Worker && !taints.is_empty() {
         flags.push("register-with-taints", taints.join(","));
     }
+    // Where kubeadm knows no instance configuration, its upgrade would otherwise lose the socket.
+    if annotates_socket(plan, release) {
+        flags.push("container-runtime-endpoint", plan.runtime_socket());
+    }
     if agent == NodeAgent::Kubelet && release.minor.kubelet_takes_sandbox_image {
         flags.push("pod-infra-container-image", plan.images(release).pause());
     }

@@ -56,7 +56,7 @@ impl TypedValueParser for Formats {
     type Value = Format;
 
     fn parse_ref(&self, command: &Command, _: Option<&Arg>, given: &std::ffi::OsStr) -> Result<Format, clap::Error> {
-        let given = given.to_string_lossy();
+        let given = if given.is_empty() { Format::Text.name().into() } else { given.to_string_lossy().to_lowercase() };
         let name = given.split('=').next().unwrap_or_default();
         self.0.iter().copied().find(|format| format.name() == given).ok_or_else(|| {
             let known: Vec<_> = self.0.iter().map(|format| format.name()).collect();
@@ -110,9 +110,36 @@ pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = 
     rows.iter().map(line).collect()
 }
 
-/// A span in its largest unit, as kubectl shows ages.
+/// A span in its largest unit.
 pub fn roughly(seconds: i64) -> String {
     let units = [("y", 365 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60), ("s", 1)];
     let unit = units.into_iter().find(|&(_, size)| seconds >= size);
     unit.map_or_else(|| "<invalid>".into(), |(name, size)| format!("{}{name}", seconds / size))
+}
+
+/// A span as kubectl shows ages: to two or three figures.
+pub fn closely(seconds: i64) -> String {
+    let [second, minute, hour, day, year] = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400), ("y", 365 * 86_400)];
+    let below = |count: i64, (_, size): (&str, i64)| seconds < count * size;
+    let ((name, size), finer) = match seconds {
+        ..0 => return "<invalid>".into(),
+        _ if below(2, minute) => (second, None),
+        _ if below(3, hour) => (minute, below(10, minute).then_some(second)),
+        _ if below(2, day) => (hour, below(8, hour).then_some(minute)),
+        _ if below(2, year) => (day, below(8, day).then_some(hour)),
+        _ => (year, below(8, year).then_some(day)),
+    };
+    let rest = finer.map(|(name, finer)| (seconds % size / finer, name)).filter(|&(count, _)| count > 0);
+    format!("{}{name}{}", seconds / size, rest.map(|(count, name)| format!("{count}{name}")).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_has_a_second_unit_only_while_that_matters() {
+        let spans = [-5, 119, 150, 7200, 30 * 3600, 50 * 3600, 400 * 86_400, 1249 * 86_400, 3649 * 86_400];
+        assert_eq!(spans.map(closely), ["<invalid>", "119s", "2m30s", "120m", "30h", "2d2h", "400d", "3y154d", "9y"]);
+    }
 }

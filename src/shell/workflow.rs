@@ -82,11 +82,13 @@ impl<W: Workflow, S: FlagSet> Args for Invocation<W, S> {
         let phases = W::PHASES.iter().map(|phase| subcommand::<W>(phase, COMMON_FLAGS.into()));
         let phase =
             Command::new("phase").about("Run one phase alone").subcommand_required(true).arg_required_else_help(true);
-        let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let listing = listing(W::PHASES, "");
+        let sections =
+            ["{about}", "{usage-heading} {usage}", "{all-args}", &format!("Phases:\n{}", listing.trim_end())];
         with_flags::<W>(command, &S::NAMES.split_whitespace().collect::<Vec<_>>())
             .subcommand(phase.subcommands(phases).disable_help_subcommand(true))
             .disable_help_subcommand(true)
-            .after_help(format!("Phases:\n{}\n{example}", listing(W::PHASES, "")))
+            .help_template(sections.join("\n\n") + "{after-help}")
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use crate::access::{SYSTEM_NAMESPACE, grant, group, rule, service_account};
 use crate::config::{ClusterConfiguration, Kind};
 use crate::fault::Fault;
-use crate::kubeconfig::{Cluster, Kubeconfig, User};
 use crate::node_setup::overlay;
 use crate::plan::Plan;
 use crate::releases::Release;
@@ -65,13 +64,19 @@ pub fn configuration(cluster: &ClusterConfiguration, api_server: IpAddr, given: 
 
 pub fn objects(plan: &Plan, release: &Release, given: Option<&Value>) -> Result<Vec<Value>, Fault> {
     // kube-proxy cannot go through the Service of the API, which it has yet to set up.
-    let certificate_authority = Some(format!("{SERVICE_ACCOUNT_DIR}/ca.crt").into());
-    let cluster = Cluster { server: plan.cluster_api()?.url(), certificate_authority, ..Cluster::default() };
-    let token_file = ("tokenFile".into(), format!("{SERVICE_ACCOUNT_DIR}/token").into());
-    let user = User { rest: [token_file].into_iter().collect(), ..User::default() };
+    let cluster =
+        json!({"server": plan.cluster_api()?.url(), "certificate-authority": format!("{SERVICE_ACCOUNT_DIR}/ca.crt")});
+    let kubeconfig = json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": "default", "cluster": cluster}],
+        "users": [{"name": "default", "user": {"tokenFile": format!("{SERVICE_ACCOUNT_DIR}/token")}}],
+        "contexts": [{"name": "default", "context": {"cluster": "default", "namespace": "default", "user": "default"}}],
+        "current-context": "default",
+    });
     let data = json!({
         "config.conf": yaml::to_string(&configuration(&plan.cluster, plan.local_api()?.ip(), given))?,
-        "kubeconfig.conf": Kubeconfig::new("default", cluster, "default", user).to_yaml()?,
+        "kubeconfig.conf": yaml::to_string(&kubeconfig)?,
     });
     let mut files = config_map(NAME, data);
     files["metadata"]["labels"] = json!({"app": NAME});

@@ -165,6 +165,10 @@ pub(crate) async fn settle(
     let mut registration = configuration.init.node_registration.clone();
     let socket = surroundings::runtime_socket(&environment, registration.cri_socket.take())?;
     let cluster = &mut configuration.cluster;
+    // Settled here, since a control plane that joins may listen on another port.
+    if let Some(endpoint) = &mut cluster.control_plane_endpoint {
+        *endpoint = endpoint.or_port(configuration.init.local_api_endpoint.port());
+    }
     let pod_network = match options.pod_network.or(record.map(|record| record.pod_network)) {
         Some(PodNetwork::Builtin) if !cluster.may_allocate_node_ranges() => {
             let fault = Fault::new("the built-in pod network needs the controller-manager's allocate-node-cidrs");
