@@ -10,6 +10,7 @@ mod full;
 mod images;
 mod init;
 mod join;
+mod kubeadm;
 mod mixing;
 mod names;
 mod pod_network;

@@ -1,0 +1,6 @@
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+kubernetesVersion: v1.34.3
+encryptionAlgorithm: ECDSA-P256
+dns: {disabled: true}
+proxy: {disabled: true}

@@ -1,0 +1,1 @@
+- {op: remove, path: /spec/template/spec/affinity}

@@ -1,0 +1,1 @@
+metadata: {labels: {order: second, tier: null}}

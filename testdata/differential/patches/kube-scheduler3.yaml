@@ -1,0 +1,3 @@
+# Quantities as people write them.
+spec:
+  containers: [{name: kube-scheduler, resources: {limits: {cpu: 2}}}]

@@ -1,0 +1,1 @@
+evictionHard: {memory.available: 200Mi}

@@ -1,0 +1,1 @@
+- {op: replace, path: /clusterDNS/0, value: 169.254.20.10}

@@ -1,0 +1,4 @@
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+kubernetesVersion: v1.34.3
+encryptionAlgorithm: RSA-3072
