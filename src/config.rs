@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
 use clap::{Args, Subcommand, ValueEnum};
 use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::Fault;
@@ -97,6 +98,7 @@ struct Migrate {
 struct ApiVersions {
     /// Allow experimental API versions, of which there is none at present
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     allow_experimental_api: Option<bool>,
 }
 

@@ -54,7 +54,8 @@ impl Kubeconfig {
         ensure!(!user.validity_period.is_some_and(Duration::is_zero), "--validity-period must be longer than no time");
         let organizations = user.org.into_iter().filter(|group| !group.is_empty()).collect();
         let subject = Subject { common_name: user.client_name, organizations };
-        let proof = user.bearer.map_or(Proof::Certificate(user.validity_period), Proof::Token);
+        let token = user.bearer.filter(|token| !token.is_empty());
+        let proof = token.map_or(Proof::Certificate(user.validity_period), Proof::Token);
         let kubeconfig = certs::open(session, &user.flags.0).await?.user_kubeconfig(subject, proof).await?;
         print(kubeconfig.to_yaml()?.trim_end());
         Ok(())

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::BoolishValueParser;
 use clap::{Args, Subcommand};
 use jiff::Timestamp;
 use nodectl_cluster::config::{Kind, Timeouts};
@@ -28,6 +29,7 @@ pub struct Token {
     kubeconfig: Option<PathBuf>,
     /// Change nothing, and say what would be done
     #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     dry_run: Option<bool>,
     #[command(subcommand)]
     command: Command,
@@ -55,6 +57,7 @@ struct Create {
     token: Option<String>,
     /// Print the whole join command, not only the token
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     print_join_command: Option<bool>,
     /// How long it lasts; 0 is for ever [default: 24h]
     #[arg(long, value_name = "DURATION")]
@@ -92,7 +95,7 @@ impl Token {
                 }
                 Ok(())
             }
-            Command::Generate => Ok(print(BootstrapToken::generate()?.reveal())),
+            Command::Generate => BootstrapToken::generate().map(|token| print(token.reveal())).map_err(Into::into),
         }
     }
 }

@@ -65,9 +65,11 @@ fn config_prints_what_kubeadm_prints_and_each_accepts_the_others() {
     ] {
         comparison.compare(command, &both(|tool| meaning::of_text(&sh(&host, &format!("{tool} {command}")))));
     }
-    for command in
-        ["token generate | tr a-z0-9 x", "certs certificate-key | tr a-f0-9 x", "version -o short | tr -s 0-9 x"]
-    {
+    for command in [
+        "token --dry-run=0 generate | tr a-z0-9 x",
+        "certs certificate-key | tr a-f0-9 x",
+        "version -o short | tr -s 0-9 x",
+    ] {
         comparison.compare(command, &both(|tool| json!(sh(&host, &format!("{tool} {command}")))));
     }
     comparison.finish();
@@ -109,7 +111,7 @@ fn each_tool_reads_and_renews_the_others_certificates() {
         sh(&host, &make(tool));
         assert_eq!(state(), before, "{tool} keeps what {other} made");
         compare_expiration(&host, "whole", WITH_FILE, &mut comparison);
-        for proof in ["", "--org a,b --org c --validity-period 48h", "--token abc"] {
+        for proof in ["", "--org a,b --org c --validity-period 48h", "--token abc", "--token ''"] {
             let user = |tool| sh(&host, &format!("{tool} kubeconfig user --client-name ada {proof} {WITH_FILE}"));
             comparison.compare(&format!("user {proof}"), &both(|tool| meaning::of_text(&user(tool))));
         }
