@@ -375,8 +375,13 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "images" -d 'List or pull the images that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l config -d 'The KubeletConfiguration' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l kubeconfig -d 'The node\'s own credentials' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l beside-kubelet -d 'Leave the pods to the kubelet, and look after the pod network alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
