@@ -1,5 +1,6 @@
 //! `nodectl config`
 
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -176,7 +177,13 @@ impl Migrate {
         }
         let Some(path) = self.new_config else { return print_documents(&configuration, kinds) };
         let documents: Vec<_> = kinds.into_iter().map(|kind| configuration.document(kind)).collect();
-        Files::new(session.options().rootfs, false).write(path, to_yaml(&documents)?, PRIVATE).map(drop)
+        let (files, text) = (Files::new(session.options().rootfs, false), to_yaml(&documents)?);
+        let target = files.resolve(&path);
+        // Such as /dev/stdout, which must be written through and not replaced.
+        if target.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+            return fs::write(&target, text).with_context(|| format!("cannot write {}", target.display()));
+        }
+        files.write(path, text, PRIVATE).map(drop)
     }
 }
 

@@ -79,6 +79,11 @@ impl Cluster {
         let rest = Map::from_iter([("insecure-skip-tls-verify".into(), true.into())]);
         Self { server: server.into(), rest, ..Self::default() }
     }
+
+    /// Whether the server has to prove who it is.
+    pub fn is_verified(&self) -> bool {
+        !self.server.starts_with("http://") && self.rest.get("insecure-skip-tls-verify") != Some(&true.into())
+    }
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

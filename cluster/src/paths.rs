@@ -25,4 +25,5 @@ pub const CNI_BIN_DIR: &str = "/opt/cni/bin";
 
 pub const STATE_DIR: &str = "/var/lib/nodectl";
 pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
+pub const RETIRED_ETCD_MANIFEST: &str = "/var/lib/nodectl/retired-etcd.yaml";
 pub const RUN_DIR: &str = "/run/nodectl";

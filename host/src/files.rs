@@ -11,6 +11,9 @@ use anyhow::{Context, Result};
 
 use crate::durable;
 
+/// As many as the kernel follows in one path.
+const MAX_LINKS: u8 = 40;
+
 /// What a dry run has written, or with `None` deleted.
 pub type Pending = BTreeMap<PathBuf, Option<Vec<u8>>>;
 
@@ -25,18 +28,29 @@ impl Files {
         Self { root, pending: dry_run.then(Mutex::default) }
     }
 
-    /// Where a host path really is. No `..` leads out of the root.
+    /// Where a host path really is. No `..` and no link to a directory leads out of the root.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         let Some(root) = &self.root else { return path.as_ref().into() };
-        let mut beneath = PathBuf::new();
-        for component in path.as_ref().components() {
-            match component {
-                Component::Normal(name) => beneath.push(name),
-                Component::ParentDir => drop(beneath.pop()),
-                _ => {}
+        let (mut beneath, mut rest, mut links) = (PathBuf::new(), path.as_ref().to_owned(), 0..MAX_LINKS);
+        loop {
+            let mut components = rest.components();
+            match components.next() {
+                None => return root.join(beneath),
+                Some(Component::Normal(name)) => beneath.push(name),
+                Some(Component::ParentDir) => drop(beneath.pop()),
+                Some(Component::RootDir) => beneath.clear(),
+                Some(_) => {}
+            }
+            rest = components.as_path().into();
+            if rest.components().next().is_some()
+                && beneath.file_name().is_some()
+                && let Ok(target) = root.join(&beneath).read_link()
+                && links.next().is_some()
+            {
+                beneath.pop();
+                rest = target.join(rest);
             }
         }
-        root.join(beneath)
     }
 
     /// Where a file that the operator names is: in the root, as kubeadm's chroot has it, or else beside it.
@@ -150,6 +164,11 @@ mod tests {
     fn no_path_leads_out_of_the_root() {
         let files = Files::new(Some("/root/fs".into()), false);
         assert_eq!(files.resolve("/etc/../../../a/./b"), Path::new("/root/fs/a/b"));
+
+        let scratch = tempfile::tempdir().unwrap();
+        durable::link(scratch.path().join("etc/kubernetes"), "/data/kubernetes").unwrap();
+        let files = Files::new(Some(scratch.path().into()), false);
+        assert_eq!(files.resolve("/etc/kubernetes/pki"), scratch.path().join("data/kubernetes/pki"));
     }
 
     #[test]

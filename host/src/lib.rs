@@ -3,6 +3,7 @@
 pub mod addresses;
 pub mod api;
 pub mod durable;
+pub mod etcd_data;
 pub mod files;
 pub mod health;
 pub mod machine;

@@ -17,6 +17,13 @@ pub fn id() -> Result<String> {
     Ok(fs::read_to_string("/etc/machine-id").context("cannot read /etc/machine-id")?.trim().into())
 }
 
+/// The kernel's major and minor version.
+pub fn kernel_release() -> Option<(u32, u32)> {
+    let system = rustix::system::uname();
+    let mut numbers = system.release().to_str().ok()?.split(['.', '-']).map(str::parse);
+    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+}
+
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }

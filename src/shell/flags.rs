@@ -94,7 +94,10 @@ impl Given {
         };
         let mut faults = Faults::default();
         for flag in FLAGS {
-            let is_emptied = matches!(flag.takes, Takes::List(_)) && self.names().any(|name| name == flag.name);
+            // `--dry-run=$UNSET` must be an error, not a real run. An empty variable, though, is an unset one.
+            let is_emptied = !matches!(flag.takes, Takes::One(_))
+                && !WITH_VERSION.contains(&flag.name)
+                && self.names().any(|name| name == flag.name);
             if let Some(text) = self.get(flag.name).or(is_emptied.then_some("")) {
                 faults.keep((flag.apply)(&mut draft, text).map_err(|fault| fault.about(flag.shown_name())));
             }

@@ -1,8 +1,8 @@
 //! Choosing phases, and what `--dry-run` and `--rootfs` do to them.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::root::Root;
+use crate::root::{CONFIGURATION, Root};
 
 #[test]
 fn a_second_run_changes_nothing() {
@@ -98,4 +98,45 @@ fn the_built_in_network_is_the_default_unless_the_host_has_another() {
 fn join_says_all_that_it_lacks() {
     Root::new().run("join --token abcdef.0123456789abcdef").refusal(&["HOST:PORT", "--discovery-token-ca-cert-hash"]);
     Root::new().run("join --config cluster.yaml").refusal(&["has no JoinConfiguration"]);
+}
+
+#[test]
+fn a_rerun_that_forgets_its_configuration_is_refused() {
+    let root = Root::with(format!("{CONFIGURATION}etcd: {{local: {{dataDir: /data/etcd}}}}\n"));
+    root.write_files().success();
+    root.put("root/data/etcd/member/wal", "");
+    let record = json!({
+        "format": 1, "name": "first", "role": "first-control-plane", "nodeAgent": "embedded",
+        "kubernetesVersion": "v1.34.3", "podNetwork": "builtin",
+    });
+    root.put("root/var/lib/nodectl/node.json", record.to_string());
+    root.write_files().success();
+
+    root.run("init --apiserver-advertise-address 192.0.2.9 --cert-dir /pki --skip-phases preflight --dry-run").refusal(
+        &[
+            "etcd from /data/etcd to /var/lib/etcd",
+            "pod subnet from 10.32.0.0/14 to 10.244.0.0/16",
+            "advertise address from 192.0.2.1 to 192.0.2.9",
+            "CA from /etc/kubernetes/pki/ca.crt to /pki/ca.crt",
+            "endpoint from https://api.example:443",
+        ],
+    );
+}
+
+#[test]
+fn an_empty_dry_run_is_not_a_real_one() {
+    let root = Root::new();
+    root.run("init phase certs ca --config cluster.yaml --dry-run=").refusal(&["neither true nor false"]);
+    assert!(root.contents().is_empty());
+}
+
+#[test]
+fn a_lost_ca_is_not_replaced_under_its_certificates() {
+    let root = Root::control_plane();
+    for file in ["pki/etcd/ca.crt", "pki/etcd/ca.key"] {
+        std::fs::remove_file(root.file(file)).unwrap();
+    }
+    let before = root.contents();
+    root.write_files().refusal(&["etcd/ca.crt is missing", "restore the CA"]);
+    assert!(root.contents() == before);
 }

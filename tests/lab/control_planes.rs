@@ -39,6 +39,17 @@ fn three_control_planes_outlive_the_first() {
         through(&cp2)
     ));
     assert_eq!(cp3.until(&format!("{} get configmap after -o jsonpath={{.data.a}}", through(&cp3))), "b");
+
+    // With no quorum it cannot leave, and the others may yet need its data.
+    lab.power_off(&cp2);
+    cp3.write(
+        "/root/reset.yaml",
+        "{apiVersion: kubeadm.k8s.io/v1beta4, kind: ResetConfiguration, timeouts: {etcdAPICall: 2s}}",
+    );
+    cp3.run("nodectl reset --force --config /root/reset.yaml").refusal(&["its data is kept"]);
+    assert!(cp3.has("/var/lib/etcd/member") && cp3.containers().is_empty());
+    cp3.sh("nodectl reset --force");
+    assert!(!cp3.has("/var/lib/etcd/member"));
 }
 
 #[test]
@@ -60,6 +71,9 @@ fn a_failed_join_and_a_reset_each_take_their_member_out() {
 
     cp2.sh(&join);
     assert_eq!(cp1.etcd_members(), ["cp1", "cp2"]);
+    let elsewhere = "nodectl join phase etcd-join --control-plane --apiserver-advertise-address 172.30.0.99";
+    cp2.run(elsewhere).refusal(&["still has a member cp2"]);
+    assert!(cp2.has("/var/lib/etcd/member") && cp2.has("/etc/kubernetes/manifests/etcd.yaml"));
     cp2.sh("nodectl reset --force");
     assert_eq!(cp1.etcd_members(), ["cp1"]);
     assert!(!cp2.has("/var/lib/etcd/member"));

@@ -43,6 +43,13 @@ fn init_and_join_run_again_and_disturb_nothing() {
         host.sh(command);
         assert_eq!(state(), before, "{command}");
     }
+
+    let token = || control.sh(&format!("{INIT} -o json | grep -oE '[a-z0-9]{{6}}\\.[a-z0-9]{{16}}' | head -1"));
+    let leaked = token();
+    control.sh(&format!("nodectl token delete {leaked}"));
+    let (successor, listed) = (token(), control.sh("nodectl token list"));
+    assert!(listed.contains(&successor) && !listed.contains(&leaked), "{listed}");
+    assert_eq!(token(), successor);
 }
 
 #[test]

@@ -142,7 +142,7 @@ mod tests {
 
     fn issued_at(start: Timestamp) -> (Certificate, Key) {
         let key = Key::generate(KeyAlgorithm::EcdsaP256).unwrap();
-        let validity = Validity::starting(start, Duration::hours(1000).into());
+        let validity = Validity::starting(start, Duration::hours(1000));
         let authority = Authority::create("ca", key.clone(), validity).unwrap();
         (authority.issue(&Profile::node_client(&"n".parse().unwrap()), &key, validity).unwrap(), key)
     }

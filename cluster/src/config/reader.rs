@@ -233,7 +233,9 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
             |key: &str| fields.contains(&key) || self.path.is_empty() && matches!(key, "apiVersion" | "kind");
         for (key, _) in entries.iter().filter(|(key, _)| !is_known(key)) {
             let path = join(&self.path, key);
-            let fault = Fault::new(format!("{path} is not a field of {}", self.attempt.kind));
+            // Without a blank after its colon, a key takes in its value, which may be a secret.
+            let shown = join(&self.path, key.split_inclusive([':', '=', ' ']).next().unwrap_or_default().trim_end());
+            let fault = Fault::new(format!("{shown} is not a field of {}", self.attempt.kind));
             self.attempt.unknown.borrow_mut().push((path, fault.suggest(key, fields.iter().copied())));
         }
         let is_set = |node: &Node| !matches!(node.content, Content::Null) && node.text() != Some("");

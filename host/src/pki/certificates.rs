@@ -21,6 +21,15 @@ impl Pki<'_> {
             }
             return Ok(if signer.authority.is_some() { Outcome::Kept } else { Outcome::Supplied(None) });
         }
+        let mut signed =
+            Leaf::ALL.into_iter().filter(|leaf| leaf.ca() == ca).map(|leaf| self.pair_paths(leaf.stem()).0);
+        if let Some(orphan) = signed.find(|path| self.files.exists(path)).filter(|_| !self.files.exists(&key_path)) {
+            let message =
+                format!("{} is missing, though {} is here", self.shown(&certificate_path), self.shown(orphan));
+            let help =
+                "restore the CA from a control plane or a backup; for a new CA, move its certificates away first";
+            return Err(Fault::new(message).help(help).into());
+        }
         let validity = from_now(self.plan.cluster.ca_certificate_validity_period);
         let authority = Authority::create(ca.common_name(), self.lasting_key(&key_path).await?, validity)?;
         self.files.write(certificate_path, authority.certificate().to_pem(), PUBLIC)?;
@@ -59,7 +68,13 @@ impl Pki<'_> {
             _ => self.new_key(&key_path).await?,
         };
         self.files.write(certificate_path, self.issue(authority, &profile, &key)?.to_pem(), PUBLIC)?;
-        Ok(if chain.is_some() { Outcome::Replaced(reason) } else { Outcome::Created })
+        let Some(chain) = chain else { return Ok(Outcome::Created) };
+        let old_hosts = chain.iter().flatten().take(1).flat_map(|old| &old.profile().hosts);
+        let dropped: Vec<_> = old_hosts.filter(|host| !profile.hosts.contains(host)).map(ToString::to_string).collect();
+        Ok(Outcome::Replaced(match dropped.is_empty() {
+            true => reason,
+            false => format!("{reason}; the new one no longer covers {}", dropped.join(", ")),
+        }))
     }
 
     /// Makes the key that signs service accounts' tokens, if there is none and `may_create`.

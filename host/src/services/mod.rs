@@ -10,7 +10,8 @@ mod unit_file;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -107,6 +108,12 @@ pub async fn start_containerd() -> Result<bool> {
     };
     service.start().await?;
     Ok(true)
+}
+
+/// This executable or a directory above it, if anyone but root may change it.
+pub fn exposed_part_of_executable() -> Option<PathBuf> {
+    let is_exposed = |path: &&Path| path.metadata().is_ok_and(|found| found.uid() != 0 || found.mode() & 0o002 != 0);
+    own_executable().ok()?.ancestors().find(is_exposed).map(PathBuf::from)
 }
 
 fn own_executable() -> Result<PathBuf> {

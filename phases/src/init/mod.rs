@@ -5,6 +5,7 @@ mod administrator;
 mod bootstrap_token;
 mod kubelet_finalize;
 mod preflight;
+mod rerun;
 mod show_join_command;
 mod table;
 mod upload_certs;
@@ -44,6 +45,8 @@ pub struct Init {
     kube_proxy: Option<Value>,
     /// The first is that of the join command.
     tokens: Vec<(BootstrapToken, TokenGrant)>,
+    /// Stands in for a token that an earlier run made up, and that has since expired or been deleted.
+    successor: Once<BootstrapToken>,
     certificate_key: CertificateKey,
     administrator: OnceCell<Api>,
     join_command: Once<JoinCommand>,
@@ -68,6 +71,9 @@ impl Workflow for Init {
         setup.choices.token = made_up;
         let patches = read_patches(&setup.environment.files, &configuration.init.patches, step)?;
         let setup = setup.with(configuration.init.timeouts, patches);
+        if let Some(record) = record.as_ref().filter(|_| selection.is_whole() || selection.count("preflight") > 0) {
+            rerun::refuse_other_cluster(&setup, record, step).await?;
+        }
         if selection.count("etcd") + selection.count("control-plane") > 0 {
             control_plane::rehearse_manifests(&setup, step).await?;
         }
@@ -84,6 +90,7 @@ impl Workflow for Init {
             kube_proxy: configuration.kube_proxy,
             tokens: configuration.init.bootstrap_tokens.into_iter().map(with_token).collect::<Result<_, Fault>>()?,
             certificate_key: configuration.init.certificate_key.map_or_else(CertificateKey::generate, Ok)?,
+            successor: Once::new(),
             administrator: OnceCell::new(),
             join_command: Once::new(),
             setup,

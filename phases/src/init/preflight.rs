@@ -2,9 +2,7 @@
 
 use anyhow::Result;
 use nodectl_cluster::config::Etcd;
-use nodectl_cluster::fault::{Fault, Faults};
-use nodectl_cluster::manifests::{self, Component};
-use nodectl_cluster::record::{NodeRecord, PodNetwork, Role};
+use nodectl_cluster::record::PodNetwork;
 
 use super::Init;
 use crate::preflight::{Checks, external_etcd, machine, runtime};
@@ -20,9 +18,6 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let release = setup.release(step).await?;
     step.note(format!("setting up {} with Kubernetes {}", plan.name, release.version));
     let instructions = Instructions::new(setup, &init.kubelet, step).await?;
-    if let Some(record) = &init.record {
-        refuse_other_cluster(init, record, step).await?;
-    }
     let is_rerun = init.record.is_some();
     machine::any_node(&mut checks, setup.choices.agent).await?;
     machine::agent_port(&mut checks, instructions.port(), is_rerun).await;
@@ -40,33 +35,4 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     }
     checks.conclude()?;
     setup.claim(step).await
-}
-
-/// A second run converges on the cluster that is here. It must not turn it into another, so these cannot be ignored.
-async fn refuse_other_cluster(init: &Init, record: &NodeRecord, step: &Step) -> Result<()> {
-    let (files, plan) = (&init.setup.environment.files, &init.setup.plan);
-    let start_over = "to make a new cluster here, run `nodectl reset` first";
-    if record.role != Role::FirstControlPlane {
-        return Err(Fault::new(format!("this host has joined a cluster as {}", record.name)).help(start_over).into());
-    }
-    let has_data = plan.cluster.etcd.local().is_none_or(|etcd| files.exists(format!("{}/member", etcd.data_dir)));
-    let Some(api_server) = files.read(Component::ApiServer.manifest_path())?.filter(|_| has_data) else {
-        return Ok(());
-    };
-    let wanted = init.setup.blueprint(&[], step).await?.render(Component::ApiServer)?;
-    let services = |manifest: &[u8]| manifests::flag(manifest, "service-cluster-ip-range").unwrap_or_default();
-    let settled = [
-        ("node name", record.name.to_string(), plan.name.to_string()),
-        (
-            "Kubernetes version",
-            record.kubernetes_version.to_string(),
-            init.setup.release(step).await?.version.to_string(),
-        ),
-        ("service subnet", services(&api_server), services(wanted.as_bytes())),
-    ];
-    let changed = settled.into_iter().filter(|(_, old, new)| old != new).map(|(what, old, new)| {
-        Fault::new(format!("init cannot change this cluster's {what} from {old} to {new}"))
-            .help(format!("keep {old}; or {start_over}"))
-    });
-    Ok(Faults(changed.collect()).into_result()?)
 }

@@ -12,7 +12,8 @@ use crate::tokens::join_command;
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let (setup, kubeconfig) = (&init.setup, init.kubeconfig_path());
-    let token = init.tokens.first().map(|(token, _)| token.clone()).filter(|_| !init.options.skip_token_print);
+    let token = init.successor.get().or(init.tokens.first().map(|(token, _)| token));
+    let token = token.filter(|_| !init.options.skip_token_print).cloned();
     let command = join_command(&setup.environment.kubeconfig(&kubeconfig)?, token)?;
     let command = init.join_command.get_or_init(|| command);
 

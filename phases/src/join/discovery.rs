@@ -179,6 +179,10 @@ async fn by_file(join: &Join, location: &str, step: &Step) -> Result<(Cluster, O
         join.environment.kubeconfig(Path::new(location))?
     };
     let given = kubeconfig.cluster()?.clone();
+    if !given.is_verified() {
+        let fault = Fault::new("with http:// or insecure-skip-tls-verify, whoever answers could pose as the cluster");
+        return Err(fault.at(download::shown(location)).help("name an https:// server and its CA").into());
+    }
     trusted_by(&given).map_err(|fault| fault.at(download::shown(location)))?;
     let user = kubeconfig.user().filter(|user| **user != User::default()).cloned();
     let api = anonymous(join, given.clone()).await?;

@@ -1,14 +1,13 @@
 //! Adds a control plane's etcd member: as a learner, which no quorum counts on until it has caught up.
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::etcd::Peer;
 use nodectl_cluster::manifests::{self, Component};
+use nodectl_host::etcd_data;
 
 use super::Join;
 use crate::clients::etcd::{self, Etcd, Member};
@@ -24,21 +23,7 @@ pub async fn check(join: &Join, step: &Step) -> Result<()> {
     let check = async {
         let (own, members) =
             (Peer::local(&setup.plan)?, members(setup, &connect(join, setup, step).await?, step).await?);
-        let has_data = data_of(setup).exists();
-        let is_predecessor = |member: &&Member| match member.is_at(&own.url) {
-            true => !member.is_learner && !has_data,
-            false => member.name == own.name,
-        };
-        if let Some(member) = members.iter().find(is_predecessor) {
-            let message = format!(
-                "etcd still has a member {} at {}, whose data is not here",
-                member.name,
-                member.peer_urls.join(",")
-            );
-            let help =
-                format!("if that machine is gone, run `etcdctl member remove {:x}` on a control plane", member.id);
-            return Err(Fault::new(message).help(help).into());
-        }
+        refuse_predecessor(setup, &own, &members)?;
         step.note(format!("etcd has a quorum, of {} in all", members.len()));
         Ok(())
     };
@@ -52,7 +37,7 @@ pub async fn join(join: &Join, step: &Step) -> Result<()> {
     let mut peers = join.environment.act(step, "add this node to etcd as a learner", admit).await?;
     peers.push(own.clone());
     // etcd reads its peers from its flags only on its first start. Changing them later would restart it for nothing.
-    let settled = written_peers(setup)?.filter(|_| data_of(setup).exists());
+    let settled = written_peers(setup)?.filter(|_| has_data(setup));
     write_manifest(setup, Component::Etcd, &settled.unwrap_or(peers), step).await?;
     join.environment.act(step, "promote the learner once it has caught up", promote(join, setup, &own, step)).await
 }
@@ -73,9 +58,10 @@ pub async fn withdraw(join: &Join, step: &Step) {
             Ok(removal.await.map_or_else(|error| Look::NotYet(error.to_string()), Look::Done))
         };
         until(WITHDRAWAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg)?;
+        etcd_data::retire_manifest(&join.environment.files)?;
         // The other components cannot work without it, and would only pile up back-off for the next run.
-        let written = setup.components().filter(|&component| component == Component::Etcd || !step.is_alone());
-        written.into_iter().try_for_each(|component| join.environment.files.remove(component.manifest_path()).map(drop))
+        let mut written = setup.components().filter(|_| !step.is_alone());
+        written.try_for_each(|component| join.environment.files.remove(component.manifest_path()).map(drop))
     };
     match withdraw.await {
         Ok(()) => step.notice("this node's etcd member has been taken out again"),
@@ -108,6 +94,22 @@ async fn members(setup: &Setup, etcd: &Etcd, step: &Step) -> Result<Vec<Member>>
     patiently(setup, "reach etcd", step, async || Ok(etcd.members().await.map_err(|error| error.to_string()))).await
 }
 
+/// A member with this node's name or address that is not this node's cannot be replaced in passing.
+fn refuse_predecessor(setup: &Setup, own: &Peer, members: &[Member]) -> Result<(), Fault> {
+    let is_predecessor = |member: &&Member| match member.is_at(&own.url) {
+        true => !member.is_learner && !has_data(setup),
+        false => member.name == own.name,
+    };
+    let Some(member) = members.iter().find(is_predecessor) else { return Ok(()) };
+    let urls = member.peer_urls.join(",");
+    let message = format!("etcd still has a member {} at {urls}, which this node cannot stand in for", member.name);
+    let help = format!(
+        "if it is this node's, advertise that address; if it is gone, run `etcdctl member remove {:x}` on a control plane",
+        member.id
+    );
+    Err(Fault::new(message).help(help))
+}
+
 /// Makes this node a learner unless it is a member, and gives the other members.
 async fn admit(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<Vec<Peer>> {
     let etcd = connect(join, setup, step).await?;
@@ -116,12 +118,16 @@ async fn admit(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<Ve
             Ok(members) => members,
             Err(error) => return Ok(Err(error.to_string())),
         };
+        refuse_predecessor(setup, own, &members)?;
         let (found, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is_at(&own.url));
         if found.iter().all(|member| member.is_learner) {
             join.has_added_member.set(true);
         }
         if found.is_empty() {
-            set_data_aside(setup, step)?;
+            // A member that was taken out cannot come back with its old data, which is still not ours to delete.
+            if let Some(aside) = etcd_data::set_aside(&data_directory(setup))? {
+                step.notice(format!("the data of an earlier member is set aside in {}", aside.display()));
+            }
             // etcd takes one learner at a time, and none while a member is down or has only just joined.
             if let Err(error) = etcd.add_learner(&own.url).await {
                 return Ok(Err(error.to_string()));
@@ -175,20 +181,12 @@ async fn patiently<T>(
     })?)
 }
 
-fn data_of(setup: &Setup) -> PathBuf {
-    let directory = setup.plan.cluster.etcd.local().map_or("", |etcd| &etcd.data_dir);
-    setup.environment.files.resolve(directory).join("member")
+fn data_directory(setup: &Setup) -> PathBuf {
+    setup.environment.files.resolve(setup.plan.cluster.etcd.local().map_or("", |etcd| &etcd.data_dir))
 }
 
-/// A member that was taken out cannot come back with its old data, which is still not ours to delete.
-fn set_data_aside(setup: &Setup, step: &Step) -> Result<()> {
-    let data = data_of(setup);
-    if data.exists() {
-        let aside = data.with_extension(Timestamp::now().strftime("%Y-%m-%d-%H-%M-%S").to_string());
-        fs::rename(&data, &aside).with_context(|| format!("cannot move {}", data.display()))?;
-        step.notice(format!("the data of an earlier member is set aside in {}", aside.display()));
-    }
-    Ok(())
+fn has_data(setup: &Setup) -> bool {
+    data_directory(setup).join("member").exists()
 }
 
 fn written_peers(setup: &Setup) -> Result<Option<Vec<Peer>>> {

@@ -68,7 +68,7 @@ impl Workflow for Join {
         let record = environment.record()?;
         let registration = &mut configuration.node_registration;
         registration.cri_socket = Some(surroundings::runtime_socket(&environment, registration.cri_socket.take())?);
-        Ok(Self {
+        let join = Self {
             name: surroundings::node_name(registration, record.as_ref())?,
             patches: read_patches(&environment.files, &configuration.patches, step)?,
             cluster: OnceCell::new(),
@@ -77,7 +77,11 @@ impl Workflow for Join {
             configuration,
             options,
             record,
-        })
+        };
+        if selection.is_whole() || selection.count("preflight") > 0 {
+            preflight::refuse_other_node(&join)?;
+        }
+        Ok(join)
     }
 
     fn environment(&self) -> &Environment {

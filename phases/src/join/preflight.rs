@@ -1,14 +1,15 @@
 //! Whether this machine can join, and under this name.
 
 use anyhow::Result;
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Node;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::paths;
-use nodectl_cluster::pki::{Certificate, shared_files};
+use nodectl_cluster::pki::{Certificate, Profile, shared_files};
 use nodectl_cluster::record::{PodNetwork, Role};
 use nodectl_host::addresses;
 use nodectl_host::machine::id as machine_id;
-use nodectl_host::pki::{read_kubeconfig, trusted_by};
+use nodectl_host::pki::{Credential, read_kubeconfig, trusted_by};
 use tokio::time::timeout;
 
 use super::{Found, Join, discovery};
@@ -25,7 +26,6 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     let mut checks = Checks::new(step, &registration.ignore_preflight_errors);
     machine::privileges(&mut checks);
     checks.conclude()?;
-    refuse_other_node(join)?;
 
     // The host's own faults come first, so that none waits for a cluster that is not up yet.
     let socket = registration.cri_socket.clone().unwrap_or_default();
@@ -71,7 +71,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
 }
 
 /// A second run converges on the node that is here, and must not turn it into another.
-fn refuse_other_node(join: &Join) -> Result<(), Fault> {
+pub fn refuse_other_node(join: &Join) -> Result<(), Fault> {
     let Some(record) = &join.record else { return Ok(()) };
     let has_started = join.environment.files.exists(paths::KUBELET_KUBECONFIG);
     let message = match record.role {
@@ -91,10 +91,10 @@ fn other_clusters_files(join: &Join, found: &Found, checks: &mut Checks) -> Resu
     let mut foreign = |path: &str| {
         let fault =
             Fault::new(format!("{path} is of another cluster")).help("`nodectl reset` clears what it left here");
-        checks.fail(&named_after("FileAvailable", path), fault);
+        checks.refuse(&named_after("FileAvailable", path), fault);
     };
     let own = read_kubeconfig(files, paths::KUBELET_KUBECONFIG).ok().flatten();
-    if own.is_some_and(|own| !discovery::same_authority(&own, cluster)) {
+    if own.as_ref().is_some_and(|own| !discovery::same_authority(own, cluster)) {
         foreign(paths::KUBELET_KUBECONFIG);
     }
     let trusted: Vec<_> = trusted_by(cluster)?.iter().map(Certificate::pin).collect();
@@ -102,6 +102,17 @@ fn other_clusters_files(join: &Join, found: &Found, checks: &mut Checks) -> Resu
     let path = &join.configuration.ca_cert_path;
     if files.read(path)?.is_some_and(|pem| !Certificate::all_from_pem(pem).is_ok_and(is_trusted)) {
         foreign(path);
+    }
+    // The agent would use any certificate that has not expired, and never ask for a better one.
+    let credential =
+        own.filter(|own| discovery::same_authority(own, cluster)).and_then(|own| Credential::of(&own).ok());
+    if let Some(credential) = credential.filter(|credential| credential.certificate().lapse(Timestamp::now()).is_none())
+    {
+        for defect in credential.defects(&Profile::node_client(&join.name), &trusted_by(cluster)?) {
+            let fault = Fault::new(format!("{} {defect}", paths::KUBELET_KUBECONFIG));
+            let help = "supply one for this node's name, or move it away so that the node asks the cluster for one";
+            checks.refuse(&named_after("FileAvailable", paths::KUBELET_KUBECONFIG), fault.help(help));
+        }
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ use nodectl_host::{addresses, machine, ports};
 use super::{Checks, named_after};
 use crate::setup::Setup;
 
+const MIN_KERNEL: (u32, u32) = (5, 8);
 const MIN_CPUS: usize = 2;
 const MIN_MEMORY_MIB: u64 = 1700;
 const CGROUP_CONTROLLERS: [&str; 3] = ["cpu", "memory", "pids"];
@@ -28,6 +29,15 @@ pub fn privileges(checks: &mut Checks) {
 /// What every node needs.
 pub async fn any_node(checks: &mut Checks<'_>, agent: NodeAgent) -> Result<()> {
     cgroups(checks);
+    if machine::kernel_release().is_some_and(|release| release < MIN_KERNEL) {
+        let fault = Fault::new(format!("the kernel is older than {}.{}", MIN_KERNEL.0, MIN_KERNEL.1));
+        checks.fail("SystemVerification", fault.help("nodectl needs its calls to delete without crossing a mount"));
+    }
+    if let Some(path) = services::exposed_part_of_executable() {
+        let message =
+            format!("the agent will run as root from a file that others can replace, through {}", path.display());
+        checks.warn("Executable", Fault::new(message).help("install nodectl in /usr/local/bin, and run it from there"));
+    }
     if machine::has_swap() {
         let help = match agent {
             NodeAgent::Embedded => "pods may be swapped out; `swapoff -a` turns it off until the next boot",

@@ -18,6 +18,7 @@ pub struct Checks<'a> {
     step: &'a Step,
     ignored: &'a [String],
     failed: Vec<(String, Fault)>,
+    refused: Vec<Fault>,
     /// `join` checks some things twice: before it knows the cluster, and after.
     told: Vec<Fault>,
 }
@@ -25,7 +26,7 @@ pub struct Checks<'a> {
 impl<'a> Checks<'a> {
     /// The failures of `ignored` are only warnings. It may name `all`.
     pub fn new(step: &'a Step, ignored: &'a [String]) -> Self {
-        Self { step, ignored, failed: Vec::new(), told: Vec::new() }
+        Self { step, ignored, failed: Vec::new(), refused: Vec::new(), told: Vec::new() }
     }
 
     /// Notes a failure that stops the command.
@@ -42,19 +43,25 @@ impl<'a> Checks<'a> {
         }
     }
 
+    /// Notes a failure that cannot be ignored, since going on could never work.
+    pub fn refuse(&mut self, name: &str, fault: Fault) {
+        self.refused.push(fault.about(name));
+    }
+
     pub fn warn(&self, name: &str, fault: Fault) {
         self.step.warn(fault.about(name));
     }
 
     pub fn has_failed(&self) -> bool {
-        !self.failed.is_empty()
+        !self.failed.is_empty() || !self.refused.is_empty()
     }
 
     /// Ends the checks here if any has failed.
     pub fn conclude(&mut self) -> Result<(), Faults> {
         let (mut names, mut faults): (Vec<_>, Vec<_>) = std::mem::take(&mut self.failed).into_iter().unzip();
-        if faults.is_empty() {
-            return Ok(());
+        if faults.is_empty() || !self.refused.is_empty() {
+            faults.append(&mut self.refused);
+            return Faults(faults).into_result();
         }
         names.dedup();
         let count =

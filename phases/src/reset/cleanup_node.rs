@@ -9,7 +9,7 @@ use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
 use nodectl_host::runtime::{Runtime, labels};
-use nodectl_host::{durable, mounts, pod_network, services};
+use nodectl_host::{durable, etcd_data, mounts, pod_network, services};
 
 use super::Reset;
 use crate::preflight::runtime::answers;
@@ -29,10 +29,12 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let unmount = if is_forced { mounts::force_unmount_beneath } else { mounts::unmount_beneath };
     cleanup.attempt("unmount the pods' volumes", async { unmount(paths::KUBELET_DIR) }).await;
 
+    cleanup.attempt("retire etcd's manifest", async { etcd_data::retire_manifest(&reset.environment.files) }).await;
     let certificates = reset.configuration.certificates_dir.trim_end_matches('/');
     let mut directories =
         vec![paths::MANIFESTS_DIR, paths::KUBELET_DIR, paths::POD_LOGS_DIR, paths::CONTAINER_LOGS_DIR];
-    directories.extend((certificates == paths::PKI_DIR).then_some(paths::PKI_DIR));
+    let is_ours_alone = certificates == paths::PKI_DIR && !Path::new(certificates).is_symlink();
+    directories.extend(is_ours_alone.then_some(paths::PKI_DIR));
     directories.extend(reset.configuration.cleanup_tmp_dir.then_some("/etc/kubernetes/tmp"));
     for directory in directories {
         cleanup.attempt(&format!("empty {directory}"), async { mounts::empty_directory(directory) }).await;

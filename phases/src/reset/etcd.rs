@@ -1,16 +1,15 @@
 //! Takes this node's member out of etcd, and deletes its data.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::Pod;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::etcd::data_directory;
 use nodectl_cluster::manifests::{Component, flag};
-use nodectl_cluster::{paths, yaml};
-use nodectl_host::durable::PRIVATE;
-use nodectl_host::files::names_in;
-use nodectl_host::mounts;
+use nodectl_cluster::paths::{self, RETIRED_ETCD_MANIFEST};
+use nodectl_host::etcd_data;
 use nodectl_host::runtime::{Runtime, labels};
 
 use super::Reset;
@@ -19,35 +18,44 @@ use crate::preflight::runtime::answers;
 use crate::runner::Step;
 use crate::waiting::{Look, until};
 
-/// The manifest while its pod is being stopped: hidden from the agent, but still telling a rerun where the data is.
-const RETIRED_MANIFEST: &str = "/etc/kubernetes/manifests/.etcd.yaml.retired";
 const API_PATIENCE: Duration = Duration::seconds(3);
+const DATA_IS_KEPT: &str = "its data is kept, as the other members may need it for a quorum; \
+                            run `etcdctl member remove` on one of them, and `nodectl reset` again to delete it";
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let (environment, files) = (&reset.environment, &reset.environment.files);
-    let Some(manifest) = files.read(Component::Etcd.manifest_path())?.or(files.read(RETIRED_MANIFEST)?) else {
+    let mut departure = Ok(());
+    if let Some(manifest) = files.read(Component::Etcd.manifest_path())? {
+        let has_peers = Cell::new(flag(&manifest, "initial-cluster").is_some_and(|peers| peers.contains(',')));
+        let leave = leave(reset, &manifest, &has_peers, step);
+        if let Err(error) = environment.act(step, "take this node's member out of etcd", leave).await {
+            let fault = Fault::new(format!("cannot take this node's member out of etcd: {error:#}"));
+            match has_peers.get() {
+                true => departure = Err(fault.help(DATA_IS_KEPT)),
+                false => step.warn(fault.help("if there are other control planes, run `etcdctl member remove` on one")),
+            }
+        }
+        etcd_data::retire_manifest(files)?;
+    }
+    let Some(manifest) = files.read(RETIRED_ETCD_MANIFEST)? else {
         step.note("this node has no etcd member");
         return Ok(());
     };
-    if let Err(error) =
-        environment.act(step, "take this node's member out of etcd", leave(reset, &manifest, step)).await
-    {
-        let help = "if the cluster has other control planes, run `etcdctl member remove` on one of them";
-        step.warn(Fault::new(format!("cannot take this node's member out of etcd: {error:#}")).help(help));
-    }
-    files.write(RETIRED_MANIFEST, &manifest, PRIVATE)?;
-    files.remove(Component::Etcd.manifest_path())?;
     let stopped = environment.act(step, "stop etcd", stop(reset)).await;
+    departure?;
     if let Some(directory) = data_directory(&manifest) {
-        environment
-            .act(step, &format!("delete etcd's data in {directory}"), async { delete_data(&directory, step) })
-            .await?;
+        let delete = async {
+            step.note(format!("deleting etcd's data in {directory}"));
+            etcd_data::delete(Path::new(&directory))
+        };
+        environment.act(step, &format!("delete etcd's data in {directory}"), delete).await?;
     }
-    files.remove(RETIRED_MANIFEST)?;
+    files.remove(RETIRED_ETCD_MANIFEST)?;
     stopped
 }
 
-async fn leave(reset: &Reset, manifest: &[u8], step: &Step) -> Result<()> {
+/// Corrects `has_peers` once etcd has said who its members are.
+async fn leave(reset: &Reset, manifest: &[u8], has_peers: &Cell<bool>, step: &Step) -> Result<()> {
     let setting = |name| flag(manifest, name).with_context(|| format!("etcd's manifest has no --{name}"));
     let (own_url, ca_file) = (setting("initial-advertise-peer-urls")?, setting("trusted-ca-file")?);
     let pki_dir = ca_file.strip_suffix("/etcd/ca.crt").unwrap_or(&reset.configuration.certificates_dir);
@@ -59,7 +67,8 @@ async fn leave(reset: &Reset, manifest: &[u8], step: &Step) -> Result<()> {
         Err(local_error) => connect(&other_urls(reset, step).await.context(local_error)?)?.members().await?,
     };
     let (own, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is_at(&own_url));
-    let (Some(own), true) = (own.first(), others.iter().any(|member| !member.is_learner)) else {
+    has_peers.set(others.iter().any(|member| !member.is_learner));
+    let (Some(own), true) = (own.first(), has_peers.get()) else {
         step.note("there is no other member to take leave of");
         return Ok(());
     };
@@ -94,22 +103,5 @@ async fn stop(reset: &Reset) -> Result<()> {
     for sandbox in runtime.sandboxes(&[(labels::POD_NAMESPACE, "kube-system"), ("component", "etcd")]).await? {
         runtime.stop_sandbox(&sandbox.id).await?;
     }
-    Ok(())
-}
-
-/// The host's side of the volume `etcd-data`, which is not always the container's.
-fn data_directory(manifest: &[u8]) -> Option<String> {
-    let pod: Pod = yaml::from_str(&yaml::decode(manifest).ok()?).ok()?;
-    let volume = pod.spec?.volumes?.into_iter().find(|volume| volume.name == "etcd-data")?;
-    Some(volume.host_path?.path)
-}
-
-/// Only what etcd itself keeps there goes, in case the directory holds more.
-fn delete_data(directory: &str, step: &Step) -> Result<()> {
-    let names = names_in(Path::new(directory))?.into_iter();
-    for name in names.filter(|name| name == "member" || name.starts_with("member.")) {
-        mounts::remove_tree(Path::new(directory).join(name))?;
-    }
-    step.note(format!("deleting etcd's data in {directory}"));
     Ok(())
 }

@@ -7,7 +7,6 @@ mod preflight;
 use anyhow::Result;
 use futures::FutureExt;
 use nodectl_cluster::config::{Kind, ResetConfiguration, RuntimeSocket};
-use nodectl_cluster::{paths, yaml};
 use serde_json::{Value, json};
 
 use crate::environment::Environment;
@@ -45,7 +44,7 @@ impl Workflow for Reset {
         let (configuration, options) = (request.configuration.reset, request.options);
         let environment = Environment::new(&options);
         environment.permit("stop services, remove containers or unmount volumes")?;
-        let socket = configuration.cri_socket.clone().or_else(|| socket_in_use(&environment));
+        let socket = configuration.cri_socket.clone().or_else(|| surroundings::socket_in_use(&environment));
         Ok(Self { socket: surroundings::runtime_socket(&environment, socket)?, environment, configuration, options })
     }
 
@@ -56,10 +55,4 @@ impl Workflow for Reset {
     fn result(&self) -> Value {
         json!({"criSocket": self.socket})
     }
-}
-
-/// The runtime that the node's agent was told to use.
-fn socket_in_use(environment: &Environment) -> Option<RuntimeSocket> {
-    let bytes = environment.files.read(paths::KUBELET_CONFIG).ok()??;
-    yaml::from_str::<Value>(&yaml::decode(&bytes).ok()?).ok()?["containerRuntimeEndpoint"].as_str()?.parse().ok()
 }

@@ -117,6 +117,11 @@ impl<C> Selection<C> {
         Self { tasks: flatten(table).into_iter().filter(|task| is_within(&task.path, path)).collect(), is_whole: false }
     }
 
+    /// Whether the operator ran the workflow, and not one of its phases.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
     /// Whether the operator ran the whole workflow, and left this phase out.
     pub fn skips(&self, path: &str) -> bool {
         self.is_whole && self.count(path) == 0

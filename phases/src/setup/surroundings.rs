@@ -8,11 +8,12 @@ use k8s_openapi::api::core::v1::EnvVar;
 use nodectl_cluster::config::{NodeRegistration, RuntimeSocket};
 use nodectl_cluster::manifests::TRUST_DIRECTORIES;
 use nodectl_cluster::names::NodeName;
-use nodectl_cluster::paths;
 use nodectl_cluster::plan::Surroundings;
 use nodectl_cluster::record::NodeRecord;
+use nodectl_cluster::{paths, yaml};
 use nodectl_host::runtime::Runtime;
 use nodectl_host::{addresses, machine, pod_network};
+use serde_json::Value;
 
 use crate::environment::Environment;
 use crate::preflight::runtime;
@@ -45,9 +46,17 @@ pub fn node_name(registration: &NodeRegistration, record: Option<&NodeRecord>) -
 pub fn runtime_socket(environment: &Environment, given: Option<RuntimeSocket>) -> Result<RuntimeSocket> {
     match given {
         Some(socket) => Ok(socket),
-        None if environment.is_this_machine() => Ok(runtime::detect()?),
+        None if environment.is_this_machine() => {
+            Ok(runtime::detect().or_else(|fault| socket_in_use(environment).ok_or(fault))?)
+        }
         None => Ok(RuntimeSocket::default()),
     }
+}
+
+/// The runtime that the node's agent was told to use.
+pub fn socket_in_use(environment: &Environment) -> Option<RuntimeSocket> {
+    let bytes = environment.files.read(paths::KUBELET_CONFIG).ok()??;
+    yaml::from_str::<Value>(&yaml::decode(&bytes).ok()?).ok()?["containerRuntimeEndpoint"].as_str()?.parse().ok()
 }
 
 /// Where the runtime looks for CNI configurations.
