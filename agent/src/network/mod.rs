@@ -142,7 +142,11 @@ impl Network {
             return Ok(());
         }
         self.rules = None;
-        let withdrawn = cni::addresses_in_use()?.into_iter().map(IpNet::from).collect();
+        // A sandbox that is being made may have no address yet. An agent that has just started knows no ranges.
+        let withdrawn = match &*self.state.borrow() {
+            State::Builtin { pod_cidrs } => pod_cidrs.clone(),
+            _ => cni::addresses_in_use()?.into_iter().map(IpNet::from).collect(),
+        };
         let removed = pod_network::remove(&self.settings.cni_config_dir).await;
         if !matches!(*self.state.borrow(), State::Off { .. }) {
             info!("the built-in pod network is off: {reason}");

@@ -48,13 +48,17 @@ impl Health {
 
 pub async fn monitor(agent: &Agent, mut network: watch::Receiver<network::State>) {
     let mut patience = Patience::new("the node is not ready");
-    let mut withdrawal: Option<Withdrawal> = None;
+    let (mut withdrawal, mut was_off) = (None, false);
     loop {
-        withdrawal = match &*network.borrow_and_update() {
-            network::State::Off { withdrawn } if !withdrawn.is_empty() => withdrawal
-                .filter(|earlier| earlier.cidrs == *withdrawn)
-                .or_else(|| Some(Withdrawal { cidrs: withdrawn.clone(), at: Timestamp::now() })),
-            _ => None,
+        // It is remembered even if the network comes back, which may be before a pod has been made anew.
+        was_off = match &*network.borrow_and_update() {
+            network::State::Off { withdrawn } => {
+                if !was_off && !withdrawn.is_empty() {
+                    withdrawal = Some(Withdrawal { cidrs: withdrawn.clone(), at: Timestamp::now() });
+                }
+                true
+            }
+            _ => false,
         };
         let conditions = agent.runtime.conditions().await.unwrap_or_else(|error| Conditions {
             runtime_problem: Some(error.to_string()),
