@@ -16,7 +16,7 @@ mod version;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use nodectl_phases::runner::faults_of;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -73,7 +73,7 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse_from(shell::arguments()) {
+    let cli = match Cli::try_parse_from(shell::arguments::for_clap(&Cli::command(), std::env::args_os())) {
         Ok(cli) => cli,
         // Scripts written for kubeadm expect every failure to exit 1, where clap would exit 2.
         Err(message) if message.print().is_ok() && !message.use_stderr() => return ExitCode::SUCCESS,

@@ -1,5 +1,6 @@
 //! What the commands share: global flags, the flags that set configuration, progress and output.
 
+pub mod arguments;
 mod flag_table;
 pub mod flags;
 pub mod output;
@@ -7,7 +8,6 @@ pub mod progress;
 pub mod terminal;
 pub mod workflow;
 
-use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -90,20 +90,3 @@ impl fmt::Display for Interrupted {
 }
 
 impl std::error::Error for Interrupted {}
-
-/// The program's arguments, with kubeadm's `-v 5` and `-v5` as `--v=5`, so that a bare `-v` can stand before a word.
-pub fn arguments() -> Vec<OsString> {
-    let is_level = |text: &str| text.parse::<u8>().is_ok();
-    let mut arguments: Vec<OsString> = Vec::new();
-    for argument in std::env::args_os() {
-        let text = argument.to_str().unwrap_or_default();
-        if is_level(text) && arguments.pop_if(|last| last == "-v" || last == "--v").is_some() {
-            arguments.push(format!("--v={text}").into());
-        } else if let Some(level) = text.strip_prefix("-v").filter(|level| is_level(level)) {
-            arguments.push(format!("--v={level}").into());
-        } else {
-            arguments.push(argument);
-        }
-    }
-    arguments
-}

@@ -140,3 +140,10 @@ fn a_lost_ca_is_not_replaced_under_its_certificates() {
     root.write_files().refusal(&["etcd/ca.crt is missing", "restore the CA"]);
     assert!(root.contents() == before);
 }
+
+#[test]
+fn a_flag_may_stand_anywhere_among_the_words() {
+    let root = Root::new();
+    root.run("--config cluster.yaml init phase --cert-dir /ca certs -v 2 ca").success();
+    assert!(root.path("/ca/ca.crt").exists());
+}
