@@ -11,7 +11,6 @@ mod images;
 mod init;
 mod join;
 mod kubeadm;
-mod mixing;
 mod names;
 mod pod_network;
 mod pods;

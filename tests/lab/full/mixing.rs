@@ -37,7 +37,7 @@ fn grow(lab: &Lab, control: &Host, founder: &str, joiner: &str, traits: &[Trait]
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn nodectl_joins_a_cluster_that_kubeadm_made() {
     let lab = Lab::new();
     let control = with_other_network(lab.host("cp1", 1, FOR_KUBEADM), 1);
@@ -46,7 +46,7 @@ fn nodectl_joins_a_cluster_that_kubeadm_made() {
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn kubeadm_joins_a_cluster_that_nodectl_made() {
     let lab = Lab::new();
     let control = with_other_network(lab.host("cp1", 1, &[]), 1);
@@ -55,7 +55,7 @@ fn kubeadm_joins_a_cluster_that_nodectl_made() {
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_control_plane_with_the_stock_kubelet_gets_the_pod_network() {
     let lab = Lab::new();
     let control = lab.host("cp1", 1, FOR_KUBEADM);
