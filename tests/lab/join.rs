@@ -48,3 +48,23 @@ fn a_worker_with_the_stock_kubelet_gets_the_pod_network() {
     namespace.serve("web", "cp1");
     assert_eq!(namespace.output(&Pod::client("client", "http://web:8080/").on("w1")), "hello");
 }
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn files_that_could_never_work_are_refused_whatever_is_ignored() {
+    let shared = shared();
+    let misfit = shared.lab.host("misfit", 19, &[]);
+    let join = format!("{} --ignore-preflight-errors=all", shared.cluster.join_command());
+    let of_another_node =
+        shared.cluster.control.sh("nodectl kubeconfig user --client-name system:node:other --org system:nodes");
+
+    misfit.write("/etc/kubernetes/kubelet.conf", &of_another_node);
+    misfit.run(&join).refusal(&["kubelet.conf has the subject", "system:node:misfit"]);
+
+    misfit.sh("rm /etc/kubernetes/kubelet.conf; nodectl init phase certs ca");
+    misfit.run(&join).refusal(&["ca.crt is of another cluster"]);
+
+    misfit.write("/root/plain.conf", &of_another_node.replace("https://", "http://"));
+    misfit.run("nodectl join --discovery-file /root/plain.conf").refusal(&["could pose as the cluster"]);
+    assert_eq!(misfit.agents(), "");
+}
