@@ -31,5 +31,9 @@ async fn settings(kubeconfig: Loaded) -> Result<Config> {
     settings.connect_timeout = Some(CONNECT_TIMEOUT);
     // Callers retry to their own deadlines, and sooner than the library would.
     settings.default_retry = false;
+    // With no roots given, the library loads the host's even when it verifies nothing, and a host may have none.
+    if settings.accept_invalid_certs {
+        settings.root_cert.get_or_insert_default();
+    }
     Ok(settings)
 }
