@@ -19,6 +19,7 @@ mod volumes;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use nodectl_cluster::kubelet::Settings;
@@ -27,12 +28,16 @@ use nodectl_cluster::paths;
 use nodectl_host::runtime::Runtime;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use tracing::info;
+use tracing::{info, warn};
 
 use crate::api::Api;
 use crate::configuration::Configuration;
 use crate::patience::Patience;
+
+/// Well within the time that a service gets to stop.
+const LAST_STARTS: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -67,9 +72,12 @@ struct Agent {
 
 /// Runs the agent until it is cancelled or cannot go on. Pods keep running either way.
 pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
+    let configuration = Configuration::load(&options)?;
+    let Settings { runtime_endpoint, runtime_request_timeout, .. } = &configuration.settings;
+    let runtime = Runtime::connect(runtime_endpoint)?.with_timeout(*runtime_request_timeout);
     let mut parts = JoinSet::new();
     let outcome = cancel.run_until_cancelled(async {
-        start(options, &mut parts, &cancel).await?;
+        start(options, configuration, runtime.clone(), &mut parts, &cancel).await?;
         while let Some(ended) = parts.join_next().await {
             ended.context("a part of the agent crashed")??;
         }
@@ -77,12 +85,19 @@ pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
     });
     let outcome = outcome.await.unwrap_or(Ok(()));
     parts.shutdown().await;
+    if timeout(LAST_STARTS, runtime.finish_starts()).await.is_err() {
+        warn!("stopping while a container is still being started");
+    }
     outcome
 }
 
-async fn start(options: Options, parts: &mut JoinSet<Result<()>>, cancel: &CancellationToken) -> Result<()> {
-    let Configuration { name, mut settings, flags } = Configuration::load(&options)?;
-    let runtime = Runtime::connect(&settings.runtime_endpoint)?.with_timeout(settings.runtime_request_timeout);
+async fn start(
+    options: Options,
+    Configuration { name, mut settings, flags }: Configuration,
+    runtime: Runtime,
+    parts: &mut JoinSet<Result<()>>,
+    cancel: &CancellationToken,
+) -> Result<()> {
     let introduce = || async { tokio::try_join!(runtime.version(), runtime.settings()) };
     let (version, told) = Patience::new("waiting for the container runtime").until(introduce).await;
     settings.cgroup_driver = told.cgroup_driver.unwrap_or(settings.cgroup_driver);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Inspected, Result, Runtime, cri, gone_is_done, pid_in, selector};
+use super::{Error, Inspected, Result, Runtime, cri, gone_is_done, pid_in, selector};
 
 impl Runtime {
     /// The containers that carry all these labels, exited ones included.
@@ -36,9 +36,17 @@ impl Runtime {
         Ok(self.call(self.service().create_container(request)).await?.id)
     }
 
+    /// Carries on if the caller is dropped: containerd can neither run nor remove a container whose start was cut off.
     pub async fn start_container(&self, id: &str) -> Result<()> {
-        self.call(self.service().start_container(cri::Id { id: id.into() })).await?;
-        Ok(())
+        let (runtime, id) = (self.clone(), cri::Id { id: id.into() });
+        let start = self.starts.spawn(async move { runtime.call(runtime.service().start_container(id)).await });
+        start.await.map_err(|error| Error::Failed(error.to_string()))?.map(drop)
+    }
+
+    /// Waits for the starts that are under way.
+    pub async fn finish_starts(&self) {
+        self.starts.close();
+        self.starts.wait().await;
     }
 
     /// Sends the container its stop signal, and SIGKILL after `grace`. Returns once it has exited.

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Context;
+use tokio_util::task::TaskTracker;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Response, Status};
 
@@ -58,6 +59,7 @@ pub struct Runtime {
     endpoint: std::sync::Arc<str>,
     channel: Channel,
     timeout: Duration,
+    starts: TaskTracker,
 }
 
 /// The runtime's own view of its health. Each field holds the reason why that part is not ready, or `None`.
@@ -81,7 +83,7 @@ impl Runtime {
         let channel = Endpoint::from_shared(endpoint.to_owned())
             .with_context(|| format!("the runtime endpoint {endpoint:?} is not valid"))?
             .connect_lazy();
-        Ok(Self { endpoint: endpoint.into(), channel, timeout: DEFAULT_TIMEOUT })
+        Ok(Self { endpoint: endpoint.into(), channel, timeout: DEFAULT_TIMEOUT, starts: TaskTracker::new() })
     }
 
     /// Sets how long a call may take, in place of two minutes. Pulls have no limit.

@@ -1,6 +1,7 @@
 //! Removes all that made this machine a node, in named steps that each run whatever became of the others.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures::{StreamExt, stream};
@@ -15,8 +16,11 @@ use super::Reset;
 use crate::preflight::runtime::answers;
 use crate::runner::{Step, faults_of};
 use crate::setup::surroundings;
+use crate::waiting::{Look, until};
 
 const PODS_AT_ONCE: usize = 8;
+/// The runtime may still be busy with what the agent or the kubelet last asked of it.
+const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let mut cleanup = Cleanup { reset, step, faults: Faults::default() };
@@ -78,8 +82,13 @@ async fn remove_pods(reset: &Reset, step: &Step) -> Result<()> {
     }
     let runtime = Runtime::connect(&socket.to_string())?;
     let remove = async |id: String, name: String| {
-        let removal = async { runtime.stop_sandbox(&id).await.and(runtime.remove_sandbox(&id).await) };
-        removal.await.with_context(|| format!("pod {name}"))
+        let attempt = async || {
+            let removal = runtime.stop_sandbox(&id).await.and(runtime.remove_sandbox(&id).await);
+            let Err(error) = removal else { return Ok(Look::Done(())) };
+            step.waiting(format!("waiting to remove the pod {name}"));
+            Ok(Look::NotYet(error.to_string()))
+        };
+        until(REMOVAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg).with_context(|| format!("pod {name}"))
     };
     // A sandbox without the label is not a pod: somebody made it by hand.
     let pods = runtime.sandboxes(&[]).await?.into_iter();
