@@ -46,7 +46,7 @@ impl Configuration {
 }
 
 fn read_document(path: &Path) -> Result<Value> {
-    Ok(yaml::from_str(&yaml::decode(&fs::read(path)?)?)?)
+    Ok(yaml::from_bytes(&fs::read(path)?)?)
 }
 
 fn read_flags(path: &Path) -> Result<Vec<(String, String)>> {

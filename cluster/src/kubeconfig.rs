@@ -151,7 +151,7 @@ impl Kubeconfig {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
-        let parsed = yaml::decode(bytes).and_then(|text| yaml::from_str::<Self>(&text));
+        let parsed = yaml::from_bytes::<Self>(bytes);
         parsed.and_then(|kubeconfig| kubeconfig.cluster().map(drop).map(|()| kubeconfig))
     }
 

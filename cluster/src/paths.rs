@@ -5,7 +5,6 @@ pub const MANIFESTS_DIR: &str = "/etc/kubernetes/manifests";
 pub const PKI_DIR: &str = "/etc/kubernetes/pki";
 pub const CA_CERTIFICATE: &str = "/etc/kubernetes/pki/ca.crt";
 pub const ADMIN_KUBECONFIG: &str = "/etc/kubernetes/admin.conf";
-pub const SUPER_ADMIN_KUBECONFIG: &str = "/etc/kubernetes/super-admin.conf";
 pub const KUBELET_KUBECONFIG: &str = "/etc/kubernetes/kubelet.conf";
 pub const BOOTSTRAP_KUBECONFIG: &str = "/etc/kubernetes/bootstrap-kubelet.conf";
 
@@ -23,7 +22,6 @@ pub const ETCD_DATA_DIR: &str = "/var/lib/etcd";
 pub const CNI_CONFIG_DIR: &str = "/etc/cni/net.d";
 pub const CNI_BIN_DIR: &str = "/opt/cni/bin";
 
-pub const STATE_DIR: &str = "/var/lib/nodectl";
 pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
 pub const RETIRED_ETCD_MANIFEST: &str = "/var/lib/nodectl/retired-etcd.yaml";
 pub const RUN_DIR: &str = "/run/nodectl";

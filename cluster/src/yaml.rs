@@ -20,6 +20,10 @@ pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     serde_saphyr::from_str_with_options(text, options()).map_err(|error| fault(&error))
 }
 
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
+    from_str(&decode(bytes)?)
+}
+
 /// Every document that is not empty.
 pub fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, Fault> {
     serde_saphyr::from_multiple_with_options(text, options()).map_err(|error| fault(&error))

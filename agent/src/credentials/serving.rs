@@ -35,7 +35,7 @@ pub fn serving_pair(settings: &Settings, node: &NodeName) -> Result<(Vec<Certifi
     let profile = Profile::server(Subject::new(format!("{node}@{stamp}"), &[]), [node.into()]);
     let chain = vec![authority.issue(&profile, &key, validity)?, authority.certificate().clone()];
     durable::write(key_file, key.to_pem(), PRIVATE)?;
-    durable::write(chain_file, chain.iter().map(Certificate::to_pem).collect::<String>(), PUBLIC)?;
+    durable::write(chain_file, Certificate::all_to_pem(&chain), PUBLIC)?;
     Ok((chain, key))
 }
 

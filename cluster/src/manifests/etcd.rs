@@ -42,7 +42,7 @@ pub fn client_url(address: IpAddr) -> String {
 
 /// Where a manifest keeps etcd's data on the host, which is not always where the container sees it.
 pub fn data_directory(manifest: &[u8]) -> Option<String> {
-    let pod: Pod = yaml::from_str(&yaml::decode(manifest).ok()?).ok()?;
+    let pod: Pod = yaml::from_bytes(manifest).ok()?;
     let volume = pod.spec?.volumes?.into_iter().find(|volume| volume.name == "etcd-data")?;
     Some(volume.host_path?.path)
 }

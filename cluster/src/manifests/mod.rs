@@ -99,7 +99,7 @@ impl Blueprint<'_> {
 
 /// The value of a flag in the text of a manifest.
 pub fn flag(manifest: &[u8], name: &str) -> Option<String> {
-    let pod: Pod = yaml::from_str(&yaml::decode(manifest).ok()?).ok()?;
+    let pod: Pod = yaml::from_bytes(manifest).ok()?;
     let container = pod.spec?.containers.into_iter().next()?;
     let words = container.command.into_iter().chain(container.args).flatten();
     words

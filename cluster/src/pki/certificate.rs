@@ -56,6 +56,10 @@ impl Certificate {
         encode_pem("CERTIFICATE", &self.der)
     }
 
+    pub fn all_to_pem(certificates: &[Self]) -> String {
+        certificates.iter().map(Self::to_pem).collect()
+    }
+
     pub fn profile(&self) -> &Profile {
         &self.profile
     }

@@ -52,7 +52,7 @@ impl Pki<'_> {
 
     /// Puts a certificate and its key in their place. All else in a kubeconfig stays.
     pub(super) fn store(&self, issued: Issued, chain: &[Certificate], key: &Key) -> Result<()> {
-        let (path, chain) = (self.path_of(issued), chain.iter().map(Certificate::to_pem).collect::<String>());
+        let (path, chain) = (self.path_of(issued), Certificate::all_to_pem(chain));
         if let Issued::Leaf(leaf) = issued {
             if !self.key_of(issued).is_ok_and(|old| old.is_some_and(|old| old.to_pem() == key.to_pem())) {
                 self.files.write(self.pair_paths(leaf.stem()).1, key.to_pem(), PRIVATE)?;

@@ -89,7 +89,7 @@ impl Pki<'_> {
         let mut placed = Vec::new();
         for (ca, chain) in authorities {
             let path = self.pair_paths(ca.stem()).0;
-            self.files.write(&path, chain.iter().map(Certificate::to_pem).collect::<String>(), PUBLIC)?;
+            self.files.write(&path, Certificate::all_to_pem(&chain), PUBLIC)?;
             placed.push(path);
         }
         for (issued, Credential { chain, key }) in credentials {

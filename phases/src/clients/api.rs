@@ -62,10 +62,6 @@ impl Api {
         Self { client: None, server: String::new(), patience: Duration::default(), is_dry_run: true }
     }
 
-    pub fn with_patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
-    }
-
     pub async fn get<K: Typed>(&self, step: &Step, namespace: Option<&str>, name: &str) -> Result<Option<K>> {
         let request = || of::<K>(namespace).get(name, &GetParams::default());
         absent_is_none(self.send(step, request).await).with_context(|| format!("cannot read {} {name}", K::kind(&())))

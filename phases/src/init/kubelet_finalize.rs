@@ -26,7 +26,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
         step.note("keeping kubelet.conf");
         return Ok(());
     };
-    let certificates: String = embedded.chain.iter().map(Certificate::to_pem).collect();
+    let certificates = Certificate::all_to_pem(&embedded.chain);
     let (dated, content) =
         node_identity::dated_file(Path::new(KUBELET_PKI_DIR), &certificates, &embedded.key, Timestamp::now());
     files.write(&dated, content, PRIVATE)?;

@@ -25,7 +25,7 @@ const USUAL_SIGNING_TIME: Duration = Duration::from_secs(3);
 
 pub async fn start(join: &Join, step: &Step) -> Result<()> {
     let (Found { kubeconfig, setup, kubelet, .. }, files) = (join.cluster(step).await?, &join.environment.files);
-    let authorities: String = trusted_by(kubeconfig.cluster()?)?.iter().map(Certificate::to_pem).collect();
+    let authorities = Certificate::all_to_pem(&trusted_by(kubeconfig.cluster()?)?);
     // The agent checks its callers against the file that the cluster's configuration names.
     let for_callers = kubelet["authentication"]["x509"]["clientCAFile"].as_str();
     let is_in_pki = |path: &&str| **path == setup.plan.cluster.pki_file("ca.crt");
@@ -35,9 +35,7 @@ pub async fn start(join: &Join, step: &Step) -> Result<()> {
         }
     }
     let mut has_new_credentials = false;
-    if discovery::own_kubeconfig(join)?
-        .is_some_and(|own| kubeconfig.cluster().is_ok_and(|found| discovery::same_authority(&own, found)))
-    {
+    if discovery::own_kubeconfig_for(join, kubeconfig.cluster()?)?.is_some() {
         step.note(format!("using {KUBELET_KUBECONFIG} as it is"));
     } else {
         let mut bootstrap = kubeconfig.clone();

@@ -43,7 +43,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<Access> {
             let own = own_kubeconfig(join)?.and_then(|own| trusted_by(own.cluster().ok()?).ok());
             match own.and_then(|trusted| discovery::pinned(&trusted, &settings.ca_cert_hashes).ok()) {
                 Some(trusted) if join.record.is_some() => {
-                    (Cluster::new(server, to_pem(&trusted)), Some(with_token(token)))
+                    (Cluster::new(server, Certificate::all_to_pem(&trusted)), Some(with_token(token)))
                 }
                 _ => (by_token(join, settings, token, server, step).await?, Some(with_token(token))),
             }
@@ -54,7 +54,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<Access> {
         }
         _ => return from_earlier_phases(join).map(|best| Access { joiner: best.clone(), best }),
     };
-    let own = own_kubeconfig(join)?.filter(|own| same_authority(own, &cluster)).and_then(|own| own.user().cloned());
+    let own = own_kubeconfig_for(join, &cluster)?.and_then(|own| own.user().cloned());
     let best = own.or(user.clone()).ok_or_else(|| {
         Fault::new("the discovery file holds no credentials")
             .help("pass --tls-bootstrap-token with a token of the cluster")
@@ -75,6 +75,11 @@ pub fn own_kubeconfig(join: &Join) -> Result<Option<Kubeconfig>> {
         Err(error) if error.is::<Fault>() => Ok(None),
         own => Ok(own?.filter(is_valid)),
     }
+}
+
+/// The same, if it is also of this cluster.
+pub fn own_kubeconfig_for(join: &Join, cluster: &Cluster) -> Result<Option<Kubeconfig>> {
+    Ok(own_kubeconfig(join)?.filter(|own| same_authority(own, cluster)))
 }
 
 pub fn same_authority(kubeconfig: &Kubeconfig, cluster: &Cluster) -> bool {
@@ -115,13 +120,13 @@ async fn by_token(
     let claimed = signed_cluster(join, Cluster::unverified(&server), token, step).await?;
     if settings.ca_cert_hashes.is_empty() {
         step.warn(Fault::new("the cluster's CA is not pinned: anyone who has the token could pose as the cluster"));
-        return Ok(Cluster::new(server, to_pem(&trusted_by(&claimed)?)));
+        return Ok(Cluster::new(server, Certificate::all_to_pem(&trusted_by(&claimed)?)));
     }
     // Only a connection that a pinned CA vouches for can say which other CAs to trust.
     let pinned = discovery::pinned(&trusted_by(&claimed)?, &settings.ca_cert_hashes)?;
-    let confirmed = signed_cluster(join, Cluster::new(&server, to_pem(&pinned)), token, step).await?;
+    let confirmed = signed_cluster(join, Cluster::new(&server, Certificate::all_to_pem(&pinned)), token, step).await?;
     step.note(format!("the cluster at {server} has the pinned CA and knows the token"));
-    Ok(Cluster::new(server, to_pem(&trusted_by(&confirmed)?)))
+    Ok(Cluster::new(server, Certificate::all_to_pem(&trusted_by(&confirmed)?)))
 }
 
 /// Waits for an API server that is not up yet, and a little for the token's signature.
@@ -192,8 +197,4 @@ async fn by_file(join: &Join, location: &str, step: &Step) -> Result<(Cluster, O
         Err(error) => return Err(error),
     };
     Ok((Cluster { certificate_authority_data: current.or(given.certificate_authority_data.clone()), ..given }, user))
-}
-
-fn to_pem(certificates: &[Certificate]) -> String {
-    certificates.iter().map(Certificate::to_pem).collect()
 }

@@ -93,22 +93,22 @@ fn other_clusters_files(join: &Join, found: &Found, checks: &mut Checks) -> Resu
             Fault::new(format!("{path} is of another cluster")).help("`nodectl reset` clears what it left here");
         checks.refuse(&named_after("FileAvailable", path), fault);
     };
-    let own = read_kubeconfig(files, paths::KUBELET_KUBECONFIG).ok().flatten();
-    if own.as_ref().is_some_and(|own| !discovery::same_authority(own, cluster)) {
+    let mut own = read_kubeconfig(files, paths::KUBELET_KUBECONFIG).ok().flatten();
+    if own.take_if(|own| !discovery::same_authority(own, cluster)).is_some() {
         foreign(paths::KUBELET_KUBECONFIG);
     }
-    let trusted: Vec<_> = trusted_by(cluster)?.iter().map(Certificate::pin).collect();
-    let is_trusted = |here: Vec<Certificate>| here.iter().any(|authority| trusted.contains(&authority.pin()));
+    let trusted = trusted_by(cluster)?;
+    let pins: Vec<_> = trusted.iter().map(Certificate::pin).collect();
+    let is_trusted = |here: Vec<Certificate>| here.iter().any(|authority| pins.contains(&authority.pin()));
     let path = &join.configuration.ca_cert_path;
     if files.read(path)?.is_some_and(|pem| !Certificate::all_from_pem(pem).is_ok_and(is_trusted)) {
         foreign(path);
     }
     // The agent would use any certificate that has not expired, and never ask for a better one.
-    let credential =
-        own.filter(|own| discovery::same_authority(own, cluster)).and_then(|own| Credential::of(&own).ok());
+    let credential = own.and_then(|own| Credential::of(&own).ok());
     if let Some(credential) = credential.filter(|credential| credential.certificate().lapse(Timestamp::now()).is_none())
     {
-        for defect in credential.defects(&Profile::node_client(&join.name), &trusted_by(cluster)?) {
+        for defect in credential.defects(&Profile::node_client(&join.name), &trusted) {
             let fault = Fault::new(format!("{} {defect}", paths::KUBELET_KUBECONFIG));
             let help = "supply one for this node's name, or move it away so that the node asks the cluster for one";
             checks.refuse(&named_after("FileAvailable", paths::KUBELET_KUBECONFIG), fault.help(help));
@@ -117,14 +117,13 @@ fn other_clusters_files(join: &Join, found: &Found, checks: &mut Checks) -> Resu
     Ok(())
 }
 
-/// Two machines under one name would take each other's pods. No flag lets that through.
+/// Two machines under one name would take each other's pods. The check cannot be ignored.
 async fn refuse_taken_name(join: &Join, found: &Found, step: &Step) -> Result<()> {
     let name = &join.name;
     let Some(existing) = found.api.get::<Node>(step, None, name.as_str()).await? else { return Ok(()) };
     let its_machine =
         existing.status.as_ref().and_then(|status| status.node_info.as_ref()).map(|info| &info.machine_id);
-    let cluster = found.kubeconfig.cluster()?;
-    let has_certificate = discovery::own_kubeconfig(join)?.is_some_and(|own| discovery::same_authority(&own, cluster));
+    let has_certificate = discovery::own_kubeconfig_for(join, found.kubeconfig.cluster()?)?.is_some();
     if has_certificate && its_machine == Some(&machine_id().unwrap_or_default()) {
         step.note(format!("{name} is this very node, joining again"));
     } else if node::is_ready(&existing) {

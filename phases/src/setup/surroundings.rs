@@ -56,7 +56,7 @@ pub fn runtime_socket(environment: &Environment, given: Option<RuntimeSocket>) -
 /// The runtime that the node's agent was told to use.
 pub fn socket_in_use(environment: &Environment) -> Option<RuntimeSocket> {
     let bytes = environment.files.read(paths::KUBELET_CONFIG).ok()??;
-    yaml::from_str::<Value>(&yaml::decode(&bytes).ok()?).ok()?["containerRuntimeEndpoint"].as_str()?.parse().ok()
+    yaml::from_bytes::<Value>(&bytes).ok()?["containerRuntimeEndpoint"].as_str()?.parse().ok()
 }
 
 /// Where the runtime looks for CNI configurations.

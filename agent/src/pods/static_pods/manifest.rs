@@ -16,7 +16,7 @@ use crate::pods::pod::{HASH, Origin, Pod, SEEN, SOURCE};
 
 /// The pod, and the fields that were passed over: as for the kubelet, they may be those of a later Kubernetes.
 pub fn parse(bytes: &[u8], node: &NodeName) -> Result<(Pod, Vec<Fault>)> {
-    let document: Value = yaml::from_str(&yaml::decode(bytes)?)?;
+    let document: Value = yaml::from_bytes(bytes)?;
     ensure!(document["apiVersion"] == "v1" && document["kind"] == "Pod", "it is not a v1 Pod");
     // The uid comes from the content, so a comment changes nothing and any real edit makes a new pod.
     let uid = hex::encode(&digest(&SHA256, format!("{node}\n{}", sorted(&document)).as_bytes()).as_ref()[..16]);
