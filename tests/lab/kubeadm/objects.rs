@@ -44,6 +44,8 @@ fn init_and_token_leave_the_objects_that_kubeadm_leaves() {
 
 fn objects(cluster: &Cluster) -> Value {
     cluster.wait("-n kube-public configmap/cluster-info", |info| info["data"]["jws-kubeconfig-second"].is_string());
+    let revision = "deployment.kubernetes.io/revision";
+    cluster.wait("-n kube-system deployment/coredns", |coredns| coredns["metadata"]["annotations"][revision] == "1");
     let kinds = "configmaps,secrets,serviceaccounts,services,deployments,daemonsets,roles,rolebindings,\
                  clusterroles,clusterrolebindings,nodes";
     let Value::Array(found) = cluster.get(&format!("{kinds} --all-namespaces"))["items"].take() else {
