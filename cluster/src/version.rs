@@ -18,6 +18,11 @@ impl KubernetesVersion {
         self.0.minor
     }
 
+    /// Such as v1.34.0-beta.0.1+0123456789abcd. A vendor's release has the `+` alone.
+    pub fn is_ci_build(&self) -> bool {
+        !self.0.pre.is_empty() && !self.0.build.is_empty()
+    }
+
     /// A tag cannot hold the `+` of a CI build.
     pub fn image_tag(&self) -> String {
         self.to_string().replace('+', "_")
@@ -59,6 +64,11 @@ pub enum Channel {
 pub struct Label(String);
 
 impl Label {
+    /// `stable-1.MINOR`, or else `latest-1.MINOR`.
+    pub fn of_minor(minor: u64, is_stable: bool) -> Self {
+        Self(format!("{}-1.{minor}", if is_stable { "stable" } else { "latest" }))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

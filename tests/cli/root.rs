@@ -49,8 +49,16 @@ impl Root {
 
     /// Runs nodectl with these words, in the directory that holds `cluster.yaml`.
     pub fn run(&self, words: &str) -> Outcome {
+        self.run_with(&[], words)
+    }
+
+    pub fn run_with(&self, variables: &[(&str, &str)], words: &str) -> Outcome {
         let mut command = cargo_bin_cmd!("nodectl");
-        command.env_clear().env("NODECTL_OFFLINE", "1").current_dir(self.directory.path());
+        command
+            .env_clear()
+            .env("NODECTL_OFFLINE", "1")
+            .envs(variables.iter().copied())
+            .current_dir(self.directory.path());
         let output =
             command.arg("--rootfs").arg(self.path("")).args(words.split_whitespace()).output().expect("nodectl runs");
         let text = |bytes| String::from_utf8(bytes).expect("nodectl prints text");

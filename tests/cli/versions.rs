@@ -1,28 +1,59 @@
 //! Labels such as `stable-1.34`, against a server on loopback.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
+use std::time::Duration;
 
 use crate::root::{Outcome, Root};
 
+const NO_CA_BUNDLE: [(&str, &str); 2] = [("SSL_CERT_FILE", "/dev/null"), ("SSL_CERT_DIR", "/nonexistent")];
+
+/// Hands each connection to `answer`.
+fn listen(answer: impl Fn(TcpStream) + Send + 'static) -> SocketAddr {
+    let listener = TcpListener::bind("127.0.0.1:0").expect("a port on loopback");
+    let address = listener.local_addr().expect("an address");
+    thread::spawn(move || listener.incoming().flatten().for_each(answer));
+    address
+}
+
+/// Reads a request, and gives its first line.
+fn request(stream: &TcpStream) -> String {
+    let head = BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    head.reduce(|first, _| first).unwrap_or_default()
+}
+
+/// A server, or a proxy, that has these files; and the requests that it gets.
+fn serve(files: &[(&'static str, &str)]) -> (String, Receiver<String>) {
+    let files: Vec<_> = files.iter().map(|&(path, body)| (path, body.to_owned())).collect();
+    let (note, requests) = mpsc::channel();
+    let address = listen(move |mut stream| {
+        let request = request(&stream);
+        let found = files.iter().find(|(path, _)| request.ends_with(&format!("{path} HTTP/1.1")));
+        let (status, body) = found.map_or(("404 Not Found", ""), |(_, body)| ("200 OK", body));
+        note.send(request).ok();
+        write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len()).ok();
+    });
+    (format!("http://{address}"), requests)
+}
+
+fn images_at(base: &str, version: &str, variables: &[(&str, &str)]) -> Outcome {
+    let sources = format!("--offline=false --release-url {base}/release --ci-url {base}/ci/");
+    Root::new().run_with(variables, &format!("config images list --kubernetes-version {version} {sources}"))
+}
+
 /// Lists the images of `version`, with a server that has these files.
 fn images(version: &str, files: &[(&'static str, &str)]) -> Outcome {
-    let listener = TcpListener::bind("127.0.0.1:0").expect("a port on loopback");
-    let base = format!("http://{}", listener.local_addr().expect("an address"));
-    let files: Vec<_> = files.iter().map(|&(path, body)| (path, body.to_owned())).collect();
-    thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> =
-                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            let found = files.iter().find(|(path, _)| head[0].starts_with(&format!("GET {path} ")));
-            let (status, body) = found.map_or(("404 Not Found", ""), |(_, body)| ("200 OK", body));
-            write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len())
-                .ok();
-        }
-    });
-    let sources = format!("--offline=false --release-url {base}/release --ci-url {base}/ci/");
-    Root::new().run(&format!("config images list --kubernetes-version {version} {sources}"))
+    images_at(&serve(files).0, version, &[])
+}
+
+/// Asks for a label over HTTPS, trusting a CA of the test's own in place of the host's.
+fn images_over_tls(address: &str, variables: &[(&str, &str)]) -> Outcome {
+    let authority = Root::new();
+    authority.run("init phase certs ca --config cluster.yaml").success();
+    let bundle = authority.file("pki/ca.crt").display().to_string();
+    images_at(&format!("https://{address}"), "stable-1.34", &[variables, &[("SSL_CERT_FILE", &bundle)]].concat())
 }
 
 #[track_caller]
@@ -61,5 +92,117 @@ fn a_wrong_answer_is_an_error() {
     let answer = |body: &str| images("stable-1.34", &[("/release/stable-1.34.txt", body)]);
     answer("<html>Sign in</html>").refusal(&["not a version"]);
     answer("v1.33.0").refusal(&["not a version of stable-1.34"]);
+    answer("").refusal(&["not a version"]);
+    answer("v1.34.4-5+0123abc").refusal(&["is a CI build", "ci/stable-1.34"]);
     answer(&"9".repeat(100_000)).refusal(&["longer than"]);
+}
+
+#[test]
+fn an_answer_that_is_not_whole_http_is_an_error() {
+    for answer in ["SSH-2.0-OpenSSH\r\n", "HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\nv1.34.1"] {
+        let address = listen(move |mut stream| {
+            request(&stream);
+            stream.write_all(answer.as_bytes()).ok();
+        });
+        images_at(&format!("http://{address}"), "stable-1.34", &[]).refusal(&["its answer is broken"]);
+    }
+}
+
+#[test]
+fn a_server_that_stalls_or_trickles_is_an_error() {
+    let stall = |mut stream: TcpStream| drop(stream.read_to_end(&mut Vec::new()));
+    let trickle = |mut stream: TcpStream| {
+        request(&stream);
+        stream.write_all(b"HTTP/1.1 200 OK\r\n\r\nv1.34.1").ok();
+        while stream.write_all(b" ").is_ok() {
+            thread::sleep(Duration::from_millis(500));
+        }
+    };
+    let plain = |address| images_at(&format!("http://{address}"), "stable-1.34", &[]);
+    thread::scope(|scope| {
+        scope.spawn(|| plain(listen(stall)).refusal(&["no whole answer"]));
+        scope.spawn(|| plain(listen(trickle)).refusal(&["no whole answer"]));
+        scope.spawn(|| images_over_tls(&listen(stall).to_string(), &[]).refusal(&["no whole answer"]));
+    });
+}
+
+#[tokio::test]
+async fn a_connection_that_cannot_be_made_falls_back() {
+    let socket = tokio::net::TcpSocket::new_v4().expect("a socket");
+    socket.bind(([127, 0, 0, 1], 0).into()).expect("a port on loopback");
+    let address = socket.local_addr().expect("an address");
+    let plain = || images_at(&format!("http://nobody:hunter2@{address}"), "stable-1.34", &[]);
+    assert!(!plain().success().says(&["refused", "built-in v1.34."]).stderr.contains("hunter2"));
+
+    // With its queue full, a listener drops new connections as a firewall would.
+    let _listener = socket.listen(0).expect("a listener");
+    let _queued = TcpStream::connect(address).expect("room for one");
+    let words = ["no connection within", "built-in v1.34."];
+    thread::scope(|scope| {
+        scope.spawn(|| plain().success().says(&words));
+        scope.spawn(|| images_over_tls(&address.to_string(), &[]).success().says(&words));
+    });
+}
+
+#[test]
+fn variables_name_the_bases_and_flags_win_over_them() {
+    let (base, _) =
+        serve(&[("/a/latest.txt", "v1.34.7"), ("/b/latest.txt", "v1.35.0-1+f"), ("/c/latest.txt", "v1.34.8+vendor")]);
+    let (release, ci) = (format!("{base}/a"), format!("{base}/b"));
+    let variables = [("NODECTL_OFFLINE", "0"), ("NODECTL_RELEASE_URL", &release), ("NODECTL_CI_URL", &ci)];
+    let image = |words: &str| {
+        api_server(Root::new().run_with(&variables, &format!("config images list --kubernetes-version {words}")))
+    };
+    assert!(image("latest").ends_with(":v1.34.7"));
+    assert!(image("ci/latest").ends_with(":v1.35.0-1_f"));
+    assert!(image(&format!("latest --release-url {base}/c")).ends_with(":v1.34.8_vendor"));
+}
+
+#[test]
+fn nothing_is_asked_when_offline_or_for_an_exact_version() {
+    let (base, requests) = serve(&[]);
+    let variables = [("NODECTL_RELEASE_URL", base.as_str()), ("NODECTL_CI_URL", &base)];
+    let list = |words| Root::new().run_with(&variables, &format!("config images list --kubernetes-version {words}"));
+    list("stable-1.34").success().says(&["--offline", "built-in v1.34."]);
+    list("ci/latest").refusal(&["--offline"]);
+    list("stable-1.20").refusal(&["stable-1.20 is not supported"]);
+    list("v1.34.1 --offline=false").success();
+    assert_eq!(requests.try_recv().ok(), None);
+}
+
+#[test]
+fn a_base_that_is_no_web_address_is_an_error() {
+    for base in ["ftp://127.0.0.1", "127.0.0.1/release", "http://", "http://127.0.0.1:port", "https://[::1"] {
+        for (flag, label) in [("release-url", "stable"), ("ci-url", "ci/latest")] {
+            let words = format!("config images list --kubernetes-version {label} --offline=false --{flag} {base}");
+            Root::new().run(&words).refusal(&[flag]);
+        }
+    }
+}
+
+#[test]
+fn proxy_variables_are_honoured() {
+    let (base, _) = serve(&[("/release/stable-1.34.txt", "v1.34.1")]);
+    let (proxy, requests) = serve(&[("/release/stable-1.34.txt", "v1.34.2")]);
+    let is_proxied = |variables: &[_]| api_server(images_at(&base, "stable-1.34", variables)).ends_with(":v1.34.2");
+    for name in ["HTTP_PROXY", "http_proxy", "ALL_PROXY"] {
+        assert!(is_proxied(&[(name, &proxy)]), "{name}");
+        assert_eq!(requests.try_recv(), Ok(format!("GET {base}/release/stable-1.34.txt HTTP/1.1")));
+    }
+    for exempt in [("NO_PROXY", "a.test, 127.0.0.1"), ("no_proxy", "127.0.0.0/8"), ("NO_PROXY", "*")] {
+        assert!(!is_proxied(&[("HTTP_PROXY", &proxy), exempt]), "{exempt:?}");
+    }
+    assert!(!is_proxied(&[("HTTPS_PROXY", &proxy)]));
+
+    let address = base.trim_start_matches("http://");
+    images_over_tls(address, &[("HTTPS_PROXY", &proxy), ("NO_PROXY", "a.test")]).success().says(&["built-in v1.34."]);
+    assert_eq!(requests.try_recv(), Ok(format!("CONNECT {address} HTTP/1.1")));
+}
+
+#[test]
+fn only_https_needs_a_ca_bundle() {
+    let (base, _) = serve(&[("/release/stable-1.34.txt", "v1.34.9")]);
+    assert!(api_server(images_at(&base, "stable-1.34", &NO_CA_BUNDLE)).ends_with(":v1.34.9"));
+    let secure = images_at(&base.replace("http:", "https:"), "stable-1.34", &NO_CA_BUNDLE);
+    secure.success().says(&["install ca-certificates", "built-in v1.34."]);
 }

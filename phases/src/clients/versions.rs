@@ -36,6 +36,11 @@ impl VersionSources {
         Release::new(version, request.channel)
     }
 
+    /// The newest release of 1.`minor`, which may be a pre-release unless `is_stable`.
+    pub async fn newest(&self, minor: u64, is_stable: bool, step: &Step) -> Result<KubernetesVersion, Fault> {
+        self.follow(&Label::of_minor(minor, is_stable), Channel::Release, step).await
+    }
+
     async fn follow(&self, label: &Label, channel: Channel, step: &Step) -> Result<KubernetesVersion, Fault> {
         let fallback = releases::fallback(label)?;
         let mut answer = self.look_up(label, channel).await?;
@@ -63,21 +68,57 @@ impl VersionSources {
         if self.offline {
             return Ok(Err("--offline forbids it".into()));
         }
-        let base = if channel == Channel::Ci { &self.ci_url } else { &self.release_url };
-        let url = format!("{}/{}.txt", base.trim_end_matches('/'), label.as_str());
+        let url = self.address(label, channel)?;
         let wrong = |why: String| {
             Fault::new(format!("cannot use {}: {why}", download::shown(&url)))
                 .help("check the address and any proxy, or name an exact version")
         };
         let body = match download::fetch(&url, MAX_ANSWER_BYTES).await {
             Ok(body) => body,
-            Err(error @ download::Error::TooLong(_)) => return Err(wrong(error.to_string())),
-            Err(error) => return Ok(Err(format!("{}: {error}", download::shown(&url)))),
+            Err(download::Error::Unavailable(why)) => return Ok(Err(format!("{}: {why}", download::shown(&url)))),
+            Err(error) => return Err(wrong(error.to_string())),
         };
-        match String::from_utf8_lossy(&body).trim().parse() {
+        match String::from_utf8_lossy(&body).trim().parse::<KubernetesVersion>() {
+            Ok(version) if channel == Channel::Release && version.is_ci_build() => {
+                Err(wrong(format!("{version} is a CI build, whose images are not among the releases"))
+                    .help(format!("ask for ci/{}, and name its bucket with --ci-url", label.as_str())))
+            }
             Ok(version) if label.admits(&version) => Ok(Ok(version)),
             Ok(version) => Err(wrong(format!("{version} is not a version of {}", label.as_str()))),
             Err(_) => Err(wrong("its answer is not a version".into())),
         }
+    }
+
+    fn address(&self, label: &Label, channel: Channel) -> Result<String, Fault> {
+        let (setting, base) = match channel {
+            Channel::Release => ("--release-url (NODECTL_RELEASE_URL)", &self.release_url),
+            Channel::Ci => ("--ci-url (NODECTL_CI_URL)", &self.ci_url),
+        };
+        // Checked alone, or the label would pass for the host of `http://`. Not shown, as it may hold a password.
+        let mut url = download::web_address(base).map_err(|error| {
+            Fault::new(error.to_string()).about(setting).help("write an address such as https://mirror.example/release")
+        })?;
+        url.set_path(&format!("{}/{}.txt", url.path().trim_end_matches('/'), label.as_str()));
+        Ok(url.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_lies_below_its_base() {
+        let sources = VersionSources { ci_url: "http://a.test/ci/?key=1".into(), ..VersionSources::default() };
+        let address = |is_stable, channel| sources.address(&Label::of_minor(35, is_stable), channel).unwrap();
+        assert_eq!(address(true, Channel::Release), "https://dl.k8s.io/release/stable-1.35.txt");
+        assert_eq!(address(false, Channel::Ci), "http://a.test/ci/latest-1.35.txt?key=1");
+    }
+
+    #[tokio::test]
+    async fn the_newest_of_a_minor_falls_back_within_it() {
+        let (sources, step) = (VersionSources { offline: true, ..VersionSources::default() }, Step::new(drop));
+        assert_eq!(sources.newest(34, true, &step).await.unwrap().minor(), 34);
+        assert_eq!(sources.newest(99, false, &step).await.unwrap_err().message, "latest-1.99 is not supported");
     }
 }
