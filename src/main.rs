@@ -1,6 +1,7 @@
 //! The command line. Each command is a file here that parses, calls and prints; `shell` is what they share.
 
 mod agent;
+mod bundle;
 mod certs;
 mod completion;
 mod config;
@@ -47,6 +48,7 @@ enum Command {
     Certs(certs::Certs),
     Kubeconfig(kubeconfig::Kubeconfig),
     Config(config::Config),
+    Bundle(bundle::Bundle),
     Agent(agent::Agent),
     Completion(completion::Completion),
     Version(version::Version),
@@ -64,6 +66,7 @@ impl Command {
             Self::Certs(command) => session.interruptibly(command.run(session)).await,
             Self::Kubeconfig(command) => session.interruptibly(command.run(session)).await,
             Self::Config(command) => session.interruptibly(command.run(session)).await,
+            Self::Bundle(command) => command.run(session).await,
             Self::Agent(command) => command.run(session).await,
             Self::Completion(command) => command.run(),
             Self::Version(command) => command.run(),

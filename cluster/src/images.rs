@@ -6,6 +6,8 @@ use crate::version::Channel;
 
 pub const DEFAULT_REPOSITORY: &str = "registry.k8s.io";
 const CI_REPOSITORY: &str = "gcr.io/k8s-staging-ci-images";
+/// Kubernetes' programs that only control planes run.
+pub const CONTROL_PLANE: [&str; 3] = ["kube-apiserver", "kube-controller-manager", "kube-scheduler"];
 
 #[derive(Clone, Copy)]
 pub struct Images<'a> {
@@ -49,14 +51,15 @@ impl Images<'_> {
 
     /// All that a control plane needs, with `sandbox` as the image that holds each pod's namespaces.
     pub fn all(&self, sandbox: String) -> Vec<String> {
-        let control_plane = ["kube-apiserver", "kube-controller-manager", "kube-scheduler"];
-        let rest = [
-            (!self.cluster.proxy.disabled).then(|| self.kubernetes("kube-proxy")),
-            (!self.cluster.dns.disabled).then(|| self.coredns().reference),
-            Some(sandbox),
-            self.cluster.etcd.local().map(|etcd| self.etcd(etcd).reference),
-        ];
-        control_plane.map(|program| self.kubernetes(program)).into_iter().chain(rest.into_iter().flatten()).collect()
+        let etcd = self.cluster.etcd.local().map(|etcd| self.etcd(etcd).reference);
+        let programs = CONTROL_PLANE.map(|program| self.kubernetes(program));
+        programs.into_iter().chain(self.addons()).chain([sandbox]).chain(etcd).collect()
+    }
+
+    /// Those that any node may have to run.
+    pub fn addons(&self) -> impl Iterator<Item = String> {
+        let proxy = (!self.cluster.proxy.disabled).then(|| self.kubernetes("kube-proxy"));
+        proxy.into_iter().chain((!self.cluster.dns.disabled).then(|| self.coredns().reference))
     }
 
     fn repository<'a>(&'a self, own: Option<&'a str>) -> &'a str {
@@ -72,7 +75,8 @@ impl Image {
     }
 }
 
-fn version_of(tag: &str) -> Option<(u64, u64, u64)> {
+/// The three numbers that a tag begins with.
+pub fn version_of(tag: &str) -> Option<(u64, u64, u64)> {
     let mut numbers = tag.trim_start_matches('v').split(['.', '-', '_', '@']).map(|number| number.parse().ok());
     Some((numbers.next()??, numbers.next()??, numbers.next()??))
 }

@@ -19,6 +19,7 @@ macro_rules! serde_as_text {
 
 pub mod access;
 pub mod addons;
+pub mod bundle;
 pub mod config;
 pub mod discovery;
 pub mod duration;

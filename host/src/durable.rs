@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -16,15 +16,46 @@ const TEMPORARY_PREFIX: &str = ".nodectl-";
 
 /// Gives `path` this content and mode, making its directory if need be.
 pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>, mode: u32) -> Result<()> {
-    let path = path.as_ref();
-    replace(path, |directory| {
-        let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(directory)?;
-        file.write_all(content.as_ref())?;
-        file.as_file().set_permissions(Permissions::from_mode(mode))?;
-        file.as_file().sync_all()?;
-        Ok(file.into_temp_path())
-    })
-    .with_context(|| format!("cannot write {}", path.display()))
+    let draft = Draft::new(path.as_ref())?;
+    draft.file().write_all(content.as_ref()).with_context(|| cannot_write(draft.path()))?;
+    draft.commit(mode)
+}
+
+/// A file in the making, for content too large to hold. Dropped before [`Self::commit`], it leaves nothing.
+pub struct Draft {
+    temporary: tempfile::NamedTempFile,
+    path: PathBuf,
+}
+
+impl Draft {
+    pub fn new(path: &Path) -> Result<Self> {
+        let directory = directory_of(path);
+        let temporary = make_directories(directory, 0o755)
+            .and_then(|()| tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(directory));
+        Ok(Self { temporary: temporary.with_context(|| cannot_write(path))?, path: path.into() })
+    }
+
+    pub fn file(&self) -> &File {
+        self.temporary.as_file()
+    }
+
+    /// The name that it will have.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn commit(self, mode: u32) -> Result<()> {
+        replace(&self.path, |_| {
+            self.temporary.as_file().set_permissions(Permissions::from_mode(mode))?;
+            self.temporary.as_file().sync_all()?;
+            Ok(self.temporary.into_temp_path())
+        })
+        .with_context(|| cannot_write(&self.path))
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 /// Makes `link` a symbolic link to `target`, in place of whatever it was.

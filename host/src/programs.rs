@@ -24,7 +24,7 @@ pub(crate) fn is_executable(path: &Path) -> bool {
 }
 
 /// What a program prints when it succeeds on `input`. Otherwise the error holds its complaint.
-pub(crate) async fn output(name: &str, arguments: &[&str], input: &str) -> Result<String> {
+pub async fn output(name: &str, arguments: &[&str], input: &str) -> Result<String> {
     let program = find(name).with_context(|| format!("{name} is not installed"))?;
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);

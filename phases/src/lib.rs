@@ -1,5 +1,6 @@
 //! The phases of `init`, `join` and `reset`, what runs them, and the clients that they need.
 
+pub mod bundle;
 pub mod certificates;
 pub mod clients;
 pub mod environment;

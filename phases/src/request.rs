@@ -25,6 +25,8 @@ pub struct Options {
     pub node_agent: Option<NodeAgent>,
     pub pod_network: Option<PodNetwork>,
     pub versions: VersionSources,
+    /// Where images come from, in place of a registry.
+    pub bundle: Option<PathBuf>,
     pub upload_certs: bool,
     pub skip_token_print: bool,
     pub skip_certificate_key_print: bool,

@@ -122,6 +122,11 @@ pub const FLAGS: &[Flag] = flags! {
         => |d, text| d.request.options.versions.ci_url = web_address(text)?;
     "offline" Nothing "Look up no label, and use the built-in version for it"
         => |d, text| d.request.options.versions.offline = boolean(text)?;
+    "bundle" One("FILE") "Take the versions and images from a file of `nodectl bundle create`, and use no registry"
+        => |d, text| {
+            d.request.options.bundle = Some(text.into());
+            d.request.options.versions.offline = true;
+        };
     "image-repository" One("REPOSITORY") "Where the images come from [default: registry.k8s.io]"
         => |d, text| d.request.configuration.cluster.image_repository = text.into();
     "feature-gates" List("GATE=BOOL") "kubeadm's own feature gates"

@@ -1,6 +1,7 @@
 //! The container runtime, through CRI v1.
 
 mod containers;
+pub mod ctr;
 mod images;
 mod sandboxes;
 mod settings;

@@ -12,6 +12,7 @@ use super::{Error, Result, Runtime, cri};
 pub struct Settings {
     pub cgroup_driver: Option<CgroupDriver>,
     pub sandbox_image: Option<String>,
+    pub snapshotter: Option<String>,
     pub cni_config_dir: Option<PathBuf>,
     pub cni_bin_dirs: Option<Vec<PathBuf>>,
 }
@@ -49,6 +50,7 @@ impl Settings {
                 Some(false) | None => CgroupDriver::Cgroupfs,
             }),
             sandbox_image: text(&config["sandboxImage"]),
+            snapshotter: text(&containerd["snapshotter"]),
             cni_config_dir: text(&cni["confDir"]).map(PathBuf::from),
             cni_bin_dirs: (!bin_dirs.is_empty()).then_some(bin_dirs),
         }

@@ -29,6 +29,7 @@ use nodectl_cluster::version::Wanted;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+use crate::bundle::Bundle;
 use crate::clients::api::Api;
 use crate::environment::Environment;
 use crate::request::{Options, Request};
@@ -61,6 +62,9 @@ impl Workflow for Init {
         let environment = Rc::new(Environment::new(&options));
         if selection.count("preflight") + selection.count("wait-control-plane") > 0 {
             environment.permit("check or start this host's services")?;
+        }
+        if options.bundle.is_some() && selection.skips("preflight") {
+            step.warn(Bundle::not_loaded());
         }
         // The cluster remembers an add-on that was left out, so that no upgrade brings it in.
         configuration.cluster.dns.disabled |= selection.skips("addon/coredns");
@@ -188,6 +192,10 @@ pub(crate) async fn settle(
         None if surroundings::other_pod_network(&environment, &socket).await.is_some() => PodNetwork::None,
         None => PodNetwork::Builtin,
     };
+    let bundle = Bundle::requested(&environment.files, options)?;
+    if let Some(bundle) = &bundle {
+        bundle.contents().settle(cluster)?;
+    }
     if let (Wanted::Label(label), Some(record)) = (&cluster.kubernetes_version.wanted, record)
         && label.admits(&record.kubernetes_version)
     {
@@ -210,5 +218,5 @@ pub(crate) async fn settle(
         pod_network,
         token: None,
     };
-    Ok(Setup::new(environment, plan, options, choices))
+    Ok(Setup::new(environment, plan, options, choices).with_bundle(bundle))
 }

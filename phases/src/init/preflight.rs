@@ -26,12 +26,16 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     if let Etcd::External(etcd) = &plan.cluster.etcd {
         external_etcd::check(&mut checks, &setup.environment.files, etcd).await;
     }
+    // Before containerd is started, and in a dry run too.
+    if let Some(bundle) = &setup.bundle {
+        bundle.verify(step).await?;
+    }
     if let Some(working) = runtime::check(&mut checks, &setup.environment, &plan.runtime_socket()).await? {
         if setup.choices.pod_network == PodNetwork::Builtin {
             working.check_pod_network(&mut checks);
         }
         let images = plan.images(release);
-        working.provide(&mut checks, &images.all(working.sandbox_image(images)), &plan.registration).await?;
+        setup.provide_images(&mut checks, &working, &images.all(working.sandbox_image(images))).await?;
     }
     checks.conclude()?;
     setup.claim(step).await

@@ -44,24 +44,24 @@ macro_rules! manifest {
 }
 
 pub const PHASES: &[Phase<Init>] = &[
-    Phase::new("preflight", "Check this host, and pull the images", |init, step| preflight::run(init, step).boxed_local())
-        .flags("cri-socket ignore-preflight-errors image-repository kubernetes-version node-agent pod-network"),
+    Phase::new("preflight", "Check this host, and pull or load the images", |init, step| preflight::run(init, step).boxed_local())
+        .flags("bundle cri-socket ignore-preflight-errors image-repository kubernetes-version node-agent pod-network"),
     Phase::group("certs", "Make the certificates", CERTS).flags("cert-dir kubernetes-version").regardless(),
     Phase::group("kubeconfig", "Make the kubeconfigs", KUBECONFIGS)
         .flags("apiserver-advertise-address apiserver-bind-port cert-dir control-plane-endpoint kubeconfig-dir kubernetes-version")
         .regardless(),
-    Phase::group("etcd", "Write etcd's static pod", ETCD).flags("cert-dir image-repository kubernetes-version patches"),
+    Phase::group("etcd", "Write etcd's static pod", ETCD).flags("bundle cert-dir image-repository kubernetes-version patches"),
     Phase::group("control-plane", "Write the control plane's static pods", CONTROL_PLANE)
-        .flags("cert-dir image-repository kubernetes-version patches"),
+        .flags("bundle cert-dir image-repository kubernetes-version patches"),
     Phase::new("kubelet-start", "Configure and start the node agent", |init: &Init, step| {
         agent::start(&init.setup, &init.kubelet, false, step).boxed_local()
     })
-    .flags("cri-socket image-repository kubernetes-version node-agent node-name patches pod-network"),
+    .flags("bundle cri-socket image-repository kubernetes-version node-agent node-name patches pod-network"),
     Phase::new("wait-control-plane", "Wait for the control plane to start", |init, step| {
         control_plane::wait(&init.setup, step).boxed_local()
     }),
     Phase::group("upload-config", "Store the configuration in the cluster", UPLOAD_CONFIG)
-        .flags("cri-socket kubeconfig")
+        .flags("bundle cri-socket kubeconfig")
         .together(),
     Phase::new("upload-certs", "Store the shared certificates in the cluster, if asked", |init, step| {
         upload_certs::run(init, step).boxed_local()
@@ -80,7 +80,7 @@ pub const PHASES: &[Phase<Init>] = &[
     .together(),
     Phase::group("kubelet-finalize", "Finish the node's own credentials", KUBELET_FINALIZE).flags("cert-dir").together(),
     Phase::group("addon", "Install CoreDNS and kube-proxy", ADDONS)
-        .flags("image-repository kubeconfig kubernetes-version print-manifest")
+        .flags("bundle image-repository kubeconfig kubernetes-version print-manifest")
         .together(),
     Phase::new("wait-node-ready", "Wait until a pod can run", |init, step| wait_until_usable::run(init, step).boxed_local())
         .needs(&["kubelet-start", "wait-control-plane", "upload-config/kubeadm", "control-plane/controller-manager"])

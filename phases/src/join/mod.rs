@@ -24,6 +24,7 @@ use nodectl_cluster::{paths, yaml};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+use crate::bundle::Bundle;
 use crate::clients::api::Api;
 use crate::environment::Environment;
 use crate::request::{Options, Request};
@@ -36,6 +37,7 @@ pub struct Join {
     options: Options,
     name: NodeName,
     patches: Patches,
+    bundle: Option<Rc<Bundle>>,
     /// What an earlier run settled on.
     record: Option<NodeRecord>,
     cluster: OnceCell<Found>,
@@ -65,12 +67,16 @@ impl Workflow for Join {
         if selection.count("preflight") > 0 {
             environment.permit("check or start this host's services")?;
         }
+        if options.bundle.is_some() && selection.skips("preflight") {
+            step.warn(Bundle::not_loaded());
+        }
         let record = environment.record()?;
         let registration = &mut configuration.node_registration;
         registration.cri_socket = Some(surroundings::runtime_socket(&environment, registration.cri_socket.take())?);
         let join = Self {
             name: surroundings::node_name(registration, record.as_ref())?,
             patches: read_patches(&environment.files, &configuration.patches, step)?,
+            bundle: Bundle::requested(&environment.files, &options)?,
             cluster: OnceCell::new(),
             has_added_member: Cell::new(false),
             environment,
@@ -174,7 +180,7 @@ impl Join {
             kubeconfig,
             joiner,
             api,
-            setup: setup.with(self.configuration.timeouts, self.patches.clone()),
+            setup: setup.with(self.configuration.timeouts, self.patches.clone()).with_bundle(self.bundle.clone()),
             kubelet,
         })
     }

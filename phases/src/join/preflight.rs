@@ -13,6 +13,7 @@ use nodectl_host::pki::{Credential, read_kubeconfig, trusted_by};
 use tokio::time::timeout;
 
 use super::{Found, Join, discovery};
+use crate::bundle::Bundle;
 use crate::preflight::{BRIEFLY, Checks, machine, named_after, runtime};
 use crate::runner::Step;
 use crate::setup::agent::{DEFAULT_PORT, Instructions};
@@ -32,6 +33,13 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     machine::any_node(&mut checks, join.agent()).await?;
     machine::agent_port(&mut checks, DEFAULT_PORT, join.record.is_some()).await;
     machine::forwarding(&mut checks, addresses::default_address().await?);
+    // Before containerd is started, and in a dry run too.
+    if let Some(bundle) = &join.bundle {
+        bundle.verify(step).await?;
+        if !checks.has_failed() {
+            refuse_other_version(bundle, &join.cluster(step).await?.setup, step).await?;
+        }
+    }
     let working = runtime::check(&mut checks, &join.environment, &socket).await?;
     let found = match checks.has_failed() {
         true => timeout(BRIEFLY, join.cluster(step)).await.ok().and_then(Result::ok),
@@ -63,11 +71,26 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
         }
         let images = plan.images(release);
         let sandbox = working.sandbox_image(images);
-        let needed = if is_control_plane { images.all(sandbox) } else { vec![sandbox] };
-        working.provide(&mut checks, &needed, registration).await?;
+        let needed = match (is_control_plane, &join.bundle) {
+            (true, _) => images.all(sandbox),
+            // The agent could not pull the add-ons later.
+            (false, Some(_)) => images.addons().chain([sandbox]).collect(),
+            (false, None) => vec![sandbox],
+        };
+        setup.provide_images(&mut checks, &working, &needed).await?;
     }
     checks.conclude()?;
     setup.claim(step).await
+}
+
+/// The cluster's configuration stands, so a joining node's bundle settles nothing.
+async fn refuse_other_version(bundle: &Bundle, setup: &Setup, step: &Step) -> Result<(), Fault> {
+    let (bundled, running) = (&bundle.contents().kubernetes_version, &setup.release(step).await?.version);
+    if bundled == running {
+        return Ok(());
+    }
+    Err(Fault::new(format!("the bundle is for Kubernetes {bundled}, and the cluster runs {running}"))
+        .help(format!("use the cluster's own bundle, or make one with `--kubernetes-version {running}`")))
 }
 
 /// A second run converges on the node that is here, and must not turn it into another.

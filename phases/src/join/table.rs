@@ -21,7 +21,7 @@ macro_rules! with_discovery {
 pub const PHASES: &[Phase<Join>] = &[
     Phase::new("preflight", "Check this host and the cluster", |join, step| preflight::run(join, step).boxed_local())
         .flags(with_discovery!(
-            "apiserver-advertise-address apiserver-bind-port certificate-key control-plane cri-socket \
+            "apiserver-advertise-address apiserver-bind-port bundle certificate-key control-plane cri-socket \
              ignore-preflight-errors node-agent node-name"
         )),
     Phase::group("control-plane-prepare", "Prepare a control plane's files", PREPARE).flags("control-plane"),

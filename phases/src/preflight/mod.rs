@@ -29,6 +29,10 @@ impl<'a> Checks<'a> {
         Self { step, ignored, failed: Vec::new(), refused: Vec::new(), told: Vec::new() }
     }
 
+    pub fn step(&self) -> &'a Step {
+        self.step
+    }
+
     /// Notes a failure that stops the command.
     pub fn fail(&mut self, name: &str, fault: Fault) {
         if self.told.contains(&fault) {

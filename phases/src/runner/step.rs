@@ -1,7 +1,7 @@
 //! How a running phase speaks to the operator.
 
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nodectl_cluster::fault::Fault;
 
@@ -68,6 +68,15 @@ impl Step {
 
     pub fn output(&self, text: impl Into<String>) {
         self.send(Event::Output(text.into()));
+    }
+
+    /// Tells of the start and the end of work outside any workflow, as the runner does for a phase.
+    pub async fn timed<T, E>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+        let began = Instant::now();
+        self.send(Event::Started);
+        let outcome = work.await;
+        self.send(Event::Finished { took: began.elapsed(), succeeded: outcome.is_ok() });
+        outcome
     }
 
     pub(super) fn send(&self, event: Event) {

@@ -26,8 +26,11 @@ use nodectl_host::files::{Files, names_in};
 use nodectl_host::pki::{KeySupply, Pki};
 use tokio::sync::OnceCell;
 
+use crate::bundle::Bundle;
 use crate::clients::versions::VersionSources;
 use crate::environment::Environment;
+use crate::preflight::Checks;
+use crate::preflight::runtime::Working;
 use crate::request::Options;
 use crate::runner::Step;
 
@@ -38,6 +41,7 @@ pub struct Setup {
     pub keys: KeySupply,
     pub choices: Choices,
     pub patches: Patches,
+    pub bundle: Option<Rc<Bundle>>,
     kubeconfig_dir: PathBuf,
     versions: VersionSources,
     release: OnceCell<Release>,
@@ -61,6 +65,7 @@ impl Setup {
             timeouts: Timeouts::default(),
             choices,
             patches: Patches::default(),
+            bundle: None,
             kubeconfig_dir: options.kubeconfig_dir.clone().unwrap_or_else(|| paths::KUBERNETES_DIR.into()),
             versions: options.versions.clone(),
             release: OnceCell::new(),
@@ -69,6 +74,18 @@ impl Setup {
 
     pub fn with(self, timeouts: Timeouts, patches: Patches) -> Self {
         Self { timeouts, patches, ..self }
+    }
+
+    pub fn with_bundle(self, bundle: Option<Rc<Bundle>>) -> Self {
+        Self { bundle, ..self }
+    }
+
+    /// Sees that the runtime has `images`: from the bundle if there is one, or else from their registries.
+    pub async fn provide_images(&self, checks: &mut Checks<'_>, working: &Working, images: &[String]) -> Result<()> {
+        match &self.bundle {
+            Some(bundle) => bundle.provide(checks, working, &self.plan.runtime_socket(), images).await,
+            None => working.provide(checks, images, &self.plan.registration).await,
+        }
     }
 
     /// Looked up when it is first needed, so that a phase without a need for it works with no network.
