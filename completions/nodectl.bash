@@ -19,6 +19,9 @@ _nodectl() {
             nodectl,agent)
                 cmd="nodectl__subcmd__agent"
                 ;;
+            nodectl,bundle)
+                cmd="nodectl__subcmd__bundle"
+                ;;
             nodectl,certificates)
                 cmd="nodectl__subcmd__certs"
                 ;;
@@ -52,8 +55,29 @@ _nodectl() {
             nodectl,token)
                 cmd="nodectl__subcmd__token"
                 ;;
+            nodectl,upgrade)
+                cmd="nodectl__subcmd__upgrade"
+                ;;
             nodectl,version)
                 cmd="nodectl__subcmd__version"
+                ;;
+            nodectl__subcmd__bundle,create)
+                cmd="nodectl__subcmd__bundle__subcmd__create"
+                ;;
+            nodectl__subcmd__bundle,help)
+                cmd="nodectl__subcmd__bundle__subcmd__help"
+                ;;
+            nodectl__subcmd__bundle,verify)
+                cmd="nodectl__subcmd__bundle__subcmd__verify"
+                ;;
+            nodectl__subcmd__bundle__subcmd__help,create)
+                cmd="nodectl__subcmd__bundle__subcmd__help__subcmd__create"
+                ;;
+            nodectl__subcmd__bundle__subcmd__help,help)
+                cmd="nodectl__subcmd__bundle__subcmd__help__subcmd__help"
+                ;;
+            nodectl__subcmd__bundle__subcmd__help,verify)
+                cmd="nodectl__subcmd__bundle__subcmd__help__subcmd__verify"
                 ;;
             nodectl__subcmd__certs,certificate-key)
                 cmd="nodectl__subcmd__certs__subcmd__certificate__subcmd__key"
@@ -190,6 +214,9 @@ _nodectl() {
             nodectl__subcmd__help,agent)
                 cmd="nodectl__subcmd__help__subcmd__agent"
                 ;;
+            nodectl__subcmd__help,bundle)
+                cmd="nodectl__subcmd__help__subcmd__bundle"
+                ;;
             nodectl__subcmd__help,certs)
                 cmd="nodectl__subcmd__help__subcmd__certs"
                 ;;
@@ -220,8 +247,17 @@ _nodectl() {
             nodectl__subcmd__help,token)
                 cmd="nodectl__subcmd__help__subcmd__token"
                 ;;
+            nodectl__subcmd__help,upgrade)
+                cmd="nodectl__subcmd__help__subcmd__upgrade"
+                ;;
             nodectl__subcmd__help,version)
                 cmd="nodectl__subcmd__help__subcmd__version"
+                ;;
+            nodectl__subcmd__help__subcmd__bundle,create)
+                cmd="nodectl__subcmd__help__subcmd__bundle__subcmd__create"
+                ;;
+            nodectl__subcmd__help__subcmd__bundle,verify)
+                cmd="nodectl__subcmd__help__subcmd__bundle__subcmd__verify"
                 ;;
             nodectl__subcmd__help__subcmd__certs,certificate-key)
                 cmd="nodectl__subcmd__help__subcmd__certs__subcmd__certificate__subcmd__key"
@@ -493,6 +529,93 @@ _nodectl() {
             nodectl__subcmd__help__subcmd__token,list)
                 cmd="nodectl__subcmd__help__subcmd__token__subcmd__list"
                 ;;
+            nodectl__subcmd__help__subcmd__upgrade,apply)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade,diff)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__diff"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade,node)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade,plan)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__plan"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply,phase)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase,addon)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase,bootstrap-token)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__bootstrap__subcmd__token"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase,control-plane)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__control__subcmd__plane"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase,kubelet-config)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__kubelet__subcmd__config"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase,post-upgrade)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__post__subcmd__upgrade"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase,preflight)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__preflight"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase,resume)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__resume"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase,upload-config)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon,all)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__all"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon,coredns)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__coredns"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon,kube-proxy)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,all)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,kubeadm)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,kubelet)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node,phase)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase,addon)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase,control-plane)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__control__subcmd__plane"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase,kubelet-config)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__kubelet__subcmd__config"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase,post-upgrade)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__post__subcmd__upgrade"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase,preflight)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__preflight"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase,resume)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__resume"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon,all)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__all"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon,coredns)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__coredns"
+                ;;
+            nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon,kube-proxy)
+                cmd="nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy"
+                ;;
             nodectl__subcmd__init,phase)
                 cmd="nodectl__subcmd__init__subcmd__phase"
                 ;;
@@ -745,6 +868,186 @@ _nodectl() {
             nodectl__subcmd__token__subcmd__help,list)
                 cmd="nodectl__subcmd__token__subcmd__help__subcmd__list"
                 ;;
+            nodectl__subcmd__upgrade,apply)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply"
+                ;;
+            nodectl__subcmd__upgrade,diff)
+                cmd="nodectl__subcmd__upgrade__subcmd__diff"
+                ;;
+            nodectl__subcmd__upgrade,help)
+                cmd="nodectl__subcmd__upgrade__subcmd__help"
+                ;;
+            nodectl__subcmd__upgrade,node)
+                cmd="nodectl__subcmd__upgrade__subcmd__node"
+                ;;
+            nodectl__subcmd__upgrade,plan)
+                cmd="nodectl__subcmd__upgrade__subcmd__plan"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply,phase)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase,addon)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase,bootstrap-token)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__bootstrap__subcmd__token"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase,control-plane)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__control__subcmd__plane"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase,kubelet-config)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__kubelet__subcmd__config"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase,post-upgrade)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__post__subcmd__upgrade"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase,preflight)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__preflight"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase,resume)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__resume"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase,upload-config)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon,all)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__all"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon,coredns)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__coredns"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon,kube-proxy)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,all)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,kubeadm)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,kubelet)
+                cmd="nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help,apply)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help,diff)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__diff"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help,help)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__help"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help,node)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help,plan)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__plan"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply,phase)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase,addon)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase,bootstrap-token)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__bootstrap__subcmd__token"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase,control-plane)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__control__subcmd__plane"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase,kubelet-config)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__kubelet__subcmd__config"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase,post-upgrade)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__post__subcmd__upgrade"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase,preflight)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__preflight"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase,resume)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__resume"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase,upload-config)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon,all)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__all"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon,coredns)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__coredns"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon,kube-proxy)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,all)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,kubeadm)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config,kubelet)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node,phase)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase,addon)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase,control-plane)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__control__subcmd__plane"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase,kubelet-config)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__kubelet__subcmd__config"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase,post-upgrade)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__post__subcmd__upgrade"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase,preflight)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__preflight"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase,resume)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__resume"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon,all)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon__subcmd__all"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon,coredns)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon__subcmd__coredns"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon,kube-proxy)
+                cmd="nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node,phase)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase,addon)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase,control-plane)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__control__subcmd__plane"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase,kubelet-config)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__kubelet__subcmd__config"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase,post-upgrade)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__post__subcmd__upgrade"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase,preflight)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__preflight"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase,resume)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__resume"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon,all)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__all"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon,coredns)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__coredns"
+                ;;
+            nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon,kube-proxy)
+                cmd="nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy"
+                ;;
             *)
                 ;;
         esac
@@ -752,7 +1055,7 @@ _nodectl() {
 
     case "${cmd}" in
         nodectl)
-            opts="-v -h -V --rootfs --v --help --version init join reset token certs certificates kubeconfig config agent completion version supervise help"
+            opts="-v -h -V --rootfs --v --help --version init join upgrade reset token certs certificates kubeconfig config bundle agent completion version supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -800,6 +1103,204 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__bundle)
+            opts="-v -h --rootfs --v --help create verify help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__bundle__subcmd__create)
+            opts="-o -v -h --output --config --allow-unknown-fields --cri-socket --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --image --sandbox-image --arch --plain-http --registry-ca --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cri-socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --image-repository)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --feature-gates)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --image)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sandbox-image)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --arch)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plain-http)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --registry-ca)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__bundle__subcmd__help)
+            opts="create verify help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__bundle__subcmd__help__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__bundle__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__bundle__subcmd__help__subcmd__verify)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__bundle__subcmd__verify)
+            opts="-v -h --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --rootfs)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1930,7 +2431,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help)
-            opts="init join reset token certs kubeconfig config agent completion version supervise help"
+            opts="init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1946,6 +2447,48 @@ _nodectl() {
         nodectl__subcmd__help__subcmd__agent)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__bundle)
+            opts="create verify"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__bundle__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__bundle__subcmd__verify)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3357,6 +3900,426 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__help__subcmd__upgrade)
+            opts="plan apply node diff"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply)
+            opts="phase"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase)
+            opts="resume preflight control-plane upload-config kubelet-config bootstrap-token addon post-upgrade"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon)
+            opts="all coredns kube-proxy"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__all)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__coredns)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__bootstrap__subcmd__token)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__control__subcmd__plane)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__kubelet__subcmd__config)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__post__subcmd__upgrade)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__preflight)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__resume)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config)
+            opts="all kubeadm kubelet"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__diff)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node)
+            opts="phase"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase)
+            opts="resume preflight control-plane kubelet-config addon post-upgrade"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon)
+            opts="all coredns kube-proxy"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__all)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__coredns)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__control__subcmd__plane)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__kubelet__subcmd__config)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__post__subcmd__upgrade)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__preflight)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__resume)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__upgrade__subcmd__plan)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__help__subcmd__version)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -3372,7 +4335,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3459,6 +4422,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3578,7 +4545,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__addon__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --kubeconfig --print-manifest --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --kubeconfig --print-manifest --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3637,6 +4604,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3676,7 +4647,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__addon__subcmd__coredns)
-            opts="-v -h --config --allow-unknown-fields --dry-run --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --kubeconfig --print-manifest --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --kubeconfig --print-manifest --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3718,6 +4689,10 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --image-repository)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -3754,7 +4729,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
-            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --kubernetes-version --release-url --ci-url --offline --image-repository --kubeconfig --print-manifest --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --kubeconfig --print-manifest --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3805,6 +4780,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4682,7 +5661,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4741,6 +5720,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4776,7 +5759,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane__subcmd__apiserver)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --service-cidr --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --service-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4830,6 +5813,10 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --image-repository)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -4862,7 +5849,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane__subcmd__controller__subcmd__manager)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --pod-network --pod-network-cidr --kubernetes-version --release-url --ci-url --offline --image-repository --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --pod-network --pod-network-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4908,6 +5895,10 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --image-repository)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -4936,7 +5927,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane__subcmd__scheduler)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --image-repository --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4971,6 +5962,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5028,7 +6023,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__etcd__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --image-repository --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5063,6 +6058,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5094,7 +6093,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__etcd__subcmd__local)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --image-repository --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5129,6 +6128,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5748,7 +6751,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubelet__subcmd__start)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --patches --pod-network --kubernetes-version --release-url --ci-url --offline --image-repository --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --patches --pod-network --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5799,6 +6802,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5868,7 +6875,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__preflight)
-            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --cri-socket --node-agent --pod-network --kubernetes-version --release-url --ci-url --offline --image-repository --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --cri-socket --node-agent --pod-network --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5915,6 +6922,10 @@ _nodectl() {
                     return 0
                     ;;
                 --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6060,7 +7071,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --pod-network --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6083,6 +7094,10 @@ _nodectl() {
                     return 0
                     ;;
                 --pod-network)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6110,7 +7125,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --pod-network --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6133,6 +7148,10 @@ _nodectl() {
                     return 0
                     ;;
                 --pod-network)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6160,7 +7179,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6179,6 +7198,10 @@ _nodectl() {
                     return 0
                     ;;
                 --cri-socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6282,7 +7305,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --output --rootfs --v --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6333,6 +7356,10 @@ _nodectl() {
                     return 0
                     ;;
                 --apiserver-bind-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7194,7 +8221,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__preflight)
-            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --node-name --cri-socket --node-agent --control-plane --apiserver-advertise-address --apiserver-bind-port --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --node-name --cri-socket --node-agent --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7237,6 +8264,10 @@ _nodectl() {
                     return 0
                     ;;
                 --apiserver-bind-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8025,6 +9056,2076 @@ _nodectl() {
                     return 0
                     ;;
                 --dry-run)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade)
+            opts="-v -h --rootfs --v --help plan apply node diff help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply)
+            opts="-f -y -o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force --yes --patches --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --certificate-renewal --etcd-upgrade --print-config --output --rootfs --v --help phase"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --skip-phases)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --force)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --yes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -y)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-experimental-upgrades)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-release-candidate-upgrades)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-renewal)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --etcd-upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --print-config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase)
+            opts="-v -h --rootfs --v --help resume preflight control-plane upload-config kubelet-config bootstrap-token addon post-upgrade"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon)
+            opts="-v -h --rootfs --v --help all coredns kube-proxy"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__all)
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__coredns)
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__bootstrap__subcmd__token)
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__control__subcmd__plane)
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-renewal)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --etcd-upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__kubelet__subcmd__config)
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__post__subcmd__upgrade)
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__preflight)
+            opts="-f -y -v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --force --yes --patches --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --etcd-upgrade --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --force)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --yes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -y)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-experimental-upgrades)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-release-candidate-upgrades)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --etcd-upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__resume)
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config)
+            opts="-v -h --rootfs --v --help all kubeadm kubelet"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all)
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm)
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet)
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__diff)
+            opts="-c -v -h --config --allow-unknown-fields --patches --release-url --ci-url --offline --bundle --kubeconfig --etcd-upgrade --context-lines --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --etcd-upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context-lines)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -c)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help)
+            opts="plan apply node diff help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply)
+            opts="phase"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase)
+            opts="resume preflight control-plane upload-config kubelet-config bootstrap-token addon post-upgrade"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon)
+            opts="all coredns kube-proxy"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__all)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__coredns)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__bootstrap__subcmd__token)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__control__subcmd__plane)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__kubelet__subcmd__config)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__post__subcmd__upgrade)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__preflight)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__resume)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config)
+            opts="all kubeadm kubelet"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__diff)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node)
+            opts="phase"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase)
+            opts="resume preflight control-plane kubelet-config addon post-upgrade"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon)
+            opts="all coredns kube-proxy"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon__subcmd__all)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon__subcmd__coredns)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 7 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__control__subcmd__plane)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__kubelet__subcmd__config)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__post__subcmd__upgrade)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__preflight)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__node__subcmd__phase__subcmd__resume)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__help__subcmd__plan)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node)
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --patches --bundle --kubeconfig --certificate-renewal --etcd-upgrade --output --rootfs --v --help phase"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --skip-phases)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-renewal)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --etcd-upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase)
+            opts="-v -h --rootfs --v --help resume preflight control-plane kubelet-config addon post-upgrade"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon)
+            opts="-v -h --rootfs --v --help all coredns kube-proxy"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__all)
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__coredns)
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
+            opts="-v -h --config --allow-unknown-fields --dry-run --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__control__subcmd__plane)
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-renewal)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --etcd-upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__kubelet__subcmd__config)
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__post__subcmd__upgrade)
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__preflight)
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --bundle --kubeconfig --etcd-upgrade --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --etcd-upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__resume)
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__upgrade__subcmd__plan)
+            opts="-o -v -h --config --allow-unknown-fields --ignore-preflight-errors --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --etcd-upgrade --print-config --output --allow-missing-template-keys --show-managed-fields --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-experimental-upgrades)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-release-candidate-upgrades)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --etcd-upgrade)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --print-config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-missing-template-keys)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --show-managed-fields)
                     COMPREPLY=($(compgen -W "true false" -- "${cur}"))
                     return 0
                     ;;

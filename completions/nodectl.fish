@@ -30,12 +30,14 @@ complete -c nodectl -n "__fish_nodectl_needs_command" -s h -l help -d 'Print hel
 complete -c nodectl -n "__fish_nodectl_needs_command" -s V -l version -d 'Print version'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "upgrade" -d 'Move a cluster to another version of Kubernetes'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "reset" -d 'Undo init or join on this machine'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "token" -d 'Manage the tokens with which nodes join'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certs" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certificates" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "bundle" -d 'Carry a cluster\'s images to machines that reach no registry'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
@@ -62,6 +64,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l image-repository -d 'Where the images come from [default: registry.k8s.io]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l feature-gates -d 'kubeadm\'s own feature gates' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
@@ -81,7 +84,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check this host, and pull the images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check this host, and pull or load the images'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "certs" -d 'Make the certificates'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "kubeconfig" -d 'Make the kubeconfigs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "etcd" -d 'Write etcd\'s static pod'
@@ -108,6 +111,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l control-plane -d 'Join as a control plane, not as a worker' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l apiserver-advertise-address -d 'This API server\'s address [default: that of the default route]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l apiserver-bind-port -d 'This API server\'s port [default: 6443]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l certificate-key -d 'The key that encrypts the uploaded certificates' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l discovery-file -d 'A kubeconfig, or the https:// URL of one, that says where the cluster is and its CA' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l token -d 'The bootstrap token, as abcdef.0123456789abcdef' -r
@@ -134,12 +138,101 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "control-plane-join" -d 'Make the node a control plane'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "wait-control-plane" -d 'Wait for a control plane to start'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "wait-node-ready" -d 'Wait until the node is Ready'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -f -a "plan" -d 'Show what the cluster runs, and where it can go from there'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -f -a "apply" -d 'Upgrade the first control plane, and set the version that the other nodes follow'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -f -a "node" -d 'Bring this control plane or worker to the version that `upgrade apply` has set'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -f -a "diff" -d 'Show how an upgrade would change this node\'s manifests'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-experimental-upgrades -d 'Admit alphas, betas and release candidates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-release-candidate-upgrades -d 'Admit release candidates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l etcd-upgrade -d 'Upgrade etcd too [default: true]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l print-config -d 'Print the ClusterConfiguration that the upgrade goes by' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-missing-template-keys -d 'Refused, as nodectl has no template formats' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
+false\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l dry-run -d 'Change nothing, and say what would be done' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s f -l force -d 'Do not ask before going on; for an upgrade, also accept a pre-release and the nodes\' skew' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s y -l yes -d 'Do not ask before going on' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l allow-experimental-upgrades -d 'Admit alphas, betas and release candidates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l allow-release-candidate-upgrades -d 'Admit release candidates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l certificate-renewal -d 'Renew the certificates of each component that is replaced [default: true]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l etcd-upgrade -d 'Upgrade etcd too [default: true]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l print-config -d 'Print the ClusterConfiguration that the upgrade goes by' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s o -l output -d 'How to print the result; progress then goes to standard error' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l dry-run -d 'Change nothing, and say what would be done' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l certificate-renewal -d 'Renew the certificates of each component that is replaced [default: true]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l etcd-upgrade -d 'Upgrade etcd too [default: true]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -s o -l output -d 'How to print the result; progress then goes to standard error' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -f -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l etcd-upgrade -d 'Upgrade etcd too [default: true]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -s c -l context-lines -d 'How many lines to show around each change [default: 3]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "plan" -d 'Show what the cluster runs, and where it can go from there'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "apply" -d 'Upgrade the first control plane, and set the version that the other nodes follow'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "node" -d 'Bring this control plane or worker to the version that `upgrade apply` has set'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "diff" -d 'Show how an upgrade would change this node\'s manifests'
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l dry-run -d 'Change nothing, and say what would be done' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -s f -l force -d 'Do not ask before going on' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -s f -l force -d 'Do not ask before going on; for an upgrade, also accept a pre-release and the nodes\' skew' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l cleanup-tmp-dir -d 'Empty /etc/kubernetes/tmp too' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
@@ -375,6 +468,36 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "images" -d 'List or pull the images that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s o -l output -d 'Where to write the bundle' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l kubernetes-version -d 'A version, or a label such as stable-1.34 [default: stable-1]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l image-repository -d 'Where the images come from [default: registry.k8s.io]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l feature-gates -d 'kubeadm\'s own feature gates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l image -d 'A further image, from its registry; repeat the flag for more' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l sandbox-image -d 'The sandbox image of the nodes\' runtime [default: the local runtime\'s, if one answers]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l arch -d 'The nodes\' architecture, such as amd64 or arm64 [default: this machine\'s]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l plain-http -d 'A registry to reach without HTTPS; repeat the flag for more' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l registry-ca -d 'A CA to trust for registries, beside the system\'s; repeat the flag for more' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l config -d 'The KubeletConfiguration' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l kubeconfig -d 'The node\'s own credentials' -r -F
@@ -396,20 +519,26 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s h -l help -d
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "reset" -d 'Undo init or join on this machine'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "token" -d 'Manage the tokens with which nodes join'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "certs" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "supervise" -d 'Keep a program running, on a host without systemd'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join reset token certs kubeconfig config agent completion version supervise help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "upgrade" -d 'Move a cluster to another version of Kubernetes'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "reset" -d 'Undo init or join on this machine'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "token" -d 'Manage the tokens with which nodes join'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "certs" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "bundle" -d 'Carry a cluster\'s images to machines that reach no registry'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "supervise" -d 'Keep a program running, on a host without systemd'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from init" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from join" -f -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "plan" -d 'Show what the cluster runs, and where it can go from there'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "apply" -d 'Upgrade the first control plane, and set the version that the other nodes follow'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "node" -d 'Bring this control plane or worker to the version that `upgrade apply` has set'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "diff" -d 'Show how an upgrade would change this node\'s manifests'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from reset" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "create" -d 'Make a token in the cluster'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "list" -d 'List the cluster\'s tokens'
@@ -425,3 +554,5 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "validate" -d 'Report every mistake in a configuration'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "images" -d 'List or pull the images that a configuration needs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "verify" -d 'Check a bundle against its digests, and list its images'

@@ -12,6 +12,7 @@ mod reset;
 mod shell;
 mod supervise;
 mod token;
+mod upgrade;
 mod version;
 
 use std::process::ExitCode;
@@ -43,6 +44,7 @@ Example:
 enum Command {
     Init(init::Init),
     Join(join::Join),
+    Upgrade(upgrade::Upgrade),
     Reset(reset::Reset),
     Token(token::Token),
     Certs(certs::Certs),
@@ -61,6 +63,7 @@ impl Command {
         match self {
             Self::Init(command) => command.run(session).await,
             Self::Join(command) => command.run(session).await,
+            Self::Upgrade(command) => command.run(session).await,
             Self::Reset(command) => command.run(session).await,
             Self::Token(command) => session.interruptibly(command.run(session)).await,
             Self::Certs(command) => session.interruptibly(command.run(session)).await,

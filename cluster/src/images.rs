@@ -75,6 +75,11 @@ impl Image {
     }
 }
 
+/// The tag in a reference, which may have a registry's port before it and a digest after.
+pub fn tag_of(reference: &str) -> Option<&str> {
+    Some(reference.split('@').next()?.rsplit('/').next()?.split_once(':')?.1)
+}
+
 /// The three numbers that a tag begins with.
 pub fn version_of(tag: &str) -> Option<(u64, u64, u64)> {
     let mut numbers = tag.trim_start_matches('v').split(['.', '-', '_', '@']).map(|number| number.parse().ok());

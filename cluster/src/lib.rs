@@ -39,5 +39,7 @@ pub mod record;
 pub mod releases;
 pub mod stored;
 pub mod token;
+pub mod upgrade;
 pub mod version;
+mod versioned;
 pub mod yaml;

@@ -9,6 +9,7 @@ use crate::fault::Fault;
 use crate::names::NodeName;
 use crate::token::BootstrapToken;
 use crate::version::KubernetesVersion;
+use crate::versioned;
 
 const FORMAT: u32 = 1;
 
@@ -27,25 +28,13 @@ pub struct NodeRecord {
     pub token: Option<BootstrapToken>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    format: u32,
-    #[serde(flatten)]
-    content: T,
-}
-
 impl NodeRecord {
     pub fn from_json(bytes: &[u8]) -> Result<Self, Fault> {
-        let damaged = |error| Fault::new(format!("the record of this node is damaged: {error}"));
-        let stored: Versioned<serde_json::Value> = serde_json::from_slice(bytes).map_err(damaged)?;
-        if stored.format > FORMAT {
-            return Err(Fault::new("a newer nodectl set this node up").help("use that release or a later one"));
-        }
-        serde_json::from_value(stored.content).map_err(damaged)
+        versioned::from_json(bytes, FORMAT, "the record of this node")
     }
 
     pub fn to_json(&self) -> String {
-        format!("{:#}\n", serde_json::json!(Versioned { format: FORMAT, content: self }))
+        versioned::to_json(self, FORMAT)
     }
 }
 

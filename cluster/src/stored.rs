@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use crate::access::{NODES, SYSTEM_NAMESPACE, grant, group, rule};
 use crate::config::{ClusterConfiguration, Kind, Subnets};
 use crate::fault::Fault;
+use crate::node_setup::overlay;
 use crate::record::PodNetwork;
 use crate::releases::Release;
 use crate::token::JOINERS;
-use crate::version::{VersionRequest, Wanted};
 use crate::yaml;
 
 /// One key of a ConfigMap in `kube-system`.
@@ -24,6 +24,8 @@ pub struct Entry {
 pub const CLUSTER: Entry = Entry { config_map: "kubeadm-config", key: "ClusterConfiguration" };
 pub const KUBELET: Entry = Entry { config_map: "kubelet-config", key: "kubelet" };
 pub const POD_NETWORK: Entry = Entry { config_map: "nodectl-config", key: "podNetwork" };
+pub const COREFILE: Entry = Entry { config_map: "coredns", key: "Corefile" };
+pub const KUBE_PROXY: Entry = Entry { config_map: "kube-proxy", key: "config.conf" };
 pub const SHARED_FILES: &str = "kubeadm-certs";
 
 pub fn config_map(name: &str, data: Value) -> Value {
@@ -32,10 +34,23 @@ pub fn config_map(name: &str, data: Value) -> Value {
 
 /// The configuration with its version settled, and the right to read it.
 pub fn cluster(cluster: &ClusterConfiguration, release: &Release) -> Result<Vec<Value>, Fault> {
-    let kubernetes_version =
-        VersionRequest { channel: release.channel, wanted: Wanted::Exact(release.version.clone()) };
-    let document = Kind::Cluster.document(&ClusterConfiguration { kubernetes_version, ..cluster.clone() });
-    readable(CLUSTER, &document, "kubeadm:nodes-kubeadm-config", [JOINERS, NODES])
+    readable_cluster(&Kind::Cluster.document(&cluster.at(release)))
+}
+
+/// The same after an upgrade. Fields of the `old` document that this nodectl does not know are passed on.
+pub fn upgraded_cluster(old: &Value, cluster: &ClusterConfiguration) -> Result<Vec<Value>, Fault> {
+    let new = Kind::Cluster.document(cluster);
+    let mut document = if old["apiVersion"] == new["apiVersion"] { old.clone() } else { json!({}) };
+    // These two are the only fields that an upgrade can unset.
+    for section in ["/etcd/local", "/dns"] {
+        document.pointer_mut(section).and_then(Value::as_object_mut).map(|fields| fields.remove("imageTag"));
+    }
+    overlay(&mut document, &new);
+    readable_cluster(&document)
+}
+
+fn readable_cluster(document: &Value) -> Result<Vec<Value>, Fault> {
+    readable(CLUSTER, document, "kubeadm:nodes-kubeadm-config", [JOINERS, NODES])
 }
 
 pub fn kubelet(configuration: &Value) -> Result<Vec<Value>, Fault> {
@@ -75,4 +90,19 @@ pub fn shared_files(sealed: BTreeMap<String, ByteString>, owner: &Value) -> Vec<
     let reading = rule("secrets", Some(SHARED_FILES), &["get"]);
     objects.extend(grant(SYSTEM_NAMESPACE, "kubeadm:kubeadm-certs", reading, &[group(JOINERS)]));
     objects
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_upgrade_passes_on_unknown_fields_and_drops_a_tag_that_is_unset() {
+        let fields = json!({"later": 1, "dns": {"imageTag": "v1.8.4", "later": 2}, "kubernetesVersion": "v1.33.4"});
+        let new = yaml::from_str("kubernetesVersion: v1.34.3").unwrap();
+        let objects = upgraded_cluster(&Kind::Cluster.document(&fields), &new).unwrap();
+        let stored: Value = yaml::from_str(objects[0]["data"][CLUSTER.key].as_str().unwrap()).unwrap();
+        assert_eq!((&stored["later"], &stored["dns"]), (&json!(1), &json!({"later": 2})));
+        assert_eq!(stored["kubernetesVersion"], "v1.34.3");
+    }
 }

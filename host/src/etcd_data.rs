@@ -1,6 +1,6 @@
 //! What an etcd member leaves on its host.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -8,12 +8,16 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use nodectl_cluster::manifests::Component;
 use nodectl_cluster::paths;
+use rustix::fs::{CWD, RenameFlags, renameat, renameat_with, syncfs};
 
 use crate::durable::PRIVATE;
 use crate::files::{Files, names_in};
-use crate::mounts;
+use crate::{mounts, programs};
 
 const ASIDE: &str = "member.%Y-%m-%d-%H-%M-%S";
+/// The data as it was before an upgrade. It has the second name until it is whole.
+const COPY: &str = "member.before-upgrade";
+const PARTIAL_COPY: &str = "member.partial-copy";
 
 /// Takes etcd's manifest from the agent, and keeps it to tell a later `reset` where the data is.
 pub fn retire_manifest(files: &Files) -> Result<()> {
@@ -24,7 +28,7 @@ pub fn retire_manifest(files: &Files) -> Result<()> {
 
 /// Renames the member's data in `directory`, if there is any, and says where it is now.
 pub fn set_aside(directory: &Path) -> Result<Option<PathBuf>> {
-    let (data, aside) = (directory.join("member"), directory.join(Timestamp::now().strftime(ASIDE).to_string()));
+    let (data, aside) = (directory.join("member"), aside(directory));
     if !data.exists() {
         return Ok(None);
     }
@@ -32,8 +36,49 @@ pub fn set_aside(directory: &Path) -> Result<Option<PathBuf>> {
     Ok(Some(aside))
 }
 
+/// Copies the data of a member that has stopped.
+pub async fn copy(directory: &Path) -> Result<()> {
+    let (data, partial) = (directory.join("member"), directory.join(PARTIAL_COPY));
+    let copy = async {
+        programs::output("cp", &["-a", "--", &data.to_string_lossy(), &partial.to_string_lossy()], "").await?;
+        let directory = File::open(directory)?;
+        syncfs(&directory)?;
+        renameat(&directory, PARTIAL_COPY, &directory, COPY)?;
+        anyhow::Ok(directory.sync_all()?)
+    };
+    // On a full disk, etcd needs the room back in order to start again.
+    let copied = copy.await.inspect_err(|_| drop(mounts::remove_tree(&partial)));
+    copied.with_context(|| format!("cannot copy etcd's data in {}", directory.display()))
+}
+
+pub fn has_copy(directory: &Path) -> bool {
+    directory.join(COPY).exists()
+}
+
+/// Puts the copy in the place of the data, and says where that is set aside.
+pub fn restore_copy(directory: &Path) -> Result<PathBuf> {
+    let aside = aside(directory);
+    let restore = || {
+        // In one move: with no data at all, etcd would found a new and empty cluster.
+        renameat_with(CWD, directory.join(COPY), CWD, directory.join("member"), RenameFlags::EXCHANGE)?;
+        fs::rename(directory.join(COPY), &aside)?;
+        File::open(directory)?.sync_all()
+    };
+    restore().with_context(|| format!("cannot put {} back", directory.join(COPY).display()))?;
+    Ok(aside)
+}
+
+pub fn drop_copy(directory: &Path) -> Result<()> {
+    [COPY, PARTIAL_COPY].into_iter().try_for_each(|name| mounts::remove_tree(directory.join(name)))
+}
+
+fn aside(directory: &Path) -> PathBuf {
+    directory.join(Timestamp::now().strftime(ASIDE).to_string())
+}
+
 /// Deletes the member's data and what was set aside. Anything else, such as a backup, is the operator's.
 pub fn delete(directory: &Path) -> Result<()> {
+    drop_copy(directory)?;
     let is_ours = |name: &String| name == "member" || DateTime::strptime(ASIDE, name).is_ok();
     names_in(directory)?.into_iter().filter(is_ours).try_for_each(|name| mounts::remove_tree(directory.join(name)))
 }

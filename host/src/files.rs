@@ -123,8 +123,8 @@ impl Files {
     pub fn remove(&self, path: impl AsRef<Path>) -> Result<bool> {
         let existed = self.exists(&path);
         match self.pending() {
-            Some(mut pending) if existed => drop(pending.insert(self.resolve(path), None)),
-            Some(_) => {}
+            Some(mut pending) if self.resolve(&path).exists() => drop(pending.insert(self.resolve(path), None)),
+            Some(mut pending) => drop(pending.remove(&self.resolve(path))),
             None => drop(durable::remove(self.resolve(path))?),
         }
         Ok(existed)

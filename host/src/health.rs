@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use reqwest::StatusCode;
 
-use crate::runtime::cri::ContainerState;
-use crate::runtime::{Runtime, labels};
+use crate::runtime::cri::{Container, ContainerState, ContainerStatus};
+use crate::runtime::{Error, Runtime, labels};
 
 const LOG_TAIL_BYTES: u64 = 64 << 10;
 
@@ -43,25 +43,39 @@ pub struct Exit {
     pub code: i32,
     pub tries: u32,
     pub at: Timestamp,
-    /// What the runtime said, or else the end of the container's log.
     pub last_words: Vec<String>,
+}
+
+/// The containers of this name in a static pod in `kube-system`, the oldest first.
+pub async fn containers_of(runtime: &Runtime, pod: &str, container: &str) -> Result<Vec<Container>, Error> {
+    let wanted = [(labels::POD_NAMESPACE, "kube-system"), (labels::POD_NAME, pod), (labels::CONTAINER_NAME, container)];
+    let mut containers = runtime.containers(&wanted).await?;
+    containers.sort_by_key(|container| container.created_at);
+    Ok(containers)
 }
 
 /// How the newest container of a static pod in `kube-system` ended, unless it still runs.
 pub async fn last_exit(runtime: &Runtime, pod: &str, container: &str) -> Option<Exit> {
-    let wanted = [(labels::POD_NAMESPACE, "kube-system"), (labels::POD_NAME, pod), (labels::CONTAINER_NAME, container)];
-    let newest = runtime.containers(&wanted).await.ok()?.into_iter().max_by_key(|container| container.created_at)?;
-    if newest.state() != ContainerState::ContainerExited {
+    exit_of(runtime, containers_of(runtime, pod, container).await.ok()?.last()?).await
+}
+
+pub async fn exit_of(runtime: &Runtime, container: &Container) -> Option<Exit> {
+    if container.state() != ContainerState::ContainerExited {
         return None;
     }
-    let status = runtime.container_status(&newest.id).await.ok()?;
-    let logged = telling_lines(&end_of_file(&status.log_path).unwrap_or_default());
+    let status = runtime.container_status(&container.id).await.ok()?;
     Some(Exit {
         code: status.exit_code,
-        tries: newest.metadata.map_or(0, |metadata| metadata.attempt) + 1,
+        tries: container.metadata.as_ref().map_or(0, |metadata| metadata.attempt) + 1,
         at: Timestamp::from_nanosecond(status.finished_at.into()).ok()?,
-        last_words: if logged.is_empty() { status.message.lines().map(String::from).collect() } else { logged },
+        last_words: last_words(&status),
     })
+}
+
+/// The end of a container's log, or else what the runtime says of it.
+pub fn last_words(status: &ContainerStatus) -> Vec<String> {
+    let logged = telling_lines(&end_of_file(&status.log_path).unwrap_or_default());
+    if logged.is_empty() { status.message.lines().map(String::from).collect() } else { logged }
 }
 
 fn end_of_file(path: &str) -> std::io::Result<String> {

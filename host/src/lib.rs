@@ -2,6 +2,7 @@
 
 pub mod addresses;
 pub mod api;
+pub mod backup;
 pub mod durable;
 pub mod etcd_data;
 pub mod files;

@@ -1,4 +1,4 @@
-//! The phases of `init`, `join` and `reset`, what runs them, and the clients that they need.
+//! The phases of `init`, `join`, `upgrade` and `reset`, what runs them, and the clients that they need.
 
 pub mod bundle;
 pub mod certificates;
@@ -13,4 +13,5 @@ pub mod reset;
 pub mod runner;
 mod setup;
 pub mod tokens;
+pub mod upgrade;
 mod waiting;

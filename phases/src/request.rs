@@ -27,6 +27,8 @@ pub struct Options {
     pub versions: VersionSources,
     /// Where images come from, in place of a registry.
     pub bundle: Option<PathBuf>,
+    /// The operator has said yes beforehand.
+    pub is_confirmed: bool,
     pub upload_certs: bool,
     pub skip_token_print: bool,
     pub skip_certificate_key_print: bool,

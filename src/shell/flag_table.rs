@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use nodectl_cluster::config::{ApiEndpoint, FileDiscovery, JoinControlPlane, Kind, NodeRegistration, TokenDiscovery};
+use nodectl_cluster::config::{
+    ApiEndpoint, FileDiscovery, JoinControlPlane, Kind, NodeRegistration, Patches, TokenDiscovery, UpgradeConfiguration,
+};
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::yaml;
 use nodectl_phases::request::Request;
@@ -22,12 +24,17 @@ pub enum Takes {
     List(&'static str),
 }
 
-/// `join`'s argument, which is no flag but is applied like one.
+/// The arguments of `join` and of `upgrade`, which are no flags but are applied like them.
 pub const SERVER: &str = "server";
+pub const TARGET: &str = "target";
 
 impl Flag {
     pub fn shown_name(&self) -> String {
-        if self.name == SERVER { "the API server".into() } else { format!("--{}", self.name) }
+        match self.name {
+            SERVER => "the API server".into(),
+            TARGET => "the version".into(),
+            name => format!("--{name}"),
+        }
     }
 }
 
@@ -53,6 +60,13 @@ macro_rules! flags {
     };
 }
 
+/// Sets a field in those sections of the `UpgradeConfiguration`. Each command then reads its own.
+macro_rules! upgrade {
+    ($draft:ident.{$($section:ident),+}.$field:ident = $value:expr) => {{
+        $($draft.request.configuration.upgrade.$section.$field = Some($value);)+
+    }};
+}
+
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = flags! {
     "config" One("FILE") "A kubeadm configuration; flags win over it"
@@ -60,13 +74,26 @@ pub const FLAGS: &[Flag] = flags! {
     "allow-unknown-fields" Nothing "Only warn of a field in --config that nodectl does not know"
         => |_, text| boolean(text)?;
     "dry-run" Nothing "Change nothing, and say what would be done"
-        => |d, text| d.set_dry_run(boolean(text)?);
+        => |d, text| {
+            d.set_dry_run(boolean(text)?);
+            upgrade!(d.{apply, node}.dry_run = boolean(text)?);
+        };
     "skip-phases" List("PHASES") "Phases to leave out, such as addon/kube-proxy"
-        => |d, text| *d.skip_phases() = list(text)?;
+        => |d, text| {
+            *d.skip_phases() = list(text)?;
+            upgrade!(d.{apply, node}.skip_phases = list(text)?);
+        };
     "ignore-preflight-errors" List("CHECKS") "Checks whose failure is only a warning, such as NumCPU, or all"
-        => |d, text| d.ignored_checks().extend(list::<String>(text)?);
-    "force" Nothing "Do not ask before going on"
-        => |d, text| d.request.configuration.reset.force = boolean(text)?;
+        => |d, text| for ignored in d.ignored_checks() {
+            ignored.extend(list::<String>(text)?);
+        };
+    "force" Nothing "Do not ask before going on; for an upgrade, also accept a pre-release and the nodes' skew"
+        => |d, text| {
+            d.request.configuration.reset.force = boolean(text)?;
+            upgrade!(d.{apply}.force_upgrade = boolean(text)?);
+        };
+    "yes" Nothing "Do not ask before going on"
+        => |d, text| d.request.options.is_confirmed = boolean(text)?;
     "cleanup-tmp-dir" Nothing "Empty /etc/kubernetes/tmp too"
         => |d, text| d.request.configuration.reset.cleanup_tmp_dir = boolean(text)?;
 
@@ -83,6 +110,7 @@ pub const FLAGS: &[Flag] = flags! {
         => |d, text| {
             d.request.configuration.init.patches.directory = Some(text.into());
             d.request.configuration.join.patches.directory = Some(text.into());
+            upgrade!(d.{apply, node}.patches = Patches { directory: Some(text.into()) });
         };
 
     "control-plane" Nothing "Join as a control plane, not as a worker"
@@ -160,6 +188,21 @@ pub const FLAGS: &[Flag] = flags! {
     "print-manifest" Nothing "Print the objects in place of installing them"
         => |d, text| d.request.options.print_manifest = boolean(text)?;
 
+    TARGET One("VERSION") "The version to go to, or a label such as stable-1.34"
+        => |d, text| upgrade!(d.{apply, diff, plan}.kubernetes_version = text.parse()?);
+    "allow-experimental-upgrades" Nothing "Admit alphas, betas and release candidates"
+        => |d, text| upgrade!(d.{apply, plan}.allow_experimental_upgrades = boolean(text)?);
+    "allow-release-candidate-upgrades" Nothing "Admit release candidates"
+        => |d, text| upgrade!(d.{apply, plan}.allow_rc_upgrades = boolean(text)?);
+    "certificate-renewal" Nothing "Renew the certificates of each component that is replaced [default: true]"
+        => |d, text| upgrade!(d.{apply, node}.certificate_renewal = boolean(text)?);
+    "etcd-upgrade" Nothing "Upgrade etcd too [default: true]"
+        => |d, text| upgrade!(d.{apply, node, plan}.etcd_upgrade = boolean(text)?);
+    "print-config" Nothing "Print the ClusterConfiguration that the upgrade goes by"
+        => |d, text| upgrade!(d.{apply, plan}.print_config = boolean(text)?);
+    "context-lines" One("COUNT") "How many lines to show around each change [default: 3]"
+        => |d, text| upgrade!(d.{diff}.context_lines = described(text, "a number of lines")?);
+
     "discovery-file" One("FILE") "A kubeconfig, or the https:// URL of one, that says where the cluster is and its CA"
         => |d, text| d.request.configuration.join.discovery.file = Some(FileDiscovery { kube_config_path: text.into() });
     "token" One("TOKEN") "The bootstrap token, as abcdef.0123456789abcdef"
@@ -208,10 +251,19 @@ impl Draft {
         }
     }
 
-    fn ignored_checks(&mut self) -> &mut Vec<String> {
+    fn ignored_checks(&mut self) -> Vec<&mut Vec<String>> {
         match self.kind {
-            Kind::Reset => &mut self.request.configuration.reset.ignore_preflight_errors,
-            _ => &mut self.registration().ignore_preflight_errors,
+            Kind::Reset => vec![&mut self.request.configuration.reset.ignore_preflight_errors],
+            Kind::Upgrade => {
+                let UpgradeConfiguration { apply, node, plan, .. } = &mut self.request.configuration.upgrade;
+                let lists = [
+                    &mut apply.ignore_preflight_errors,
+                    &mut node.ignore_preflight_errors,
+                    &mut plan.ignore_preflight_errors,
+                ];
+                lists.map(Option::get_or_insert_default).into()
+            }
+            _ => vec![&mut self.registration().ignore_preflight_errors],
         }
     }
 

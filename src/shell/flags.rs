@@ -13,16 +13,18 @@ use nodectl_host::files::Files;
 use nodectl_phases::request::Request;
 
 use super::Session;
-use super::flag_table::{Draft, FLAGS, Flag, Takes};
+use super::flag_table::{Draft, FLAGS, Flag, SERVER, TARGET, Takes};
 use super::terminal::print_warning;
 
 /// Whoever may need a version may say where labels are looked up.
 const WITH_VERSION: [&str; 3] = ["release-url", "ci-url", "offline"];
+/// Their first letters stand for them.
+const ABBREVIATED: [&str; 3] = ["force", "yes", "context-lines"];
 
 /// The arguments for these names of flags.
 pub fn arguments(names: &[&str]) -> impl Iterator<Item = Arg> {
     let has_config = names.contains(&"config");
-    let has_version = names.contains(&"kubernetes-version");
+    let has_version = names.contains(&"kubernetes-version") || names.contains(&TARGET);
     let is_wanted = move |flag: &&Flag| {
         names.contains(&flag.name)
             || has_config && flag.name == "allow-unknown-fields"
@@ -33,7 +35,11 @@ pub fn arguments(names: &[&str]) -> impl Iterator<Item = Arg> {
 
 impl Flag {
     fn argument(&self) -> Arg {
-        let argument = Arg::new(self.name).long(self.name).help(self.help).action(ArgAction::Append);
+        let argument = Arg::new(self.name).help(self.help);
+        let argument = match self.name {
+            SERVER | TARGET => argument,
+            name => argument.long(name).action(ArgAction::Append),
+        };
         let argument = match self.takes {
             Takes::Nothing => {
                 argument.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL")
@@ -41,7 +47,7 @@ impl Flag {
             Takes::One(name @ ("FILE" | "DIR")) => argument.value_name(name).value_hint(ValueHint::AnyPath),
             Takes::One(name) | Takes::List(name) => argument.value_name(name),
         };
-        let argument = argument.short((self.name == "force").then_some('f'));
+        let argument = argument.short(self.name.chars().next().filter(|_| ABBREVIATED.contains(&self.name)));
         match WITH_VERSION.contains(&self.name) {
             true => {
                 argument.env(format!("NODECTL_{}", self.name.to_uppercase().replace('-', "_"))).hide_env_values(true)

@@ -5,13 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::error::ErrorKind;
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
-use nodectl_cluster::config::Kind;
+use clap::{ArgMatches, Args, Command, FromArgMatches};
 use nodectl_cluster::paths;
 use nodectl_phases::environment::Environment;
 use nodectl_phases::runner::{self, Event, Origin, Phase, Selection, Stop, Workflow};
 
-use super::flag_table::SERVER;
 use super::flags::{self, FlagSet, Given};
 use super::output::Format;
 use super::progress::{Progress, plain_step};
@@ -32,7 +30,7 @@ pub struct Invocation<W, S> {
 impl<W: Workflow, S: FlagSet> Invocation<W, S> {
     pub async fn run(self, session: &Session, format: Format) -> Result<()> {
         let mut request = self.given.request(session, W::KINDS)?;
-        let (skipped, &mut is_dry_run) = request.configuration.run_settings(W::KINDS[0]);
+        let (skipped, is_dry_run) = W::run_settings(&mut request.configuration);
         let selection = match &self.phase {
             Some(path) => Selection::only(W::PHASES, path),
             None => Selection::all_but(W::PHASES, skipped)?,
@@ -147,8 +145,7 @@ fn subcommand<W: Workflow>(phase: &Phase<W>, mut flags: Vec<&'static str>) -> Co
 }
 
 fn with_flags<W: Workflow>(command: Command, names: &[&str]) -> Command {
-    let server = Arg::new(SERVER).value_name("HOST:PORT").help("The cluster's API server");
-    command.args(flags::arguments(names)).args((W::KINDS[0] == Kind::Join).then_some(server))
+    command.args(flags::arguments(&[names, W::ARGUMENT.as_slice()].concat()))
 }
 
 fn listing<W>(phases: &[Phase<W>], prefix: &str) -> String {

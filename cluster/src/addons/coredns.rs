@@ -22,7 +22,7 @@ pub fn configuration(plan: &Plan, release: &Release) -> Value {
 }
 
 fn corefile(domain: &str, version: (u64, u64, u64)) -> String {
-    // The kubernetes plugin answers from memory, so caching it only delays changes. Saying so takes CoreDNS 1.10.
+    // The kubernetes plugin answers from memory, so caching it only delays changes. Older CoreDNS cannot be told so.
     let uncached = format!(" {{\n       disable success {domain}\n       disable denial {domain}\n    }}");
     let cache = if version >= (1, 10, 0) { uncached.as_str() } else { "" };
     format!(

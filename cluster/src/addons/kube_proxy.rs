@@ -14,7 +14,7 @@ use crate::stored::config_map;
 use crate::token::JOINERS;
 use crate::yaml;
 
-const NAME: &str = "kube-proxy";
+pub const NAME: &str = "kube-proxy";
 const SERVICE_ACCOUNT_DIR: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// The top level of `KubeProxyConfiguration`.
@@ -80,11 +80,15 @@ pub fn objects(plan: &Plan, release: &Release, given: Option<&Value>) -> Result<
     });
     let mut files = config_map(NAME, data);
     files["metadata"]["labels"] = json!({"app": NAME});
-    let mut objects = vec![files];
-    objects.extend(service_account(NAME, "kubeadm:node-proxier", "system:node-proxier"));
+    Ok([vec![files], workload(plan, release)].concat())
+}
+
+/// All but its configuration.
+pub fn workload(plan: &Plan, release: &Release) -> Vec<Value> {
+    let mut objects = Vec::from(service_account(NAME, "kubeadm:node-proxier", "system:node-proxier"));
     objects.extend(grant(SYSTEM_NAMESPACE, NAME, rule("configmaps", Some(NAME), &["get"]), &[group(JOINERS)]));
     objects.push(daemon_set(plan, release));
-    Ok(objects)
+    objects
 }
 
 fn daemon_set(plan: &Plan, release: &Release) -> Value {

@@ -12,7 +12,8 @@ use crate::images::DEFAULT_REPOSITORY;
 use crate::names::{Endpoint, Host};
 use crate::paths;
 use crate::pki::KeyAlgorithm;
-use crate::version::VersionRequest;
+use crate::releases::Release;
+use crate::version::{VersionRequest, Wanted};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -61,6 +62,12 @@ impl Default for ClusterConfiguration {
 }
 
 impl ClusterConfiguration {
+    /// The same, with its version settled.
+    pub fn at(&self, release: &Release) -> Self {
+        let wanted = Wanted::Exact(release.version.clone());
+        Self { kubernetes_version: VersionRequest { channel: release.channel, wanted }, ..self.clone() }
+    }
+
     pub fn is_enabled(&self, gate: FeatureGate) -> bool {
         let by_default = !matches!(gate, FeatureGate::PublicKeysECDSA | FeatureGate::RootlessControlPlane);
         self.feature_gates.get(&gate).copied().unwrap_or(by_default)

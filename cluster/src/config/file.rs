@@ -132,15 +132,9 @@ impl Configuration {
             let warnings: Vec<_> = found.warnings.into_iter().map(|problem| source.place(kind, problem)).collect();
             source.warnings.extend(warnings);
         }
-        if kinds == [Kind::Join] {
-            let of_cluster = self.kinds().filter(|kind| matches!(kind, Kind::Kubelet | Kind::KubeProxy));
-            let unused =
-                |kind| Fault::new(format!("a joining node takes its {kind} from the cluster, not from this file"));
-            let help = "one node's kubelet settings can be changed with a kubeletconfiguration patch";
-            let warnings: Vec<_> =
-                of_cluster.map(|kind| source.place(kind, ("kind".into(), unused(kind).help(help)))).collect();
-            source.warnings.extend(warnings);
-        }
+        let unused = self.kinds().filter_map(|kind| Some(source.place(kind, ("kind".into(), unused(kind, kinds)?))));
+        let unused: Vec<_> = unused.collect();
+        source.warnings.extend(unused);
         source.errors.into_result().map(|()| source.warnings)
     }
 
@@ -247,6 +241,20 @@ impl Source {
     fn position(&self, position: Option<(u64, u64)>) -> String {
         position.map_or_else(|| self.name.clone(), |(line, column)| format!("{}:{line}:{column}", self.name))
     }
+}
+
+/// The warning for a document that the command which reads `kinds` could be thought to heed, and does not.
+fn unused(kind: Kind, kinds: &[Kind]) -> Option<Fault> {
+    let (reader, help) = match (kinds, kind) {
+        ([Kind::Join], Kind::Kubelet | Kind::KubeProxy) => {
+            ("a joining node", "one node's kubelet settings can be changed with a kubeletconfiguration patch")
+        }
+        ([Kind::Upgrade], Kind::Cluster | Kind::Kubelet | Kind::KubeProxy) => {
+            ("an upgrade", "edit its ConfigMap in kube-system, or pass --patches")
+        }
+        _ => return None,
+    };
+    Some(Fault::new(format!("{reader} takes its {kind} from the cluster, not from this file")).help(help))
 }
 
 /// Adds the likely fix to the parser's own account of a syntax error.

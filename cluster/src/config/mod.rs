@@ -19,7 +19,7 @@ pub use cluster::{
 };
 pub use documents::{
     Discovery, FileDiscovery, InitConfiguration, JoinConfiguration, JoinControlPlane, Kind, ResetConfiguration,
-    TokenDiscovery, UnmountFlag, UpgradeConfiguration,
+    TokenDiscovery, UnmountFlag, UpgradeApply, UpgradeConfiguration,
 };
 pub use file::{Configuration, MAX_FILE_BYTES, UnknownFields};
 pub use node::{ApiEndpoint, NodeRegistration, Patches, PullPolicy, RuntimeSocket, Timeouts};

@@ -11,6 +11,8 @@ use crate::config::{Arguments, Etcd, ExternalEtcd, HostPathMount, PathType};
 use crate::fault::Fault;
 use crate::plan::Plan;
 
+pub(super) const ENDPOINT_ANNOTATION: &str = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint";
+
 pub fn pod(blueprint: &Blueprint) -> Result<StaticPod, Fault> {
     let plan = blueprint.plan;
     let (own, address) = (&plan.cluster.api_server, plan.local_api()?);
@@ -27,7 +29,7 @@ pub fn pod(blueprint: &Blueprint) -> Result<StaticPod, Fault> {
         environment: environment(plan, &own.extra_envs),
         mounts: merge_mounts(mounts, &own.extra_volumes),
         requests: json!({"cpu": "250m"}),
-        annotation: Some(("kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint", address.to_string())),
+        annotation: Some((ENDPOINT_ANNOTATION, address.to_string())),
         health: Health {
             tls: true,
             host: Some(address.ip()),

@@ -4,12 +4,15 @@ mod api_server;
 mod controllers;
 pub mod etcd;
 mod pod;
+mod written;
 
 use std::fmt;
 
 use k8s_openapi::api::core::v1::Pod;
+use serde::{Deserialize, Serialize};
 
 pub use self::pod::{Health, TRUST_DIRECTORIES};
+pub use self::written::Manifest;
 use crate::config::{Timeouts, read_value};
 use crate::fault::{Fault, Faults};
 use crate::patches::{Patches, Target};
@@ -17,7 +20,8 @@ use crate::plan::Plan;
 use crate::releases::Release;
 use crate::{paths, yaml};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Component {
     Etcd,
     ApiServer,
@@ -99,12 +103,7 @@ impl Blueprint<'_> {
 
 /// The value of a flag in the text of a manifest.
 pub fn flag(manifest: &[u8], name: &str) -> Option<String> {
-    let pod: Pod = yaml::from_bytes(manifest).ok()?;
-    let container = pod.spec?.containers.into_iter().next()?;
-    let words = container.command.into_iter().chain(container.args).flatten();
-    words
-        .filter_map(|word| Some(word.strip_prefix("--")?.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
-        .next_back()
+    Manifest::parse(manifest).ok()?.flag(name).map(String::from)
 }
 
 #[cfg(test)]

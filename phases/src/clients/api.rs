@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use futures::StreamExt;
 use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
+use k8s_openapi::apimachinery::pkg::version::Info;
 use kube::api::{ApiResource, DeleteParams, DynamicObject, GetParams, ListParams, Patch, PatchParams, WatchParams};
 use kube::core::{GroupVersionKind, ObjectList, Request, WatchEvent};
 use kube::{Client, Resource};
@@ -15,11 +17,14 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::stored::Entry;
 use nodectl_host::api;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::runner::Step;
 use crate::waiting::{Look, until};
+
+const PAGE_LENGTH: u32 = 500;
 
 /// A kind of object that is known at compile time.
 pub trait Typed: Resource<DynamicType = ()> + DeserializeOwned + Clone {}
@@ -49,6 +54,12 @@ impl Refusal {
     }
 }
 
+#[derive(Deserialize)]
+struct Page<T> {
+    metadata: ListMeta,
+    items: Option<Vec<T>>,
+}
+
 type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
 
 impl Api {
@@ -76,6 +87,28 @@ impl Api {
     pub async fn list<K: Typed>(&self, step: &Step, namespace: Option<&str>, which: &ListParams) -> Result<Vec<K>> {
         let list: Result<Option<ObjectList<K>>> = self.send(step, || of::<K>(namespace).list(which)).await;
         Ok(list.with_context(|| format!("cannot list {}", K::plural(&())))?.map(|list| list.items).unwrap_or_default())
+    }
+
+    /// Hands over every object of a kind as a `T`, a page at a time, so that memory does not grow with their number.
+    pub async fn each<K: Typed, T: DeserializeOwned>(&self, step: &Step, mut take: impl FnMut(T)) -> Result<()> {
+        let mut which = ListParams::default().limit(PAGE_LENGTH);
+        loop {
+            let page = self.send::<Page<T>>(step, || of::<K>(None).list(&which)).await;
+            let Some(page) = page.with_context(|| format!("cannot list {}", K::plural(&())))? else { return Ok(()) };
+            page.items.into_iter().flatten().for_each(&mut take);
+            which.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            if which.continue_token.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// That of whichever API server answers.
+    pub async fn version(&self, step: &Step) -> Result<String> {
+        let request =
+            || http::Request::get("/version").body(Vec::new()).map_err(kube::core::request::Error::BuildRequest);
+        let info = self.send::<Info>(step, request).await.context("cannot ask the API server for its version")?;
+        Ok(info.unwrap_or_default().git_version)
     }
 
     /// Gives the object the fields that `object` has, making it if need be. Fields that others set stay.

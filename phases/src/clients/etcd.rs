@@ -1,20 +1,25 @@
-//! The membership of an etcd cluster.
+//! An etcd cluster: its membership, and snapshots of its data.
 
+use std::io::Write;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use aws_lc_rs::digest;
 use k8s_openapi::api::core::v1::Pod;
 use kube::api::ListParams;
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::config::ExternalEtcd;
 use nodectl_cluster::manifests::etcd::CLIENT_URLS_ANNOTATION;
 use nodectl_cluster::pki::{Ca, Leaf};
 use nodectl_host::files::Files;
+use tokio::time::timeout;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Response, Status};
 
 pub use self::wire::Member;
 use self::wire::cluster_client::ClusterClient;
-use self::wire::{AddRequest, ListRequest, MemberId};
+use self::wire::maintenance_client::MaintenanceClient;
+use self::wire::{AddRequest, ListRequest, MemberId, SnapshotRequest};
 use super::api::Api;
 use crate::runner::Step;
 
@@ -27,7 +32,7 @@ const CALL_LIMIT: Duration = Duration::from_secs(10);
 
 /// Each call tries the endpoints in turn, once. A change that fails may still have happened: list before repeating it.
 pub struct Etcd {
-    endpoints: Vec<(String, ClusterClient<Channel>)>,
+    endpoints: Vec<(String, Channel)>,
 }
 
 impl Etcd {
@@ -38,36 +43,69 @@ impl Etcd {
         let tls = ClientTlsConfig::new()
             .ca_certificate(Certificate::from_pem(read(Ca::Etcd.stem(), "crt")?))
             .identity(Identity::from_pem(read(client, "crt")?, read(client, "key")?));
+        Self::with(urls, &tls)
+    }
+
+    /// With the API server's own certificate.
+    pub fn external(files: &Files, etcd: &ExternalEtcd) -> Result<Self> {
+        let mut tls = ClientTlsConfig::new();
+        if !etcd.ca_file.is_empty() {
+            tls = tls.ca_certificate(Certificate::from_pem(files.require(&etcd.ca_file)?));
+        }
+        if !etcd.cert_file.is_empty() {
+            tls = tls.identity(Identity::from_pem(files.require(&etcd.cert_file)?, files.require(&etcd.key_file)?));
+        }
+        Self::with(&etcd.endpoints, &tls)
+    }
+
+    fn with(urls: &[String], tls: &ClientTlsConfig) -> Result<Self> {
         let connect = |url: &String| {
             let endpoint = Endpoint::from_shared(url.clone())?.connect_timeout(CONNECT_LIMIT).timeout(CALL_LIMIT);
             // A URL's host keeps the brackets of an IPv6 address, which a certificate does not have.
             let host = endpoint.uri().host().unwrap_or_default().trim_matches(['[', ']']).to_owned();
             let channel = endpoint.tls_config(tls.clone().domain_name(host))?.connect_lazy();
-            anyhow::Ok((url.clone(), ClusterClient::new(channel)))
+            anyhow::Ok((url.clone(), channel))
         };
         Ok(Self { endpoints: urls.iter().map(connect).collect::<Result<_>>().context("cannot make an etcd client")? })
     }
 
     /// The members that a quorum agrees on.
     pub async fn members(&self) -> Result<Vec<Member>> {
-        Ok(self.call(async |mut etcd| etcd.member_list(ListRequest { linearizable: true }).await).await?.members)
+        Ok(self
+            .call(async |etcd| ClusterClient::new(etcd).member_list(ListRequest { linearizable: true }).await)
+            .await?
+            .members)
     }
 
     pub async fn add_learner(&self, peer_url: &str) -> Result<()> {
         let request = AddRequest { peer_urls: vec![peer_url.into()], is_learner: true };
-        self.call(async |mut etcd| etcd.member_add(request.clone()).await).await.map(drop)
+        self.call(async |etcd| ClusterClient::new(etcd).member_add(request.clone()).await).await.map(drop)
     }
 
     /// Fails until the learner has caught up.
     pub async fn promote(&self, id: u64) -> Result<()> {
-        self.call(async |mut etcd| etcd.member_promote(MemberId { id }).await).await.map(drop)
+        self.call(async |etcd| ClusterClient::new(etcd).member_promote(MemberId { id }).await).await.map(drop)
     }
 
     pub async fn remove(&self, id: u64) -> Result<()> {
-        self.call(async |mut etcd| etcd.member_remove(MemberId { id }).await).await.map(drop)
+        self.call(async |etcd| ClusterClient::new(etcd).member_remove(MemberId { id }).await).await.map(drop)
     }
 
-    async fn call<T>(&self, call: impl AsyncFn(ClusterClient<Channel>) -> Result<Response<T>, Status>) -> Result<T> {
+    /// Writes what `etcdutl snapshot restore` reads, and tells `progress` how many bytes have come.
+    pub async fn snapshot(&self, mut file: impl Write, progress: impl Fn(u64)) -> Result<()> {
+        let mut parts = self.call(async |etcd| MaintenanceClient::new(etcd).snapshot(SnapshotRequest {}).await).await?;
+        let (mut hash, mut last, mut size) = (digest::Context::new(&digest::SHA256), Vec::new(), 0);
+        while let Some(part) = timeout(CALL_LIMIT, parts.message()).await.context("the snapshot has stalled")?? {
+            file.write_all(&part.blob)?;
+            size += part.blob.len() as u64;
+            progress(size);
+            hash.update(&std::mem::replace(&mut last, part.blob));
+        }
+        ensure!(hash.finish().as_ref() == last, "the snapshot does not match its checksum");
+        Ok(())
+    }
+
+    async fn call<T>(&self, call: impl AsyncFn(Channel) -> Result<Response<T>, Status>) -> Result<T> {
         let mut failures = Vec::new();
         for (url, client) in &self.endpoints {
             match call(client.clone()).await {

@@ -61,7 +61,9 @@ pub async fn wait(join: &Join, step: &Step) -> Result<()> {
             never = name_pending_request(join, api, step) => match never {},
         };
         if !has_certificate {
-            return Err(agent::blame(setup, format!("{} has no certificate after {limit}", join.name)).await.into());
+            return Err(agent::blame(setup.choices.agent, format!("{} has no certificate after {limit}", join.name))
+                .await
+                .into());
         }
         step.note(format!("{} has its certificate", join.name));
         node::annotate_socket(setup, &own_api(join).await?, step).await

@@ -60,6 +60,7 @@ struct Found {
 impl Workflow for Join {
     const PHASES: &[Phase<Self>] = table::PHASES;
     const KINDS: &[Kind] = &[Kind::Join];
+    const ARGUMENT: Option<&str> = Some("server");
 
     async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self> {
         let (mut configuration, options) = (request.configuration.join, request.options);

@@ -16,16 +16,21 @@ use super::Checks;
 const OLDEST: [u64; 3] = [3, 5, 13];
 
 pub async fn check(checks: &mut Checks<'_>, files: &Files, etcd: &ExternalEtcd) {
-    let client = match client(files, etcd) {
-        Ok(client) => client,
-        Err(error) => return checks.fail("ExternalEtcdClientCertificates", Fault::new(format!("{error:#}"))),
-    };
-    let urls = if etcd.http_endpoints.is_empty() { &etcd.endpoints } else { &etcd.http_endpoints };
-    for (url, outcome) in urls.iter().zip(join_all(urls.iter().map(|url| is_recent(&client, url))).await) {
-        if let Err(error) = outcome {
+    if let Err(error) = client(files, etcd) {
+        return checks.fail("ExternalEtcdClientCertificates", Fault::new(format!("{error:#}")));
+    }
+    for (url, version) in versions(files, etcd).await {
+        if let Err(error) = version.and_then(|version| ensure_recent(&version)) {
             checks.fail("ExternalEtcdVersion", Fault::new(format!("etcd at {url}: {}", error.root_cause())));
         }
     }
+}
+
+/// What each endpoint says of itself.
+pub async fn versions(files: &Files, etcd: &ExternalEtcd) -> Vec<(String, Result<String>)> {
+    let urls = if etcd.http_endpoints.is_empty() { &etcd.endpoints } else { &etcd.http_endpoints };
+    let ask = async |url: &str| version(&client(files, etcd)?, url).await;
+    join_all(urls.iter().map(async |url| (url.clone(), ask(url).await))).await
 }
 
 fn client(files: &Files, etcd: &ExternalEtcd) -> Result<Client> {
@@ -41,10 +46,13 @@ fn client(files: &Files, etcd: &ExternalEtcd) -> Result<Client> {
     Ok(builder.build()?)
 }
 
-async fn is_recent(client: &Client, url: &str) -> Result<()> {
+async fn version(client: &Client, url: &str) -> Result<String> {
     let answer = client.get(format!("{}/version", url.trim_end_matches('/'))).send().await?.error_for_status()?;
     let answer: Value = serde_json::from_slice(&answer.bytes().await?)?;
-    let version = answer["etcdserver"].as_str().context("it does not tell its version")?;
+    Ok(answer["etcdserver"].as_str().context("it does not tell its version")?.into())
+}
+
+fn ensure_recent(version: &str) -> Result<()> {
     let numbers: Vec<u64> = version.split(['.', '-']).map_while(|number| number.parse().ok()).collect();
     ensure!(numbers[..] >= OLDEST[..], "{version} is too old: 3.5.13 or later is needed");
     Ok(())

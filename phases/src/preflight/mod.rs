@@ -4,11 +4,14 @@ pub mod external_etcd;
 pub mod machine;
 pub mod runtime;
 
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use anyhow::Result;
 use nodectl_cluster::fault::{Fault, Faults};
 
+use crate::environment::Environment;
 use crate::runner::Step;
 
 /// How long a host that is unfit anyway waits for what would only add to its list of faults.
@@ -39,8 +42,7 @@ impl<'a> Checks<'a> {
             return;
         }
         self.told.push(fault.clone());
-        let is_ignored = |ignored: &String| ignored.eq_ignore_ascii_case(name) || ignored.eq_ignore_ascii_case("all");
-        if self.ignored.iter().any(is_ignored) {
+        if is_ignored(self.ignored, name) {
             self.warn(name, fault);
         } else {
             self.failed.push((name.into(), fault.about(name)));
@@ -74,6 +76,24 @@ impl<'a> Checks<'a> {
         faults.push(Fault::new(format!("{count} failed")).help(help));
         Err(Faults(faults))
     }
+}
+
+pub fn is_ignored(ignored: &[String], name: &str) -> bool {
+    ignored.iter().any(|ignored| ignored.eq_ignore_ascii_case(name) || ignored.eq_ignore_ascii_case("all"))
+}
+
+/// Fails unless the operator says yes to `question`. `flag` is the one that spares them the `deed`'s question.
+pub async fn confirm(environment: &Environment, step: &Step, question: &str, deed: &str, flag: &str) -> Result<()> {
+    let ask = async {
+        step.ask(format!("{question} [y/N]"));
+        let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next().transpose()).await??.unwrap_or_default();
+        if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+            return Ok(());
+        }
+        let fault = Fault::new(format!("the {deed} was not confirmed, and nothing has changed"));
+        Err(fault.help(format!("{flag} does not ask")).into())
+    };
+    environment.act(step, "ask before going on", ask).await
 }
 
 /// The name of a check on a path, such as `DirAvailable--var-lib-etcd`.

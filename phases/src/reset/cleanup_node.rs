@@ -39,13 +39,16 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
         vec![paths::MANIFESTS_DIR, paths::KUBELET_DIR, paths::POD_LOGS_DIR, paths::CONTAINER_LOGS_DIR];
     let is_ours_alone = certificates == paths::PKI_DIR && !Path::new(certificates).is_symlink();
     directories.extend(is_ours_alone.then_some(paths::PKI_DIR));
-    directories.extend(reset.configuration.cleanup_tmp_dir.then_some("/etc/kubernetes/tmp"));
+    directories.extend(reset.configuration.cleanup_tmp_dir.then_some(paths::BACKUPS_DIR));
     for directory in directories {
         cleanup.attempt(&format!("empty {directory}"), async { mounts::empty_directory(directory) }).await;
     }
     cleanup.attempt("delete the certificates and kubeconfigs", async { delete_credentials(certificates) }).await;
     cleanup.attempt("unmask the kubelet", async { services::unmask_kubelet().await.map(drop) }).await;
-    cleanup.attempt("forget how the node was set up", async { durable::remove(paths::NODE_RECORD).map(drop) }).await;
+    let forget = async {
+        [paths::UPGRADE_UNDO, paths::NODE_RECORD].into_iter().try_for_each(|it| durable::remove(it).map(drop))
+    };
+    cleanup.attempt("forget how the node was set up", forget).await;
 
     cleanup.faults.into_result()?;
     step.notice(

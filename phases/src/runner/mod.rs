@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use futures::future::{join, try_join_all};
-use nodectl_cluster::config::Kind;
+use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -25,6 +25,14 @@ pub trait Workflow: Sized + 'static {
     const PHASES: &[Phase<Self>];
     /// The documents that it reads, its own first.
     const KINDS: &[Kind];
+    /// What its command takes as an argument and not as a flag, by its name in the table of flags.
+    const ARGUMENT: Option<&str> = None;
+
+    /// The phases to skip, and whether this is a dry run.
+    fn run_settings(configuration: &mut Configuration) -> (&[String], bool) {
+        let (skipped, is_dry_run) = configuration.run_settings(Self::KINDS[0]);
+        (skipped, *is_dry_run)
+    }
 
     /// Settles all that the phases share. It changes nothing.
     async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self>;

@@ -9,6 +9,7 @@ use nodectl_cluster::kubelet::{self, Finding, Severity, flags_file};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::{node_setup, paths, yaml};
 use nodectl_host::durable::{PRIVATE, PUBLIC};
+use nodectl_host::files::Files;
 use nodectl_host::health::Prober;
 use nodectl_host::services::{self, KubeletState};
 use serde_json::Value;
@@ -24,7 +25,8 @@ pub const DEFAULT_PORT: u16 = 10250;
 pub struct Instructions {
     configuration: Value,
     flags: Arguments,
-    flags_file: String,
+    /// Each file's path, content and mode.
+    files: [(&'static str, String, u32); 3],
     warnings: Vec<Fault>,
 }
 
@@ -46,7 +48,33 @@ impl Instructions {
         };
         Faults(faults(Severity::Error)).into_result()?;
         let warnings = faults(Severity::Warning);
-        Ok(Self { flags_file: flags_file::render(&flags.pairs())?, configuration, flags, warnings })
+        let files = [
+            (paths::KUBELET_FLAGS, flags_file::render(&flags.pairs())?, PUBLIC),
+            (paths::KUBELET_INSTANCE_CONFIG, yaml::to_string(&node_setup::instance_configuration(plan))?, PUBLIC),
+            (paths::KUBELET_CONFIG, yaml::to_string(&configuration)?, PRIVATE),
+        ];
+        Ok(Self { configuration, flags, files, warnings })
+    }
+
+    /// Whether writing them would change any file's content.
+    pub fn differ_from(&self, files: &Files) -> Result<bool> {
+        let differs =
+            |(path, content, _): &(_, String, _)| Ok(files.read(path)?.as_deref() != Some(content.as_bytes()));
+        Ok(self.files.iter().map(differs).collect::<Result<Vec<_>>>()?.contains(&true))
+    }
+
+    /// Tells of what the agent will not honour, and says whether any file has changed.
+    pub fn write(&self, files: &Files, step: &Step) -> Result<bool> {
+        self.warnings.iter().cloned().for_each(|warning| step.warn(warning));
+        files.make_directory(paths::KUBELET_DIR, 0o700)?;
+        files.make_directory(paths::MANIFESTS_DIR, 0o700)?;
+        let mut has_changed = false;
+        for (path, content, mode) in &self.files {
+            let is_written = files.write(path, content, *mode)?;
+            step.note(format!("{} {path}", if is_written { "writing" } else { "keeping" }));
+            has_changed |= is_written;
+        }
+        Ok(has_changed)
     }
 
     /// The port of the node's API.
@@ -61,7 +89,6 @@ impl Instructions {
 pub async fn start(setup: &Setup, shared: &Value, has_new_credentials: bool, step: &Step) -> Result<()> {
     let (environment, choices) = (&setup.environment, &setup.choices);
     let instructions = Instructions::new(setup, shared, step).await?;
-    instructions.warnings.iter().cloned().for_each(|warning| step.warn(warning));
     if choices.agent == NodeAgent::Embedded && environment.is_this_machine() {
         // Before its configuration exists, or it would wake.
         environment.act(step, "mask an idle kubelet.service", sideline_kubelet(step)).await?;
@@ -70,19 +97,8 @@ pub async fn start(setup: &Setup, shared: &Value, has_new_credentials: bool, ste
     let files = &environment.files;
     let before = files.read(paths::NODE_RECORD)?;
     setup.remember(step).await?;
-    let mut has_changed = has_new_credentials || files.read(paths::NODE_RECORD)? != before;
-    files.make_directory(paths::KUBELET_DIR, 0o700)?;
-    files.make_directory(paths::MANIFESTS_DIR, 0o700)?;
-    let contents = [
-        (paths::KUBELET_FLAGS, instructions.flags_file, PUBLIC),
-        (paths::KUBELET_INSTANCE_CONFIG, yaml::to_string(&node_setup::instance_configuration(&setup.plan))?, PUBLIC),
-        (paths::KUBELET_CONFIG, yaml::to_string(&instructions.configuration)?, PRIVATE),
-    ];
-    for (path, content, mode) in contents {
-        let is_written = files.write(path, content, mode)?;
-        step.note(format!("{} {path}", if is_written { "writing" } else { "keeping" }));
-        has_changed |= is_written;
-    }
+    let has_changed =
+        instructions.write(files, step)? || has_new_credentials || files.read(paths::NODE_RECORD)? != before;
     environment.act(step, "start the node agent", launch(setup, has_changed, step)).await
 }
 
@@ -133,13 +149,15 @@ pub async fn wait_until_healthy(setup: &Setup, step: &Step) -> Result<()> {
     let look = async || Ok(prober.problem(&url).await.map_or(Look::Done(()), Look::NotYet));
     match until(limit, look).await? {
         Ok(()) => Ok(()),
-        Err(why) => Err(blame(setup, format!("the node agent is not healthy after {limit}: {why}")).await.into()),
+        Err(why) => {
+            Err(blame(setup.choices.agent, format!("the node agent is not healthy after {limit}: {why}")).await.into())
+        }
     }
 }
 
 /// A fault that the agent's log may explain.
-pub async fn blame(setup: &Setup, message: String) -> Fault {
-    match setup.choices.agent {
+pub async fn blame(agent: NodeAgent, message: String) -> Fault {
+    match agent {
         NodeAgent::Embedded => Fault::new(message)
             .evidence(services::agent_log_tail(8).await)
             .help("mend what the agent's log says, and run the same command again"),

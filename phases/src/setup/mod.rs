@@ -1,9 +1,10 @@
-//! What `init` and `join` do alike to set up a node.
+//! What `init`, `join` and `upgrade` do alike to set up a node.
 
 pub mod agent;
 pub mod certificates;
 pub mod control_plane;
 pub mod node;
+pub mod stored;
 pub mod surroundings;
 
 use std::path::PathBuf;

@@ -53,7 +53,9 @@ pub async fn wait_until_ready(setup: &Setup, api: &Api, step: &Step) -> Result<(
     step.waiting(format!("waiting for the node {name}"));
     let obstacle = |node: &Node| if has_network { why_not_ready(node) } else { None };
     if let Err(why) = api.watch_until(None, name.as_str(), limit, obstacle).await? {
-        return Err(agent::blame(setup, format!("the node {name} is not Ready after {limit}: {why}")).await.into());
+        return Err(agent::blame(setup.choices.agent, format!("the node {name} is not Ready after {limit}: {why}"))
+            .await
+            .into());
     }
     if has_network {
         step.note(format!("{name} is Ready"));

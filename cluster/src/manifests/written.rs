@@ -1,0 +1,140 @@
+//! A manifest that is on a node, whoever wrote it.
+
+use std::collections::BTreeSet;
+use std::net::{Ipv4Addr, SocketAddr};
+
+use k8s_openapi::api::core::v1::{Container, Pod};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use super::api_server::ENDPOINT_ANNOTATION;
+use super::etcd::Peer;
+use crate::fault::Fault;
+use crate::yaml;
+
+/// Flags that nodectl itself leaves out from some version on.
+const RETIRED_FLAGS: [&str; 3] = [
+    "--experimental-initial-corrupt-check",
+    "--experimental-watch-progress-notify-interval",
+    "--flex-volume-plugin-dir",
+];
+const RETIRED_MOUNT: &str = "flexvolume-dir";
+
+#[derive(Clone, Debug)]
+pub struct Manifest {
+    pod: Pod,
+    main: Container,
+}
+
+impl Manifest {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
+        let pod: Pod = yaml::from_bytes(bytes)?;
+        let main = pod.spec.as_ref().and_then(|spec| spec.containers.first()).cloned();
+        Ok(Self { main: main.ok_or_else(|| Fault::new("the manifest has no container"))?, pod })
+    }
+
+    /// In nodectl's own layout, so that two can be compared line by line.
+    pub fn to_yaml(&self) -> Result<String, Fault> {
+        yaml::to_string(&Pod { status: None, ..self.pod.clone() })
+    }
+
+    pub fn image(&self) -> &str {
+        self.main.image.as_deref().unwrap_or_default()
+    }
+
+    /// Those of sidecars too.
+    pub fn images(&self) -> impl Iterator<Item = &String> {
+        let specs = self.pod.spec.iter();
+        let containers = specs.flat_map(|spec| spec.init_containers.iter().flatten().chain(&spec.containers));
+        containers.filter_map(|container| container.image.as_ref())
+    }
+
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        self.words().filter_map(|word| word.strip_prefix("--")?.strip_prefix(name)?.strip_prefix('=')).next_back()
+    }
+
+    /// Where an API server is advertised.
+    pub fn api_endpoint(&self) -> Option<SocketAddr> {
+        let annotated =
+            self.pod.metadata.annotations.as_ref().and_then(|all| all.get(ENDPOINT_ANNOTATION)?.parse().ok());
+        annotated.or_else(|| {
+            Some(SocketAddr::new(
+                self.flag("advertise-address")?.parse().ok()?,
+                self.flag("secure-port")?.parse().ok()?,
+            ))
+        })
+    }
+
+    /// The members of the etcd cluster that this member joined; none if it founded one.
+    pub fn etcd_peers(&self) -> Vec<Peer> {
+        let peers = self.flag("initial-cluster").filter(|_| self.flag("initial-cluster-state") == Some("existing"));
+        let peer = |entry: &str| entry.split_once('=').map(|(name, url)| Peer { name: name.into(), url: url.into() });
+        peers.unwrap_or_default().split(',').filter_map(peer).collect()
+    }
+
+    /// The strictest of its HTTP probes.
+    pub fn health_url(&self) -> Option<String> {
+        let Container { readiness_probe, startup_probe, liveness_probe, ports, .. } = &self.main;
+        let get = [readiness_probe, startup_probe, liveness_probe]
+            .into_iter()
+            .find_map(|it| it.as_ref()?.http_get.as_ref())?;
+        let port = match &get.port {
+            IntOrString::Int(number) => *number,
+            IntOrString::String(name) => {
+                ports.iter().flatten().find(|port| port.name.as_ref() == Some(name))?.container_port
+            }
+        };
+        let host = get.host.as_ref().and_then(|host| host.parse().ok()).unwrap_or(Ipv4Addr::LOCALHOST.into());
+        let scheme = get.scheme.as_deref().unwrap_or("http").to_lowercase();
+        Some(format!(
+            "{scheme}://{}{}",
+            SocketAddr::new(host, port.try_into().ok()?),
+            get.path.as_deref().unwrap_or("/")
+        ))
+    }
+
+    /// The flags, variables and mounts that it has and `successor` lacks: edits by hand, or the work of patches.
+    pub fn lost_in(&self, successor: &Self) -> Vec<String> {
+        self.settings().difference(&successor.settings()).cloned().collect()
+    }
+
+    fn settings(&self) -> BTreeSet<String> {
+        let flags = self.words().filter(|word| word.starts_with("--")).filter_map(|word| word.split('=').next());
+        let flags = flags.filter(|flag| !RETIRED_FLAGS.contains(flag)).map(String::from);
+        let variables = self.main.env.iter().flatten().map(|variable| format!("${}", variable.name));
+        let mounts = self.main.volume_mounts.iter().flatten().filter(|mount| mount.name != RETIRED_MOUNT);
+        flags.chain(variables).chain(mounts.map(|mount| mount.mount_path.clone())).collect()
+    }
+
+    fn words(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.main.command.iter().chain(&self.main.args).flatten().map(String::as_str)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_container(fields: &str) -> Manifest {
+        Manifest::parse(format!("{{kind: Pod, spec: {{containers: [{{name: a, {fields}}}]}}}}").as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn a_probe_is_found_by_number_or_by_name() {
+        let by_name = "ports: [{name: p, containerPort: 7}], livenessProbe: {httpGet: {port: 1}},
+            startupProbe: {httpGet: {host: '::1', port: p, path: /up, scheme: HTTPS}}";
+        assert_eq!(with_container(by_name).health_url().unwrap(), "https://[::1]:7/up");
+        assert_eq!(with_container("livenessProbe: {httpGet: {port: 1}}").health_url().unwrap(), "http://127.0.0.1:1/");
+    }
+
+    #[test]
+    fn what_was_added_by_hand_is_missed() {
+        let old = with_container(
+            "command: [a, --kept=1, --audit-log-path=-, --flex-volume-plugin-dir=/f], env: [{name: HTTPS_PROXY}],
+             volumeMounts: [{name: audit, mountPath: /audit}]",
+        );
+        assert_eq!(
+            old.lost_in(&with_container("command: [a, --kept=2]")),
+            ["$HTTPS_PROXY", "--audit-log-path", "/audit"]
+        );
+    }
+}

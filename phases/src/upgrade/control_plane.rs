@@ -1,0 +1,118 @@
+//! Brings this node's static pods to the target, one at a time.
+
+use anyhow::Result;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::{Component, Manifest};
+use nodectl_cluster::pki::{Identity, Issued, Leaf};
+use nodectl_cluster::upgrade::{EtcdCourse, Installed};
+
+use super::{Found, Upgrade, backup, local, preflight, survey, swap};
+use crate::runner::Step;
+use crate::waiting::{Look, until};
+
+/// A static pod that is not as the target has it.
+pub struct Replacement {
+    pub component: Component,
+    pub old: Option<Manifest>,
+    pub new: Manifest,
+    pub text: String,
+}
+
+pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
+    if step.is_alone() {
+        swap::resume(upgrade, step).await?;
+    }
+    let found = upgrade.cluster(step).await?;
+    let Some(inventory) = &found.inventory else { return Ok(()) };
+    preflight::refuse_the_impossible(upgrade, found, inventory)?;
+    let replacements = replacements(upgrade, step).await?;
+    if replacements.is_empty() {
+        step.note("every component is as it should be already");
+    } else {
+        backup::control_plane(&found.setup, step).await?;
+    }
+    let is_replacing_etcd = replacements.iter().any(|replacement| replacement.component == Component::Etcd);
+    for replacement in &replacements {
+        let mut renewals = credentials_of(replacement.component);
+        // etcd reads its certificates for each connection, so they can be renewed although it stays.
+        if replacement.component == Component::ApiServer && found.target.upgrades_etcd && !is_replacing_etcd {
+            renewals.extend(credentials_of(Component::Etcd));
+        }
+        let renewals = renewable(upgrade, found, renewals, step)?;
+        swap::replace(upgrade, &found.setup, replacement, &renewals, step).await?;
+    }
+    upgrade.environment.act(step, "wait for the mirror pods", wait_for_mirrors(upgrade, found, step)).await
+}
+
+/// In the order in which they are to be made. A worker has none.
+pub async fn replacements(upgrade: &Upgrade, step: &Step) -> Result<Vec<Replacement>> {
+    let Found { setup, target, inventory: Some(inventory), .. } = upgrade.cluster(step).await? else {
+        return Ok(Vec::new());
+    };
+    let mut replacements = Vec::new();
+    for component in setup.components() {
+        let old = local::manifest(&upgrade.environment.files, component)?;
+        let follows =
+            |old: &Manifest| inventory.etcd_course(&Installed::of_image(old.image()), target) == EtcdCourse::Follows;
+        // A control plane without a member of its own must not found a new etcd cluster.
+        if component == Component::Etcd && !old.as_ref().is_some_and(follows) {
+            continue;
+        }
+        let peers = old.as_ref().map(Manifest::etcd_peers).unwrap_or_default();
+        let text = setup.blueprint(&peers, step).await?.render(component)?;
+        let new = Manifest::parse(text.as_bytes())?;
+        if old.as_ref().map(Manifest::to_yaml).transpose()? != Some(new.to_yaml()?) {
+            replacements.push(Replacement { component, old, new, text });
+        }
+    }
+    Ok(replacements)
+}
+
+fn credentials_of(component: Component) -> Vec<Issued> {
+    let (leaves, identities): (&[Leaf], &[Identity]) = match component {
+        Component::Etcd => (&[Leaf::EtcdServer, Leaf::EtcdPeer, Leaf::EtcdHealthcheckClient], &[]),
+        Component::ApiServer => (
+            &[Leaf::ApiServer, Leaf::ApiServerKubeletClient, Leaf::ApiServerEtcdClient, Leaf::FrontProxyClient],
+            &[Identity::Admin, Identity::SuperAdmin],
+        ),
+        Component::ControllerManager => (&[], &[Identity::ControllerManager]),
+        Component::Scheduler => (&[], &[Identity::Scheduler]),
+    };
+    leaves.iter().copied().map(Issued::Leaf).chain(identities.iter().copied().map(Issued::Kubeconfig)).collect()
+}
+
+/// Those of `wanted` that this node has, and whose CA can sign here.
+fn renewable(upgrade: &Upgrade, found: &Found, wanted: Vec<Issued>, step: &Step) -> Result<Vec<Issued>> {
+    let (pki, mut present) = (found.setup.pki(), Vec::new());
+    for issued in wanted.into_iter().filter(|_| upgrade.settings.renews_certificates) {
+        if issued.ca().belongs_to(&found.target.cluster) && pki.certificate_of(issued)?.is_some() {
+            present.push(issued);
+        }
+    }
+    let (external, own): (Vec<_>, Vec<_>) = present.into_iter().partition(|issued| pki.is_external(issued.ca()));
+    if !external.is_empty() {
+        let names: Vec<_> = external.into_iter().map(Issued::name).collect();
+        step.notice(format!("not renewing {}, which an external CA signs", names.join(", ")));
+    }
+    Ok(own)
+}
+
+/// The next control plane learns from them whether it is the last.
+async fn wait_for_mirrors(upgrade: &Upgrade, found: &Found, step: &Step) -> Result<()> {
+    let name = upgrade.local.name.as_str();
+    let look = async || {
+        let mirrors = survey::components(&found.api, step).await?;
+        for component in found.setup.components() {
+            let Some(written) = local::manifest(&upgrade.environment.files, component)? else { continue };
+            if !mirrors.contains(&(name.into(), component, written.image().into())) {
+                step.waiting(format!("waiting for the mirror pod {component}-{name}"));
+                return Ok(Look::NotYet(format!("the mirror pod {component}-{name} is not up to date")));
+            }
+        }
+        Ok(Look::Done(()))
+    };
+    if let Err(why) = until(found.setup.timeouts.kubernetes_api_call, look).await? {
+        step.warn(Fault::new(why).help("the add-ons are upgraded only once it is"));
+    }
+    Ok(())
+}

@@ -1,0 +1,26 @@
+//! `upgrade diff`: how an upgrade would change this node's manifests.
+
+use anyhow::Result;
+use similar::TextDiff;
+
+use super::control_plane::{self, Replacement};
+use super::{Command, Upgrade};
+use crate::request::Request;
+use crate::runner::Step;
+
+const DEFAULT_CONTEXT_LINES: u64 = 3;
+
+/// A unified diff. Both sides are laid out alike, so that only what would differ in the pod shows.
+pub async fn run(request: Request, step: &Step) -> Result<String> {
+    let context = request.configuration.upgrade.diff.context_lines.unwrap_or(DEFAULT_CONTEXT_LINES);
+    let upgrade = Upgrade::new(request, Command::Diff, step)?;
+    let mut diffs = String::new();
+    for Replacement { component, old, new, .. } in control_plane::replacements(&upgrade, step).await? {
+        let (old, new) = (old.map(|old| old.to_yaml()).transpose()?.unwrap_or_default(), new.to_yaml()?);
+        let radius = usize::try_from(context).unwrap_or(usize::MAX).min(old.len() + new.len());
+        let diff = TextDiff::from_lines(&old, &new);
+        diffs +=
+            &diff.unified_diff().context_radius(radius).header(&component.manifest_path(), "new manifest").to_string();
+    }
+    Ok(diffs)
+}

@@ -1,0 +1,107 @@
+//! This node as its own files describe it, whether nodectl or kubeadm set it up.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use nodectl_cluster::config::{ApiEndpoint, Argument, Arguments, RuntimeSocket};
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::kubelet::flags_file;
+use nodectl_cluster::manifests::{Component, Manifest};
+use nodectl_cluster::names::NodeName;
+use nodectl_cluster::pki::Certificate;
+use nodectl_cluster::record::{NodeAgent, NodeRecord};
+use nodectl_cluster::releases::Release;
+use nodectl_cluster::{paths, yaml};
+use nodectl_host::files::Files;
+use nodectl_host::machine;
+
+use crate::environment::Environment;
+use crate::setup::surroundings;
+
+const SOCKET_FLAG: &str = "container-runtime-endpoint";
+
+pub struct Local {
+    pub name: NodeName,
+    pub socket: RuntimeSocket,
+    /// None on a node that kubeadm set up.
+    pub record: Option<NodeRecord>,
+    /// That of its API server, if it has one.
+    pub endpoint: Option<ApiEndpoint>,
+    flags: Arguments,
+}
+
+impl Local {
+    pub fn examine(environment: &Environment) -> Result<Self> {
+        let files = &environment.files;
+        if !files.exists(paths::KUBELET_KUBECONFIG) {
+            let fault = Fault::new(format!("this host is not a node: it has no {}", paths::KUBELET_KUBECONFIG));
+            return Err(fault.help("run this on a node that `init` or `join` has set up").into());
+        }
+        if environment.is_this_machine() && !machine::is_root() {
+            return Err(Fault::new("this must run as root").help("put sudo before the command").into());
+        }
+        let record = environment.record()?;
+        let flags = flags(files)?;
+        let api_server = manifest(files, Component::ApiServer)?.map(|manifest| {
+            let missing = format!("{} does not say where it is advertised", Component::ApiServer.manifest_path());
+            manifest.api_endpoint().context(missing)
+        });
+        let endpoint =
+            |at: std::net::SocketAddr| ApiEndpoint { advertise_address: Some(at.ip()), bind_port: at.port() };
+        Ok(Self {
+            name: record.as_ref().map_or_else(|| certified_name(environment), |record| Ok(record.name.clone()))?,
+            socket: socket(environment)?,
+            endpoint: api_server.transpose()?.map(endpoint),
+            record,
+            flags,
+        })
+    }
+
+    pub fn is_control_plane(&self) -> bool {
+        self.endpoint.is_some()
+    }
+
+    pub fn agent(&self) -> NodeAgent {
+        self.record.as_ref().map_or(NodeAgent::Kubelet, |record| record.node_agent)
+    }
+
+    /// The one with the most rights.
+    pub fn kubeconfig(&self) -> &'static Path {
+        Path::new(if self.is_control_plane() { paths::ADMIN_KUBECONFIG } else { paths::KUBELET_KUBECONFIG })
+    }
+
+    /// The agent's flags, but for those that `release` has no use for or sets anew.
+    pub fn flags_for(&self, release: &Release) -> Arguments {
+        let is_retired = |name: &str| {
+            name == SOCKET_FLAG || name == "pod-infra-container-image" && !release.minor.kubelet_takes_sandbox_image
+        };
+        Arguments(self.flags.0.iter().filter(|flag| !is_retired(&flag.name)).cloned().collect())
+    }
+}
+
+pub fn manifest(files: &Files, component: Component) -> Result<Option<Manifest>> {
+    let path = component.manifest_path();
+    Ok(files.read(&path)?.map(|bytes| Manifest::parse(&bytes)).transpose().map_err(|fault| fault.at(path))?)
+}
+
+/// The runtime that the node's agent uses. A flag wins over its configuration.
+pub fn socket(environment: &Environment) -> Result<RuntimeSocket> {
+    let flagged = flags(&environment.files)?.get(SOCKET_FLAG).and_then(|socket| socket.parse().ok());
+    surroundings::runtime_socket(environment, flagged.or_else(|| surroundings::socket_in_use(environment)))
+}
+
+fn flags(files: &Files) -> Result<Arguments> {
+    let bytes = files.read(paths::KUBELET_FLAGS)?.unwrap_or_default();
+    let pairs = yaml::decode(&bytes).and_then(|text| flags_file::parse(&text));
+    let pairs = pairs.map_err(|fault| fault.at(paths::KUBELET_FLAGS))?;
+    Ok(Arguments(pairs.into_iter().map(|(name, value)| Argument { name, value }).collect()))
+}
+
+/// The name in the node's certificate, which is the one that the cluster knows it by.
+fn certified_name(environment: &Environment) -> Result<NodeName> {
+    let kubeconfig = environment.kubeconfig(Path::new(paths::KUBELET_KUBECONFIG))?;
+    let nameless = || format!("{} has no node's certificate to take this node's name from", paths::KUBELET_KUBECONFIG);
+    let pem = kubeconfig.user().and_then(|user| user.client_certificate_data.as_ref()).with_context(nameless)?;
+    let certificate = Certificate::from_pem(&pem.0)?;
+    Ok(certificate.subject().common_name.strip_prefix("system:node:").with_context(nameless)?.parse()?)
+}

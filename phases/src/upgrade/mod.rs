@@ -1,0 +1,231 @@
+//! `upgrade`: moves a control plane, and then each other node, to another version.
+
+mod addon;
+mod backup;
+mod control_plane;
+pub mod diff;
+mod local;
+mod node_agent;
+pub mod plan;
+mod post_upgrade;
+mod preflight;
+mod settings;
+mod static_pod;
+mod survey;
+mod swap;
+mod table;
+mod upload_config;
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use nodectl_cluster::config::{ClusterConfiguration, Configuration, Etcd, Kind, NodeRegistration};
+use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::patches::Patches;
+use nodectl_cluster::plan::Plan;
+use nodectl_cluster::record::Role;
+use nodectl_cluster::upgrade::{EtcdCourse, Inventory, Target};
+use nodectl_cluster::version::VersionRequest;
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use self::local::Local;
+use self::settings::{Command, Settings};
+use crate::bundle::Bundle;
+use crate::clients::api::Api;
+use crate::environment::Environment;
+use crate::request::{Options, Request};
+use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::setup::stored::Stored;
+use crate::setup::{Choices, Setup, read_patches, surroundings};
+
+/// `upgrade apply`, which leads the cluster to a version.
+pub struct Apply(Upgrade);
+
+/// `upgrade node`, which follows where `upgrade apply` has led.
+pub struct Node(Upgrade);
+
+macro_rules! workflow {
+    ($name:ident, $phases:expr, $section:ident, $argument:expr) => {
+        impl Workflow for $name {
+            const PHASES: &[Phase<Self>] = $phases;
+            const KINDS: &[Kind] = &[Kind::Upgrade];
+            const ARGUMENT: Option<&str> = $argument;
+
+            fn run_settings(configuration: &mut Configuration) -> (&[String], bool) {
+                let own = &configuration.upgrade.$section;
+                (own.skip_phases.as_deref().unwrap_or_default(), own.dry_run == Some(true))
+            }
+
+            async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self> {
+                let upgrade = Upgrade::new(request, Command::$name, step)?;
+                upgrade.admit(selection, step)?;
+                Ok(Self(upgrade))
+            }
+
+            fn environment(&self) -> &Environment {
+                &self.0.environment
+            }
+
+            fn result(&self) -> Value {
+                self.0.result()
+            }
+        }
+
+        impl AsRef<Upgrade> for $name {
+            fn as_ref(&self) -> &Upgrade {
+                &self.0
+            }
+        }
+    };
+}
+
+workflow!(Apply, table::APPLY, apply, Some("target"));
+workflow!(Node, table::NODE, node, None);
+
+/// What the phases share.
+struct Upgrade {
+    environment: Rc<Environment>,
+    options: Options,
+    settings: Settings,
+    local: Local,
+    patches: Patches,
+    bundle: Option<Rc<Bundle>>,
+    /// Asked for only when it is needed: an interrupted run may have left the API server down.
+    cluster: OnceCell<Found>,
+}
+
+/// The cluster before this run, and where it is to go.
+struct Found {
+    api: Api,
+    stored: Stored,
+    target: Target,
+    setup: Setup,
+    /// A worker may not look at other nodes.
+    inventory: Option<Inventory>,
+}
+
+impl Upgrade {
+    fn new(request: Request, command: Command, step: &Step) -> Result<Self> {
+        let environment = Rc::new(Environment::new(&request.options));
+        let settings = Settings::of(command, request.configuration.upgrade);
+        let local = Local::examine(&environment)?;
+        if command != Command::Node && !local.is_control_plane() {
+            let help = "run this on a control plane; a worker follows with `nodectl upgrade node`";
+            return Err(Fault::new(format!("{} is not a control plane", local.name)).help(help).into());
+        }
+        Ok(Self {
+            patches: read_patches(&environment.files, &settings.patches, step)?,
+            bundle: Bundle::requested(&environment.files, &request.options)?,
+            cluster: OnceCell::new(),
+            options: request.options,
+            environment,
+            settings,
+            local,
+        })
+    }
+
+    fn admit<W>(&self, selection: &Selection<W>, step: &Step) -> Result<(), Fault> {
+        self.environment.permit("restart this host's services")?;
+        let needs_version = self.settings.command == Command::Apply && selection.is_whole();
+        if needs_version && self.settings.version.is_none() && self.bundle.is_none() {
+            let help = "write `nodectl upgrade apply VERSION`, or pass --bundle; `nodectl upgrade plan` lists versions";
+            return Err(Fault::new("no version is named").help(help));
+        }
+        if self.bundle.is_some() && selection.skips("preflight") {
+            step.warn(Bundle::not_loaded());
+        }
+        Ok(())
+    }
+
+    fn result(&self) -> Value {
+        json!({
+            "nodeName": self.local.name,
+            "nodeAgent": self.local.agent(),
+            "controlPlane": self.local.is_control_plane(),
+            "kubernetesVersion": self.cluster.get().map(|found| &found.target.release.version),
+        })
+    }
+
+    async fn cluster(&self, step: &Step) -> Result<&Found> {
+        self.cluster.get_or_try_init(|| self.find(step)).await
+    }
+
+    async fn find(&self, step: &Step) -> Result<Found> {
+        let Self { environment, settings, local, .. } = self;
+        let kubeconfig = self.options.kubeconfig.as_deref().unwrap_or(local.kubeconfig());
+        let api = environment.api_at(kubeconfig, settings.timeouts.kubernetes_api_call).await?;
+        let stored = Stored::read(&api, step).await?;
+        let inventory = match local.is_control_plane() {
+            true => Some(survey::inventory(&api, environment, &stored.cluster, step).await?),
+            false => None,
+        };
+        let target = self.aim(&stored.cluster, inventory.as_ref(), step).await?;
+        let registration = NodeRegistration {
+            cri_socket: Some(local.socket.clone()),
+            kubelet_extra_args: local.flags_for(&target.release),
+            image_pull_policy: settings.pull_policy,
+            image_pull_serial: settings.pulls_serially,
+            ..NodeRegistration::default()
+        };
+        let plan = Plan {
+            cluster: target.cluster.clone(),
+            name: local.name.clone(),
+            registration,
+            endpoint: local.endpoint.clone().unwrap_or_default(),
+            surroundings: surroundings::survey(environment).await?,
+        };
+        let record = local.record.as_ref();
+        let role = if local.is_control_plane() { Role::ControlPlane } else { Role::Worker };
+        let choices = Choices {
+            role: record.map_or(role, |record| record.role),
+            agent: local.agent(),
+            pod_network: record.map(|record| record.pod_network).unwrap_or_default(),
+            token: record.and_then(|record| record.token.clone()),
+        };
+        let setup = Setup::new(environment.clone(), plan, &self.options, choices)
+            .with(settings.timeouts, self.patches.clone())
+            .with_bundle(self.bundle.clone());
+        Ok(Found { api, stored, target, setup, inventory })
+    }
+
+    async fn aim(&self, stored: &ClusterConfiguration, inventory: Option<&Inventory>, step: &Step) -> Result<Target> {
+        let Settings { command, version, upgrades_etcd, .. } = &self.settings;
+        if let Some((bundle, inventory)) = self.bundle.as_ref().zip(inventory).filter(|_| *command != Command::Node) {
+            return Ok(bundled_target(bundle, stored, version.as_ref(), inventory, *upgrades_etcd)?);
+        }
+        let release =
+            self.options.versions.resolve(version.as_ref().unwrap_or(&stored.kubernetes_version), step).await?;
+        let bundled = self.bundle.as_ref().map(|bundle| &bundle.contents().kubernetes_version);
+        if let Some(bundled) = bundled.filter(|&bundled| *bundled != release.version) {
+            let message = format!("the bundle is for Kubernetes {bundled}, and the cluster is at {}", release.version);
+            let help =
+                "a node follows the cluster: run `nodectl upgrade apply` with this bundle on a control plane first";
+            return Err(Fault::new(message).help(help).into());
+        }
+        Ok(Target::new(stored, release, *upgrades_etcd))
+    }
+}
+
+/// A bundle's etcd and CoreDNS take the place of the tags that the cluster names, which an earlier bundle may have set.
+fn bundled_target(
+    bundle: &Bundle,
+    stored: &ClusterConfiguration,
+    version: Option<&VersionRequest>,
+    inventory: &Inventory,
+    upgrades_etcd: bool,
+) -> Result<Target, Faults> {
+    let mut cluster =
+        ClusterConfiguration { kubernetes_version: version.cloned().unwrap_or_default(), ..stored.clone() };
+    cluster.dns.image_tag = None;
+    if let Etcd::Local(etcd) = &mut cluster.etcd {
+        etcd.image_tag = None;
+    }
+    bundle.contents().settle(&mut cluster)?;
+    let mut target = Target::new(&cluster, bundle.contents().release()?, upgrades_etcd);
+    // A control plane that joins later must not be told to run an etcd that the others do not.
+    if inventory.etcd_members().all(|(_, member)| inventory.etcd_course(member, &target) != EtcdCourse::Follows) {
+        target.cluster.etcd = stored.etcd.clone();
+    }
+    Ok(target)
+}

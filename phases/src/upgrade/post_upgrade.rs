@@ -1,0 +1,85 @@
+//! Sees that the cluster knows this node's new state, and tells the operator what is left.
+
+use anyhow::Result;
+use k8s_openapi::api::core::v1::Node;
+use nodectl_cluster::node_setup::{self, SOCKET_ANNOTATION};
+use nodectl_cluster::record::NodeAgent;
+use nodectl_cluster::upgrade::{Installed, some_of};
+use serde_json::json;
+
+use super::{Found, Upgrade, addon};
+use crate::runner::Step;
+use crate::setup::agent;
+
+const NAMES_SHOWN: usize = 7;
+
+pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
+    let found @ Found { api, setup, target, .. } = upgrade.cluster(step).await?;
+    let (name, version) = (upgrade.local.name.as_str(), &target.release.version);
+    let socket = node_setup::annotates_socket(&setup.plan, &target.release).then_some(&upgrade.local.socket);
+    api.update(step, name, |_: &Node| json!({"metadata": {"annotations": {SOCKET_ANNOTATION: socket}}})).await?;
+    let own = match upgrade.local.agent() {
+        NodeAgent::Embedded => wait_for_report(upgrade, found, step).await?,
+        NodeAgent::Kubelet => Some(format!("Install the kubelet {version} on {name}, and restart it.")),
+    };
+    let rest = what_is_left(upgrade, found, step).await?;
+    let say = async {
+        own.into_iter().chain(rest).for_each(|line| step.output(line));
+        Ok(())
+    };
+    upgrade.environment.act(step, "say what is left to upgrade", say).await
+}
+
+/// Gives the news, unless the phase that moves the agent has not run.
+async fn wait_for_report(
+    upgrade: &Upgrade,
+    Found { api, setup, target, .. }: &Found,
+    step: &Step,
+) -> Result<Option<String>> {
+    let (name, version, limit) = (&upgrade.local.name, &target.release.version, setup.timeouts.kubelet_health_check);
+    if upgrade.environment.record()?.is_none_or(|record| record.kubernetes_version != *version) {
+        return Ok(None);
+    }
+    step.waiting(format!("waiting for {name} to report {version}"));
+    let obstacle = |node: &Node| {
+        let info = node.status.as_ref().and_then(|status| status.node_info.as_ref());
+        let reported = Installed::reported(info.map_or("", |info| &info.kubelet_version));
+        (!reported.is(version)).then(|| format!("it reports {reported}"))
+    };
+    match api.watch_until(None, name.as_str(), limit, obstacle).await? {
+        Ok(()) => Ok(Some(format!("{name} is at {version}."))),
+        Err(why) => {
+            let message = format!("the node {name} is not at {version} after {limit}: {why}");
+            Err(agent::blame(NodeAgent::Embedded, message).await.into())
+        }
+    }
+}
+
+async fn what_is_left(upgrade: &Upgrade, found: &Found, step: &Step) -> Result<Vec<String>> {
+    let Some(inventory) = addon::current(upgrade, step).await? else { return Ok(Vec::new()) };
+    let version = &found.target.release.version;
+    let mut control_planes = addon::control_planes_behind(upgrade, &inventory, step).await?;
+    control_planes.retain(|name| name != upgrade.local.name.as_str());
+    let mut workers = inventory.nodes_not_at(version);
+    workers.retain(|name| !inventory.control_planes.contains_key(*name));
+
+    let command = format!("`nodectl upgrade node{}`", if upgrade.bundle.is_some() { " --bundle FILE" } else { "" });
+    let mut lines = Vec::new();
+    if !control_planes.is_empty() {
+        lines.push(format!(
+            "Next, run {command} on each other control plane: {}.",
+            some_of(&control_planes, NAMES_SHOWN)
+        ));
+    }
+    if !workers.is_empty() {
+        let when = if control_planes.is_empty() { "Next" } else { "After them" };
+        lines.push(format!("{when}, run {command} on each worker: {}.", some_of(&workers, NAMES_SHOWN)));
+    }
+    if upgrade.bundle.is_some() && !workers.is_empty() {
+        lines.push(
+            "The new kube-proxy cannot start on a worker before that, or `nodectl bundle load FILE`, has run there."
+                .into(),
+        );
+    }
+    Ok(lines)
+}

@@ -1,0 +1,121 @@
+//! Whether the cluster and this node can take the upgrade. It changes nothing but the node's images.
+
+use anyhow::Result;
+use futures::future::join_all;
+use nodectl_cluster::config::Kind;
+use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::manifests::Component;
+use nodectl_cluster::upgrade::{Consent, EtcdCourse, Installed, Inventory, Obstacle};
+use nodectl_cluster::yaml;
+
+use super::control_plane::{self, Replacement};
+use super::settings::Command;
+use super::{Found, Upgrade, backup};
+use crate::preflight::{Checks, confirm, runtime};
+use crate::runner::Step;
+use crate::setup::agent::Instructions;
+
+pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
+    let Upgrade { environment, settings, local, .. } = upgrade;
+    let found @ Found { setup, target, .. } = upgrade.cluster(step).await?;
+    let version = &target.release.version;
+    step.note(format!("moving {} to Kubernetes {version}", local.name));
+    if settings.prints_configuration {
+        step.output(yaml::to_string(&Kind::Cluster.document(&target.cluster))?.trim_end());
+    }
+    let mut checks = Checks::new(step, &settings.ignored_checks);
+    match &found.inventory {
+        Some(inventory) => judge_cluster(&mut checks, upgrade, found, inventory),
+        None => judge_worker(&mut checks, found).await?,
+    }
+    Instructions::new(setup, &found.stored.kubelet, step).await?;
+    let replacements = control_plane::replacements(upgrade, step).await?;
+    replacements.iter().filter_map(losses).for_each(|fault| checks.warn("ManifestEdits", fault));
+    if replacements.iter().any(|replacement| replacement.component == Component::Etcd) {
+        etcd_members(&mut checks, found).await;
+    }
+    if let Some(bundle) = &setup.bundle {
+        bundle.verify(step).await?;
+    }
+    checks.conclude()?;
+
+    if !settings.consent.force && !upgrade.options.is_confirmed {
+        let question = format!("Upgrade the control plane on {} to {version}?", local.name);
+        confirm(environment, step, &question, "upgrade", "--yes").await?;
+    }
+    if let Some(working) = runtime::check(&mut checks, environment, &local.socket).await? {
+        let mut needed: Vec<_> = replacements.iter().flat_map(|it| it.new.images().cloned()).collect();
+        // A worker that reaches a registry pulls an add-on's image when it has to run it.
+        needed.extend(target.images().addons().filter(|_| local.is_control_plane() || setup.bundle.is_some()));
+        setup.provide_images(&mut checks, &working, &needed).await?;
+    }
+    Ok(checks.conclude()?)
+}
+
+/// What must hold even where preflight is skipped.
+pub fn refuse_the_impossible(upgrade: &Upgrade, found: &Found, inventory: &Inventory) -> Result<(), Faults> {
+    let obstacles = inventory.obstacles(&found.target, &Consent { force: true, ..Consent::default() });
+    let jumps = obstacles.into_iter().filter(|obstacle| obstacle.check.is_none()).map(|obstacle| obstacle.fault);
+    Faults(jumps.chain(unfinished_apply(upgrade, inventory)).collect()).into_result()
+}
+
+fn judge_cluster(checks: &mut Checks, upgrade: &Upgrade, found: &Found, inventory: &Inventory) {
+    for Obstacle { check, fault } in inventory.obstacles(&found.target, &upgrade.settings.consent) {
+        match check {
+            Some(name) => checks.fail(name, fault),
+            None => checks.refuse("VersionSkew", fault),
+        }
+    }
+    unfinished_apply(upgrade, inventory).into_iter().for_each(|fault| checks.refuse("VersionSkew", fault));
+    inventory.outdated_etcd().into_iter().for_each(|fault| checks.warn("EtcdVersion", fault));
+    let own =
+        inventory.control_planes.get(upgrade.local.name.as_str()).and_then(|own| own.components.get(&Component::Etcd));
+    if let Some(EtcdCourse::IsHeld(fault)) = own.map(|own| inventory.etcd_course(own, &found.target)) {
+        checks.warn("EtcdVersion", fault);
+    }
+}
+
+/// Until `upgrade apply` has stored its version, following the stored one would undo its work.
+fn unfinished_apply(upgrade: &Upgrade, inventory: &Inventory) -> Option<Fault> {
+    let unfinished = inventory.unfinished().filter(|_| upgrade.settings.command == Command::Node)?;
+    let (version, node) =
+        (unfinished.version, unfinished.applies_on.filter(|_| !inventory.configured.is(unfinished.version))?);
+    let fault = Fault::new(format!("the upgrade of {node} to {version} has not finished"));
+    Some(fault.help(format!("run `nodectl upgrade apply {version}` there first")))
+}
+
+/// A worker sees no more of the control plane than the API server that answers it.
+async fn judge_worker(checks: &mut Checks<'_>, found: &Found) -> Result<()> {
+    let server = Installed::reported(&found.api.version(checks.step()).await?);
+    if server.version().is_some_and(|server| server.minor() < found.target.release.version.minor()) {
+        let fault = Fault::new(format!("an API server is still at {server}, and a node must not be ahead of it"));
+        checks.fail("VersionSkew", fault.help("upgrade every control plane before the workers"));
+    }
+    Ok(())
+}
+
+fn losses(Replacement { component, old, new, .. }: &Replacement) -> Option<Fault> {
+    let lost = old.as_ref().map(|old| old.lost_in(new)).filter(|lost| !lost.is_empty())?;
+    let help = format!(
+        "to keep them, put them under {} in the ConfigMap kube-system/kubeadm-config, or pass --patches",
+        component.section()
+    );
+    Some(Fault::new(format!("{component} will lose {}", lost.join(", "))).help(help))
+}
+
+/// Restarting a member while another is away can cost the quorum.
+async fn etcd_members(checks: &mut Checks<'_>, found: &Found) {
+    let members = async { backup::own_member(&found.setup)?.members().await };
+    let members = match members.await {
+        Ok(members) => members,
+        Err(error) => return checks.fail("EtcdMembers", Fault::new(format!("etcd does not answer: {error:#}"))),
+    };
+    let voters: Vec<_> = members.into_iter().filter(|member| !member.is_learner).collect();
+    let ask = voters.iter().map(async |member| backup::connect(&found.setup, &member.client_urls)?.members().await);
+    for (member, answer) in voters.iter().zip(join_all(ask).await) {
+        if let Err(error) = answer {
+            let fault = Fault::new(format!("the etcd member {} does not answer: {error:#}", member.name));
+            checks.fail("EtcdMembers", fault.help("bring it back or remove it, before this node's is restarted"));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Follows one component of this node through the runtime, while its manifest changes.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::{Component, Manifest};
+use nodectl_host::health::{self, Prober};
+use nodectl_host::runtime::cri::{Container, ContainerState};
+use nodectl_host::runtime::{Runtime, labels};
+
+use super::Upgrade;
+use crate::runner::Step;
+use crate::setup::agent;
+use crate::waiting::{Look, until};
+
+pub struct StaticPod<'a> {
+    upgrade: &'a Upgrade,
+    component: Component,
+    name: String,
+    runtime: Runtime,
+}
+
+/// Each manifest makes a pod of its own uid. The old one answers probes for as long as it takes to stop.
+#[derive(Clone, Copy)]
+pub enum Which<'a> {
+    SuccessorOf(Option<&'a str>),
+    Same(Option<&'a str>),
+}
+
+impl Which<'_> {
+    fn admits(self, container: &Container) -> bool {
+        match self {
+            Self::SuccessorOf(uid) => uid != pod_uid(container),
+            Self::Same(uid) => uid.is_none() || uid == pod_uid(container),
+        }
+    }
+}
+
+impl<'a> StaticPod<'a> {
+    pub fn new(upgrade: &'a Upgrade, component: Component) -> Result<Self> {
+        let runtime = Runtime::connect(&upgrade.local.socket.to_string())?;
+        Ok(Self { upgrade, component, name: format!("{component}-{}", upgrade.local.name), runtime })
+    }
+
+    /// That of the pod which ran last.
+    pub async fn uid(&self) -> Result<Option<String>> {
+        Ok(self.containers().await?.last().and_then(pod_uid).map(String::from))
+    }
+
+    /// Takes the manifest away, and waits until nothing runs.
+    pub async fn stop(&self, step: &Step) -> Result<()> {
+        self.upgrade.environment.files.remove(self.component.manifest_path())?;
+        step.waiting(format!("waiting for {} to stop", self.component));
+        let look = async || {
+            let is_gone = self.containers().await.is_ok_and(|containers| containers.iter().all(has_exited));
+            Ok(if is_gone { Look::Done(()) } else { Look::NotYet(String::new()) })
+        };
+        let limit = self.upgrade.settings.timeouts.upgrade_manifests;
+        match until(limit, look).await? {
+            Ok(()) => Ok(()),
+            Err(_) => Err(self.blame_agent(format!("{} has not stopped after {limit}", self.component)).await.into()),
+        }
+    }
+
+    /// Waits until that pod alone runs, and is healthy. It fails as soon as it has exited twice `since`.
+    pub async fn prove(&self, manifest: &Manifest, which: Which<'_>, since: Timestamp, step: &Step) -> Result<()> {
+        let (component, timeouts) = (self.component, &self.upgrade.settings.timeouts);
+        step.waiting(format!("waiting for the node agent to start {component}"));
+        let has_begun = async || Ok(self.obstacle(which, since).await?.map_or(Look::Done(()), Look::NotYet));
+        if let Err(why) = until(timeouts.upgrade_manifests, has_begun).await? {
+            let message = format!("{component} has not started after {}: {why}", timeouts.upgrade_manifests);
+            return Err(self.blame_agent(message).await.into());
+        }
+
+        let (prober, url) = (Prober::new()?, manifest.health_url());
+        step.waiting(format!("waiting for {component} to be healthy"));
+        let is_healthy = async || {
+            let problem = match &url {
+                Some(url) => prober.problem(url).await.map(|problem| format!("{url}: {problem}")),
+                None => None,
+            };
+            Ok(self.obstacle(which, since).await?.or(problem).map_or(Look::Done(()), Look::NotYet))
+        };
+        let limit = timeouts.control_plane_component_health_check;
+        if let Err(why) = until(limit, is_healthy).await? {
+            let fault =
+                Fault::new(format!("{component} from {} is not healthy after {limit}: {why}", manifest.image()));
+            return Err(fault.evidence(self.last_words().await.unwrap_or_default()).into());
+        }
+        step.note(format!("{component} is healthy"));
+        Ok(())
+    }
+
+    /// Why that pod is not the one that runs. The error is that it keeps exiting.
+    async fn obstacle(&self, which: Which<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
+        let containers = match self.containers().await {
+            Ok(containers) => containers,
+            Err(error) => return Ok(Some(error.to_string())),
+        };
+        let (own, others): (Vec<_>, Vec<_>) = containers.iter().partition(|container| which.admits(container));
+        let Some(newest) = own.last().filter(|_| others.into_iter().all(has_exited)) else {
+            return Ok(Some("the pod before it has not given way".into()));
+        };
+        if newest.state() == ContainerState::ContainerRunning {
+            return Ok(None);
+        }
+        let is_recent = i128::from(newest.created_at) > since.as_nanosecond();
+        match health::exit_of(&self.runtime, newest).await {
+            Some(exit) if is_recent && exit.tries > 1 => {
+                let message = format!("{} keeps exiting (code {}, {} tries)", self.component, exit.code, exit.tries);
+                Err(Fault::new(message).evidence(exit.last_words))
+            }
+            _ => Ok(Some("its container does not run".into())),
+        }
+    }
+
+    async fn containers(&self) -> Result<Vec<Container>> {
+        Ok(health::containers_of(&self.runtime, &self.name, self.component.name()).await?)
+    }
+
+    async fn last_words(&self) -> Option<Vec<String>> {
+        let newest = self.containers().await.ok()?.pop()?;
+        Some(health::last_words(&self.runtime.container_status(&newest.id).await.ok()?))
+    }
+
+    async fn blame_agent(&self, message: String) -> Fault {
+        agent::blame(self.upgrade.local.agent(), message).await
+    }
+}
+
+fn pod_uid(container: &Container) -> Option<&str> {
+    container.labels.get(labels::POD_UID).map(String::as_str)
+}
+
+/// One that was only created may never be started, once its pod is on the way out.
+fn has_exited(container: &Container) -> bool {
+    container.state() != ContainerState::ContainerRunning
+}

@@ -1,0 +1,32 @@
+//! Stores what the other nodes will follow, and brings the cluster's own rights up to date.
+
+use anyhow::Result;
+use nodectl_cluster::record::PodNetwork;
+use nodectl_cluster::{access, stored};
+
+use super::{Found, Upgrade, preflight};
+use crate::runner::Step;
+use crate::setup::node;
+
+pub async fn cluster(upgrade: &Upgrade, step: &Step) -> Result<()> {
+    let found @ Found { api, stored: old, target, inventory, .. } = upgrade.cluster(step).await?;
+    inventory.iter().try_for_each(|inventory| preflight::refuse_the_impossible(upgrade, found, inventory))?;
+    step.note(format!("storing {}", stored::CLUSTER.config_map));
+    api.apply_all(step, &stored::upgraded_cluster(&old.cluster_document, &target.cluster)?).await
+}
+
+pub async fn kubelet(upgrade: &Upgrade, step: &Step) -> Result<()> {
+    let Found { api, stored: old, .. } = upgrade.cluster(step).await?;
+    step.note(format!("storing {}", stored::KUBELET.config_map));
+    api.apply_all(step, &stored::kubelet(&old.kubelet)?).await
+}
+
+pub async fn rights(upgrade: &Upgrade, step: &Step) -> Result<()> {
+    let api = &upgrade.cluster(step).await?.api;
+    let mut objects = access::joining();
+    if node::pod_network(api, step).await? == PodNetwork::Builtin {
+        objects.extend(stored::pod_network_readers().into_iter().chain(access::pod_network()));
+    }
+    step.note("bringing the nodes' rights up to date");
+    api.apply_all(step, &objects).await
+}

@@ -1,0 +1,93 @@
+//! `nodectl upgrade`
+
+mod plan;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use nodectl_cluster::config::Kind;
+use nodectl_phases::upgrade;
+
+use crate::shell::Session;
+use crate::shell::flags::{FlagSet, Flags};
+use crate::shell::output::Format;
+use crate::shell::progress::plain_step;
+use crate::shell::terminal::print;
+use crate::shell::workflow::Invocation;
+
+/// Move a cluster to another version of Kubernetes
+#[derive(Args)]
+#[command(after_help = "Example:\n  \
+    nodectl upgrade plan             on a control plane\n  \
+    nodectl upgrade apply v1.34.3    on the same one\n  \
+    nodectl upgrade node             on each other control plane, and then on each worker")]
+pub struct Upgrade {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Plan(plan::Plan),
+    Apply(Apply),
+    Node(Node),
+    Diff(Diff),
+}
+
+/// Upgrade the first control plane, and set the version that the other nodes follow
+#[derive(Args)]
+#[command(after_help = "Example:\n  nodectl upgrade apply v1.34.3\n  nodectl upgrade apply --bundle bundle.tar --yes")]
+struct Apply {
+    #[command(flatten)]
+    invocation: Invocation<upgrade::Apply, Self>,
+    /// How to print the result; progress then goes to standard error
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
+    output: Format,
+}
+
+impl FlagSet for Apply {
+    const NAMES: &str = "allow-experimental-upgrades allow-release-candidate-upgrades bundle certificate-renewal config \
+        dry-run etcd-upgrade force ignore-preflight-errors kubeconfig patches print-config skip-phases yes";
+}
+
+/// Bring this control plane or worker to the version that `upgrade apply` has set
+#[derive(Args)]
+#[command(after_help = "Example:\n  nodectl upgrade node")]
+struct Node {
+    #[command(flatten)]
+    invocation: Invocation<upgrade::Node, Self>,
+    /// How to print the result; progress then goes to standard error
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
+    output: Format,
+}
+
+impl FlagSet for Node {
+    const NAMES: &str =
+        "bundle certificate-renewal config dry-run etcd-upgrade ignore-preflight-errors kubeconfig patches skip-phases";
+}
+
+/// Show how an upgrade would change this node's manifests
+#[derive(Args)]
+#[command(after_help = "Example:\n  nodectl upgrade diff v1.34.3")]
+struct Diff {
+    #[command(flatten)]
+    flags: Flags<Self>,
+}
+
+impl FlagSet for Diff {
+    const NAMES: &str = "bundle config context-lines etcd-upgrade kubeconfig patches target";
+}
+
+impl Upgrade {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        match self.command {
+            Command::Plan(command) => session.interruptibly(command.run(session)).await,
+            Command::Apply(command) => command.invocation.run(session, command.output).await,
+            Command::Node(command) => command.invocation.run(session, command.output).await,
+            Command::Diff(command) => {
+                let request = command.flags.0.request(session, &[Kind::Upgrade])?;
+                session.interruptibly(upgrade::diff::run(request, &plain_step())).await?.lines().for_each(print);
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! `nodectl upgrade plan`: as text for people, or as kubeadm's `UpgradePlan` with the rest on standard error.
+
+use anyhow::Result;
+use clap::Args;
+use nodectl_cluster::config::Kind;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::upgrade::{Change, Inventory, Stage, Unfinished, some_of};
+use nodectl_cluster::yaml;
+use nodectl_phases::upgrade::plan::{self, Offer, Proposal};
+use serde_json::{Value, json};
+
+use crate::shell::Session;
+use crate::shell::flags::{FlagSet, Flags};
+use crate::shell::output::{Format, Listing, document, table};
+use crate::shell::progress::plain_step;
+use crate::shell::terminal::{print, print_aside, print_warning};
+
+const NAMES_IN_A_CELL: usize = 3;
+const NAMES_IN_A_LINE: usize = 10;
+
+/// Show what the cluster runs, and where it can go from there
+#[derive(Args)]
+#[command(after_help = "Example:\n  nodectl upgrade plan\n  nodectl upgrade plan v1.34.3 -o json")]
+pub struct Plan {
+    #[command(flatten)]
+    flags: Flags<Self>,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+impl FlagSet for Plan {
+    const NAMES: &str = "allow-experimental-upgrades allow-release-candidate-upgrades bundle config etcd-upgrade \
+        ignore-preflight-errors kubeconfig print-config target";
+}
+
+impl Plan {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let plan = plan::run(self.flags.0.request(session, &[Kind::Upgrade])?, &plain_step()).await?;
+        let (inventory, is_text) = (&plan.inventory, self.listing.output == Format::Text);
+        let mut paragraphs = Vec::new();
+        if let Some(configuration) = &plan.configuration {
+            paragraphs.push(yaml::to_string(&Kind::Cluster.document(configuration))?);
+        }
+        if is_text && plan.proposals.iter().all(|proposal| proposal.next.is_err()) {
+            let changes = inventory.outlook(None).changes;
+            let rows = rows(&changes).map(|[name, nodes, current, _]| [name, nodes, current]);
+            paragraphs.push(table(["COMPONENT", "NODE", "CURRENT"], rows));
+        }
+        paragraphs.extend(inventory.unfinished().map(how_to_finish));
+        paragraphs.extend(plan.proposals.iter().flat_map(|proposal| describe(inventory, proposal, is_text)));
+        if plan.proposals.is_empty() {
+            paragraphs.push(nothing_to_apply(inventory));
+        }
+        let text = paragraphs.iter().map(|paragraph| paragraph.trim_end()).collect::<Vec<_>>().join("\n\n");
+        if is_text {
+            print(text);
+        } else {
+            self.listing.output.print(&[as_document(&plan)], String::new)?;
+            print_aside(text);
+        }
+        warnings(&plan).iter().for_each(print_warning);
+        Ok(())
+    }
+}
+
+fn describe(inventory: &Inventory, Proposal { stages, next }: &Proposal, has_table: bool) -> Vec<String> {
+    let mut paragraphs = Vec::from_iter((stages.len() > 1).then(|| steps(stages)));
+    let offer = match next {
+        Ok(offer) => offer,
+        Err(refusals) => {
+            let reasons: String = refusals.iter().map(|refusal| format!("\n{}", indented(refusal))).collect();
+            paragraphs.extend(stages.first().map(|first| format!("{} cannot be applied yet:{reasons}", name(first))));
+            return paragraphs;
+        }
+    };
+    let version = &offer.target.cluster.kubernetes_version;
+    if has_table {
+        let changes =
+            table(["COMPONENT", "NODE", "CURRENT", "TARGET"], rows(&inventory.outlook(Some(&offer.target)).changes));
+        paragraphs.push(format!("Upgrade to {version}:\n{changes}"));
+    }
+    paragraphs.push(images(offer));
+    if inventory.unfinished().is_none_or(|unfinished| *unfinished.version != offer.target.release.version) {
+        let command = format!("nodectl upgrade apply {version} {}", offer.flags.join(" "));
+        paragraphs.push(format!("To apply it, run on a control plane:\n  {command}"));
+    }
+    paragraphs
+}
+
+fn steps(stages: &[Stage]) -> String {
+    let line = |(stage, number): (&Stage, usize)| {
+        let held_back = stage.held_back.as_ref().map(|why| format!(", held back as {}", why.message));
+        format!("\n  {number}. {}{}", name(stage), held_back.unwrap_or_default())
+    };
+    let lines: String = stages.iter().zip(1..).map(line).collect();
+    format!("That takes {} upgrades, one minor at a time, each on every node:{lines}", stages.len())
+}
+
+fn name(stage: &Stage) -> String {
+    stage.version.as_ref().map_or_else(|| format!("1.{}", stage.minor), ToString::to_string)
+}
+
+fn indented(fault: &Fault) -> String {
+    format!("  {}", fault.to_string().replace('\n', "\n  "))
+}
+
+fn images(Offer { missing_images, is_bundled, target, .. }: &Offer) -> String {
+    let version = &target.release.version;
+    match missing_images {
+        Ok(missing) if missing.is_empty() => format!("This node has every image of {version}."),
+        Ok(missing) => {
+            let source = if *is_bundled { "loads from the bundle" } else { "pulls" };
+            format!("Missing on this node, which the upgrade {source}:\n  {}", missing.join("\n  "))
+        }
+        Err(why) => format!("It is not known which images this node lacks: {why}"),
+    }
+}
+
+fn how_to_finish(Unfinished { version, applies_on, followers }: Unfinished) -> String {
+    let mut text = format!("The control plane is half-way to {version}. To finish, run");
+    text.extend(applies_on.map(|node| format!("\n  nodectl upgrade apply {version}    on {node}")));
+    if !followers.is_empty() {
+        text += &format!("\n  nodectl upgrade node    on {}", some_of(&followers, NAMES_IN_A_LINE));
+    }
+    text
+}
+
+fn nothing_to_apply(inventory: &Inventory) -> String {
+    let behind = inventory.configured.version().map(|version| inventory.nodes_not_at(version)).unwrap_or_default();
+    if behind.is_empty() {
+        return "There is nothing to upgrade.".into();
+    }
+    format!(
+        "The control plane is up to date. Run `nodectl upgrade node` on {}, and upgrade a stock kubelet there to {}.",
+        some_of(&behind, NAMES_IN_A_LINE),
+        inventory.configured
+    )
+}
+
+/// A row for each node of the control plane, and one for all the agents of a version.
+fn rows(changes: &[Change]) -> impl Iterator<Item = [String; 4]> {
+    let groups = changes.chunk_by(|a, b| a.name == "kubelet" && b.name == a.name && b.current == a.current);
+    groups.map(|group| {
+        let (first, nodes) = (&group[0], group.iter().filter_map(|change| change.node).collect::<Vec<_>>());
+        [first.name.into(), some_of(&nodes, NAMES_IN_A_CELL), first.current.to_string(), first.new.clone()]
+    })
+}
+
+fn offers(plan: &plan::Plan) -> impl Iterator<Item = (&[Stage], &Offer)> {
+    plan.proposals.iter().filter_map(|proposal| Some((&proposal.stages[..], proposal.next.as_ref().ok()?)))
+}
+
+fn warnings(plan: &plan::Plan) -> Vec<Fault> {
+    let held = offers(plan).flat_map(|(_, offer)| plan.inventory.outlook(Some(&offer.target)).warnings);
+    plan.inventory.outdated_etcd().into_iter().chain(held).collect()
+}
+
+fn as_document(plan: &plan::Plan) -> Value {
+    let component = |change: &Change| {
+        let mut fields =
+            json!({"name": change.name, "currentVersion": change.current.to_string(), "newVersion": change.new});
+        change.node.into_iter().for_each(|node| fields["nodeName"] = node.into());
+        fields
+    };
+    let upgrade = |(stages, offer): (&[Stage], &Offer)| {
+        let mut description = format!("version in the v1.{} series", offer.target.release.version.minor());
+        if let [_, later @ ..] = stages
+            && !later.is_empty()
+        {
+            description += &format!(", on the way through {}", later.iter().map(name).collect::<Vec<_>>().join(", "));
+        }
+        let components: Value = plan.inventory.outlook(Some(&offer.target)).changes.iter().map(component).collect();
+        json!({"description": description, "components": components})
+    };
+    let config_version = |(kind, found): &(Kind, Option<String>)| {
+        let (group, preferred) = kind.api_version().split_once('/').unwrap_or_default();
+        let current = found.as_deref().and_then(|found| found.rsplit('/').next()).unwrap_or_default();
+        json!({
+            "group": group,
+            "currentVersion": current,
+            "preferredVersion": preferred,
+            "manualUpgradeRequired": !current.is_empty() && current != preferred,
+        })
+    };
+    let upgrades: Value = offers(plan).map(upgrade).collect();
+    document(
+        "UpgradePlan",
+        json!({"availableUpgrades": upgrades, "configVersions": plan.config_versions.each_ref().map(config_version)}),
+    )
+}
