@@ -43,6 +43,9 @@ struct Create {
     output: PathBuf,
     #[command(flatten)]
     flags: Flags<Self>,
+    /// Build the images from the release's programs in DIR, and not from a registry
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    from_binaries: Option<PathBuf>,
     /// A further image, from its registry; repeat the flag for more
     #[arg(long, value_name = "IMAGE", value_delimiter = ',')]
     image: Vec<Reference>,
@@ -109,6 +112,7 @@ impl Create {
             extras: self.image,
             sandbox_image: self.sandbox_image,
             architecture: self.arch,
+            binaries: self.from_binaries,
             access: Access { plain_http: self.plain_http, ca_files: self.registry_ca },
         };
         create::run(&request, &order, step).await

@@ -3,6 +3,7 @@
 mod harness;
 
 mod agent;
+mod bundles;
 mod control_planes;
 mod downloads;
 mod external_ca;

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use nodectl_cluster::bundle::{Architecture, Contents, Reference};
-use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::fault::Fault;
 use nodectl_cluster::images::Images;
 
+use super::binaries::Binaries;
 pub use super::registry::Access;
 use super::registry::Registries;
 use super::writer::Writer;
@@ -25,6 +26,8 @@ pub struct Order {
     pub sandbox_image: Option<Reference>,
     /// Unset, it is this machine's.
     pub architecture: Option<Architecture>,
+    /// A directory of the release's programs, from which all but the extras are built.
+    pub binaries: Option<PathBuf>,
     pub access: Access,
 }
 
@@ -34,33 +37,57 @@ pub async fn run(request: &Request, order: &Order, step: &Step) -> Result<()> {
     refuse_unfit_output(&order.output, &output)?;
     let mut registries = Registries::new(&environment.files, &order.access)?;
     let architecture = order.architecture.map_or_else(own_architecture, Ok)?;
-    let cluster = &request.configuration.cluster;
-    let release = request.options.versions.resolve(&cluster.kubernetes_version, step).await?;
-    let contents = Contents::of(Images { cluster, release: &release }, architecture)?;
+    let mut cluster = request.configuration.cluster.clone();
+    let find = |directory| Binaries::find(&environment.files.resolve_input(directory), &cluster, architecture);
+    let binaries = order.binaries.as_ref().map(find).transpose()?;
+    let release = match &binaries {
+        Some(binaries) => binaries.settle(&mut cluster).await?,
+        None => request.options.versions.resolve(&cluster.kubernetes_version, step).await?,
+    };
+    let contents = Contents::of(Images { cluster: &cluster, release: &release }, architecture)?;
+    let local_sandbox = match order.sandbox_image {
+        Some(_) => None,
+        None => local_sandbox_image(&environment, request, step).await?,
+    };
 
-    let mut names = contents.images.clone();
-    for name in order.sandbox_image.iter().chain(&order.extras) {
-        names.extend((!names.contains(name)).then(|| name.clone()));
-    }
-    // Every manifest comes before any layer, so that a wrong name costs no long wait.
-    let (mut remote, mut faults) = (Vec::new(), Faults::default());
-    for name in &names {
-        remote.extend(faults.keep(registries.look_up(name, architecture, step).await));
-    }
-    faults.into_result()?;
-    if order.sandbox_image.is_none()
-        && let Some(name) = local_sandbox_image(&environment, request).await?.filter(|name| !names.contains(name))
-    {
-        let left_out = |fault: Fault| step.warn(fault.about("the local runtime's sandbox image is left out"));
-        remote.extend(registries.look_up(&name, architecture, step).await.map_err(left_out));
-    }
+    // Everything is found before any layer is written, so that a wrong name costs no long wait.
+    let core = contents.images.iter().chain(&order.sandbox_image);
+    let (planned, remote) = match &binaries {
+        Some(binaries) => {
+            let guessed = local_sandbox.iter().filter(|name| name.digest().is_none() && !order.extras.contains(name));
+            let built = distinct(core.chain(guessed));
+            let extras = distinct(order.extras.iter().filter(|name| !built.contains(name)));
+            (Some(binaries.plan(&built, step).await?), registries.look_up_all(&extras, architecture, step).await?)
+        }
+        None => {
+            let names = distinct(core.chain(&order.extras));
+            let mut remote = registries.look_up_all(&names, architecture, step).await?;
+            // Nobody asked for this one, and the site's registry may well lack it.
+            if let Some(name) = local_sandbox.filter(|name| !names.contains(name)) {
+                let left_out = |fault: Fault| step.warn(fault.about(format!("the local runtime's {name} is left out")));
+                remote.extend(registries.look_up(&name, architecture, step).await.map_err(left_out));
+            }
+            (None, remote)
+        }
+    };
 
     let mut writer = Writer::create(&output)?;
+    if let Some(planned) = planned {
+        planned.build(&mut writer, step).await?;
+    }
     registries.copy(&remote, &mut writer, step).await?;
     step.waiting(format!("writing {} to disk", output.display()));
     let size = meter::size(writer.finish(&contents)?);
     step.output(format!("{}: Kubernetes {} for {architecture}, {size}", output.display(), release.version));
     Ok(())
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a Reference>) -> Vec<Reference> {
+    let mut seen = Vec::new();
+    for name in names {
+        seen.extend((!seen.contains(name)).then(|| name.clone()));
+    }
+    seen
 }
 
 /// The file is renamed into place when it is whole, which would replace a device or a link to one.
@@ -72,12 +99,20 @@ fn refuse_unfit_output(given: &Path, real: &Path) -> Result<(), Fault> {
     Ok(())
 }
 
-async fn local_sandbox_image(environment: &Environment, request: &Request) -> Result<Option<Reference>> {
+async fn local_sandbox_image(environment: &Environment, request: &Request, step: &Step) -> Result<Option<Reference>> {
     if !environment.is_this_machine() {
         return Ok(None);
     }
     let given = &request.configuration.init.node_registration.cri_socket;
     let socket = surroundings::runtime_socket(environment, given.clone())?;
-    let Ok(working) = runtime::examine(&socket, false).await else { return Ok(None) };
-    Ok(load::sandbox_image(&working, &socket).await.map(|image| image.parse()).transpose()?)
+    match runtime::examine(&socket, false).await {
+        Ok(working) => Ok(load::sandbox_image(&working, &socket).await.map(|image| image.parse()).transpose()?),
+        Err(_) if given.is_none() => Ok(None),
+        Err(fault) => {
+            step.warn(
+                fault.help("the bundle gets only the release's sandbox image; name another with --sandbox-image"),
+            );
+            Ok(None)
+        }
+    }
 }

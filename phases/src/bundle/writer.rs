@@ -44,7 +44,7 @@ impl Writer {
 
     pub fn document(&mut self, media_type: &str, content: &[u8]) -> Result<Descriptor> {
         let mut blob = self.blob();
-        blob.write(content)?;
+        blob.extend(content)?;
         blob.finish(media_type)
     }
 
@@ -80,8 +80,18 @@ impl Writer {
     }
 }
 
+impl io::Write for Blob<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.extend(bytes).map(|()| bytes.len()).map_err(io::Error::other)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl Blob<'_> {
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+    pub fn extend(&mut self, bytes: &[u8]) -> Result<()> {
         self.writer.write_at(bytes, BLOCK as u64 + self.size)?;
         self.hasher.update(bytes);
         self.size += bytes.len() as u64;

@@ -41,6 +41,12 @@ require() {
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}" >/dev/null
 }
 
+# Prints the path of the program.
+build_nodectl() {
+  (cd "$bin/../../.." && cargo build --locked --workspace --message-format=json-render-diagnostics) |
+    jq -r '.executable // empty'
+}
+
 debian_mirror() {
   awk '$1 == "URIs:" { print $2; exit }' /etc/apt/sources.list.d/debian.sources
 }

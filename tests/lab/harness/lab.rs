@@ -16,6 +16,8 @@ pub enum Trait {
     /// An enabled kubelet.service that waits for its configuration.
     Kubelet,
     ContainerdStopped,
+    /// containerd has no image, and `/opt/lab` has `bundle.tar` and `busybox.tar`.
+    NoImages,
     /// On a second link, behind a router.
     Routed,
     DualStack,
@@ -28,6 +30,7 @@ impl Trait {
             Self::Systemd => "--systemd",
             Self::Kubelet => "--kubelet",
             Self::ContainerdStopped => "--containerd-stopped",
+            Self::NoImages => "--no-images",
             Self::Routed => "--routed",
             Self::DualStack => "--dual-stack",
             Self::Ipv6Only => "--ipv6-only",
@@ -45,7 +48,7 @@ impl Lab {
     pub fn new() -> Self {
         static PREPARED: Once = Once::new();
         static COUNT: AtomicU32 = AtomicU32::new(0);
-        PREPARED.call_once(|| drop(Outcome::of(&mut Command::new(script("prepare")), "").success()));
+        PREPARED.call_once(|| drop(Outcome::of(&mut command("prepare", "prepare"), "").success()));
         let name = format!("test{}-{}", process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         let guard = command("lab", &name).arg("guard").stdin(Stdio::piped()).spawn().expect("the lab's guard starts");
         Self { name, guard }
@@ -102,6 +105,6 @@ pub fn script(name: &str) -> PathBuf {
 
 pub(super) fn command(script_name: &str, lab: &str) -> Command {
     let mut command = Command::new(script(script_name));
-    command.env("LAB_NET", lab);
+    command.env("LAB_NET", lab).env("LAB_NODECTL", env!("CARGO_BIN_EXE_nodectl"));
     command
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use nodectl_cluster::bundle::oci::{self, Descriptor, Index, Manifest, Platform};
 use nodectl_cluster::bundle::{Architecture, Digest, Reference};
-use nodectl_cluster::fault::Fault;
+use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_host::files::Files;
 
 use self::connection::{Connection, Failure};
@@ -44,6 +44,19 @@ pub struct Remote {
 impl Registries {
     pub fn new(files: &Files, access: &Access) -> Result<Self> {
         Ok(Self { connection: Connection::new(files, access)? })
+    }
+
+    pub async fn look_up_all(
+        &mut self,
+        names: &[Reference],
+        architecture: Architecture,
+        step: &Step,
+    ) -> Result<Vec<Remote>, Faults> {
+        let (mut found, mut faults) = (Vec::new(), Faults::default());
+        for name in names {
+            found.extend(faults.keep(self.look_up(name, architecture, step).await));
+        }
+        faults.into_result().map(|()| found)
     }
 
     pub async fn look_up(
@@ -79,10 +92,9 @@ impl Registries {
     }
 
     pub async fn copy(&mut self, images: &[Remote], writer: &mut Writer, step: &Step) -> Result<()> {
-        let total = |sizes: &mut dyn Iterator<Item = u64>| sizes.fold(0, u64::saturating_add);
         let blobs = images.iter().flat_map(|image| image.manifest.blobs());
         let sizes: BTreeMap<_, _> = blobs.map(|blob| (&blob.digest, blob.size)).collect();
-        let mut meter = Meter::new(step, "downloading", total(&mut sizes.into_values()));
+        let mut meter = Meter::new(step, "downloading", total(sizes.into_values()));
         for Remote { name, manifest, bytes } in images {
             for blob in manifest.blobs() {
                 let before = meter.done;
@@ -94,7 +106,7 @@ impl Registries {
             }
             let written = writer.document(manifest.media_type.as_deref().unwrap_or(oci::MANIFEST), bytes)?;
             writer.list(name, &written);
-            let size = meter::size(total(&mut manifest.blobs().map(|blob| blob.size)));
+            let size = meter::size(total(manifest.blobs().map(|blob| blob.size)));
             step.note(format!("copied {name} ({size})"));
         }
         Ok(())
@@ -135,7 +147,7 @@ impl Registries {
         let mut response = self.connection.get(name, &format!("blobs/{}", wanted.digest)).await?;
         let mut blob = writer.blob();
         while let Some(chunk) = response.chunk().await.map_err(|error| Failure::broken(name, error))? {
-            blob.write(&chunk).map_err(unwritable)?;
+            blob.extend(&chunk).map_err(unwritable)?;
             if blob.size > wanted.size {
                 return Err(mismatch(name, &wanted.digest));
             }
@@ -145,6 +157,11 @@ impl Registries {
         let is_whole = written.digest == wanted.digest && written.size == wanted.size;
         if is_whole { Ok(()) } else { Err(mismatch(name, &wanted.digest)) }
     }
+}
+
+/// The sizes are the registry's word, and may be anything.
+fn total(sizes: impl Iterator<Item = u64>) -> u64 {
+    sizes.fold(0, u64::saturating_add)
 }
 
 async fn persevere<T>(mut attempt: impl AsyncFnMut() -> Result<T, Failure>) -> Result<T, Fault> {
