@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr};
 
-use k8s_openapi::api::core::v1::{Container, Pod};
+use k8s_openapi::api::core::v1::{Container, HTTPGetAction, Pod};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::api_server::ENDPOINT_ANNOTATION;
@@ -71,30 +71,32 @@ impl Manifest {
         peers.unwrap_or_default().split(',').filter_map(peer).collect()
     }
 
-    /// The strictest of its HTTP probes.
     pub fn health_url(&self) -> Option<String> {
-        let Container { readiness_probe, startup_probe, liveness_probe, ports, .. } = &self.main;
-        let get = [readiness_probe, startup_probe, liveness_probe]
-            .into_iter()
-            .find_map(|it| it.as_ref()?.http_get.as_ref())?;
-        let port = match &get.port {
+        let (probe, address) = self.probe().zip(self.health_address())?;
+        let scheme = probe.scheme.as_deref().unwrap_or("http").to_lowercase();
+        Some(format!("{scheme}://{address}{}", probe.path.as_deref().unwrap_or("/")))
+    }
+
+    pub fn health_address(&self) -> Option<SocketAddr> {
+        let HTTPGetAction { host, port, .. } = self.probe()?;
+        let mut ports = self.main.ports.iter().flatten();
+        let port = match port {
             IntOrString::Int(number) => *number,
-            IntOrString::String(name) => {
-                ports.iter().flatten().find(|port| port.name.as_ref() == Some(name))?.container_port
-            }
+            IntOrString::String(name) => ports.find(|port| port.name.as_ref() == Some(name))?.container_port,
         };
-        let host = get.host.as_ref().and_then(|host| host.parse().ok()).unwrap_or(Ipv4Addr::LOCALHOST.into());
-        let scheme = get.scheme.as_deref().unwrap_or("http").to_lowercase();
-        Some(format!(
-            "{scheme}://{}{}",
-            SocketAddr::new(host, port.try_into().ok()?),
-            get.path.as_deref().unwrap_or("/")
-        ))
+        let host = host.as_ref().and_then(|host| host.parse().ok()).unwrap_or(Ipv4Addr::LOCALHOST.into());
+        Some(SocketAddr::new(host, port.try_into().ok()?))
     }
 
     /// The flags, variables and mounts that it has and `successor` lacks: edits by hand, or the work of patches.
     pub fn lost_in(&self, successor: &Self) -> Vec<String> {
         self.settings().difference(&successor.settings()).cloned().collect()
+    }
+
+    /// The strictest of its HTTP probes.
+    fn probe(&self) -> Option<&HTTPGetAction> {
+        let Container { readiness_probe, startup_probe, liveness_probe, .. } = &self.main;
+        [readiness_probe, startup_probe, liveness_probe].into_iter().find_map(|probe| probe.as_ref()?.http_get.as_ref())
     }
 
     fn settings(&self) -> BTreeSet<String> {

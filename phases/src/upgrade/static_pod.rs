@@ -1,17 +1,27 @@
 //! Follows one component of this node through the runtime, while its manifest changes.
 
+use std::future::pending;
+use std::io::ErrorKind;
+use std::time::Duration;
+
 use anyhow::Result;
+use futures::future::OptionFuture;
 use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Component, Manifest};
+use nodectl_cluster::upgrade::Undo;
 use nodectl_host::health::{self, Prober};
 use nodectl_host::runtime::cri::{Container, ContainerState};
 use nodectl_host::runtime::{Runtime, labels};
+use tokio::net::TcpStream;
+use tokio::time::sleep;
 
 use super::Upgrade;
 use crate::runner::Step;
 use crate::setup::agent;
 use crate::waiting::{Look, until};
+
+const LAST_REQUESTS: Duration = Duration::from_secs(5);
 
 pub struct StaticPod<'a> {
     upgrade: &'a Upgrade,
@@ -22,7 +32,7 @@ pub struct StaticPod<'a> {
 
 /// Each manifest makes a pod of its own uid. The old one answers probes for as long as it takes to stop.
 #[derive(Clone, Copy)]
-pub enum Which<'a> {
+enum Which<'a> {
     SuccessorOf(Option<&'a str>),
     Same(Option<&'a str>),
 }
@@ -62,8 +72,27 @@ impl<'a> StaticPod<'a> {
         }
     }
 
-    /// Waits until that pod alone runs, and is healthy. It fails as soon as it has exited twice `since`.
-    pub async fn prove(&self, manifest: &Manifest, which: Which<'_>, since: Timestamp, step: &Step) -> Result<()> {
+    /// Waits until the pod of `new` has taken over from the one that `undo` would bring back.
+    pub async fn succeed(&self, old: Option<&Manifest>, new: &Manifest, undo: &Undo, step: &Step) -> Result<()> {
+        let uid = undo.pod_uid.as_deref();
+        let hurry = async {
+            // Failing this, the agent kills it in its own time.
+            OptionFuture::from(old.map(|old| self.cut_watches_short(old, uid))).await;
+            pending().await
+        };
+        tokio::select! {
+            outcome = self.prove(new, Which::SuccessorOf(uid), undo.began, step) => outcome,
+            never = hurry => never,
+        }
+    }
+
+    /// Waits until the pod of `old` is back, whose manifest was written again `since`.
+    pub async fn come_back(&self, old: &Manifest, undo: &Undo, since: Timestamp, step: &Step) -> Result<()> {
+        self.prove(old, Which::Same(undo.pod_uid.as_deref()), since, step).await
+    }
+
+    /// Waits until that pod alone runs, and is healthy. It fails as soon as a restart of it `since` has exited.
+    async fn prove(&self, manifest: &Manifest, which: Which<'_>, since: Timestamp, step: &Step) -> Result<()> {
         let (component, timeouts) = (self.component, &self.upgrade.settings.timeouts);
         step.waiting(format!("waiting for the node agent to start {component}"));
         let has_begun = async || Ok(self.obstacle(which, since).await?.map_or(Look::Done(()), Look::NotYet));
@@ -88,6 +117,22 @@ impl<'a> StaticPod<'a> {
             return Err(fault.evidence(self.last_words().await.unwrap_or_default()).into());
         }
         step.note(format!("{component} is healthy"));
+        Ok(())
+    }
+
+    /// An API server that has stopped listening lingers for its clients' watches, until it is killed half a minute
+    /// later. Its successor cannot start before that, so it gets only the time to finish its requests.
+    async fn cut_watches_short(&self, old: &Manifest, uid: Option<&str>) -> Result<()> {
+        let Some(address) = old.health_address().filter(|_| self.component == Component::ApiServer) else {
+            return Ok(());
+        };
+        while !TcpStream::connect(address).await.is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused) {
+            sleep(Duration::from_millis(250)).await;
+        }
+        sleep(LAST_REQUESTS).await;
+        for container in self.containers().await?.iter().filter(|container| pod_uid(container) == uid) {
+            self.runtime.stop_container(&container.id, Duration::ZERO).await?;
+        }
         Ok(())
     }
 

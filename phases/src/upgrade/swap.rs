@@ -18,7 +18,7 @@ use nodectl_host::durable::{PRIVATE, PUBLIC};
 use nodectl_host::etcd_data;
 
 use super::control_plane::Replacement;
-use super::static_pod::{StaticPod, Which};
+use super::static_pod::StaticPod;
 use super::{Upgrade, backup};
 use crate::runner::{Step, faults_of};
 use crate::setup::Setup;
@@ -26,7 +26,7 @@ use crate::setup::Setup;
 pub async fn replace(
     upgrade: &Upgrade,
     setup: &Setup,
-    Replacement { component, new, text, .. }: &Replacement,
+    Replacement { component, old, new, text }: &Replacement,
     renewals: &[Issued],
     step: &Step,
 ) -> Result<()> {
@@ -64,7 +64,7 @@ pub async fn replace(
         }
         step.note(format!("starting {component} from {}", new.image()));
         files.write(component.manifest_path(), text, PRIVATE)?;
-        let prove = pod.prove(new, Which::SuccessorOf(undo.pod_uid.as_deref()), undo.began, step);
+        let prove = pod.succeed(old.as_ref(), new, &undo, step);
         environment.act(step, &format!("wait for {component}, and roll it back if it fails"), prove).await
     };
     let Err(cause) = attempt.await else { return forget(upgrade, &undo, step).await };
@@ -86,9 +86,8 @@ pub async fn resume(upgrade: &Upgrade, step: &Step) -> Result<()> {
         step.notice(format!("an earlier run stopped while it was replacing {component}"));
         if let Some(written) = files.read(component.manifest_path())?.filter(|written| *written != undo.manifest.0) {
             let prove = async {
-                let (pod, successor) =
-                    (StaticPod::new(upgrade, component)?, Which::SuccessorOf(undo.pod_uid.as_deref()));
-                pod.prove(&Manifest::parse(&written)?, successor, undo.began, step).await
+                let (old, new) = (Manifest::parse(&undo.manifest.0).ok(), Manifest::parse(&written)?);
+                StaticPod::new(upgrade, component)?.succeed(old.as_ref(), &new, &undo, step).await
             };
             match prove.await {
                 Ok(()) => return forget(upgrade, &undo, step).await,
@@ -115,7 +114,7 @@ async fn roll_back(upgrade: &Upgrade, undo: &Undo, step: &Step) -> Result<()> {
         }
         environment.files.write(component.manifest_path(), &undo.manifest.0, PRIVATE)?;
         let old = Manifest::parse(&undo.manifest.0)?;
-        let prove = pod.prove(&old, Which::Same(undo.pod_uid.as_deref()), since, step);
+        let prove = pod.come_back(&old, undo, since, step);
         anyhow::Ok(environment.act(step, &format!("wait for {component}"), prove).await)
     };
     let mut outcome = restart().await?;
