@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use reqwest::StatusCode;
+use serde_json::Value;
 
 use crate::runtime::cri::{Container, ContainerState, ContainerStatus};
 use crate::runtime::{Error, Runtime, labels};
@@ -20,6 +21,13 @@ impl Prober {
         // Components sign their own certificates, and a probe carries no secret.
         let client = reqwest::Client::builder().no_proxy().tls_danger_accept_invalid_certs(true);
         Ok(Self(client.timeout(Duration::from_secs(5)).build().context("cannot make an HTTP client")?))
+    }
+
+    /// What the API server behind `url` says its version is, if it tells anyone who asks.
+    pub async fn version(&self, url: &str) -> Option<String> {
+        let response = self.0.get(reqwest::Url::parse(url).ok()?.join("/version").ok()?).send().await.ok()?;
+        let info: Value = serde_json::from_slice(&response.bytes().await.ok()?).ok()?;
+        info["gitVersion"].as_str().map(String::from)
     }
 
     /// Why `url` does not say that all is well, if it does not.

@@ -2,16 +2,14 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use k8s_openapi::api::core::v1::Pod;
 use serde_json::json;
 
 use super::pod::{Health, StaticPod, writable_directory};
-use super::{Blueprint, Component};
+use super::{Blueprint, Component, Manifest};
 use crate::config::{Arguments, LocalEtcd};
 use crate::fault::Fault;
 use crate::names::{Endpoint, Host};
 use crate::plan::Plan;
-use crate::yaml;
 
 pub const CLIENT_PORT: u16 = 2379;
 pub const PEER_PORT: u16 = 2380;
@@ -40,11 +38,9 @@ pub fn client_url(address: IpAddr) -> String {
     format!("https://{}", SocketAddr::new(address, CLIENT_PORT))
 }
 
-/// Where a manifest keeps etcd's data on the host, which is not always where the container sees it.
+/// [`Manifest::etcd_data_directory`], from a manifest's text.
 pub fn data_directory(manifest: &[u8]) -> Option<String> {
-    let pod: Pod = yaml::from_bytes(manifest).ok()?;
-    let volume = pod.spec?.volumes?.into_iter().find(|volume| volume.name == "etcd-data")?;
-    Some(volume.host_path?.path)
+    Manifest::parse(manifest).ok()?.etcd_data_directory().map(String::from)
 }
 
 fn peer_url(address: IpAddr) -> String {

@@ -64,6 +64,12 @@ impl Manifest {
         })
     }
 
+    /// Where etcd's data is on the host, which is not always where the container sees it.
+    pub fn etcd_data_directory(&self) -> Option<&str> {
+        let volume = self.pod.spec.as_ref()?.volumes.as_ref()?.iter().find(|volume| volume.name == "etcd-data")?;
+        Some(&volume.host_path.as_ref()?.path)
+    }
+
     /// The members of the etcd cluster that this member joined; none if it founded one.
     pub fn etcd_peers(&self) -> Vec<Peer> {
         let peers = self.flag("initial-cluster").filter(|_| self.flag("initial-cluster-state") == Some("existing"));

@@ -1,5 +1,7 @@
 //! Brings this node's static pods to the target, one at a time.
 
+use std::path::Path;
+
 use anyhow::Result;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Component, Manifest};
@@ -18,6 +20,23 @@ pub struct Replacement {
     pub text: String,
 }
 
+impl Replacement {
+    /// On a directory without its data, etcd founds a new and empty cluster, and is healthy.
+    pub fn refuse_moving_data(&self) -> Result<(), Fault> {
+        let places =
+            |etcd: &Manifest| [etcd.etcd_data_directory().map(String::from), etcd.flag("data-dir").map(String::from)];
+        let Some(old) = self.old.as_ref().filter(|_| self.component == Component::Etcd) else { return Ok(()) };
+        let mut pairs = places(old).into_iter().zip(places(&self.new));
+        let Some((old, new)) = pairs.find(|(old, new)| old.as_ref().map(Path::new) != new.as_ref().map(Path::new))
+        else {
+            return Ok(());
+        };
+        let [old, new] = [old, new].map(|place| place.unwrap_or("an unknown place".into()));
+        let help = "make etcd.local.dataDir in the ConfigMap kube-system/kubeadm-config, or a patch, say where it is";
+        Err(Fault::new(format!("etcd has its data in {old}, and would look for it in {new}")).help(help))
+    }
+}
+
 pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     if step.is_alone() {
         swap::resume(upgrade, step).await?;
@@ -26,6 +45,7 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let Some(inventory) = &found.inventory else { return Ok(()) };
     preflight::refuse_the_impossible(upgrade, found, inventory)?;
     let replacements = replacements(upgrade, step).await?;
+    replacements.iter().try_for_each(Replacement::refuse_moving_data)?;
     if replacements.is_empty() {
         step.note("every component is as it should be already");
     } else {

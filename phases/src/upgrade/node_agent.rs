@@ -1,15 +1,15 @@
 //! Moves the node's agent to the new configuration, version and binary. Its pods keep running.
 
 use anyhow::Result;
-use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::paths::{KUBELET_CONFIG, KUBELET_FLAGS, KUBELET_INSTANCE_CONFIG, NODE_RECORD};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_host::backup::Backup;
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::services;
 
+use super::swap::after_roll_back;
 use super::{Found, Upgrade};
-use crate::runner::{Step, faults_of};
+use crate::runner::Step;
 use crate::setup::Setup;
 use crate::setup::agent::{self, Instructions};
 
@@ -40,12 +40,8 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let Err(cause) = environment.act(step, "restart the node agent", restart(setup, step)).await else { return Ok(()) };
 
     before.into_iter().try_for_each(|(path, content)| files.write(path, content, PRIVATE).map(drop))?;
-    let outcome = match restart(setup, step).await {
-        Ok(()) => Fault::new("the node agent is back on its earlier configuration, and healthy"),
-        Err(_) => Fault::new("the node agent is not healthy on its earlier configuration either")
-            .help("the pods still run; put the earlier nodectl back, and run `nodectl upgrade node` with that"),
-    };
-    Err(Faults(faults_of(&cause).into_iter().chain([outcome]).collect()).into())
+    let recovered = "the agent is back on its earlier configuration, and healthy again";
+    Err(after_roll_back(&cause, restart(setup, step).await, recovered).into())
 }
 
 /// Always, since a binary that was replaced under its old name leaves no other trace.

@@ -31,7 +31,8 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     Instructions::new(setup, &found.stored.kubelet, step).await?;
     let replacements = control_plane::replacements(upgrade, step).await?;
     replacements.iter().filter_map(losses).for_each(|fault| checks.warn("ManifestEdits", fault));
-    if replacements.iter().any(|replacement| replacement.component == Component::Etcd) {
+    if let Some(etcd) = replacements.iter().find(|replacement| replacement.component == Component::Etcd) {
+        etcd.refuse_moving_data().unwrap_or_else(|fault| checks.refuse("EtcdData", fault));
         etcd_members(&mut checks, found).await;
     }
     if let Some(bundle) = &setup.bundle {

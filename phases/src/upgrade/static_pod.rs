@@ -9,7 +9,7 @@ use futures::future::OptionFuture;
 use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Component, Manifest};
-use nodectl_cluster::upgrade::Undo;
+use nodectl_cluster::upgrade::{Installed, Undo};
 use nodectl_host::health::{self, Prober};
 use nodectl_host::runtime::cri::{Container, ContainerState};
 use nodectl_host::runtime::{Runtime, labels};
@@ -81,8 +81,22 @@ impl<'a> StaticPod<'a> {
             pending().await
         };
         tokio::select! {
-            outcome = self.prove(new, Which::SuccessorOf(uid), undo.began, step) => outcome,
-            never = hurry => never,
+            outcome = self.prove(new, Which::SuccessorOf(uid), undo.began, step) => outcome?,
+            () = hurry => {}
+        }
+        self.confirm_minor(new).await
+    }
+
+    /// An image's tag is only a claim, and the rules of skew rest on it.
+    async fn confirm_minor(&self, manifest: &Manifest) -> Result<()> {
+        let Some(url) = manifest.health_url().filter(|_| self.component == Component::ApiServer) else { return Ok(()) };
+        let reported = Installed::reported(&Prober::new()?.version(&url).await.unwrap_or_default());
+        match Installed::of_image(manifest.image()).version().zip(reported.version()) {
+            Some((tagged, found)) if tagged.minor() != found.minor() => {
+                Err(Fault::new(format!("{} from {} says that it is {reported}", self.component, manifest.image()))
+                    .into())
+            }
+            _ => Ok(()),
         }
     }
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use k8s_openapi::ByteString;
-use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::fault::Faults;
 use nodectl_cluster::manifests::{Component, Manifest, etcd};
 use nodectl_cluster::paths::{self, UPGRADE_UNDO};
 use nodectl_cluster::pki::Issued;
@@ -68,12 +68,22 @@ pub async fn replace(
         environment.act(step, &format!("wait for {component}, and roll it back if it fails"), prove).await
     };
     let Err(cause) = attempt.await else { return forget(upgrade, &undo, step).await };
-    let outcome = match roll_back(upgrade, &undo, step).await {
-        Ok(()) => Fault::new(format!("{component} is rolled back, and healthy again"))
-            .help("mend the cause above, and run the same command again"),
-        Err(error) => return Err(Faults([faults_of(&cause), faults_of(&error)].concat()).into()),
-    };
-    Err(Faults(faults_of(&cause).into_iter().chain([outcome]).collect()).into())
+    let recovered = format!("{component} is rolled back, and healthy again");
+    Err(after_roll_back(&cause, roll_back(upgrade, &undo, step).await, &recovered).into())
+}
+
+/// The cause of a roll-back, and then how that went.
+pub fn after_roll_back(cause: &anyhow::Error, outcome: Result<()>, recovered: &str) -> Faults {
+    let mut faults = faults_of(cause);
+    match (outcome, faults.last_mut()) {
+        (Err(error), _) => faults.extend(faults_of(&error).into_iter().map(|fault| fault.about("after the roll-back"))),
+        (Ok(()), Some(last)) => {
+            let advice = last.help.as_deref().unwrap_or("mend the cause, and run the same command again");
+            last.help = Some(format!("{recovered}; {advice}"));
+        }
+        (Ok(()), None) => {}
+    }
+    Faults(faults)
 }
 
 /// Keeps or rolls back the component that an interrupted run was replacing.
@@ -122,14 +132,17 @@ async fn roll_back(upgrade: &Upgrade, undo: &Undo, step: &Step) -> Result<()> {
     if let Some(data) = data_directory(undo).filter(|data| outcome.is_err() && etcd_data::has_copy(data)) {
         pod.stop(step).await?;
         let aside = etcd_data::restore_copy(&data)?;
-        step.notice(format!("etcd's data is back as of {}; what it had become is in {}", undo.began, aside.display()));
+        step.notice(format!(
+            "etcd's data is back as of {:.0}; what it had become is in {}",
+            undo.began,
+            aside.display()
+        ));
         outcome = restart().await?;
     }
     forget(upgrade, undo, step).await?;
     outcome.map_err(|error| {
         let help = format!("its manifest and certificates are as before; the backups are under {}", paths::BACKUPS_DIR);
-        let after = |fault: Fault| fault.about("after the roll-back").help(&help);
-        Faults(faults_of(&error).into_iter().map(after).collect()).into()
+        Faults(faults_of(&error).into_iter().map(|fault| fault.help(&help)).collect()).into()
     })
 }
 
