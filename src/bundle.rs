@@ -64,7 +64,7 @@ struct Create {
 }
 
 impl FlagSet for Create {
-    const NAMES: &str = "config cri-socket feature-gates image-repository kubernetes-version";
+    const NAMES: &str = "config cri-socket image-repository kubernetes-version";
 }
 
 impl Bundle {

@@ -116,7 +116,7 @@ impl Bundle {
         // Last, so that a stream that breaks off names no image.
         input.write_all(&member(INDEX, &serde_json::to_vec(&index)?)?).await?;
         input.write_all(&END).await?;
-        step.waiting("containerd is unpacking the images");
+        step.note("containerd is unpacking the images");
         Ok(())
     }
 }
