@@ -67,6 +67,9 @@ _nodectl() {
             nodectl__subcmd__bundle,help)
                 cmd="nodectl__subcmd__bundle__subcmd__help"
                 ;;
+            nodectl__subcmd__bundle,load)
+                cmd="nodectl__subcmd__bundle__subcmd__load"
+                ;;
             nodectl__subcmd__bundle,verify)
                 cmd="nodectl__subcmd__bundle__subcmd__verify"
                 ;;
@@ -75,6 +78,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__bundle__subcmd__help,help)
                 cmd="nodectl__subcmd__bundle__subcmd__help__subcmd__help"
+                ;;
+            nodectl__subcmd__bundle__subcmd__help,load)
+                cmd="nodectl__subcmd__bundle__subcmd__help__subcmd__load"
                 ;;
             nodectl__subcmd__bundle__subcmd__help,verify)
                 cmd="nodectl__subcmd__bundle__subcmd__help__subcmd__verify"
@@ -255,6 +261,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help__subcmd__bundle,create)
                 cmd="nodectl__subcmd__help__subcmd__bundle__subcmd__create"
+                ;;
+            nodectl__subcmd__help__subcmd__bundle,load)
+                cmd="nodectl__subcmd__help__subcmd__bundle__subcmd__load"
                 ;;
             nodectl__subcmd__help__subcmd__bundle,verify)
                 cmd="nodectl__subcmd__help__subcmd__bundle__subcmd__verify"
@@ -1123,7 +1132,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__bundle)
-            opts="-v -h --rootfs --v --help create verify help"
+            opts="-v -h --rootfs --v --help create verify load help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1149,7 +1158,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__bundle__subcmd__create)
-            opts="-o -v -h --output --config --allow-unknown-fields --cri-socket --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --image --sandbox-image --arch --plain-http --registry-ca --rootfs --v --help"
+            opts="-o -v -h --output --config --allow-unknown-fields --cri-socket --kubernetes-version --release-url --ci-url --offline --image-repository --from-binaries --image --sandbox-image --arch --plain-http --registry-ca --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1195,8 +1204,11 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --feature-gates)
-                    COMPREPLY=($(compgen -f "${cur}"))
+                --from-binaries)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
                     return 0
                     ;;
                 --image)
@@ -1239,7 +1251,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__bundle__subcmd__help)
-            opts="create verify help"
+            opts="create verify load help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1280,6 +1292,20 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__bundle__subcmd__help__subcmd__load)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__bundle__subcmd__help__subcmd__verify)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -1287,6 +1313,36 @@ _nodectl() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__bundle__subcmd__load)
+            opts="-v -h --cri-socket --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --cri-socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -2459,7 +2515,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__bundle)
-            opts="create verify"
+            opts="create verify load"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2473,6 +2529,20 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__bundle__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__bundle__subcmd__load)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

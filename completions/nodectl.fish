@@ -468,12 +468,13 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "images" -d 'List or pull the images that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -f -a "load" -d 'Put the images that this node may need into containerd, ahead of an upgrade'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s o -l output -d 'Where to write the bundle' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
@@ -483,7 +484,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l offline -d 'Look up no label, and use the built-in version for it' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l image-repository -d 'Where the images come from [default: registry.k8s.io]' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l feature-gates -d 'kubeadm\'s own feature gates' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l from-binaries -d 'Build the images from the release\'s programs in DIR, and not from a registry' -r -f -a "(__fish_complete_directories)"
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l image -d 'A further image, from its registry; repeat the flag for more' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l sandbox-image -d 'The sandbox image of the nodes\' runtime [default: the local runtime\'s, if one answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l arch -d 'The nodes\' architecture, such as amd64 or arm64 [default: this machine\'s]' -r
@@ -495,8 +496,13 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "load" -d 'Put the images that this node may need into containerd, ahead of an upgrade'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l config -d 'The KubeletConfiguration' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
@@ -556,3 +562,4 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "images" -d 'List or pull the images that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "load" -d 'Put the images that this node may need into containerd, ahead of an upgrade'

@@ -9,6 +9,7 @@ use nodectl_cluster::bundle::{Architecture, Reference};
 use nodectl_cluster::config::Kind;
 use nodectl_host::files::Files;
 use nodectl_phases::bundle::create::{self, Access, Order};
+use nodectl_phases::bundle::preload;
 use nodectl_phases::runner::{Origin, Step};
 
 use crate::shell::Session;
@@ -34,6 +35,20 @@ enum Command {
         #[arg(value_hint = ValueHint::FilePath)]
         file: PathBuf,
     },
+    /// Put the images that this node may need into containerd, ahead of an upgrade
+    Load(Load),
+}
+
+#[derive(Args)]
+struct Load {
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    #[command(flatten)]
+    flags: Flags<Self>,
+}
+
+impl FlagSet for Load {
+    const NAMES: &str = "cri-socket";
 }
 
 #[derive(Args)]
@@ -81,13 +96,20 @@ impl Bundle {
 
 impl Command {
     fn origin(&self) -> Origin<'static> {
-        let summary = if matches!(self, Self::Create(_)) { "Write the bundle" } else { "Check the bundle" };
+        let summary = match self {
+            Self::Create(_) => "Write the bundle",
+            Self::Verify { .. } => "Check the bundle",
+            Self::Load(_) => "Load the bundle",
+        };
         Origin { name: "bundle", summary, path: "bundle" }
     }
 
     async fn run(self, session: &Session, step: &Step) -> Result<()> {
         match self {
             Self::Create(command) => command.run(session, step).await,
+            Self::Load(Load { file, flags }) => {
+                preload::run(flags.0.request(session, &[Kind::Init])?, &file, step).await
+            }
             Self::Verify { file } => {
                 let files = Files::new(session.options().rootfs, false);
                 let bundle = nodectl_phases::bundle::Bundle::open_for_any_machine(&files, &file)?;

@@ -68,7 +68,7 @@ fn describe(inventory: &Inventory, Proposal { stages, next }: &Proposal, has_tab
     let offer = match next {
         Ok(offer) => offer,
         Err(refusals) => {
-            let reasons: String = refusals.iter().map(|refusal| format!("\n{}", indented(refusal))).collect();
+            let reasons = indented(refusals);
             paragraphs.extend(stages.first().map(|first| format!("{} cannot be applied yet:{reasons}", name(first))));
             return paragraphs;
         }
@@ -80,6 +80,7 @@ fn describe(inventory: &Inventory, Proposal { stages, next }: &Proposal, has_tab
         paragraphs.push(format!("Upgrade to {version}:\n{changes}"));
     }
     paragraphs.push(images(offer));
+    paragraphs.extend((!offer.chores.is_empty()).then(|| format!("To be mended first:{}", indented(&offer.chores))));
     if inventory.unfinished().is_none_or(|unfinished| *unfinished.version != offer.target.release.version) {
         let command = format!("nodectl upgrade apply {version} {}", offer.flags.join(" "));
         paragraphs.push(format!("To apply it, run on a control plane:\n  {command}"));
@@ -100,8 +101,8 @@ fn name(stage: &Stage) -> String {
     stage.version.as_ref().map_or_else(|| format!("1.{}", stage.minor), ToString::to_string)
 }
 
-fn indented(fault: &Fault) -> String {
-    format!("  {}", fault.to_string().replace('\n', "\n  "))
+fn indented(faults: &[Fault]) -> String {
+    faults.iter().map(|fault| format!("\n{fault}").replace('\n', "\n  ")).collect()
 }
 
 fn images(Offer { missing_images, is_bundled, target, .. }: &Offer) -> String {

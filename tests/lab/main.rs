@@ -18,3 +18,4 @@ mod pods;
 mod preflight;
 mod reset;
 mod services;
+mod upgrade;

@@ -1,4 +1,4 @@
-//! What stands in the way of an upgrade. `upgrade apply` refuses by this list, and `upgrade plan` offers by it.
+//! What stands in the way of an upgrade. `upgrade apply` refuses by this list, and `upgrade plan` tells of it.
 
 use super::{Installed, Inventory, Target, some_of};
 use crate::addons::corefile;

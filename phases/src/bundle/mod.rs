@@ -5,6 +5,7 @@ mod binaries;
 pub mod create;
 mod load;
 mod meter;
+pub mod preload;
 mod registry;
 mod writer;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::etcd::Peer;
-use nodectl_cluster::manifests::{self, Component};
+use nodectl_cluster::manifests::{self, Component, Manifest};
 use nodectl_host::etcd_data;
 
 use super::Join;
@@ -191,7 +191,6 @@ fn has_data(setup: &Setup) -> bool {
 
 fn written_peers(setup: &Setup) -> Result<Option<Vec<Peer>>> {
     let manifest = setup.environment.files.read(Component::Etcd.manifest_path())?;
-    let peer = |entry: &str| entry.split_once('=').map(|(name, url)| Peer { name: name.into(), url: url.into() });
-    let flag = manifest.and_then(|manifest| manifests::flag(&manifest, "initial-cluster"));
-    Ok(flag.map(|peers| peers.split(',').filter_map(peer).collect()))
+    let manifest = manifest.and_then(|manifest| Manifest::parse(&manifest).ok());
+    Ok(manifest.map(|manifest| manifest.etcd_peers()))
 }

@@ -11,16 +11,15 @@ use std::cell::Cell;
 use std::path::Path;
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
-use futures::future::try_join3;
-use nodectl_cluster::config::{Configuration, JoinConfiguration, Kind, UnknownFields};
+use anyhow::Result;
+use futures::future::try_join;
+use nodectl_cluster::config::{JoinConfiguration, Kind};
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::names::NodeName;
 use nodectl_cluster::patches::Patches;
+use nodectl_cluster::paths;
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::{NodeAgent, NodeRecord, Role};
-use nodectl_cluster::stored::{self, Entry};
-use nodectl_cluster::{paths, yaml};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -29,6 +28,7 @@ use crate::clients::api::Api;
 use crate::environment::Environment;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::setup::stored::Stored;
 use crate::setup::{Choices, Setup, node, read_patches, surroundings};
 
 pub struct Join {
@@ -153,17 +153,7 @@ impl Join {
         let discovery::Access { best: kubeconfig, joiner } = discovery::run(self, step).await?;
         let api = self.environment.api(&kubeconfig, self.configuration.timeouts.kubernetes_api_call).await?;
         discovery::wait_for_rights(self, &api, step).await?;
-        let required = async |entry: Entry| {
-            api.entry(step, entry)
-                .await?
-                .with_context(|| format!("the cluster has no {} in {}", entry.key, entry.config_map))
-        };
-        let (cluster, kubelet, pod_network) =
-            try_join3(required(stored::CLUSTER), required(stored::KUBELET), node::pod_network(&api, step)).await?;
-
-        let place = format!("the ConfigMap {}", stored::CLUSTER.config_map);
-        let stored = Configuration::parse(&place, cluster.as_bytes(), UnknownFields::Warn)?;
-        stored.check(&[Kind::Cluster])?.into_iter().for_each(|warning| step.warn(warning));
+        let (stored, pod_network) = try_join(Stored::read(&api, step), node::pod_network(&api, step)).await?;
         let endpoint = self.configuration.control_plane.as_ref().map(|own| own.local_api_endpoint.clone());
         let plan = Plan {
             cluster: stored.cluster,
@@ -175,14 +165,12 @@ impl Join {
         let token = self.record.as_ref().and_then(|record| record.token.clone());
         let choices = Choices { role: self.role(), agent: self.agent(), pod_network, token };
         let setup = Setup::new(self.environment.clone(), plan, &self.options, choices);
-        let kubelet = yaml::from_str(&kubelet)
-            .map_err(|fault| fault.at(format!("the ConfigMap {}", stored::KUBELET.config_map)))?;
         Ok(Found {
             kubeconfig,
             joiner,
             api,
             setup: setup.with(self.configuration.timeouts, self.patches.clone()).with_bundle(self.bundle.clone()),
-            kubelet,
+            kubelet: stored.kubelet,
         })
     }
 }

@@ -36,7 +36,7 @@ pub struct Plan {
 pub struct Proposal {
     /// The last is what was asked for.
     pub stages: Vec<Stage>,
-    /// The first stage, or why `upgrade apply` would refuse it.
+    /// The first stage, or why the rules of skew forbid it.
     pub next: Result<Offer, Vec<Fault>>,
 }
 
@@ -44,6 +44,8 @@ pub struct Offer {
     pub target: Target,
     /// What `upgrade apply` needs beside the version.
     pub flags: Vec<String>,
+    /// What is wrong with the cluster just now, and would fail its preflight checks.
+    pub chores: Vec<Fault>,
     /// What it needs that this node's runtime lacks, or why that is not known.
     pub missing_images: Result<Vec<String>, String>,
     pub is_bundled: bool,
@@ -161,13 +163,14 @@ impl Planner<'_> {
         };
         let (mut refusals, mut flags) =
             (Vec::new(), Vec::from_iter(bundle.map(|path| format!("--bundle {}", path.display()))));
+        let mut chores = Vec::new();
         for Obstacle { check, fault } in self.inventory.obstacles(&target, &self.settings.consent) {
             match check {
                 Some(name) if is_ignored(&self.settings.ignored_checks, name) => {
                     step.warn(fault.about(name));
                     flags.push(format!("--ignore-preflight-errors={name}"));
                 }
-                Some(name) => refusals.push(fault.about(name)),
+                Some(name) => chores.push(fault.about(name)),
                 None => refusals.push(fault),
             }
         }
@@ -178,7 +181,7 @@ impl Planner<'_> {
         flags.extend(target.preview_flag().map(String::from));
         flags.extend((!target.upgrades_etcd).then(|| "--etcd-upgrade=false".into()));
         let missing_images = self.missing_images(&target).await.map_err(|error| format!("{error:#}"));
-        Ok(Proposal { stages, next: Ok(Offer { target, flags, missing_images, is_bundled: bundle.is_some() }) })
+        Ok(Proposal { stages, next: Ok(Offer { target, flags, chores, missing_images, is_bundled: bundle.is_some() }) })
     }
 
     async fn missing_images(&self, target: &Target) -> Result<Vec<String>> {

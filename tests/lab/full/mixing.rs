@@ -1,18 +1,6 @@
 //! Clusters with nodes of both nodectl and kubeadm.
 
-use crate::harness::{Cluster, Host, INIT, Lab, Pod, Trait, is_ready};
-
-const FOR_KUBEADM: &[Trait] = &[Trait::Systemd, Trait::Kubelet];
-const LENIENT: &str = "--ignore-preflight-errors=SystemVerification";
-
-/// Gives a host the simplest network of another make, which reaches only its own pods.
-fn with_other_network(host: Host, number: u8) -> Host {
-    let ipam = serde_json::json!({ "type": "host-local", "subnet": format!("10.244.{number}.0/24") });
-    let plugin = serde_json::json!({ "type": "bridge", "bridge": "cni0", "isGateway": true, "ipam": ipam });
-    let list = serde_json::json!({ "cniVersion": "1.0.0", "name": "other", "plugins": [plugin] });
-    host.write("/etc/cni/net.d/10-other.conflist", &list.to_string());
-    host
-}
+use crate::harness::{Cluster, FOR_KUBEADM, Host, INIT, LENIENT, Lab, Pod, Trait, is_ready, with_other_network};
 
 /// Joins a control plane and a worker with `joiner` to the cluster that `founder` made, and takes the former out again.
 fn grow(lab: &Lab, control: &Host, founder: &str, joiner: &str, traits: &[Trait]) {

@@ -9,6 +9,9 @@ use std::thread;
 use super::Host;
 use super::host::Outcome;
 
+const CURRENT: &str = "1.34.3";
+const PREVIOUS: &str = "1.33.4";
+
 /// How a host differs from a plain one, which has no systemd, a running containerd and an IPv4 address.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trait {
@@ -56,7 +59,25 @@ impl Lab {
 
     /// Boots a host whose address ends in `number`, with the nodectl under test and `/root/cluster.yaml`.
     pub fn host(&self, name: &str, number: u8, traits: &[Trait]) -> Host {
-        let mut boot = command("lab", &self.name);
+        self.boot(command("lab", &self.name), name, number, traits)
+    }
+
+    /// Boots a host of the [`PREVIOUS`] release, with the current one's programs and bundle in `/var/lib/1.34.3`.
+    pub fn host_to_upgrade(&self, name: &str, number: u8, traits: &[Trait]) -> Host {
+        static PREPARED: Once = Once::new();
+        let of_previous = |script| {
+            let mut command = command(script, &self.name);
+            command.env("LAB_KUBERNETES", PREVIOUS);
+            command
+        };
+        PREPARED.call_once(|| drop(Outcome::of(&mut of_previous("prepare"), "").success()));
+        let host = self.boot(of_previous("lab"), name, number, traits);
+        Outcome::of(command("lab", &self.name).args(["offer", name, CURRENT]), "").success();
+        host.configure(CURRENT, PREVIOUS);
+        host
+    }
+
+    fn boot(&self, mut boot: Command, name: &str, number: u8, traits: &[Trait]) -> Host {
         boot.args(["host", name, &number.to_string()]).args(traits.iter().map(|it| it.flag()));
         Outcome::of(&mut boot, "").success();
         let link = u8::from(traits.contains(&Trait::Routed));

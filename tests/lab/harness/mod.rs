@@ -1,6 +1,7 @@
 //! Drives nodectl on lab hosts from outside, as an operator would.
 
 mod cluster;
+mod for_kubeadm;
 mod host;
 mod lab;
 mod namespace;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use cluster::{Cluster, shared};
+pub use for_kubeadm::{FOR_KUBEADM, LENIENT, with_other_network};
 pub use host::{Host, INIT, KUBECTL};
 pub use lab::{Lab, Trait, script};
 pub use namespace::Namespace;

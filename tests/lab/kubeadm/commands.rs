@@ -21,7 +21,7 @@ fn every_command_phase_and_flag_of_kubeadm_is_there() {
     while let Some(command) = pending.pop() {
         let helps = both(|tool| help(&host, tool, &command));
         let children = section(&helps[0], "Available Commands:").filter_map(|line| line.split_whitespace().next());
-        let children = children.filter(|child| !["help", "upgrade"].contains(child));
+        let children = children.filter(|child| *child != "help");
         pending.extend(children.map(|child| format!("{command} {child}")));
         let is_leaf = !helps[0].contains("Available Commands:") || helps[0].contains("following phases");
         let [theirs, mut ours] = helps.each_ref().map(|help| if is_leaf { flags(help) } else { Map::new() });
