@@ -6,6 +6,7 @@ mod expansion;
 mod images;
 mod limits;
 mod marks;
+mod mounts;
 mod pull_secrets;
 pub mod security;
 mod services;
@@ -13,7 +14,6 @@ mod termination;
 
 use std::net::IpAddr;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
@@ -27,7 +27,7 @@ pub use self::marks::Marks;
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
 use crate::pods::Pod;
-use crate::{Agent, logs, sandboxes, volumes};
+use crate::{Agent, logs, sandboxes};
 
 /// One run of a container that is about to begin.
 pub struct Launch<'a> {
@@ -75,27 +75,6 @@ impl Launch<'_> {
             }),
             envs: variables.into_cri(),
         })
-    }
-
-    fn mounts(&self) -> Result<Vec<cri::Mount>> {
-        let Self { agent, pod, container, addresses, attempt, .. } = *self;
-        let own_file = |host_path: PathBuf, container_path: &str| cri::Mount {
-            host_path: host_path.to_string_lossy().into(),
-            container_path: container_path.into(),
-            selinux_relabel: true,
-            ..Default::default()
-        };
-        let mounts = container.volume_mounts.iter().flatten().map(|mount| volumes::mount(pod, mount));
-        let mut mounts = mounts.collect::<Result<Vec<_>>>()?;
-        if !mounts.iter().any(|mount| Path::new(&mount.container_path) == Path::new("/etc/hosts")) {
-            let readonly = container.security_context.as_ref().and_then(|context| context.read_only_root_filesystem);
-            let file = sandboxes::write_hosts_file(pod, &agent.settings, addresses)?;
-            mounts.push(cri::Mount { readonly: readonly == Some(true), ..own_file(file, "/etc/hosts") });
-        }
-        if let Some(path) = container.termination_message_path.as_deref().filter(|path| !path.is_empty()) {
-            mounts.push(own_file(termination::make_file(pod, &container.name, attempt)?, path));
-        }
-        Ok(mounts)
     }
 }
 

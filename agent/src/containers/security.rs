@@ -95,6 +95,7 @@ fn namespaces(pod: &Pod) -> cri::NamespaceOption {
         network: mode(pod.spec.host_network, NamespaceMode::Pod).into(),
         ipc: mode(pod.spec.host_ipc, NamespaceMode::Pod).into(),
         pid: mode(pod.spec.host_pid, processes).into(),
+        target_id: String::new(),
     }
 }
 

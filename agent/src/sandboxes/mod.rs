@@ -57,6 +57,7 @@ pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxC
             },
             security_context: Some(security::for_sandbox(pod)),
             sysctls: sysctls.map(|sysctl| (dotted(&sysctl.name), sysctl.value.clone())).collect(),
+            ..Default::default()
         }),
     })
 }

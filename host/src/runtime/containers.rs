@@ -55,6 +55,11 @@ impl Runtime {
         gone_is_done(self.call_within(self.timeout.saturating_add(grace), self.service().stop_container(request)).await)
     }
 
+    pub async fn resize_container(&self, id: &str, resources: cri::LinuxContainerResources) -> Result<()> {
+        let request = cri::UpdateContainerResourcesRequest { container_id: id.into(), linux: Some(resources) };
+        self.call(self.service().update_container_resources(request)).await.map(drop)
+    }
+
     pub async fn remove_container(&self, id: &str) -> Result<()> {
         gone_is_done(self.call(self.service().remove_container(cri::Id { id: id.into() })).await)
     }

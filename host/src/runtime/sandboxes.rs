@@ -17,7 +17,12 @@ impl Runtime {
 
     /// Makes and starts a sandbox, network included, and gives its id.
     pub async fn run_sandbox(&self, config: cri::PodSandboxConfig) -> Result<String> {
-        let request = cri::RunPodSandboxRequest { config: Some(config) };
+        self.run_sandbox_with(config, "").await
+    }
+
+    /// The same, with the runtime's `handler` of that name in place of its default.
+    pub async fn run_sandbox_with(&self, config: cri::PodSandboxConfig, handler: &str) -> Result<String> {
+        let request = cri::RunPodSandboxRequest { config: Some(config), runtime_handler: handler.into() };
         // The sandbox image may have to be pulled first.
         Ok(self.call_within(self.timeout.saturating_mul(2), self.service().run_pod_sandbox(request)).await?.id)
     }

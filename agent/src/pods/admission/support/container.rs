@@ -2,7 +2,7 @@
 
 use k8s_openapi::api::core::v1::{
     Container, EnvFromSource, EnvVarSource, GRPCAction, HTTPGetAction, Lifecycle, LifecycleHandler, Probe,
-    ResourceRequirements, SecurityContext, VolumeMount,
+    ResourceRequirements, SecurityContext,
 };
 use nodectl_cluster::quantity::Quantity;
 
@@ -105,29 +105,6 @@ impl Review {
                 self.refuse(path, [(&format!("{field}.{resource}"), !met)]);
             }
         }
-    }
-
-    fn mount(&mut self, path: &str, mount: &VolumeMount) {
-        let VolumeMount {
-            bind_mount_options,
-            mount_path: _,
-            mount_propagation: _,
-            name: _,
-            read_only: _,
-            recursive_read_only,
-            sub_path,
-            sub_path_expr,
-        } = mount;
-        self.refuse(
-            path,
-            [
-                ("bindMountOptions", is_set(bind_mount_options)),
-                // `IfPossible` allows for a node that cannot.
-                ("recursiveReadOnly", recursive_read_only.as_deref() == Some("Enabled")),
-                ("subPath", is_set(sub_path)),
-                ("subPathExpr", is_set(sub_path_expr)),
-            ],
-        );
     }
 
     fn probe(&mut self, path: &str, probe: &Probe) {

@@ -1,17 +1,40 @@
-//! The fields of a volume.
+//! The fields of a volume, and of its mounts.
 
 use k8s_openapi::api::core::v1::{
     ConfigMapProjection, ConfigMapVolumeSource, DownwardAPIProjection, DownwardAPIVolumeFile, DownwardAPIVolumeSource,
     EmptyDirVolumeSource, HostPathVolumeSource, KeyToPath, ProjectedVolumeSource, SecretProjection, SecretVolumeSource,
-    ServiceAccountTokenProjection, Volume, VolumeProjection,
+    ServiceAccountTokenProjection, Volume, VolumeMount, VolumeProjection,
 };
 
-use super::{Review, is_other_than};
+use super::{Review, is_other_than, is_set};
 
 /// What a source looks like that was dropped on receipt, because it is newer than our types.
 const UNKNOWN: &str = "(a source unknown to this version)";
 
 impl Review {
+    pub(super) fn mount(&mut self, path: &str, mount: &VolumeMount) {
+        let VolumeMount {
+            bind_mount_options,
+            mount_path: _,
+            mount_propagation: _,
+            name: _,
+            read_only: _,
+            recursive_read_only,
+            sub_path,
+            sub_path_expr,
+        } = mount;
+        self.refuse(
+            path,
+            [
+                ("bindMountOptions", is_set(bind_mount_options)),
+                // `IfPossible` allows for a node that cannot.
+                ("recursiveReadOnly", recursive_read_only.as_deref() == Some("Enabled")),
+                ("subPath", is_set(sub_path)),
+                ("subPathExpr", is_set(sub_path_expr)),
+            ],
+        );
+    }
+
     pub(super) fn volume(&mut self, volume: &Volume) {
         let Volume {
             aws_elastic_block_store,
