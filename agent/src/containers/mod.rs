@@ -23,6 +23,7 @@ use nodectl_host::runtime::{cri, labels};
 
 pub use self::expansion::expand;
 pub use self::images::{Images, PULL_FAILED};
+pub use self::limits::{resources, size_in, to_cri};
 pub use self::marks::Marks;
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
@@ -36,6 +37,8 @@ pub struct Launch<'a> {
     pub container: &'a Container,
     pub image: &'a cri::Image,
     pub addresses: &'a [IpAddr],
+    /// The id of the container whose processes an ephemeral one is to see.
+    pub target: Option<&'a str>,
     pub attempt: u32,
     pub streak: u32,
 }
@@ -44,7 +47,11 @@ impl Launch<'_> {
     /// Also makes the files that the container mounts and logs to.
     pub async fn config(&self) -> Result<cri::ContainerConfig> {
         let Self { agent, pod, container, image, attempt, streak, .. } = *self;
-        let security_context = security::for_container(pod, container, image, agent.settings.seccomp_default)?;
+        let mut security_context = security::for_container(pod, container, image, agent.settings.seccomp_default)?;
+        if let Some(name) = pod.target_of(&container.name) {
+            let id = self.target.with_context(|| format!("unable to find target container {name}"))?;
+            security::share_processes_of(id, &mut security_context);
+        }
         let variables = environment::resolve(self).await?;
         let expanded = |words: &Option<Vec<String>>| {
             words.iter().flatten().map(|word| expand(word, |name| variables.text(name))).collect()
@@ -70,7 +77,7 @@ impl Launch<'_> {
             stdin_once: container.stdin_once == Some(true),
             tty: container.tty == Some(true),
             linux: Some(cri::LinuxContainerConfig {
-                resources: Some(limits::resources(pod, container, &limits::Host::of(agent))),
+                resources: Some(resources(agent, pod, container)),
                 security_context: Some(security_context),
             }),
             envs: variables.into_cri(),

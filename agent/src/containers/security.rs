@@ -87,6 +87,13 @@ pub fn for_container(
     })
 }
 
+/// Where the pod or the host shares its processes, those of the target are among them already.
+pub fn share_processes_of(target_id: &str, context: &mut cri::LinuxContainerSecurityContext) {
+    if let Some(options) = context.namespace_options.as_mut().filter(|it| it.pid() == NamespaceMode::Container) {
+        (options.pid, options.target_id) = (NamespaceMode::Target.into(), target_id.into());
+    }
+}
+
 fn namespaces(pod: &Pod) -> cri::NamespaceOption {
     let mode = |on_host: Option<bool>, otherwise| if on_host == Some(true) { NamespaceMode::Node } else { otherwise };
     let processes =

@@ -11,7 +11,7 @@ use nodectl_cluster::kubelet::{Flags, Settings};
 use nodectl_cluster::paths;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_cluster::record::NodeRecord;
-use nodectl_host::{addresses, durable, machine};
+use nodectl_host::{addresses, cgroups, durable, machine};
 
 pub struct Machine {
     /// At least one, and at most one of each family. The first is the primary one.
@@ -21,6 +21,11 @@ pub struct Machine {
     /// All but the runtime's version, which can change.
     pub info: NodeSystemInfo,
     pub extra_labels: BTreeMap<String, String>,
+    pub most_processes: Quantity,
+    /// A cloud's controller initialises the Node, and tells its addresses.
+    pub is_in_cloud: bool,
+    /// Whether the operator has named the addresses.
+    pub has_given_addresses: bool,
     pub has_cgroup_v2: bool,
     /// Without it, a runtime refuses a limit on swap.
     pub accounts_for_swap: bool,
@@ -45,13 +50,18 @@ impl Machine {
             capacity.insert(resource.into(), Quantity::from_units(total));
             allocatable.insert(resource.into(), Quantity::from_units(total).saturating_sub(held_back));
         }
-        let has_cgroup_v2 = Path::new("/sys/fs/cgroup/cgroup.controllers").exists();
+        let has_cgroup_v2 = cgroups::is_version_2();
+        let most_processes =
+            fs::read_to_string("/proc/sys/kernel/pid_max").context("cannot read the kernel's pid_max")?;
         Ok(Self {
             addresses: node_addresses(&flags.node_ips).await?,
             capacity,
             allocatable,
             info: system_info()?,
             extra_labels: flags.node_labels.clone(),
+            most_processes: most_processes.trim().parse()?,
+            is_in_cloud: flags.has_external_cloud,
+            has_given_addresses: flags.node_ips.iter().any(|address| !address.is_unspecified()),
             has_cgroup_v2,
             accounts_for_swap: has_cgroup_v2 || Path::new("/sys/fs/cgroup/memory/memory.memsw.limit_in_bytes").exists(),
         })

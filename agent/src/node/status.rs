@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{
-    DaemonEndpoint, Node, NodeAddress, NodeCondition, NodeDaemonEndpoints, NodeSpec, NodeStatus, NodeSystemInfo,
+    DaemonEndpoint, Node, NodeAddress, NodeCondition, NodeDaemonEndpoints, NodeSpec, NodeStatus, NodeSystemInfo, Taint,
 };
 use kube::api::{ObjectMeta, Patch, PatchParams, PostParams};
 use nodectl_cluster::quantity::Quantity;
@@ -67,7 +67,9 @@ impl Reporter<'_> {
             }
             (Some(sent), _) => sent.conditions.clone(),
         };
-        let patch = Patch::Strategic(patch(dated(&status, &earlier))?);
+        let mut update = dated(&status, &earlier);
+        update.addresses.take_if(|_| self.agent.machine.is_in_cloud);
+        let patch = Patch::Strategic(patch(update)?);
         let name = self.agent.name.as_str();
         let send = async |client| kube::Api::all(client).patch_status(name, &PatchParams::default(), &patch).await;
         let conditions = conditions_of(&self.agent.api.request(send).await.map_err(explain)?);
@@ -124,16 +126,26 @@ impl Reporter<'_> {
             labels.insert(format!("{prefix}/arch"), machine.info.architecture.clone());
         }
         labels.entry("kubernetes.io/hostname".into()).or_insert_with(|| name.to_string());
-        let annotations = [("volumes.kubernetes.io/controller-managed-attach-detach".into(), "true".into())];
+        let mut annotations =
+            BTreeMap::from([("volumes.kubernetes.io/controller-managed-attach-detach".into(), "true".into())]);
+        let mut taints = settings.register_with_taints.clone();
+        if machine.is_in_cloud {
+            let (key, effect) = ("node.cloudprovider.kubernetes.io/uninitialized".into(), "NoSchedule".into());
+            taints.push(Taint { key, effect, value: Some("true".into()), time_added: None });
+        }
+        if machine.is_in_cloud && machine.has_given_addresses {
+            let addresses: Vec<_> = machine.addresses.iter().map(ToString::to_string).collect();
+            annotations.insert("alpha.kubernetes.io/provided-node-ip".into(), addresses.join(","));
+        }
         let node = Node {
             metadata: ObjectMeta {
                 name: Some(name.to_string()),
                 labels: Some(labels),
-                annotations: Some(annotations.into()),
+                annotations: Some(annotations),
                 ..Default::default()
             },
             spec: Some(NodeSpec {
-                taints: Some(settings.register_with_taints.clone()),
+                taints: Some(taints),
                 provider_id: settings.provider_id.clone(),
                 ..Default::default()
             }),

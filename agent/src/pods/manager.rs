@@ -1,22 +1,26 @@
 //! Gives each pod a worker, passes changes on to it, and finds what is left of pods that nobody wants.
 
 use std::collections::{HashMap, HashSet};
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures::StreamExt;
 use k8s_openapi::api::core::v1;
+use nodectl_cluster::quantity::Quantity;
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tracing::info;
 
+use super::admission::resize;
 use super::pod::{MIRROR, Origin, Pod};
+use super::resources::{self, QosClass};
 use super::static_pods::{self, Manifests};
 use super::status::{self, Twin};
 use super::worker::{self, Desired, Orders};
-use super::{admission, remnants};
+use super::{Failure, admission, cgroups, remnants};
 use crate::Agent;
 use crate::api::Change;
 use crate::patience::Patience;
@@ -27,6 +31,9 @@ const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
 pub async fn run(agent: Arc<Agent>) -> Result<()> {
     let mut pods = agent.api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", agent.name));
     let mut directory = static_pods::Directory::watch(&agent.settings, &agent.name)?;
+    let (burstable_request, requests) = watch::channel(Quantity::ZERO);
+    let of_cgroups = agent.clone();
+    let mut classes = pin!(cgroups::maintain(&of_cgroups, requests));
     let mut manager = Manager {
         manifests: directory.scan(),
         agent,
@@ -39,7 +46,11 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
     };
     manager.survey().await;
     loop {
+        manager.grant_resizes();
+        let request = manager.burstable_request();
+        burstable_request.send_if_modified(|known| std::mem::replace(known, request) != request);
         tokio::select! {
+            () = &mut classes => {}
             Some(change) = pods.next() => manager.take(change).await,
             () = directory.changed() => {
                 let manifests = directory.scan();
@@ -76,12 +87,21 @@ struct Handle {
     twin: watch::Sender<Twin>,
     wake: Arc<Notify>,
     rejected: bool,
+    /// The pod as its source has it, while that asks for other resources than it was granted.
+    resized: Option<Arc<Pod>>,
     fingerprint: u64,
 }
 
 impl Handle {
     fn pod(&self) -> Arc<Pod> {
         self.desired.borrow().pod.clone()
+    }
+
+    fn pass_on(&self, pod: Arc<Pod>, pending_resize: Option<Failure>) {
+        self.desired.send_if_modified(|desired| {
+            let earlier = std::mem::replace(desired, Desired { pod, pending_resize, gone: desired.gone });
+            concerns_worker(&earlier.pod, &desired.pod) || earlier.pending_resize != desired.pending_resize
+        });
     }
 
     fn dismiss(&self) {
@@ -117,32 +137,55 @@ impl Manager {
             self.mirrors.get_or_insert_default().insert(pod.full_name(), pod);
             return self.match_mirrors();
         }
-        let Some(handle) = self.handles.get(&pod.uid) else {
-            return self.spawn(Desired { pod: pod.clone(), gone: false }, Twin::Present(pod));
-        };
+        if !self.handles.contains_key(&pod.uid) {
+            self.spawn(Desired::present(Arc::new(resize::as_reported(&pod))), Twin::Unknown);
+        }
+        let Some(handle) = self.handles.get_mut(&pod.uid) else { return };
         handle.twin.send_replace(Twin::Present(pod.clone()));
-        handle.desired.send_if_modified(|desired| {
-            let earlier = std::mem::replace(&mut desired.pod, pod);
-            concerns_worker(&earlier, &desired.pod)
-        });
+        handle.resized = resize::is_resized(&pod, &handle.pod()).then(|| pod.clone());
+        if handle.resized.is_none() {
+            handle.pass_on(pod, None);
+        }
+    }
+
+    /// Any change may have made room for a pod that waits to grow.
+    fn grant_resizes(&mut self) {
+        let waiting: Vec<_> = self.handles.values().filter_map(|handle| handle.resized.clone()).collect();
+        for wanted in waiting {
+            let others: Vec<_> = self.admitted().filter(|other| other.uid != wanted.uid).collect();
+            let Some(handle) = self.handles.get_mut(&wanted.uid) else { continue };
+            let (pod, obstacle) = resize::grant(&wanted, &handle.pod(), &others, &self.agent.machine.allocatable);
+            handle.resized.take_if(|_| obstacle.is_none());
+            handle.pass_on(pod, obstacle);
+        }
+    }
+
+    /// The pods that have a claim on the node's resources.
+    fn admitted(&self) -> impl Iterator<Item = Arc<Pod>> {
+        let admitted = self.handles.values().filter(|handle| !handle.rejected && !handle.desired.borrow().gone);
+        admitted.map(Handle::pod).filter(|pod| !pod.has_ended())
+    }
+
+    fn burstable_request(&self) -> Quantity {
+        let burstable = self.admitted().filter(|pod| resources::qos_class(pod) == QosClass::Burstable);
+        burstable.map(|pod| resources::peak_request(&pod, "cpu")).sum()
     }
 
     fn delete(&mut self, pod: Arc<Pod>) {
         if pod.annotation(MIRROR).is_some() {
             self.mirrors.get_or_insert_default().remove(&pod.full_name());
             self.match_mirrors();
-        } else if let Some(handle) = self.handles.get(&pod.uid) {
+        } else if let Some(handle) = self.handles.get_mut(&pod.uid) {
+            handle.resized = None;
             handle.twin.send_replace(Twin::Absent);
-            handle.desired.send_replace(Desired { pod, gone: true });
+            handle.desired.send_replace(Desired::gone(pod));
         }
     }
 
     fn spawn(&mut self, desired: Desired, twin: Twin) {
         let pod = desired.pod.clone();
         let rejection = (!desired.is_unwanted() && admission::is_newcomer(&pod)).then(|| {
-            let admitted = self.handles.values().filter(|handle| !handle.rejected && !handle.desired.borrow().gone);
-            let others: Vec<_> = admitted.map(Handle::pod).filter(|other| !other.has_ended()).collect();
-            admission::check_fit(&pod, &others, &self.agent.machine.allocatable).err()
+            admission::check_fit(&pod, &self.admitted().collect::<Vec<_>>(), &self.agent.machine.allocatable).err()
         });
         let rejection = rejection.flatten();
         let handle = Handle {
@@ -150,6 +193,7 @@ impl Manager {
             twin: watch::Sender::new(twin),
             wake: Arc::default(),
             rejected: rejection.is_some(),
+            resized: None,
             fingerprint: 0,
         };
         let orders = Orders {
@@ -195,7 +239,7 @@ impl Manager {
             };
             if is_orphan {
                 info!("removing what is left of the pod {} ({uid})", pod.full_name());
-                self.spawn(Desired { pod: Arc::new(pod), gone: true }, Twin::Unknown);
+                self.spawn(Desired::gone(Arc::new(pod)), Twin::Unknown);
             }
         }
         self.start_static_pods();
@@ -213,7 +257,7 @@ impl Manager {
             .iter()
             .filter(|(name, pod)| !occupied.contains(*name) && !self.handles.contains_key(&pod.uid));
         for pod in waiting.map(|(_, pod)| pod.clone()).collect::<Vec<_>>() {
-            self.spawn(Desired { pod, gone: false }, Twin::Unknown);
+            self.spawn(Desired::present(pod), Twin::Unknown);
         }
         self.match_mirrors();
     }

@@ -4,6 +4,7 @@
 //! reports the [`status`]. The runtime is the truth, so a restart of the agent is nothing special.
 
 mod admission;
+pub mod cgroups;
 mod manager;
 mod observed;
 mod plan;
@@ -11,6 +12,7 @@ mod pod;
 mod registry;
 mod remnants;
 pub mod resources;
+pub mod size;
 mod static_pods;
 mod status;
 mod worker;

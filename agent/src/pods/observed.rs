@@ -6,7 +6,9 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use nodectl_host::cgroups::Limits;
 
+use super::size::Sizing;
 use crate::node::Withdrawal;
 use crate::probes::Health;
 
@@ -18,6 +20,12 @@ pub struct Observed {
     pub instances: Vec<Instance>,
     /// Those of the newest sandbox that had any. A pod that has ended still shows them.
     pub addresses: Vec<IpAddr>,
+
+    /// What this run of the agent has set the pod's cgroup to.
+    pub enclosure: Option<Limits>,
+    /// Why the pod does not yet have the resources that its spec asks for.
+    pub pending_resize: Option<Failure>,
+    pub sizing: Sizing,
 
     pub volumes_ready: bool,
     pub network_ready: bool,
@@ -68,6 +76,12 @@ pub struct Instance {
     pub image_id: String,
     /// The grace period of its pod, for when the pod itself is no longer known.
     pub grace: Option<Duration>,
+    /// Those of its cgroup, if the runtime tells.
+    pub size: Option<Limits>,
+    /// Its preStop hook has had its turn.
+    pub is_stopping: bool,
+    /// It is being stopped so that it can start anew, whatever the restart policy says.
+    pub is_replaced: bool,
     /// The runtime no longer has it. It is remembered so that it is not taken for a container that has never run.
     pub vanished: bool,
 }
@@ -92,6 +106,7 @@ pub struct Exit {
 /// What an action works on. A subject has one action at a time.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
+    Cgroup,
     /// The pod's next sandbox.
     NewSandbox,
     /// The next run of the container with this name.
@@ -148,6 +163,10 @@ impl Observed {
         self.runs(name).next()
     }
 
+    pub fn instance_mut(&mut self, id: &str) -> Option<&mut Instance> {
+        self.instances.iter_mut().find(|instance| instance.id == id)
+    }
+
     /// The sandbox in which containers can run, if there is one.
     pub fn usable_sandbox(&self, on_host_network: bool) -> Option<&Sandbox> {
         let stranded = |sandbox: &Sandbox| {
@@ -160,6 +179,6 @@ impl Observed {
     }
 
     pub fn is_building(&self) -> bool {
-        self.busy.iter().any(|subject| !matches!(subject, Subject::Existing(_)))
+        self.busy.iter().any(|subject| matches!(subject, Subject::NewSandbox | Subject::NewInstance(_)))
     }
 }

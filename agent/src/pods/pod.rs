@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use k8s_openapi::api::core::v1::{self, Container, ObjectReference, PodSpec, PodStatus};
+use k8s_openapi::api::core::v1::{self, Container, ContainerStatus, ObjectReference, PodSpec, PodStatus};
 use kube::api::ObjectMeta;
 
 pub const PODS_DIR: &str = "/var/lib/kubelet/pods";
@@ -38,6 +38,8 @@ pub struct Pod {
     pub origin: Origin,
     pub metadata: ObjectMeta,
     pub spec: PodSpec,
+    /// The spec's ephemeral containers, in the form of the others.
+    pub ephemeral: Vec<Container>,
     /// The status as the API server has it.
     pub reported: PodStatus,
 }
@@ -48,6 +50,8 @@ pub enum Role {
     /// An init container that keeps running.
     Sidecar,
     Main,
+    /// Added to a running pod, in order to debug it. It runs once.
+    Ephemeral,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,7 +63,11 @@ pub enum RestartPolicy {
 
 impl Pod {
     pub fn new(pod: v1::Pod, origin: Origin) -> Self {
+        let ephemeral = pod.spec.iter().flat_map(|spec| spec.ephemeral_containers.iter().flatten());
+        // The API keeps the two types alike, but for the target.
+        let as_container = |ephemeral| serde_json::to_value(ephemeral).and_then(serde_json::from_value).ok();
         Self {
+            ephemeral: ephemeral.filter_map(as_container).collect(),
             uid: pod.metadata.uid.clone().unwrap_or_default(),
             namespace: pod.metadata.namespace.clone().unwrap_or_default(),
             name: pod.metadata.name.clone().unwrap_or_default(),
@@ -70,7 +78,7 @@ impl Pod {
         }
     }
 
-    /// Every container, in the order of starting.
+    /// The containers that it was made with, in the order of starting.
     pub fn members(&self) -> impl DoubleEndedIterator<Item = (Role, &Container)> {
         let role = |container: &Container| match container.restart_policy.as_deref() {
             Some("Always") => Role::Sidecar,
@@ -80,8 +88,20 @@ impl Pod {
         first.chain(self.spec.containers.iter().map(|container| (Role::Main, container)))
     }
 
+    /// The ephemeral ones too.
     pub fn containers(&self) -> impl Iterator<Item = &Container> {
-        self.members().map(|(_, container)| container)
+        self.members().map(|(_, container)| container).chain(&self.ephemeral)
+    }
+
+    /// The container whose processes the ephemeral one of this name is to see.
+    pub fn target_of(&self, name: &str) -> Option<&str> {
+        let ephemeral = self.spec.ephemeral_containers.iter().flatten().find(|ephemeral| ephemeral.name == name)?;
+        ephemeral.target_container_name.as_deref().filter(|target| !target.is_empty())
+    }
+
+    /// The status of each, as the API server has it.
+    pub fn reported_containers(&self) -> impl Iterator<Item = &ContainerStatus> {
+        statuses_in(&self.reported)
     }
 
     pub fn container(&self, name: &str) -> Option<&Container> {
@@ -135,8 +155,11 @@ impl Pod {
     }
 
     pub fn container_reference(&self, name: &str) -> ObjectReference {
-        let is_main = self.spec.containers.iter().any(|container| container.name == name);
-        let list = if is_main { "containers" } else { "initContainers" };
+        let list = match self.members().find(|(_, container)| container.name == name) {
+            Some((Role::Main, _)) => "containers",
+            Some(_) => "initContainers",
+            None => "ephemeralContainers",
+        };
         ObjectReference { field_path: Some(format!("spec.{list}{{{name}}}")), ..self.reference() }
     }
 
@@ -146,4 +169,9 @@ impl Pod {
         let metadata = serde_json::json!({"namespace": "space", "name": "web", "uid": "u1", "labels": {"app": "a\"b"}});
         Self::new(serde_json::from_value(serde_json::json!({"metadata": metadata, "spec": spec})).unwrap(), Origin::Api)
     }
+}
+
+pub fn statuses_in(status: &PodStatus) -> impl Iterator<Item = &ContainerStatus> {
+    let lists = [&status.init_container_statuses, &status.container_statuses, &status.ephemeral_container_statuses];
+    lists.into_iter().flatten().flatten()
 }

@@ -23,16 +23,35 @@ pub fn limit(container: &Container, resource: &str) -> Option<Quantity> {
     amount(container.resources.as_ref()?.limits.as_ref()?, resource)
 }
 
+/// The limit on the pod as a whole, which its containers share.
+pub fn pod_limit(pod: &Pod, resource: &str) -> Option<Quantity> {
+    amount(pod.spec.resources.as_ref()?.limits.as_ref()?, resource)
+}
+
+fn pod_request(pod: &Pod, resource: &str) -> Option<Quantity> {
+    amount(pod.spec.resources.as_ref()?.requests.as_ref()?, resource)
+}
+
+pub fn overhead(pod: &Pod, resource: &str) -> Option<Quantity> {
+    amount(pod.spec.overhead.as_ref()?, resource)
+}
+
 /// Zero is the same as none. Admission has refused any pod with an amount that does not parse.
 fn amount(amounts: &BTreeMap<String, resource::Quantity>, resource: &str) -> Option<Quantity> {
     Quantity::try_from(amounts.get(resource)?).ok().filter(|&amount| amount != Quantity::ZERO)
 }
 
-/// The most that the pod's containers request at any one time.
+/// The most that the pod requests at any one time.
 pub fn peak_request(pod: &Pod, resource: &str) -> Quantity {
+    let of_containers = || peak(pod, |container| request(container, resource).unwrap_or_default());
+    pod_request(pod, resource).unwrap_or_else(of_containers) + overhead(pod, resource).unwrap_or_default()
+}
+
+/// The largest sum of `amount` over the containers that can run at once.
+pub fn peak(pod: &Pod, amount: impl Fn(&Container) -> Quantity) -> Quantity {
     let (mut lasting, mut peak) = (Quantity::ZERO, Quantity::ZERO);
     for (role, container) in pod.members() {
-        let together = lasting + request(container, resource).unwrap_or_default();
+        let together = lasting + amount(container);
         peak = peak.max(together);
         if role != Role::Init {
             lasting = together;
@@ -42,10 +61,11 @@ pub fn peak_request(pod: &Pod, resource: &str) -> Quantity {
 }
 
 pub fn qos_class(pod: &Pod) -> QosClass {
-    let pairs = || {
-        pod.containers()
-            .flat_map(|container| ["cpu", "memory"].map(|name| (request(container, name), limit(container, name))))
-    };
+    let of_pod = ["cpu", "memory"].map(|name| (pod_request(pod, name), pod_limit(pod, name)));
+    let of_container = |(_, it)| ["cpu", "memory"].map(|name| (request(it, name), limit(it, name)));
+    let pairs: Vec<_> =
+        if of_pod == [(None, None); 2] { pod.members().flat_map(of_container).collect() } else { of_pod.into() };
+    let pairs = || pairs.iter().copied();
     if pairs().all(|pair| pair == (None, None)) {
         QosClass::BestEffort
     } else if pairs().all(|(request, limit)| limit.is_some() && request == limit) {

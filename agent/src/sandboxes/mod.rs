@@ -8,20 +8,31 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::ContainerPort;
-use nodectl_cluster::kubelet::CgroupDriver;
+use k8s_openapi::api::node::v1::RuntimeClass;
 use nodectl_host::runtime::{cri, labels};
 
 pub use self::names::write_hosts_file;
 pub use self::stranded::stop_stranded;
-use crate::containers::security;
-use crate::pods::{Pod, SOURCE};
+use crate::api::explain;
+use crate::containers::{security, to_cri};
+use crate::pods::size::Sizing;
+use crate::pods::{Pod, SOURCE, cgroups};
 use crate::{Agent, logs};
 
 pub async fn run(agent: &Agent, pod: &Pod, attempt: u32) -> Result<()> {
     let config = config(agent, pod, attempt)?;
     fs::create_dir_all(&config.log_directory).with_context(|| format!("cannot make {}", config.log_directory))?;
-    agent.runtime.run_sandbox(config).await?;
+    agent.runtime.run_sandbox_with(config, &handler(agent, pod).await?).await?;
     Ok(())
+}
+
+/// The name in the runtime's own configuration for the pod's RuntimeClass; empty for its default.
+async fn handler(agent: &Agent, pod: &Pod) -> Result<String> {
+    let Some(name) = pod.spec.runtime_class_name.as_deref().filter(|name| !name.is_empty()) else {
+        return Ok(String::new());
+    };
+    let class = agent.api.request(async |client| kube::Api::<RuntimeClass>::all(client).get(name).await).await;
+    Ok(class.map_err(explain).with_context(|| format!("cannot read the RuntimeClass {name:?}"))?.handler)
 }
 
 /// The runtime wants this again with each container.
@@ -32,6 +43,8 @@ pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxC
     let mut annotations = pod.metadata.annotations.clone().unwrap_or_default();
     annotations.insert(SOURCE.into(), pod.origin.as_str().into());
     let sysctls = pod.spec.security_context.iter().flat_map(|context| context.sysctls.iter().flatten());
+    let (sizing, mut without_overhead) = (Sizing::of(settings), pod.clone());
+    without_overhead.spec.overhead = None;
     Ok(cri::PodSandboxConfig {
         metadata: Some(cri::PodSandboxMetadata {
             name: pod.name.clone(),
@@ -50,14 +63,12 @@ pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxC
         labels: pod.metadata.labels.clone().into_iter().flatten().chain(identity(pod)).collect(),
         annotations,
         linux: Some(cri::LinuxPodSandboxConfig {
-            // With no cgroup for each pod between, containers compete for the processor by their own requests.
-            cgroup_parent: match settings.cgroup_driver {
-                CgroupDriver::Systemd => "/kubepods.slice".into(),
-                CgroupDriver::Cgroupfs => "/kubepods".into(),
-            },
+            cgroup_parent: cgroups::of_pod(agent, pod).path(),
+            // A runtime that makes a virtual machine of each pod sizes it by these.
+            resources: Some(to_cri(sizing.pod(&without_overhead, |_| None))),
+            overhead: Some(to_cri(sizing.overhead(pod))),
             security_context: Some(security::for_sandbox(pod)),
             sysctls: sysctls.map(|sysctl| (dotted(&sysctl.name), sysctl.value.clone())).collect(),
-            ..Default::default()
         }),
     })
 }

@@ -20,6 +20,8 @@ pub struct Flags {
     pub hostname_override: Option<NodeName>,
     pub node_ips: Vec<IpAddr>,
     pub node_labels: BTreeMap<String, String>,
+    /// `--cloud-provider=external`
+    pub has_external_cloud: bool,
     taints: Option<Vec<Taint>>,
     provider_id: Option<String>,
     max_pods: Option<u32>,
@@ -65,6 +67,11 @@ impl Flags {
             "node-labels" => {
                 for item in items {
                     let (key, value) = item.split_once('=').ok_or_else(|| bad("a list of KEY=VALUE"))?;
+                    if !is_own_label(key) {
+                        let message =
+                            format!("cannot set {key}, which no node may give itself: use `kubectl label node`");
+                        return Err(Finding::error(flag, message));
+                    }
                     self.node_labels.insert(key.into(), value.into());
                 }
             }
@@ -72,6 +79,8 @@ impl Flags {
                 let taints = items.map(taint).collect::<Option<_>>();
                 self.taints = Some(taints.ok_or_else(|| bad("a list of KEY[=VALUE]:EFFECT"))?);
             }
+            "cloud-provider" if !matches!(value, "" | "external") => return Err(bad("external, or empty")),
+            "cloud-provider" => self.has_external_cloud = !value.is_empty(),
             "provider-id" => self.provider_id = Some(value.into()),
             "max-pods" => self.max_pods = Some(value.parse().map_err(|_| bad("a whole number"))?),
             "resolv-conf" => self.resolv_conf = Some(value.into()),
@@ -86,6 +95,20 @@ impl Flags {
             _ => return Err(Finding::not_honoured(flag, Severity::Warning)),
         }
         Ok(())
+    }
+}
+
+/// The API server refuses to register a node that claims any other label of Kubernetes' own.
+fn is_own_label(key: &str) -> bool {
+    let (domain, name) = key.split_once('/').unwrap_or(("", key));
+    let is_under =
+        |parent: &str| domain.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+    match domain {
+        "kubernetes.io" => ["hostname", "os", "arch"].contains(&name),
+        "beta.kubernetes.io" => ["instance-type", "os", "arch"].contains(&name),
+        "topology.kubernetes.io" | "failure-domain.beta.kubernetes.io" => ["zone", "region"].contains(&name),
+        _ if is_under("kubelet.kubernetes.io") || is_under("node.kubernetes.io") => true,
+        _ => !is_under("kubernetes.io") && !is_under("k8s.io"),
     }
 }
 
@@ -121,6 +144,10 @@ mod tests {
             ("node-ip", "10.0.0.1,fd00::1", None),
             ("node-ip", "10.0.0.1,10.0.0.2", Some(Severity::Error)),
             ("register-with-taints", "a:Sometimes", Some(Severity::Error)),
+            ("cloud-provider", "external", None),
+            ("cloud-provider", "aws", Some(Severity::Error)),
+            ("node-labels", "a=b,notk8s.io/c=,topology.kubernetes.io/zone=z,x.node.kubernetes.io/y=z", None),
+            ("node-labels", "node-role.kubernetes.io/worker=", Some(Severity::Error)),
             ("tls-min-version", "VersionTLS13", Some(Severity::Error)),
             ("cpu-manager-policy", "static", Some(Severity::Warning)),
         ];

@@ -110,6 +110,8 @@ pub struct Settings {
     pub max_pods: u32,
     /// `kubeReserved` and `systemReserved` together.
     pub reserved: BTreeMap<String, Quantity>,
+    /// Whether the pods as a whole are kept out of what is reserved.
+    pub enforces_allocatable: bool,
     /// `evictionHard`, by signal.
     pub pressure_thresholds: BTreeMap<String, Threshold>,
     pub lease_duration: Duration,
@@ -123,6 +125,7 @@ pub struct Settings {
     pub cluster_domain: Option<String>,
     pub resolv_conf: Option<PathBuf>,
     pub cpu_cfs_quota: bool,
+    pub pod_pids_limit: Option<i64>,
     pub seccomp_default: bool,
     pub allowed_unsafe_sysctls: Vec<String>,
     pub max_restart_period: Duration,
@@ -179,6 +182,9 @@ impl Settings {
             register_with_taints: source.get("registerWithTaints")?.unwrap_or_default(),
             max_pods: source.get("maxPods")?.unwrap_or(110),
             reserved,
+            enforces_allocatable: source
+                .even_if_zero::<Vec<String>>("enforceNodeAllocatable")?
+                .is_none_or(|levels| levels.iter().any(|level| level == "pods")),
             pressure_thresholds: source.even_if_zero("evictionHard")?.unwrap_or_else(|| {
                 BTreeMap::from([
                     ("memory.available".into(), Threshold::Amount(Quantity::from_units(100 << 20))),
@@ -198,6 +204,7 @@ impl Settings {
             resolv_conf: Some(source.even_if_zero("resolvConf")?.unwrap_or_else(|| PathBuf::from("/etc/resolv.conf")))
                 .filter(|path| !path.as_os_str().is_empty()),
             cpu_cfs_quota: source.get("cpuCFSQuota")?.unwrap_or(true),
+            pod_pids_limit: source.get("podPidsLimit")?.filter(|&limit| limit > 0),
             seccomp_default: source.get("seccompDefault")?.unwrap_or(false),
             allowed_unsafe_sysctls: source.get("allowedUnsafeSysctls")?.unwrap_or_default(),
             max_restart_period: source.duration("crashLoopBackOff.maxContainerRestartPeriod", 300)?,

@@ -11,6 +11,16 @@ use crate::pods::resources::peak_request;
 use crate::pods::{Failure, Pod};
 
 pub fn check_fit(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String, Quantity>) -> Result<(), Failure> {
+    check_room(pod, others, allocatable)?;
+    let is_taken = |wanted| others.iter().flat_map(|other| host_ports(other)).any(|taken| collide(wanted, taken));
+    if host_ports(pod).any(is_taken) {
+        let message = "Predicate NodePorts failed: node(s) didn't have free ports for the requested pod ports";
+        return Err(Failure::new("NodePorts", message));
+    }
+    Ok(())
+}
+
+pub fn check_room(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String, Quantity>) -> Result<(), Failure> {
     for (resource, &capacity) in allocatable {
         let need = |pod: &Pod| if resource == "pods" { Quantity::from_units(1) } else { peak_request(pod, resource) };
         let requested = need(pod);
@@ -26,12 +36,6 @@ pub fn check_fit(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String, 
             );
             return Err(Failure::new(format!("OutOf{resource}"), message));
         }
-    }
-    if host_ports(pod)
-        .any(|wanted| others.iter().flat_map(|other| host_ports(other)).any(|taken| collide(wanted, taken)))
-    {
-        let message = "Predicate NodePorts failed: node(s) didn't have free ports for the requested pod ports";
-        return Err(Failure::new("NodePorts", message));
     }
     Ok(())
 }

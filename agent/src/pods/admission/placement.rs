@@ -1,6 +1,6 @@
 //! Whether this is a node that the pod asked for.
 
-use k8s_openapi::api::core::v1::{Node, NodeSelectorRequirement, NodeSelectorTerm, PodSpec};
+use k8s_openapi::api::core::v1::{Node, NodeSelectorRequirement, NodeSelectorTerm, PodSpec, Taint, Toleration};
 
 use super::is_newcomer;
 use crate::patience::Patience;
@@ -11,18 +11,35 @@ pub async fn check_placement(agent: &Agent, pod: &Pod) -> Result<(), Failure> {
     if pod.spec.os.as_ref().is_some_and(|os| os.name != "linux") {
         return Err(Failure::new("PodOSNotSupported", "Failed to admit pod as the OS field doesn't match node OS"));
     }
-    if !is_newcomer(pod) || selects(&pod.spec, &*node::registered(agent).await) {
+    if !is_newcomer(pod) || suits(&pod.spec, &*node::registered(agent).await).is_ok() {
         return Ok(());
     }
     // The scheduler may have seen a new label sooner than our watch.
     let fetch = || agent.api.request(async |client| kube::Api::<Node>::all(client).get(agent.name.as_str()).await);
-    if selects(&pod.spec, &Patience::new("cannot read the node").until(fetch).await) {
-        return Ok(());
+    suits(&pod.spec, &Patience::new("cannot read the node").until(fetch).await)
+}
+
+fn suits(spec: &PodSpec, node: &Node) -> Result<(), Failure> {
+    let failed = |predicate, why| Err(Failure::new(predicate, format!("Predicate {predicate} failed: node(s) {why}")));
+    let mut taints = node.spec.iter().flat_map(|spec| spec.taints.iter().flatten());
+    let is_tolerated = |taint| spec.tolerations.iter().flatten().any(|toleration| tolerates(toleration, taint));
+    if !selects(spec, node) {
+        failed("NodeAffinity", "didn't match Pod's node affinity/selector")
+    } else if taints.any(|taint| taint.effect == "NoExecute" && !is_tolerated(taint)) {
+        failed("TaintToleration", "had taints that the pod didn't tolerate")
+    } else {
+        Ok(())
     }
-    Err(Failure::new(
-        "NodeAffinity",
-        "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector",
-    ))
+}
+
+/// An operator that compares numbers is left to the scheduler and the eviction controller.
+fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
+    let text = |field: &Option<String>| field.clone().unwrap_or_default();
+    let covers = |field, value: &String| text(field).is_empty() || text(field) == *value;
+    let compares_values = matches!(toleration.operator.as_deref(), None | Some("" | "Equal"));
+    covers(&toleration.effect, &taint.effect)
+        && covers(&toleration.key, &taint.key)
+        && (!compares_values || text(&toleration.value) == text(&taint.value))
 }
 
 fn selects(spec: &PodSpec, node: &Node) -> bool {

@@ -2,11 +2,15 @@
 
 use std::time::Duration;
 
+use nodectl_host::cgroups::Limits;
+
 use crate::pods::observed::{Failure, Subject};
 use crate::probes;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {
+    /// Make the pod's cgroup, or change its limits.
+    Enclose(Limits),
     RunSandbox {
         attempt: u32,
     },
@@ -23,7 +27,19 @@ pub enum Action {
         attempt: u32,
         streak: u32,
     },
-    /// Run the preStop hook and stop the container, both within `grace`.
+    Resize {
+        id: String,
+        name: String,
+        from: Limits,
+        to: Limits,
+    },
+    /// Run the preStop hook of a sidecar whose turn to stop has not come.
+    Forewarn {
+        id: String,
+        name: String,
+        grace: Duration,
+    },
+    /// Run the preStop hook, unless it has run, and stop the container, both within `grace`.
     Stop {
         id: String,
         name: String,
@@ -44,6 +60,7 @@ pub enum Cause {
     PodEnding,
     SandboxChanged,
     ImageChanged,
+    Resized,
     StateUnknown,
     ProbeFailed(probes::Kind),
 }
@@ -52,11 +69,15 @@ impl Action {
     /// `None` for an action that asks nothing of the runtime.
     pub fn subject(&self) -> Option<Subject> {
         match self {
+            Self::Enclose(_) => Some(Subject::Cgroup),
             Self::RunSandbox { .. } => Some(Subject::NewSandbox),
             Self::Start { name, .. } => Some(Subject::NewInstance(name.clone())),
-            Self::StopSandbox { id } | Self::RemoveSandbox { id } | Self::Stop { id, .. } | Self::Remove { id, .. } => {
-                Some(Subject::Existing(id.clone()))
-            }
+            Self::StopSandbox { id }
+            | Self::RemoveSandbox { id }
+            | Self::Resize { id, .. }
+            | Self::Forewarn { id, .. }
+            | Self::Stop { id, .. }
+            | Self::Remove { id, .. } => Some(Subject::Existing(id.clone())),
             Self::Fail(_) => None,
         }
     }
@@ -68,6 +89,7 @@ impl Cause {
         match self {
             Self::PodEnding | Self::SandboxChanged => format!("Stopping container {name}"),
             Self::ImageChanged => format!("Container {name} definition changed, will be restarted"),
+            Self::Resized => format!("Container {name} resize requires restart"),
             Self::StateUnknown => format!("Container {name} is in an unknown state, will be restarted"),
             Self::ProbeFailed(probe) => {
                 format!("Container {name} failed {} probe, will be restarted", probe.to_string().to_lowercase())

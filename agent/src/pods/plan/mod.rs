@@ -1,6 +1,7 @@
 //! Decides what to do next for one pod. Nothing here touches the runtime or the clock.
 
 mod action;
+mod resizing;
 pub mod restarts;
 #[cfg(test)]
 pub mod tests;
@@ -39,13 +40,14 @@ pub enum Stage {
 }
 
 pub fn plan(pod: &Pod, observed: &Observed, now: Timestamp) -> Plan {
-    let mut planner = Planner { pod, observed, now, plan: Plan::default() };
+    let mut planner = Planner { pod, observed, now, is_enclosed: false, plan: Plan::default() };
     if observed.unwanted || observed.verdict.is_some() || pod.has_ended() || has_run_its_course(pod, observed) {
         planner.wind_down();
     } else if planner.is_overdue() {
         let message = "Pod was active on the node longer than the specified deadline";
         planner.plan.actions.push(Action::Fail(Failure::new("DeadlineExceeded", message)));
     } else if observed.refusal.is_none() {
+        planner.is_enclosed = planner.enclose();
         match observed.usable_sandbox(pod.on_host_network()) {
             Some(sandbox) => planner.run_containers(sandbox),
             None => planner.replace_sandbox(),
@@ -59,9 +61,9 @@ pub fn plan(pod: &Pod, observed: &Observed, now: Timestamp) -> Plan {
 fn has_run_its_course(pod: &Pod, observed: &Observed) -> bool {
     let last_exit = |container: &Container| observed.latest(&container.name).filter(|run| run.exit().is_some());
     let is_over = |container| last_exit(container).is_some_and(|run| !restarts::is_due(pod, Role::Main, run));
-    let init_failed = pod
-        .members()
-        .any(|(role, container)| role == Role::Init && last_exit(container).is_some_and(|run| !run.succeeded()));
+    let init_failed = pod.members().any(|(role, container)| {
+        role == Role::Init && last_exit(container).is_some_and(|run| !run.succeeded() && !run.is_replaced)
+    });
     // A new sandbox would mean running the init containers a second time.
     let sandbox_lost = observed.usable_sandbox(pod.on_host_network()).is_none()
         && observed.instances.iter().any(|instance| instance.state != State::Created);
@@ -73,6 +75,8 @@ struct Planner<'a> {
     pod: &'a Pod,
     observed: &'a Observed,
     now: Timestamp,
+    /// Whether the pod's cgroup is as it should be. Nothing starts or grows before that.
+    is_enclosed: bool,
     plan: Plan,
 }
 
@@ -96,7 +100,7 @@ impl Planner<'_> {
         let cleared = !observed.is_building()
             && self.stop_containers(Cause::SandboxChanged, Duration::ZERO)
             && self.stop_sandboxes(observed.sandboxes.iter());
-        if cleared && (observed.network_ready || self.pod.on_host_network()) {
+        if cleared && self.is_enclosed && (observed.network_ready || self.pod.on_host_network()) {
             let attempt = observed.sandboxes.first().map_or(0, |sandbox| sandbox.attempt.saturating_add(1));
             self.propose(Action::RunSandbox { attempt });
         }
@@ -116,6 +120,14 @@ impl Planner<'_> {
             let known = pod.container(&instance.name).is_some();
             let grace = instance.grace.filter(|_| !known).unwrap_or(pod.grace());
             self.stop(instance, cause, grace.saturating_sub(grace_spent));
+        }
+        for waiting in running().filter(|instance| !instance.is_stopping && !next.iter().any(|it| it.id == instance.id))
+        {
+            let lifecycle = pod.container(&waiting.name).and_then(|container| container.lifecycle.as_ref());
+            if lifecycle.is_some_and(|lifecycle| lifecycle.pre_stop.is_some()) {
+                let (id, name) = (waiting.id.clone(), waiting.name.clone());
+                self.propose(Action::Forewarn { id, name, grace: pod.grace().saturating_sub(grace_spent) });
+            }
         }
         next.is_empty()
     }
@@ -141,6 +153,9 @@ impl Planner<'_> {
                 break;
             }
         }
+        for container in pod.ephemeral.iter().filter(|container| observed.latest(&container.name).is_none()) {
+            self.start(container, sandbox, 0, 0);
+        }
     }
 
     /// Brings one container to where it should be.
@@ -153,7 +168,7 @@ impl Planner<'_> {
         match (&run.state, run.health.failed) {
             (State::Exited(exit), _) => {
                 let next = run.attempt.saturating_add(1);
-                let replaced = outdated && self.pod.restart_policy() != RestartPolicy::Never;
+                let replaced = run.is_replaced || outdated && self.pod.restart_policy() != RestartPolicy::Never;
                 // An init container that succeeded comes here only in a new sandbox, which needs it run again.
                 if replaced || (role == Role::Init && run.succeeded()) {
                     self.start(container, sandbox, next, 0);
@@ -174,7 +189,8 @@ impl Planner<'_> {
             (State::Running, None) if outdated => self.stop(run, Cause::ImageChanged, grace),
             (State::Running, None) if run.sandbox != sandbox.id => self.stop(run, Cause::SandboxChanged, grace),
             (State::Unknown, _) => self.stop(run, Cause::StateUnknown, grace),
-            (State::Running | State::Created, _) => {}
+            (State::Running, None) => self.resize(container, run),
+            (State::Created, _) => {}
         }
     }
 
@@ -185,7 +201,7 @@ impl Planner<'_> {
             observed.is_building() || self.plan.actions.iter().any(|action| matches!(action, Action::Start { .. }));
         let name_in_use =
             observed.instances.iter().any(|old| old.name == container.name && old.state == State::Created);
-        if observed.volumes_ready && !taken && !name_in_use {
+        if self.is_enclosed && observed.volumes_ready && !taken && !name_in_use {
             self.propose(Action::Start { name: container.name.clone(), sandbox: sandbox.id.clone(), attempt, streak });
         }
     }

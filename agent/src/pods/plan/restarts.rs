@@ -20,6 +20,8 @@ pub struct Restart {
 
 pub fn is_due(pod: &Pod, role: Role, run: &Instance) -> bool {
     match (role, pod.restart_policy()) {
+        (Role::Ephemeral, _) => false,
+        _ if run.is_replaced => true,
         (Role::Sidecar, _) | (Role::Main, RestartPolicy::Always) => true,
         (_, RestartPolicy::Never) => false,
         (Role::Init | Role::Main, _) => !run.succeeded(),

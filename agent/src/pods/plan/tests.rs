@@ -1,3 +1,5 @@
+use nodectl_host::cgroups::Limits;
+
 use super::*;
 use crate::node::Withdrawal;
 use crate::pods::observed::{Exit, Setback, Subject};
@@ -36,11 +38,17 @@ pub fn exited(name: &str, code: i32) -> Instance {
     Instance { state: State::Exited(Exit { code, at: at(0), ..Exit::default() }), ..running(name) }
 }
 
+/// The limits of a cgroup that asks for no processor.
+pub fn memory(limit: Option<i64>) -> Option<Limits> {
+    Some(Limits { cpu_shares: 2, memory: limit, ..Limits::default() })
+}
+
 pub fn with(instances: &[Instance]) -> Observed {
     let addresses = vec![[10, 244, 0, 2].into()];
     Observed {
         sandboxes: vec![Sandbox { id: "s".into(), ready: true, addresses, created: at(-9), ..Sandbox::default() }],
         instances: instances.into(),
+        enclosure: memory(None),
         network_ready: true,
         volumes_ready: true,
         longest_back_off: Duration::from_secs(300),
@@ -55,6 +63,9 @@ pub fn with_dead_sandbox(instances: &[Instance], released: bool) -> Observed {
 
 fn in_words(plan: &Plan) -> String {
     let actions = plan.actions.iter().map(|action| match action {
+        Action::Enclose(limits) => format!("enclose {}", limits.memory.unwrap_or(0)),
+        Action::Resize { id, to, .. } => format!("resize {id} {}", to.memory.unwrap_or(0)),
+        Action::Forewarn { id, grace, .. } => format!("forewarn {id} {grace:?}"),
         Action::RunSandbox { attempt } => format!("sandbox {attempt}"),
         Action::StopSandbox { id } => format!("release {id}"),
         Action::RemoveSandbox { id } | Action::Remove { id, .. } => format!("remove {id}"),
@@ -192,5 +203,50 @@ fn a_dead_or_stranded_sandbox_is_emptied_and_released_before_the_next() {
         (ONE, "Always", replaced, "remove old"),
         (ONE, "Always", withdrawn(0), "stop a 30s"),
         (ONE, "Always", withdrawn(-20), ""),
+    ]);
+}
+
+#[test]
+fn a_pod_grows_before_its_containers_and_shrinks_after_them() {
+    let spec = "containers: [{name: a, image: i, resources: {limits: {memory: '20'}}}]";
+    let restarting =
+        spec.replace("image: i", "image: i, resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}]");
+    let sized = |pod, container| Observed {
+        enclosure: memory(Some(pod)),
+        ..with(&[Instance { size: memory(Some(container)), ..running("a") }])
+    };
+    let replaced =
+        Observed { enclosure: memory(Some(20)), ..with(&[Instance { is_replaced: true, ..exited("a", 0) }]) };
+    check(&[
+        (spec, "Always", Observed { enclosure: None, sandboxes: Vec::new(), ..with(&[]) }, "enclose 20"),
+        (spec, "Always", Observed { enclosure: None, ..with(&[]) }, "enclose 20"),
+        (spec, "Always", sized(20, 20), ""),
+        (spec, "Always", sized(10, 10), "enclose 20"),
+        (spec, "Always", sized(20, 10), "resize a 20"),
+        (spec, "Always", sized(30, 30), "resize a 20"),
+        (spec, "Always", sized(30, 20), "enclose 20"),
+        (spec, "Always", Observed { enclosure: None, ..sized(0, 30) }, "enclose 30"),
+        (&restarting, "OnFailure", sized(20, 10), "stop a 30s"),
+        (&restarting, "OnFailure", replaced, "start a 1/0"),
+    ]);
+}
+
+#[test]
+fn an_ephemeral_container_runs_once_and_does_not_keep_the_pod() {
+    let spec = &format!("{WITH_INIT}, ephemeralContainers: [{{name: e, image: i}}]");
+    check(&[
+        (spec, "Always", with(&[running("x")]), "start e 0/0"),
+        (spec, "Always", with(&[running("a"), exited("e", 1)]), ""),
+        (spec, "Never", with(&[exited("a", 0), running("e")]), "stop e 30s, Stopping"),
+    ]);
+}
+
+#[test]
+fn a_sidecars_pre_stop_hook_does_not_wait_for_its_turn_to_stop() {
+    let spec = &WITH_SIDECARS.replace("name: x,", "name: x, lifecycle: {preStop: {}},");
+    let ending = |x| Observed { unwanted: true, stopping_since: Some(at(0)), ..with(&[x, running("z"), running("a")]) };
+    check(&[
+        (spec, "Always", ending(running("x")), "stop a 25s, forewarn x 25s, Stopping"),
+        (spec, "Always", ending(Instance { is_stopping: true, ..running("x") }), "stop a 25s, Stopping"),
     ]);
 }

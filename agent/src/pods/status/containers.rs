@@ -2,17 +2,64 @@
 
 use k8s_openapi::api::core::v1::{
     Container, ContainerState, ContainerStateRunning, ContainerStateTerminated, ContainerStateWaiting, ContainerStatus,
+    VolumeMount, VolumeMountStatus,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use nodectl_cluster::duration::Duration;
 
-use super::kubelet_name;
+use super::{Surroundings, kubelet_name};
 use crate::containers::PULL_FAILED;
 use crate::pods::observed::{Failure, Instance, Observed, State, Subject};
 use crate::pods::plan::{Plan, Stage};
-use crate::pods::pod::{Pod, Role};
+use crate::pods::pod::{Pod, Role, statuses_in};
 
 pub fn describe(
+    pod: &Pod,
+    role: Role,
+    container: &Container,
+    observed: &Observed,
+    plan: &Plan,
+    surroundings: &Surroundings,
+) -> ContainerStatus {
+    let mut status = progress(pod, role, container, observed, plan, surroundings.runtime_name);
+    let mounts = container.volume_mounts.iter().flatten().map(mount_status);
+    status.volume_mounts = Some(mounts.collect::<Vec<_>>()).filter(|mounts| !mounts.is_empty());
+    // Only a status with resources lets the API server take a resize, which needs a runtime that tells sizes.
+    if runs(observed, container).next().is_some_and(|run| run.size.is_some()) {
+        let earlier = statuses_in(surroundings.earlier).find(|earlier| earlier.name == container.name);
+        let lagging = missized(pod, container, observed).and_then(|_| earlier?.resources.clone());
+        status.resources = lagging.or_else(|| Some(container.resources.clone().unwrap_or_default()));
+        status.allocated_resources = container.resources.as_ref().and_then(|resources| resources.requests.clone());
+    }
+    status
+}
+
+/// The container's runs, newest first. One counts only once its postStart hook is over.
+pub fn runs<'a>(observed: &'a Observed, container: &Container) -> impl Iterator<Item = &'a Instance> {
+    let has_hook = container.lifecycle.as_ref().is_some_and(|lifecycle| lifecycle.post_start.is_some());
+    let is_in_hook = has_hook && observed.busy.contains(&Subject::NewInstance(container.name.clone()));
+    observed.runs(&container.name).skip_while(move |run| is_in_hook && run.state == State::Running)
+}
+
+/// The container's run, if that has another size than the container was granted.
+pub fn missized<'a>(pod: &Pod, container: &Container, observed: &'a Observed) -> Option<&'a Instance> {
+    let differs = |size| size != observed.sizing.container(pod, container);
+    observed.latest(&container.name).filter(|run| run.state == State::Running && run.size.is_some_and(differs))
+}
+
+fn mount_status(mount: &VolumeMount) -> VolumeMountStatus {
+    let is_read_only = mount.read_only == Some(true);
+    let recursion = if mount.recursive_read_only.as_deref() == Some("Enabled") { "Enabled" } else { "Disabled" };
+    VolumeMountStatus {
+        name: mount.name.clone(),
+        mount_path: mount.mount_path.clone(),
+        read_only: is_read_only.then_some(true),
+        recursive_read_only: is_read_only.then(|| recursion.into()),
+        ..Default::default()
+    }
+}
+
+fn progress(
     pod: &Pod,
     role: Role,
     container: &Container,
@@ -21,10 +68,13 @@ pub fn describe(
     runtime: &str,
 ) -> ContainerStatus {
     let obstacle = obstacle(pod, container, observed, plan);
-    let mut runs = observed.runs(&container.name);
+    let mut runs = runs(observed, container);
     let Some(run) = runs.next() else {
-        let reason =
-            if pod.members().all(|(role, _)| role == Role::Main) { "ContainerCreating" } else { "PodInitializing" };
+        let reason = if role == Role::Ephemeral || pod.members().all(|(role, _)| role == Role::Main) {
+            "ContainerCreating"
+        } else {
+            "PodInitializing"
+        };
         let mut status = never_run(&container.name, &container.image, obstacle.unwrap_or(Failure::new(reason, "")));
         if plan.stage == Stage::Stopped && (observed.unwanted || observed.verdict.is_some()) {
             let terminated = ContainerStateTerminated {
@@ -49,15 +99,19 @@ pub fn describe(
         image: run.image.clone(),
         image_id: run.image_id.clone(),
         restart_count: run.attempt.try_into().unwrap_or(i32::MAX),
-        started: Some(running && run.health.started),
-        ready: if role == Role::Init { run.succeeded() } else { running && run.health.ready },
+        started: (role != Role::Ephemeral).then_some(running && run.health.started),
+        ready: match role {
+            Role::Init => run.succeeded(),
+            Role::Sidecar | Role::Main => running && run.health.ready,
+            Role::Ephemeral => false,
+        },
         state: Some(state),
         last_state,
         ..Default::default()
     }
 }
 
-pub fn never_run(name: &str, image: &Option<String>, why: Failure) -> ContainerStatus {
+fn never_run(name: &str, image: &Option<String>, why: Failure) -> ContainerStatus {
     ContainerStatus {
         name: name.into(),
         image: image.clone().unwrap_or_default(),

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use super::RESIZE_CONDITIONS;
 use crate::api::{code, explain};
 use crate::patience::{Patience, changed, sleep_or_park};
 use crate::pods::pod::{MIRROR, Origin, Pod};
@@ -164,6 +165,11 @@ fn patch(uid: &str, status: &PodStatus) -> Result<Value> {
     let mut status = serde_json::to_value(status)?;
     clear_if_absent(&mut status);
     status["conditions"].as_array_mut().into_iter().flatten().for_each(clear_if_absent);
+    if let Some(conditions) = status["conditions"].as_array_mut() {
+        let is_over = |kind: &&str| conditions.iter().all(|condition| condition["type"] != *kind);
+        let over: Vec<_> = RESIZE_CONDITIONS.into_iter().filter(is_over).collect();
+        conditions.extend(over.into_iter().map(|kind| json!({"type": kind, "$patch": "delete"})));
+    }
     if let Some(addresses) = status["podIPs"].as_array_mut() {
         addresses.push(json!({"$patch": "replace"}));
     }

@@ -12,10 +12,10 @@ use k8s_openapi::api::core::v1::{ContainerStatus, HostIP, PodCondition, PodIP, P
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 pub use self::delivery::{Report, Twin, delete, deliver};
-use super::observed::{Instance, Observed};
+use super::observed::{Instance, Observed, Subject};
 use super::plan::{Plan, Stage};
 use super::pod::{Pod, Role};
-use super::{admission, resources};
+use super::resources;
 
 pub struct Surroundings<'a> {
     pub node_addresses: &'a [IpAddr],
@@ -25,15 +25,16 @@ pub struct Surroundings<'a> {
     pub now: Timestamp,
 }
 
+/// These are there only while they hold.
+const RESIZE_CONDITIONS: [&str; 2] = ["PodResizePending", "PodResizeInProgress"];
+
 /// A reason and a message, for a condition that does not hold.
 type Lack = Option<(&'static str, Option<String>)>;
 
 pub fn describe(pod: &Pod, observed: &Observed, plan: &Plan, surroundings: &Surroundings) -> PodStatus {
     let statuses: Vec<_> = pod
         .members()
-        .map(|(role, container)| {
-            (role, containers::describe(pod, role, container, observed, plan, surroundings.runtime_name))
-        })
+        .map(|(role, container)| (role, containers::describe(pod, role, container, observed, plan, surroundings)))
         .collect();
     let of_main = |main: bool| {
         let chosen = statuses.iter().filter(|(role, _)| (*role == Role::Main) == main);
@@ -42,10 +43,10 @@ pub fn describe(pod: &Pod, observed: &Observed, plan: &Plan, surroundings: &Surr
     let phase = phase(pod, observed, plan);
     let trouble = observed.verdict.as_ref().or(observed.refusal.as_ref());
     let node_addresses = surroundings.node_addresses;
-    let ephemeral = pod.spec.ephemeral_containers.as_ref().map(|list| {
-        let refusal = admission::unsupported("spec.ephemeralContainers");
-        list.iter().map(|container| containers::never_run(&container.name, &container.image, refusal.clone())).collect()
-    });
+    let describe_ephemeral =
+        |container| containers::describe(pod, Role::Ephemeral, container, observed, plan, surroundings);
+    let ephemeral =
+        Some(pod.ephemeral.iter().map(describe_ephemeral).collect::<Vec<_>>()).filter(|list| !list.is_empty());
     PodStatus {
         phase: Some(phase.into()),
         reason: trouble.map(|trouble| trouble.reason.clone()),
@@ -72,7 +73,7 @@ pub fn kubelet_name(pod: &Pod) -> String {
 
 /// A pod has ended only once all of it has stopped, since its resources then go to others.
 fn phase<'a>(pod: &'a Pod, observed: &Observed, plan: &Plan) -> &'a str {
-    let mut runs = pod.spec.containers.iter().map(|container| observed.latest(&container.name));
+    let mut runs = pod.spec.containers.iter().map(|container| containers::runs(observed, container).next());
     match (&pod.reported.phase, plan.stage) {
         (Some(phase), _) if pod.has_ended() => phase,
         (_, Stage::Stopped) if observed.verdict.is_none() && runs.all(|run| run.is_some_and(Instance::succeeded)) => {
@@ -101,7 +102,7 @@ fn conditions(
     let initialized = those("ContainersNotInitialized", "incomplete", &|role, status| match role {
         Role::Init => !main_has_run && !status.ready,
         Role::Sidecar => !main_has_run && status.started != Some(true),
-        Role::Main => false,
+        Role::Main | Role::Ephemeral => false,
     });
     let containers_ready = match phase {
         "Succeeded" => Some(("PodCompleted", None)),
@@ -117,11 +118,10 @@ fn conditions(
         ("ContainersReady", containers_ready),
         ("PodScheduled", None),
     ];
-    let condition = |(kind, lack): (&str, Lack)| {
-        let status = if lack.is_none() { "True" } else { "False" };
+    let condition = |kind: &str, holds: bool, (reason, message): (&str, Option<String>)| {
+        let status = if holds { "True" } else { "False" };
         let unchanged =
             surroundings.earlier.conditions.iter().flatten().find(|old| old.type_ == kind && old.status == status);
-        let (reason, message) = lack.unwrap_or_default();
         PodCondition {
             type_: kind.into(),
             status: status.into(),
@@ -134,7 +134,19 @@ fn conditions(
             last_probe_time: None,
         }
     };
-    all.map(condition).into()
+    let mut conditions = Vec::from(all.map(|(kind, lack)| condition(kind, lack.is_none(), lack.unwrap_or_default())));
+    let pending = observed.pending_resize.as_ref().map(|why| (why.reason.as_str(), Some(why.message.clone())));
+    let resizing = RESIZE_CONDITIONS.into_iter().zip([pending, resize_in_progress(pod, observed)]);
+    conditions.extend(resizing.filter_map(|(kind, why)| Some(condition(kind, true, why?))));
+    conditions
+}
+
+/// The reason and the message of that condition, while a running container has another size than it was granted.
+fn resize_in_progress(pod: &Pod, observed: &Observed) -> Lack {
+    let mut runs = pod.containers().filter_map(|container| containers::missized(pod, container, observed));
+    let subjects = [Subject::Existing(runs.next()?.id.clone()), Subject::Cgroup];
+    let setback = subjects.iter().find_map(|subject| observed.setbacks.get(subject));
+    Some(setback.map_or(("", None), |setback| ("Error", Some(setback.failure.message.clone()))))
 }
 
 fn closed_gates(pod: &Pod) -> Lack {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::{Container, Lifecycle, LifecycleHandler};
+use nodectl_host::cgroups::Limits;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use crate::containers::{self, Launch};
 use crate::pods::plan::{Action, Cause};
-use crate::pods::{Failure, Pod};
+use crate::pods::{Failure, Pod, admission, cgroups};
 use crate::probes::Target;
 use crate::{Agent, sandboxes};
 
@@ -24,6 +25,8 @@ pub struct Job {
     pub sandbox_attempt: u32,
     pub addresses: Vec<IpAddr>,
     pub stopping: CancellationToken,
+    /// The id of the container whose processes an ephemeral one is to see.
+    pub target: Option<String>,
     /// False when a stop is asked for a second time.
     pub run_pre_stop: bool,
 }
@@ -32,6 +35,14 @@ impl Job {
     pub async fn carry_out(self, action: Action) -> Result<(), Failure> {
         let runtime = &self.agent.runtime;
         match action {
+            Action::Enclose(limits) => cgroups::of_pod(&self.agent, &self.pod).set(&limits).await.map_err(|error| {
+                self.warn("FailedCreatePodContainer", format!("unable to ensure pod container exists: {error:#}"))
+            }),
+            Action::Resize { id, name, from, to } => self.resize(&id, &name, from, to).await,
+            Action::Forewarn { id, name, grace } => {
+                self.pre_stop(&id, &name, grace).await;
+                Ok(())
+            }
             Action::RunSandbox { attempt } => self.run_sandbox(attempt).await,
             Action::StopSandbox { id } => runtime
                 .stop_sandbox(&id)
@@ -67,8 +78,20 @@ impl Job {
             Failure::new(reason, error)
         };
         let prepare = async {
+            if pod.ephemeral.contains(container) {
+                admission::check_ephemeral(container).map_err(|refusal| self.warn(&refusal.reason, refusal.message))?;
+            }
             let image = agent.images.ensure(agent, pod, container).await?;
-            let launch = Launch { agent, pod, container, image: &image, addresses: &self.addresses, attempt, streak };
+            let launch = Launch {
+                agent,
+                pod,
+                container,
+                image: &image,
+                addresses: &self.addresses,
+                target: self.target.as_deref(),
+                attempt,
+                streak,
+            };
             let configs =
                 async { anyhow::Ok((sandboxes::config(agent, pod, self.sandbox_attempt)?, launch.config().await?)) };
             configs.await.map_err(|error| failed("CreateContainerConfigError", error))
@@ -96,18 +119,38 @@ impl Job {
     }
 
     async fn stop(&self, id: &str, name: &str, cause: Cause, grace: Duration) -> Result<(), Failure> {
-        let (began, events) = (Instant::now(), &self.agent.events);
-        let about = || self.pod.container_reference(name);
-        events.normal(about(), "Killing", cause.explain(name));
+        let began = Instant::now();
+        self.agent.events.normal(self.pod.container_reference(name), "Killing", cause.explain(name));
         info!("stopping {name} of {} ({cause:?})", self.pod.full_name());
-        if let Some(container) = self.pod.container(name).filter(|_| self.run_pre_stop && !grace.is_zero())
-            && let Ok(Err(error)) = timeout(grace, self.hook(container, id, |lifecycle| &lifecycle.pre_stop)).await
-        {
-            events.warning(about(), "FailedPreStopHook", format!("PreStopHook failed: {error:#}"));
-        }
+        self.pre_stop(id, name, grace).await;
         let left = grace.saturating_sub(began.elapsed()).max(SHORTEST_GRACE);
         let stopped = self.agent.runtime.stop_container(id, left).await;
         stopped.map_err(|error| self.warn("FailedKillPod", format!("error killing container {name}: {error}")))
+    }
+
+    async fn pre_stop(&self, id: &str, name: &str, grace: Duration) {
+        if let Some(container) = self.pod.container(name).filter(|_| self.run_pre_stop && !grace.is_zero())
+            && let Ok(Err(error)) = timeout(grace, self.hook(container, id, |lifecycle| &lifecycle.pre_stop)).await
+        {
+            let message = format!("PreStopHook failed: {error:#}");
+            self.agent.events.warning(self.pod.container_reference(name), "FailedPreStopHook", message);
+        }
+    }
+
+    async fn resize(&self, id: &str, name: &str, from: Limits, to: Limits) -> Result<(), Failure> {
+        let (agent, pod) = (&*self.agent, &*self.pod);
+        let Some(container) = pod.container(name) else { return Ok(()) };
+        // cgroup v2 would take the new limit, and kill the container to keep it.
+        if let Some(limit) = to.memory.filter(|&limit| from.memory.is_none_or(|earlier| limit < earlier))
+            && let Some(used) = cgroups::of_pod(agent, pod).working_set_of(id).filter(|&used| used >= limit)
+        {
+            let message = format!(
+                "cannot decrease memory limits: attempting to set container {name:?} memory limit ({limit}) below current usage ({used})"
+            );
+            return Err(self.warn("ResizeError", message));
+        }
+        let resized = agent.runtime.resize_container(id, containers::resources(agent, pod, container)).await;
+        resized.map_err(|error| self.warn("ResizeError", format!("cannot resize container {name}: {error}")))
     }
 
     async fn hook(

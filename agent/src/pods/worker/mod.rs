@@ -19,10 +19,10 @@ use tokio_util::task::AbortOnDropHandle;
 use self::actions::Job;
 use self::observer::Observer;
 use super::observed::{Failure, Setback, Subject};
-use super::plan::{Action, Plan, Stage, plan, restarts};
+use super::plan::{Action, Cause, Plan, Stage, plan, restarts};
 use super::registry::View;
 use super::status::{self, Report, Twin};
-use super::{Pod, admission};
+use super::{Pod, admission, cgroups};
 use crate::patience::{Patience, changed, sleep_or_park};
 use crate::{Agent, containers, volumes};
 
@@ -32,9 +32,19 @@ pub struct Desired {
     pub pod: Arc<Pod>,
     /// The pod is no longer in its source, so there is nobody to report to.
     pub gone: bool,
+    /// Why `pod` has other resources than its source asks for.
+    pub pending_resize: Option<Failure>,
 }
 
 impl Desired {
+    pub fn present(pod: Arc<Pod>) -> Self {
+        Self { pod, gone: false, pending_resize: None }
+    }
+
+    pub fn gone(pod: Arc<Pod>) -> Self {
+        Self { gone: true, ..Self::present(pod) }
+    }
+
     pub fn is_unwanted(&self) -> bool {
         self.gone || self.pod.metadata.deletion_timestamp.is_some()
     }
@@ -73,6 +83,7 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
     if let Some(volumes) = volumes {
         volumes.stop().await;
     }
+    cgroups::remove(&agent, &pod).await;
     teardown::release_volumes(&pod).await;
     // Its logs and its last status stay for as long as the pod does.
     wait_until(&mut desired, Desired::is_unwanted).await;
@@ -164,18 +175,23 @@ impl Worker {
         let desired = self.desired.borrow_and_update().clone();
         let observed = &mut self.observer.observed;
         observed.unwanted = desired.is_unwanted();
+        if let Some(Failure { reason, message }) =
+            desired.pending_resize.as_ref().filter(|&it| observed.pending_resize.as_ref() != Some(it))
+        {
+            self.agent.events.warning(self.pod.reference(), &format!("Resize{reason}"), message);
+        }
+        observed.pending_resize = desired.pending_resize;
         let earlier = std::mem::replace(&mut self.pod, desired.pod);
         if earlier.spec != self.pod.spec {
             // A corrected image name deserves a try at once.
             observed.setbacks.clear();
-            if earlier.spec.ephemeral_containers != self.pod.spec.ephemeral_containers {
-                let refusal = admission::unsupported("spec.ephemeralContainers");
-                self.agent.events.warning(self.pod.reference(), &refusal.reason, refusal.message);
-            }
         }
         if self.pod.grace() < earlier.grace() {
             // The plan asks for these stops again, with what is left of the shorter grace period.
-            let stops = self.running.values().filter(|(action, _)| matches!(action, Action::Stop { .. }));
+            let stops = self
+                .running
+                .values()
+                .filter(|(action, _)| matches!(action, Action::Stop { .. } | Action::Forewarn { .. }));
             stops.for_each(|(_, job)| job.abort());
         }
         let Some(volumes) = &self.volumes else { return };
@@ -222,8 +238,17 @@ impl Worker {
             sandbox_attempt: self.observer.observed.sandboxes.first().map_or(0, |sandbox| sandbox.attempt),
             addresses: self.observer.observed.addresses.clone(),
             stopping: self.stopping.clone(),
+            target: match &action {
+                Action::Start { name, .. } => {
+                    self.pod.target_of(name).and_then(|it| Some(self.observer.observed.latest(it)?.id.clone()))
+                }
+                _ => None,
+            },
             run_pre_stop: match &action {
-                Action::Stop { id, .. } => self.observer.begin_stopping(id),
+                Action::Stop { id, cause, .. } => {
+                    self.observer.begin_stopping(id, matches!(cause, Cause::ImageChanged | Cause::Resized))
+                }
+                Action::Forewarn { id, .. } => self.observer.begin_stopping(id, false),
                 _ => true,
             },
         };
@@ -252,6 +277,10 @@ impl Worker {
                     .filter(|sandbox| sandbox.id == id)
                     .for_each(|sandbox| sandbox.released = true);
             }
+            (Ok(()), Action::Enclose(limits)) => observed.enclosure = Some(limits),
+            (Ok(()), Action::Resize { id, to, .. }) => {
+                observed.instance_mut(&id).into_iter().for_each(|run| run.size = Some(to))
+            }
             (Ok(()), _) => {}
         }
     }
@@ -264,6 +293,13 @@ impl Worker {
             containers::PULL_FAILED => restarts::doubling(Duration::from_secs(10), count, Duration::from_secs(300)),
             _ => restarts::doubling(Duration::from_millis(100), count, Duration::from_secs(10)),
         };
+        if let (Subject::NewInstance(name), containers::PULL_FAILED) = (&subject, failure.reason.as_str()) {
+            let (events, about) = (&self.agent.events, || self.pod.container_reference(name));
+            let image = self.pod.container(name).and_then(|container| container.image.as_deref()).unwrap_or_default();
+            events.warning(about(), "Failed", format!("Error: {}", failure.reason));
+            events.normal(about(), "BackOff", format!("Back-off pulling image {image:?}"));
+            events.warning(about(), "Failed", "Error: ImagePullBackOff");
+        }
         let retry_at = Timestamp::now().checked_add(rest).unwrap_or(Timestamp::MAX);
         self.observer.observed.setbacks.insert(subject, Setback { failure, count, retry_at });
     }

@@ -1,7 +1,7 @@
 //! Keeps a pod's [`Observed`] in step with the runtime, and watches over whatever runs.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use super::exits::wake_on_exit;
 use crate::Agent;
 use crate::containers::{self, Marks};
 use crate::pods::observed::{Exit, Instance, Observed, Sandbox, State, Subject};
+use crate::pods::size::Sizing;
 use crate::pods::{Failure, Pod};
 use crate::probes::{Health, Probed, Prober, Target};
 
@@ -25,33 +26,34 @@ pub struct Observer {
     /// These are by the id of a sandbox or container that runs.
     exits: HashMap<String, AbortOnDropHandle<()>>,
     probers: HashMap<String, Prober>,
-    stopping: HashSet<String>,
 }
 
 impl Observer {
     /// Begins from the status that the API server has, which is all that a restarted agent remembers.
     pub fn new(agent: Arc<Agent>, pod: &Pod, wake: Arc<Notify>) -> Self {
         let reported = &pod.reported;
-        let statuses =
-            [&reported.init_container_statuses, &reported.container_statuses].into_iter().flatten().flatten();
         let verdict = reported.reason.clone().filter(|_| pod.has_ended());
         let observed = Observed {
-            instances: statuses.filter_map(recall).collect(),
+            instances: pod.reported_containers().filter_map(recall).collect(),
             addresses: reported.pod_ips.iter().flatten().filter_map(|address| address.ip.parse().ok()).collect(),
             start_time: reported.start_time.as_ref().map_or_else(Timestamp::now, |time| time.0),
             verdict: verdict.map(|reason| Failure::new(reason, reported.message.as_deref().unwrap_or_default())),
+            sizing: Sizing::of(&agent.settings),
             longest_back_off: agent.settings.max_restart_period,
             ..Default::default()
         };
-        Self { observed, agent, wake, exits: HashMap::new(), probers: HashMap::new(), stopping: HashSet::new() }
+        Self { observed, agent, wake, exits: HashMap::new(), probers: HashMap::new() }
     }
 
     /// Notes that an instance is being stopped. False if it was already.
-    pub fn begin_stopping(&mut self, id: &str) -> bool {
+    pub fn begin_stopping(&mut self, id: &str, is_replaced: bool) -> bool {
         if let Some(prober) = self.probers.get(id) {
             prober.stop_judging();
         }
-        self.stopping.insert(id.into())
+        self.observed.instance_mut(id).is_some_and(|instance| {
+            instance.is_replaced |= is_replaced;
+            !std::mem::replace(&mut instance.is_stopping, true)
+        })
     }
 
     /// Lists the pod's sandboxes and containers, and inspects only those whose state has changed.
@@ -118,7 +120,7 @@ impl Observer {
         if let Some(known) = known.filter(|known| !known.vanished && code_of(&known.state) == listed.state()) {
             return Ok(known.clone());
         }
-        let health = known.map(|known| known.health).unwrap_or_default();
+        let Instance { health, is_stopping, is_replaced, .. } = known.cloned().unwrap_or_default();
         let Inspected { status, pid } = self.agent.runtime.inspect_container(&listed.id).await?;
         let state = match status.state() {
             cri::ContainerState::ContainerCreated => State::Created,
@@ -146,6 +148,9 @@ impl Observer {
             image: status.image.unwrap_or_default().image,
             image_id: status.image_ref,
             grace: marks.grace,
+            size: status.resources.and_then(|resources| resources.linux).as_ref().map(containers::size_in),
+            is_stopping,
+            is_replaced,
             vanished: false,
         })
     }
@@ -182,7 +187,6 @@ impl Observer {
         };
         self.exits.retain(|id, _| runs(id));
         self.probers.retain(|id, _| runs(id));
-        self.stopping.retain(runs);
     }
 }
 

@@ -22,7 +22,6 @@ impl Review {
             name: _,
             ports: _,
             readiness_probe,
-            // The API server refuses to resize a pod whose status shows no resources, and ours shows none.
             resize_policy: _,
             resources,
             restart_policy,
@@ -94,7 +93,11 @@ impl Review {
         }
     }
 
-    fn resources(&mut self, path: &str, ResourceRequirements { claims, limits, requests }: &ResourceRequirements) {
+    pub(super) fn resources(
+        &mut self,
+        path: &str,
+        ResourceRequirements { claims, limits, requests }: &ResourceRequirements,
+    ) {
         self.refuse(path, [("claims", is_set(claims))]);
         let known: [(_, _, &[_]); 2] =
             [("requests", requests, &["cpu", "memory", "ephemeral-storage"]), ("limits", limits, &["cpu", "memory"])];

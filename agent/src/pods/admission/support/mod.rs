@@ -6,7 +6,7 @@
 mod container;
 mod volume;
 
-use k8s_openapi::api::core::v1::{PodSecurityContext, PodSpec};
+use k8s_openapi::api::core::v1::{Container, PodSecurityContext, PodSpec};
 use nodectl_cluster::kubelet::Settings;
 
 use crate::pods::{Failure, Origin, Pod};
@@ -42,6 +42,13 @@ pub fn check_support(pod: &Pod, settings: &Settings) -> Result<(), Failure> {
     check_sysctls(pod, &settings.allowed_unsafe_sysctls)
 }
 
+/// These arrive while the pod runs, so each is refused in its own status.
+pub fn check_ephemeral(container: &Container) -> Result<(), Failure> {
+    let mut review = Review { is_static: false, refused: Vec::new(), api_references: Vec::new() };
+    review.container(&format!("spec.ephemeralContainers[{}]", container.name), container, false);
+    if review.refused.is_empty() { Ok(()) } else { Err(unsupported(&review.refused.join(", "))) }
+}
+
 pub fn unsupported(fields: &str) -> Failure {
     let message =
         format!("nodectl's agent does not support {fields}; run this pod on a node set up with --node-agent=kubelet");
@@ -75,7 +82,6 @@ impl Review {
             dns_config: _,
             dns_policy: _,
             enable_service_links: _,
-            // They arrive while the pod runs, so each is refused in its own status.
             ephemeral_containers: _,
             eviction_responders: _,
             host_aliases: _,
@@ -90,7 +96,7 @@ impl Review {
             node_name: _,
             node_selector: _,
             os: _,
-            overhead,
+            overhead: _,
             preemption_policy: _,
             priority: _,
             priority_class_name: _,
@@ -98,7 +104,7 @@ impl Review {
             resource_claims,
             resources,
             restart_policy: _,
-            runtime_class_name,
+            runtime_class_name: _,
             scheduler_name: _,
             scheduling_gates: _,
             scheduling_group: _,
@@ -113,17 +119,9 @@ impl Review {
             topology_spread_constraints: _,
             volumes,
         } = spec;
-        self.refuse(
-            "spec",
-            [
-                ("hostUsers", *host_users == Some(false)),
-                ("overhead", is_set(overhead)),
-                ("resourceClaims", is_set(resource_claims)),
-                ("resources", is_set(resources)),
-                ("runtimeClassName", is_set(runtime_class_name)),
-            ],
-        );
+        self.refuse("spec", [("hostUsers", *host_users == Some(false)), ("resourceClaims", is_set(resource_claims))]);
         self.needs_api("spec", [("imagePullSecrets", is_set(image_pull_secrets))]);
+        resources.iter().for_each(|resources| self.resources("spec.resources", resources));
         security_context.iter().for_each(|context| self.security(context));
         for container in init_containers.iter().flatten() {
             self.container(&format!("spec.initContainers[{}]", container.name), container, true);

@@ -1,0 +1,40 @@
+//! Brings the pod's cgroup, and those of its running containers, to the sizes that the pod was granted.
+
+use k8s_openapi::api::core::v1::Container;
+use nodectl_host::cgroups::Limits;
+
+use super::{Action, Cause, Planner};
+use crate::pods::observed::{Instance, Subject};
+
+impl Planner<'_> {
+    /// True once the pod's cgroup has room for each container.
+    pub(super) fn enclose(&mut self) -> bool {
+        let (pod, observed) = (self.pod, self.observed);
+        let running = |container: &Container| observed.latest(&container.name).filter(|run| run.may_be_running())?.size;
+        let wanted = observed.sizing.pod(pod, running);
+        // A container that is being started has the size of an earlier plan, and must still fit.
+        if observed.enclosure != Some(wanted) && !observed.is_building() {
+            self.propose(Action::Enclose(wanted));
+        }
+        observed.enclosure == Some(wanted) && !observed.busy.contains(&Subject::Cgroup)
+    }
+
+    pub(super) fn resize(&mut self, container: &Container, run: &Instance) {
+        let wanted = self.observed.sizing.container(self.pod, container);
+        let Some(now) = run.size.filter(|&now| now != wanted && self.is_enclosed) else { return };
+        if needs_restart(container, now, wanted) {
+            self.stop(run, Cause::Resized, self.pod.grace());
+        } else {
+            self.propose(Action::Resize { id: run.id.clone(), name: run.name.clone(), from: now, to: wanted });
+        }
+    }
+}
+
+fn needs_restart(container: &Container, now: Limits, wanted: Limits) -> bool {
+    let changes = |resource: &str| match resource {
+        "cpu" => (now.cpu_shares, now.cpu_quota) != (wanted.cpu_shares, wanted.cpu_quota),
+        _ => now.memory != wanted.memory,
+    };
+    let mut policies = container.resize_policy.iter().flatten();
+    policies.any(|policy| policy.restart_policy == "RestartContainer" && changes(&policy.resource_name))
+}

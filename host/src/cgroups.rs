@@ -1,0 +1,185 @@
+//! The cgroups above containers, in version 1 and 2. Under the systemd driver each is a slice, which systemd must set up
+//! itself: it would undo at its next reload whatever was written behind its back.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use nodectl_cluster::kubelet::CgroupDriver;
+
+use crate::files::names_in;
+use crate::{mounts, programs};
+
+const ROOT: &str = "/sys/fs/cgroup";
+/// Where `systemctl set-property --runtime` keeps what it was told.
+const SYSTEMD_SETTINGS: &str = "/run/systemd/system.control";
+pub const CPU_PERIOD_MICROSECONDS: i64 = 100_000;
+pub const FEWEST_SHARES: i64 = 2;
+pub const MOST_SHARES: i64 = 262_144;
+
+/// `None` is no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    /// As version 1 counts them: 1024 for a processor.
+    pub cpu_shares: i64,
+    /// In microseconds of each period.
+    pub cpu_quota: Option<i64>,
+    pub memory: Option<i64>,
+    pub processes: Option<i64>,
+}
+
+pub fn is_version_2() -> bool {
+    Path::new(ROOT).join("cgroup.controllers").exists()
+}
+
+#[derive(Clone, Debug)]
+pub struct Cgroup {
+    driver: CgroupDriver,
+    /// From the root down.
+    names: Vec<String>,
+}
+
+impl Cgroup {
+    pub fn new(driver: CgroupDriver, name: &str) -> Self {
+        Self { driver, names: vec![name.into()] }
+    }
+
+    pub fn child(mut self, name: &str) -> Self {
+        self.names.push(name.into());
+        self
+    }
+
+    /// From the root of a hierarchy, as a runtime takes it.
+    pub fn path(&self) -> String {
+        let part = |depth: usize| match self.driver {
+            CgroupDriver::Cgroupfs => format!("/{}", self.names[depth]),
+            CgroupDriver::Systemd => format!("/{}", slice(&self.names[..=depth])),
+        };
+        (0..self.names.len()).map(part).collect()
+    }
+
+    /// Makes it if need be.
+    pub async fn set(&self, limits: &Limits) -> Result<()> {
+        match self.driver {
+            CgroupDriver::Systemd => self.set_through_systemd(limits).await,
+            CgroupDriver::Cgroupfs if is_version_2() => self.set_in_version_2(limits),
+            CgroupDriver::Cgroupfs => self.set_in_version_1(limits),
+        }
+        .with_context(|| format!("cannot set up the cgroup {}", self.path()))
+    }
+
+    /// It need not exist, but must hold no process.
+    pub async fn remove(&self) -> Result<()> {
+        let settings = Path::new(SYSTEMD_SETTINGS).join(format!("{}.d", slice(&self.names)));
+        if self.driver == CgroupDriver::Systemd && (settings.exists() || self.directory("memory").exists()) {
+            programs::output("systemctl", &["stop", "--", &slice(&self.names)], "").await?;
+            // `systemctl revert` would have systemd read all its units again.
+            mounts::remove_tree(settings)?;
+        }
+        // In version 1 the runtime makes it in every hierarchy, also in those that systemd leaves alone.
+        let hierarchies = if is_version_2() { vec![String::new()] } else { names_in(Path::new(ROOT))? };
+        let remove = |hierarchy: &String| remove_with_children(&self.directory(hierarchy));
+        hierarchies.iter().try_for_each(remove).with_context(|| format!("cannot remove the cgroup {}", self.path()))
+    }
+
+    /// The memory that a container in it could not give back, if the container is there.
+    pub fn working_set_of(&self, container_id: &str) -> Option<i64> {
+        let own = self.directory("memory");
+        let directory = own.join(names_in(&own).ok()?.into_iter().find(|name| name.contains(container_id))?);
+        let (total, idle) = match is_version_2() {
+            true => ("memory.current", "inactive_file "),
+            false => ("memory.usage_in_bytes", "total_inactive_file "),
+        };
+        let read = |name| fs::read_to_string(directory.join(name)).ok();
+        let idle: i64 = read("memory.stat")?.lines().find_map(|line| line.strip_prefix(idle)?.parse().ok())?;
+        Some(read(total)?.trim().parse::<i64>().ok()? - idle)
+    }
+
+    fn directory(&self, controller: &str) -> PathBuf {
+        format!("{ROOT}/{}{}", if is_version_2() { "" } else { controller }, self.path()).into()
+    }
+
+    fn set_in_version_1(&self, limits: &Limits) -> Result<()> {
+        let settings = [
+            ("cpu", "cpu.shares", limits.cpu_shares.to_string()),
+            ("cpu", "cpu.cfs_quota_us", or(limits.cpu_quota, "-1")),
+            ("memory", "memory.limit_in_bytes", or(limits.memory, "-1")),
+            ("pids", "pids.max", or(limits.processes, "max")),
+        ];
+        for (controller, file, value) in settings {
+            fs::create_dir_all(self.directory(controller))?;
+            write(&self.directory(controller), file, &value)?;
+        }
+        Ok(())
+    }
+
+    fn set_in_version_2(&self, limits: &Limits) -> Result<()> {
+        let mut directory = PathBuf::from(ROOT);
+        for name in &self.names {
+            write(&directory, "cgroup.subtree_control", "+cpu +memory +pids")?;
+            directory.push(name);
+            fs::create_dir_all(&directory)?;
+        }
+        write(&directory, "cpu.weight", &weight(limits.cpu_shares).to_string())?;
+        write(&directory, "cpu.max", &format!("{} {CPU_PERIOD_MICROSECONDS}", or(limits.cpu_quota, "max")))?;
+        write(&directory, "memory.max", &or(limits.memory, "max"))?;
+        write(&directory, "pids.max", &or(limits.processes, "max"))
+    }
+
+    async fn set_through_systemd(&self, limits: &Limits) -> Result<()> {
+        let (unit, memory) = (slice(&self.names), or(limits.memory, "infinity"));
+        let [share, memory] = match is_version_2() {
+            true => [format!("CPUWeight={}", weight(limits.cpu_shares)), format!("MemoryMax={memory}")],
+            false => [format!("CPUShares={}", limits.cpu_shares), format!("MemoryLimit={memory}")],
+        };
+        let permille = limits.cpu_quota.map(|quota| quota.saturating_mul(1000) / CPU_PERIOD_MICROSECONDS);
+        let quota = format!("CPUQuota={}", permille.map(|it| format!("{}.{}%", it / 10, it % 10)).unwrap_or_default());
+        let tasks = format!("TasksMax={}", or(limits.processes, "infinity"));
+        programs::output("systemctl", &["start", "--", &unit], "").await?;
+        let properties = ["set-property", "--runtime", "--", &unit, &share, &quota, &memory, &tasks];
+        programs::output("systemctl", &properties, "").await.map(drop)
+    }
+}
+
+/// To systemd, a dash in a slice's name leads one level down.
+fn slice(names: &[String]) -> String {
+    format!("{}.slice", names.iter().map(|name| name.replace('-', "_")).collect::<Vec<_>>().join("-"))
+}
+
+/// Maps the range of shares onto that of version 2's weights.
+fn weight(shares: i64) -> i64 {
+    1 + (shares - FEWEST_SHARES) * 9999 / (MOST_SHARES - FEWEST_SHARES)
+}
+
+fn or(limit: Option<i64>, none: &str) -> String {
+    limit.map_or_else(|| none.into(), |limit| limit.to_string())
+}
+
+fn write(directory: &Path, file: &str, value: &str) -> Result<()> {
+    fs::write(directory.join(file), value).with_context(|| format!("cannot set {file} to {value}"))
+}
+
+/// A cgroup's files go with it, and cannot be deleted one by one.
+fn remove_with_children(directory: &Path) -> io::Result<()> {
+    if !directory.is_dir() {
+        return Ok(());
+    }
+    fs::read_dir(directory)?.try_for_each(|entry| remove_with_children(&entry?.path()))?;
+    fs::remove_dir(directory)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_driver_has_the_kubelets_names() {
+        let path = |driver| Cgroup::new(driver, "kubepods").child("burstable").child("pod1-2").path();
+        assert_eq!(path(CgroupDriver::Cgroupfs), "/kubepods/burstable/pod1-2");
+        assert_eq!(
+            path(CgroupDriver::Systemd),
+            "/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod1_2.slice"
+        );
+        assert_eq!([FEWEST_SHARES, 1024, MOST_SHARES].map(weight), [1, 39, 10_000]);
+    }
+}
