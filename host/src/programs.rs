@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 /// What systemd gives a service. `su` and cron often leave the `sbin` directories out of root's own.
 pub(crate) const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+const COMPLAINT_BYTES: u64 = 10 << 10;
 
 /// Where the program `name` is, on `PATH` or in the system's directories.
 pub fn find(name: &str) -> Option<PathBuf> {
@@ -36,9 +38,15 @@ pub async fn output(name: &str, arguments: &[&str], input: &str) -> Result<Strin
             stdin.write_all(input.as_bytes()).await.ok();
         }
     };
-    let ((), finished) = tokio::join!(feeding, child.wait_with_output());
+    let (stderr, mut complaint) = (child.stderr.take(), Vec::new());
+    let listening = async {
+        let mut stderr = stderr?;
+        (&mut stderr).take(COMPLAINT_BYTES).read_to_end(&mut complaint).await.ok()?;
+        io::copy(&mut stderr, &mut io::sink()).await.ok()
+    };
+    let ((), _, finished) = tokio::join!(feeding, listening, child.wait_with_output());
     let finished = finished.with_context(|| format!("cannot wait for {name}"))?;
-    let complaint = String::from_utf8_lossy(&finished.stderr);
+    let complaint = String::from_utf8_lossy(&complaint);
     ensure!(finished.status.success(), "`{name} {}` failed: {}", arguments.join(" "), complaint.trim());
     Ok(String::from_utf8_lossy(&finished.stdout).into_owned())
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::Container;
+use nodectl_cluster::bundle::Reference;
 use nodectl_cluster::kubelet::Settings;
 use nodectl_host::runtime::cri;
 use tokio::sync::Semaphore;
@@ -27,6 +28,11 @@ impl Images {
     pub async fn ensure(&self, agent: &Agent, pod: &Pod, container: &Container) -> Result<cri::Image, Failure> {
         let (name, policy) = (container.image.as_deref().unwrap_or_default(), container.image_pull_policy.as_deref());
         let (events, about) = (&agent.events, || pod.container_reference(&container.name));
+        if let Err(fault) = name.split('@').next().unwrap_or_default().parse::<Reference>() {
+            let message = format!("Failed to apply default image tag {name:?}: {}", fault.message);
+            events.warning(about(), "InspectFailed", &message);
+            return Err(Failure::new("InvalidImageName", message));
+        }
         if policy != Some("Always") {
             let present = agent.runtime.image(name).await.map_err(|error| {
                 let message = format!("Failed to inspect image {name:?}: {error}");

@@ -15,7 +15,6 @@ use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
-use tracing::debug;
 
 use self::tally::Tally;
 use self::target::Outcome;
@@ -186,11 +185,12 @@ impl<'a> Series<'a> {
                     );
                     false
                 }
-                Outcome::Failed(_) => continue,
-                Outcome::NotTried(why) => {
-                    debug!("a {} probe could not be made: {why}", self.kind);
+                Outcome::NotTried(why) if counts => {
+                    let message = format!("{} probe errored and resulted in unknown state: {why}", self.kind);
+                    self.task.events.warning(self.task.probed.about.clone(), "Unhealthy", message);
                     continue;
                 }
+                Outcome::Failed(_) | Outcome::NotTried(_) => continue,
             };
             self.eager &= !passed;
             if let Some(verdict) = self.tally.count(passed) {

@@ -62,8 +62,7 @@ impl Target {
                 Err(runtime::Error::TimedOut) => {
                     Outcome::Failed(format!("command {:?} timed out after {limit:?}", command.join(" ")))
                 }
-                // Such as a command that does not exist.
-                Err(runtime::Error::Failed(why)) => Outcome::Failed(why),
+                // As for the kubelet, that includes a command that does not exist.
                 Err(error) => Outcome::NotTried(error.to_string()),
             };
         }

@@ -1,8 +1,7 @@
-//! A worker as most users have it: its own kernel, cgroup v2, and the systemd cgroup driver.
-
-use serde_json::json;
+//! A worker as most users have it: its own kernel, cgroup v2, and the systemd cgroup driver. And then with cgroupfs.
 
 use crate::harness::{Cluster, Lab, Pod, Trait, is_ready};
+use crate::resources::exercise_cgroups;
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]
@@ -20,11 +19,20 @@ fn a_worker_on_cgroup_v2_with_the_systemd_driver_runs_pods() {
     for node in ["cp1", "w1"] {
         assert_eq!(namespace.output(&Pod::client(node, "http://web:8080/").on(node)), "hello");
     }
-    let limits = json!({ "resources": { "limits": { "memory": "64Mi" } } });
-    let limited = Pod::new("limited", "cat /sys/fs/cgroup/memory.max").on("w1").container(limits);
-    assert_eq!(namespace.output(&limited), (64 << 20).to_string());
     let cgroup = worker.sh("cat /proc/$(pgrep -o httpd)/cgroup");
-    assert!(cgroup.starts_with("0::/kubepods.slice/cri-containerd-"), "{cgroup}");
+    assert!(cgroup.starts_with("0::/kubepods.slice/kubepods-besteffort.slice/"), "{cgroup}");
+    exercise_cgroups(&namespace, &worker);
+    let usage = cluster.kubectl("get --raw /api/v1/nodes/w1/proxy/metrics/resource");
+    assert!(
+        usage.contains(r#"container_memory_working_set_bytes{container="main",namespace="real",pod="web"}"#),
+        "{usage}"
+    );
+
+    namespace.kubectl("delete pods --all");
+    worker.sh("sed -i 's/SystemdCgroup = true/SystemdCgroup = false/' /etc/containerd/config.toml
+               systemctl restart containerd; systemctl restart nodectl-agent");
+    exercise_cgroups(&namespace, &worker);
+    assert!(worker.has("/sys/fs/cgroup/kubepods/burstable"));
 
     worker.sh("nodectl reset --force");
     assert_eq!((worker.agents(), worker.containers()), Default::default());

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::{Host, INIT, KUBECTL, Lab, Namespace, Trait, eventually};
+use super::{FOR_KUBEADM, Host, INIT, KUBECTL, Lab, Namespace, Trait, eventually};
 
 #[derive(Clone)]
 pub struct Cluster {
@@ -58,7 +58,7 @@ impl Cluster {
 /// One cluster for all the tests that leave its nodes as they are.
 pub struct SharedCluster {
     pub cluster: Cluster,
-    /// `w1`, on the control plane's link, with no systemd.
+    /// `w1`, on the control plane's link, with no systemd. `LAB_NODE_AGENT=kubelet` gives it the stock kubelet.
     pub near: Host,
     /// `w2`, behind a router.
     pub far: Host,
@@ -75,13 +75,15 @@ pub fn shared() -> &'static SharedCluster {
     static SHARED: LazyLock<SharedCluster> = LazyLock::new(|| {
         let lab = Lab::new();
         let control = lab.host("cp1", 1, &[Trait::Systemd]);
-        let (near, far) = (lab.host("w1", 2, &[]), lab.host("w2", 3, &[Trait::Systemd, Trait::Routed]));
+        let agent = std::env::var("LAB_NODE_AGENT").unwrap_or("embedded".into());
+        let near = lab.host("w1", 2, if agent == "kubelet" { FOR_KUBEADM } else { &[] });
+        let far = lab.host("w2", 3, &[Trait::Systemd, Trait::Routed]);
         // The harder case for the pod network: Docker's policy, and a bridge that bypasses the packet filter.
         for host in [&control, &near, &far] {
             host.sh("iptables -P FORWARD DROP; sysctl net.bridge.bridge-nf-call-iptables=0");
         }
         let cluster = Cluster::init(&control);
-        cluster.join(&near);
+        near.sh(&format!("{} --node-agent={agent}", cluster.join_command()));
         cluster.join(&far);
         SharedCluster { cluster, near, far, lab }
     });

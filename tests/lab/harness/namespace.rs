@@ -4,7 +4,7 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use super::{Cluster, KUBECTL, Lab, Pod, is_ready};
+use super::{Cluster, KUBECTL, Lab, Pod, eventually, is_ready};
 
 pub struct Namespace<'lab> {
     cluster: Cluster,
@@ -67,6 +67,15 @@ impl<'lab> Namespace<'lab> {
     pub fn output(&self, pod: &Pod) -> String {
         self.ended(pod);
         self.kubectl(&format!("logs {}", pod.name()))
+    }
+
+    /// Waits until the events of a pod have each of these, given as `Reason: the start of its message`.
+    #[track_caller]
+    pub fn events(&self, pod: &str, wanted: &[&str]) {
+        let listing = r#"-o jsonpath='{range .items[*]}{.reason}: {.message}{"\n"}{end}'"#;
+        let told = || self.kubectl(&format!("get events --field-selector involvedObject.name={pod} {listing}"));
+        let has_all = |told: &String| wanted.iter().all(|start| told.lines().any(|line| line.starts_with(start)));
+        eventually(&format!("{pod} has the events {wanted:?}"), told, has_all);
     }
 
     /// Runs a [`Pod::server`] behind a Service of the same name, at port 8080. Returns the pod's addresses.

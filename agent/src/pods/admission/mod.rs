@@ -7,10 +7,12 @@ mod fit;
 mod placement;
 pub mod resize;
 mod support;
+mod sysctls;
 
 pub use self::fit::check_fit;
 pub use self::placement::check_placement;
 pub use self::support::{check_ephemeral, check_support, unsupported};
+pub use self::sysctls::check_sysctls;
 use super::{Origin, Pod};
 
 /// A pod is admitted once. A static pod is the operator's own word, and is not asked.

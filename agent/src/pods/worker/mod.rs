@@ -118,13 +118,14 @@ impl Worker {
         if self.pod.has_ended() || self.desired.borrow().gone {
             return;
         }
-        let rejection = match rejection {
+        let forbidden = || admission::check_sysctls(&self.pod, &self.agent.settings.allowed_unsafe_sysctls).err();
+        let rejection = match rejection.or_else(forbidden) {
             None => admission::check_placement(&self.agent, &self.pod).await.err(),
             rejected => rejected,
         };
         if let Some(Failure { reason, message }) = rejection {
             self.fail(Failure::new(reason, format!("Pod was rejected: {message}")));
-        } else if let Err(refusal) = admission::check_support(&self.pod, &self.agent.settings) {
+        } else if let Err(refusal) = admission::check_support(&self.pod) {
             self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
             self.observer.observed.refusal = Some(refusal);
         } else {

@@ -7,29 +7,10 @@ mod container;
 mod volume;
 
 use k8s_openapi::api::core::v1::{Container, PodSecurityContext, PodSpec};
-use nodectl_cluster::kubelet::Settings;
 
 use crate::pods::{Failure, Origin, Pod};
 
-/// The sysctls that cannot affect other pods or the node.
-const SAFE_SYSCTLS: [&str; 14] = [
-    "kernel.shm_rmid_forced",
-    "net.ipv4.ip_local_port_range",
-    "net.ipv4.ip_local_reserved_ports",
-    "net.ipv4.ip_unprivileged_port_start",
-    "net.ipv4.ping_group_range",
-    "net.ipv4.tcp_fin_timeout",
-    "net.ipv4.tcp_keepalive_intvl",
-    "net.ipv4.tcp_keepalive_probes",
-    "net.ipv4.tcp_keepalive_time",
-    "net.ipv4.tcp_notsent_lowat",
-    "net.ipv4.tcp_rmem",
-    "net.ipv4.tcp_slow_start_after_idle",
-    "net.ipv4.tcp_syncookies",
-    "net.ipv4.tcp_wmem",
-];
-
-pub fn check_support(pod: &Pod, settings: &Settings) -> Result<(), Failure> {
+pub fn check_support(pod: &Pod) -> Result<(), Failure> {
     let mut review = Review { is_static: pod.origin == Origin::File, refused: Vec::new(), api_references: Vec::new() };
     review.spec(&pod.spec);
     if !review.refused.is_empty() {
@@ -39,7 +20,7 @@ pub fn check_support(pod: &Pod, settings: &Settings) -> Result<(), Failure> {
         let message = format!("a static pod cannot refer to API objects: {}", review.api_references.join(", "));
         return Err(Failure::new("InvalidStaticPod", message));
     }
-    check_sysctls(pod, &settings.allowed_unsafe_sysctls)
+    Ok(())
 }
 
 /// These arrive while the pod runs, so each is refused in its own status.
@@ -157,25 +138,6 @@ impl Review {
     }
 }
 
-fn check_sysctls(pod: &Pod, also_allowed: &[String]) -> Result<(), Failure> {
-    let sysctls = pod.spec.security_context.iter().flat_map(|context| context.sysctls.iter().flatten());
-    for name in sysctls.map(|sysctl| crate::sandboxes::dotted(&sysctl.name)) {
-        let covers =
-            |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix));
-        let (shared, namespace) = match name.starts_with("net.") {
-            true => (pod.on_host_network(), "net"),
-            false => (pod.spec.host_ipc == Some(true), "ipc"),
-        };
-        if !SAFE_SYSCTLS.into_iter().chain(also_allowed.iter().map(String::as_str)).any(covers) {
-            return Err(Failure::new("SysctlForbidden", format!("forbidden sysctl: {name:?} not allowlisted")));
-        } else if shared {
-            let message = format!("forbidden sysctl: {name:?} not allowed with host {namespace} enabled");
-            return Err(Failure::new("SysctlForbidden", message));
-        }
-    }
-    Ok(())
-}
-
 /// An empty list, map or string asks for nothing.
 fn is_set<T: Default + PartialEq>(field: &Option<T>) -> bool {
     field.as_ref().is_some_and(|value| *value != T::default())
@@ -192,8 +154,7 @@ mod tests {
     use super::*;
 
     fn verdict(spec: Value, origin: Origin) -> Result<(), Failure> {
-        let settings = Settings::parse(&json!({"allowedUnsafeSysctls": ["net.core.*"]})).unwrap();
-        check_support(&Pod { origin, ..Pod::example(spec) }, &settings)
+        check_support(&Pod { origin, ..Pod::example(spec) })
     }
 
     #[test]
@@ -232,19 +193,5 @@ mod tests {
         let spec = json!({"resources": {}, "volumes": [{"name": "v", "secret": {"secretName": "s"}}]});
         assert_eq!(verdict(spec.clone(), Origin::Api), Ok(()));
         assert!(verdict(spec, Origin::File).unwrap_err().message.contains("spec.volumes[v].secret"));
-    }
-
-    #[test]
-    fn a_sysctl_must_be_allowed_and_the_pods_own() {
-        let cases = [
-            ("net/ipv4/tcp_syncookies", false, true),
-            ("net.core.somaxconn", false, true),
-            ("net.ipv4.tcp_syncookies", true, false),
-            ("kernel.msgmax", false, false),
-        ];
-        for (name, on_host, allowed) in cases {
-            let spec = json!({"hostNetwork": on_host, "securityContext": {"sysctls": [{"name": name, "value": "1"}]}});
-            assert_eq!(verdict(spec, Origin::Api).is_ok(), allowed, "{name}");
-        }
     }
 }
