@@ -9577,7 +9577,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --release-url --ci-url --offline --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9592,6 +9592,10 @@ _nodectl() {
                     return 0
                     ;;
                 --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -10883,7 +10887,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10898,6 +10902,10 @@ _nodectl() {
                     return 0
                     ;;
                 --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

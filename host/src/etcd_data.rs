@@ -59,9 +59,9 @@ pub fn has_copy(directory: &Path) -> bool {
 pub fn restore_copy(directory: &Path) -> Result<PathBuf> {
     let aside = aside(directory);
     let restore = || {
-        // In one move: with no data at all, etcd would found a new and empty cluster.
-        renameat_with(CWD, directory.join(COPY), CWD, directory.join("member"), RenameFlags::EXCHANGE)?;
         fs::rename(directory.join(COPY), &aside)?;
+        // In one move: with no data at all, etcd would found a new and empty cluster.
+        renameat_with(CWD, &aside, CWD, directory.join("member"), RenameFlags::EXCHANGE)?;
         File::open(directory)?.sync_all()
     };
     restore().with_context(|| format!("cannot put {} back", directory.join(COPY).display()))?;

@@ -8,6 +8,7 @@ pub mod durable;
 pub mod etcd_data;
 pub mod files;
 pub mod health;
+pub mod lock;
 pub mod machine;
 pub mod mounts;
 pub mod node_identity;

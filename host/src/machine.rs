@@ -42,3 +42,9 @@ pub fn sysctl(name: &str) -> Result<String> {
     let path = format!("/proc/sys/{name}");
     Ok(fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?.trim().into())
 }
+
+/// What is free on the file system that has `path`, or would have it.
+pub fn free_bytes(path: &std::path::Path) -> std::io::Result<u64> {
+    let disk = rustix::fs::statvfs(path.ancestors().find(|path| path.exists()).unwrap_or(path))?;
+    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+}

@@ -46,7 +46,7 @@ impl Plan {
             let rows = rows(&changes).map(|[name, nodes, current, _]| [name, nodes, current]);
             paragraphs.push(table(["COMPONENT", "NODE", "CURRENT"], rows));
         }
-        paragraphs.extend(inventory.unfinished().map(how_to_finish));
+        paragraphs.extend(inventory.unfinished().map(|unfinished| how_to_finish(&plan, unfinished)));
         paragraphs.extend(plan.proposals.iter().flat_map(|proposal| describe(inventory, proposal, is_text)));
         if plan.proposals.is_empty() {
             paragraphs.push(nothing_to_apply(inventory));
@@ -82,8 +82,7 @@ fn describe(inventory: &Inventory, Proposal { stages, next }: &Proposal, has_tab
     paragraphs.push(images(offer));
     paragraphs.extend((!offer.chores.is_empty()).then(|| format!("To be mended first:{}", indented(&offer.chores))));
     if inventory.unfinished().is_none_or(|unfinished| *unfinished.version != offer.target.release.version) {
-        let command = format!("nodectl upgrade apply {version} {}", offer.flags.join(" "));
-        paragraphs.push(format!("To apply it, run on a control plane:\n  {command}"));
+        paragraphs.push(format!("To apply it, run on a control plane:\n  {}", apply_command(offer)));
     }
     paragraphs
 }
@@ -117,13 +116,22 @@ fn images(Offer { missing_images, is_bundled, target, .. }: &Offer) -> String {
     }
 }
 
-fn how_to_finish(Unfinished { version, applies_on, followers }: Unfinished) -> String {
+fn how_to_finish(plan: &plan::Plan, Unfinished { version, applies_on, followers }: Unfinished) -> String {
+    let offer = offers(plan).map(|(_, offer)| offer).find(|offer| offer.target.release.version == *version);
+    let flags = offer.map_or(&[][..], |offer| &offer.flags);
     let mut text = format!("The control plane is half-way to {version}. To finish, run");
-    text.extend(applies_on.map(|node| format!("\n  nodectl upgrade apply {version}    on {node}")));
+    let apply = offer.map_or_else(|| format!("nodectl upgrade apply {version}"), apply_command);
+    text.extend(applies_on.map(|node| format!("\n  {apply}    on {node}")));
     if !followers.is_empty() {
-        text += &format!("\n  nodectl upgrade node    on {}", some_of(&followers, NAMES_IN_A_LINE));
+        let flags: String =
+            flags.iter().filter(|flag| !flag.starts_with("--allow-")).map(|flag| format!(" {flag}")).collect();
+        text += &format!("\n  nodectl upgrade node{flags}    on {}", some_of(&followers, NAMES_IN_A_LINE));
     }
     text
+}
+
+fn apply_command(Offer { target, flags, .. }: &Offer) -> String {
+    format!("nodectl upgrade apply {} {}", target.cluster.kubernetes_version, flags.join(" ")).trim_end().into()
 }
 
 fn nothing_to_apply(inventory: &Inventory) -> String {

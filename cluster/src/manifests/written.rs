@@ -11,8 +11,10 @@ use super::etcd::Peer;
 use crate::fault::Fault;
 use crate::yaml;
 
-/// Flags that nodectl itself leaves out from some version on.
-const RETIRED_FLAGS: [&str; 3] = [
+/// Flags that nodectl itself leaves out from some version on, and those that etcd reads only on its first start.
+const UNTOLD_FLAGS: [&str; 5] = [
+    "--initial-cluster",
+    "--initial-cluster-state",
     "--experimental-initial-corrupt-check",
     "--experimental-watch-progress-notify-interval",
     "--flex-volume-plugin-dir",
@@ -43,9 +45,7 @@ impl Manifest {
 
     /// Those of sidecars too.
     pub fn images(&self) -> impl Iterator<Item = &String> {
-        let specs = self.pod.spec.iter();
-        let containers = specs.flat_map(|spec| spec.init_containers.iter().flatten().chain(&spec.containers));
-        containers.filter_map(|container| container.image.as_ref())
+        self.containers().filter_map(|container| container.image.as_ref())
     }
 
     pub fn flag(&self, name: &str) -> Option<&str> {
@@ -94,9 +94,12 @@ impl Manifest {
         Some(SocketAddr::new(host, port.try_into().ok()?))
     }
 
-    /// The flags, variables and mounts that it has and `successor` lacks: edits by hand, or the work of patches.
+    /// The names of the flags, variables, mounts and containers that `successor` lacks or has otherwise: edits by hand,
+    /// or the work of patches.
     pub fn lost_in(&self, successor: &Self) -> Vec<String> {
-        self.settings().difference(&successor.settings()).cloned().collect()
+        let lost: BTreeSet<_> =
+            self.settings().difference(&successor.settings()).map(|(name, _)| name.clone()).collect();
+        lost.into_iter().collect()
     }
 
     /// The strictest of its HTTP probes.
@@ -105,12 +108,19 @@ impl Manifest {
         [readiness_probe, startup_probe, liveness_probe].into_iter().find_map(|probe| probe.as_ref()?.http_get.as_ref())
     }
 
-    fn settings(&self) -> BTreeSet<String> {
-        let flags = self.words().filter(|word| word.starts_with("--")).filter_map(|word| word.split('=').next());
-        let flags = flags.filter(|flag| !RETIRED_FLAGS.contains(flag)).map(String::from);
-        let variables = self.main.env.iter().flatten().map(|variable| format!("${}", variable.name));
+    fn settings(&self) -> BTreeSet<(String, &str)> {
+        let flags =
+            self.words().filter(|word| word.starts_with("--")).map(|word| word.split_once('=').unwrap_or((word, "")));
+        let flags = flags.filter(|(name, _)| !UNTOLD_FLAGS.contains(name)).map(|(name, value)| (name.into(), value));
+        let variables =
+            self.main.env.iter().flatten().map(|it| (format!("${}", it.name), it.value.as_deref().unwrap_or_default()));
         let mounts = self.main.volume_mounts.iter().flatten().filter(|mount| mount.name != RETIRED_MOUNT);
-        flags.chain(variables).chain(mounts.map(|mount| mount.mount_path.clone())).collect()
+        let containers = self.containers().map(|container| (format!("container {}", container.name), ""));
+        flags.chain(variables).chain(mounts.map(|mount| (mount.mount_path.clone(), ""))).chain(containers).collect()
+    }
+
+    fn containers(&self) -> impl Iterator<Item = &Container> {
+        self.pod.spec.iter().flat_map(|spec| spec.init_containers.iter().flatten().chain(&spec.containers))
     }
 
     fn words(&self) -> impl DoubleEndedIterator<Item = &str> {
@@ -137,12 +147,12 @@ mod tests {
     #[test]
     fn what_was_added_by_hand_is_missed() {
         let old = with_container(
-            "command: [a, --kept=1, --audit-log-path=-, --flex-volume-plugin-dir=/f], env: [{name: HTTPS_PROXY}],
+            "command: [a, --kept=1, --changed=1, --audit-log-path=-, --flex-volume-plugin-dir=/f], env: [{name: HTTPS_PROXY}],
              volumeMounts: [{name: audit, mountPath: /audit}]",
         );
         assert_eq!(
-            old.lost_in(&with_container("command: [a, --kept=2]")),
-            ["$HTTPS_PROXY", "--audit-log-path", "/audit"]
+            old.lost_in(&with_container("command: [a, --kept=1, --changed=2]")),
+            ["$HTTPS_PROXY", "--audit-log-path", "--changed", "/audit"]
         );
     }
 }

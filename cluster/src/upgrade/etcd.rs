@@ -43,6 +43,17 @@ impl Inventory {
         }
     }
 
+    /// The version to store in place of the target's, where no member gets there and no later run would take it there.
+    pub fn etcd_left_behind(&self, target: &Target, is_bundled: bool) -> Option<&Installed> {
+        let members = || self.etcd_members().map(|(_, member)| member);
+        let is_left = |member| match self.etcd_course(member, target) {
+            EtcdCourse::Follows => false,
+            EtcdCourse::Stays => is_bundled,
+            EtcdCourse::IsHeld(_) => true,
+        };
+        members().min().filter(|oldest| oldest.version().is_some() && members().all(is_left))
+    }
+
     /// Warns of the members that are too old for their next minor.
     pub fn outdated_etcd(&self) -> Option<Fault> {
         let oldest = self.etcd_members().map(|(_, member)| member).filter(|member| member.version().is_some()).min()?;
@@ -103,6 +114,17 @@ mod tests {
             let course = with_etcd(members).etcd_course(&Installed::reported(members[0]), &Target::example(target));
             assert!(format!("{course:?}").contains(expected), "{members:?} to {target}: {course:?}");
         }
+    }
+
+    #[test]
+    fn an_etcd_that_is_held_is_the_one_to_store() {
+        let stored = |members, target, is_bundled| {
+            with_etcd(members).etcd_left_behind(&Target::example(target), is_bundled).map(ToString::to_string)
+        };
+        assert_eq!(stored(["3.6.8-0"; 2], "v1.37.2", false).unwrap(), "3.6.8-0");
+        assert_eq!(stored(["3.5.26-0"; 2], "v1.33.4", true).unwrap(), "3.5.26-0");
+        assert_eq!(stored(["3.5.26-0"; 2], "v1.33.4", false), None);
+        assert_eq!(stored(["3.6.5-0", "3.5.21-0"], "v1.34.3", true), None);
     }
 
     #[test]

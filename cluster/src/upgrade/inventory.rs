@@ -60,6 +60,7 @@ pub struct Inventory {
     pub control_planes: BTreeMap<String, ControlPlane>,
     /// The nodes whose kubelet or agent has each version.
     pub agents: BTreeMap<Installed, Vec<String>>,
+    /// An add-on that the configuration disables is not nodectl's, even if one of its name runs.
     pub kube_proxy: Option<Installed>,
     pub coredns: Option<Installed>,
     pub corefile: Option<String>,

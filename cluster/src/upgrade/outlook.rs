@@ -95,15 +95,10 @@ impl Inventory {
             }
         }
         if let Some(current) = &self.kube_proxy {
-            add(
-                "kube-proxy",
-                None,
-                current,
-                kubernetes.filter(|_| target.is_some_and(|to| !to.cluster.proxy.disabled)),
-            );
+            add("kube-proxy", None, current, kubernetes);
         }
         if let Some(current) = &self.coredns {
-            let image = target.filter(|target| !target.cluster.dns.disabled).map(|target| target.images().coredns());
+            let image = target.map(|target| target.images().coredns());
             add("CoreDNS", None, current, image.and_then(|image| tag_of(&image.reference).map(String::from)));
         }
         for (node, current) in self.etcd_members() {

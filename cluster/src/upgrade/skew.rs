@@ -91,8 +91,7 @@ impl Inventory {
 
     /// The Corefile as the target's CoreDNS needs it. While CoreDNS keeps its version, nobody looks into it.
     pub fn migrated_corefile(&self, target: &Target) -> Option<Result<corefile::Migrated, Faults>> {
-        let (text, installed) =
-            self.corefile.as_ref().zip(self.coredns.as_ref()).filter(|_| !target.cluster.dns.disabled)?;
+        let (text, installed) = self.corefile.as_ref().zip(self.coredns.as_ref())?;
         let wanted = target.images().coredns().version;
         let from = installed.numbers().filter(|&from| from != wanted)?;
         Some(corefile::migrate(text, from, wanted))

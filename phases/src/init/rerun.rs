@@ -9,6 +9,7 @@ use nodectl_host::pki::read_kubeconfig;
 
 use crate::runner::Step;
 use crate::setup::Setup;
+use crate::setup::control_plane::refuse_what_is_an_upgrade;
 
 const START_OVER: &str = "to make a new cluster here, run `nodectl reset` first";
 
@@ -56,5 +57,6 @@ pub async fn refuse_other_cluster(setup: &Setup, record: &NodeRecord, step: &Ste
         Fault::new(format!("init cannot change this cluster's {what} from {old} to {new}"))
             .help(format!("pass the flags and the configuration of the first run; or {START_OVER}"))
     });
-    Ok(Faults(changed.collect()).into_result()?)
+    Faults(changed.collect()).into_result()?;
+    refuse_what_is_an_upgrade(setup, step).await
 }

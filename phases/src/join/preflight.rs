@@ -64,6 +64,9 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
             can_be_control_plane(join, setup, step).await?;
         }
     }
+    if is_control_plane && join.record.is_some() && join.environment.files.exists(paths::KUBELET_KUBECONFIG) {
+        control_plane::refuse_what_is_an_upgrade(setup, step).await?;
+    }
     if let Some(working) = working {
         let has_other_network = surroundings::other_pod_network(&join.environment, &socket).await.is_some();
         if setup.choices.pod_network == PodNetwork::Builtin && !has_other_network {

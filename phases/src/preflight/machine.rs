@@ -26,6 +26,15 @@ pub fn privileges(checks: &mut Checks) {
     }
 }
 
+/// The agent runs from wherever this command does.
+pub fn executable(checks: &Checks) {
+    if let Some(path) = services::exposed_part_of_executable() {
+        let message =
+            format!("the agent will run as root from a file that others can replace, through {}", path.display());
+        checks.warn("Executable", Fault::new(message).help("install nodectl in /usr/local/bin, and run it from there"));
+    }
+}
+
 /// What every node needs.
 pub async fn any_node(checks: &mut Checks<'_>, agent: NodeAgent) -> Result<()> {
     cgroups(checks);
@@ -33,11 +42,7 @@ pub async fn any_node(checks: &mut Checks<'_>, agent: NodeAgent) -> Result<()> {
         let fault = Fault::new(format!("the kernel is older than {}.{}", MIN_KERNEL.0, MIN_KERNEL.1));
         checks.fail("SystemVerification", fault.help("nodectl needs its calls to delete without crossing a mount"));
     }
-    if let Some(path) = services::exposed_part_of_executable() {
-        let message =
-            format!("the agent will run as root from a file that others can replace, through {}", path.display());
-        checks.warn("Executable", Fault::new(message).help("install nodectl in /usr/local/bin, and run it from there"));
-    }
+    executable(checks);
     if machine::has_swap() {
         let help = match agent {
             NodeAgent::Embedded => "pods may be swapped out; `swapoff -a` turns it off until the next boot",

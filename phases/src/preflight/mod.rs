@@ -90,7 +90,7 @@ pub async fn confirm(environment: &Environment, step: &Step, question: &str, dee
         if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
             return Ok(());
         }
-        let fault = Fault::new(format!("the {deed} was not confirmed, and nothing has changed"));
+        let fault = Fault::new(format!("the {deed} was not confirmed, and has not begun"));
         Err(fault.help(format!("{flag} does not ask")).into())
     };
     environment.act(step, "ask before going on", ask).await

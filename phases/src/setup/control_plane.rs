@@ -4,9 +4,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use nodectl_cluster::config::FeatureGate;
 use nodectl_cluster::fault::{Fault, Faults};
-use nodectl_cluster::manifests::Component;
 use nodectl_cluster::manifests::etcd::Peer;
+use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
+use nodectl_cluster::upgrade::Installed;
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::health::{self, Exit, Prober};
 use nodectl_host::runtime::Runtime;
@@ -27,6 +28,30 @@ pub async fn rehearse_manifests(setup: &Setup, step: &Step) -> Result<()> {
     faults
         .extend(setup.components().filter_map(|component| blueprint.render(component).err()).flat_map(|found| found.0));
     Ok(faults.into_result()?)
+}
+
+/// A rerun of `init` or `join` has no backup and no way back, so it must neither do an upgrade's work nor undo it.
+pub async fn refuse_what_is_an_upgrade(setup: &Setup, step: &Step) -> Result<()> {
+    let files = &setup.environment.files;
+    if files.exists(paths::UPGRADE_UNDO) {
+        return Err(Fault::new("an upgrade of this node has not finished").help("run that again first").into());
+    }
+    for component in
+        [Component::Etcd, Component::ApiServer].into_iter().filter(|it| setup.components().any(|own| own == *it))
+    {
+        let Some(Ok(old)) = files.read(component.manifest_path())?.map(|bytes| Manifest::parse(&bytes)) else {
+            continue;
+        };
+        let new = Manifest::parse(setup.blueprint(&[], step).await?.render(component)?.as_bytes())?;
+        let [old, new] = [old, new].map(|manifest| Installed::of_image(manifest.image()));
+        let minors = old.numbers().zip(new.numbers()).map(|(old, new)| (old.1, new.1));
+        if minors.is_some_and(|(old, new)| old != new) {
+            let fault =
+                Fault::new(format!("{component} is at {old} on this node, and only an upgrade takes it to {new}"));
+            return Err(fault.help("`nodectl upgrade plan` says what to run").into());
+        }
+    }
+    Ok(())
 }
 
 pub async fn write_manifest(setup: &Setup, component: Component, etcd_peers: &[Peer], step: &Step) -> Result<()> {

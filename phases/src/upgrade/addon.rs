@@ -14,7 +14,7 @@ use crate::runner::Step;
 
 pub async fn coredns(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let Found { api, setup, target, .. } = upgrade.cluster(step).await?;
-    let is_wanted = |inventory: &Inventory| inventory.coredns.is_some() && !target.cluster.dns.disabled;
+    let is_wanted = |inventory: &Inventory| inventory.coredns.is_some();
     let Some(inventory) = if_due(upgrade, "CoreDNS", is_wanted, step).await? else { return Ok(()) };
     // Preflight has named a Corefile that cannot be migrated. Its pods would not start, so this never goes on past it.
     let migrated = inventory.migrated_corefile(target).transpose()?;
@@ -31,7 +31,7 @@ pub async fn coredns(upgrade: &Upgrade, step: &Step) -> Result<()> {
 
 pub async fn kube_proxy(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let Found { api, setup, target, .. } = upgrade.cluster(step).await?;
-    let is_wanted = |inventory: &Inventory| inventory.kube_proxy.is_some() && !target.cluster.proxy.disabled;
+    let is_wanted = |inventory: &Inventory| inventory.kube_proxy.is_some();
     if if_due(upgrade, kube_proxy::NAME, is_wanted, step).await?.is_none() {
         return Ok(());
     }

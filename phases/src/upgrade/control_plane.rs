@@ -1,14 +1,13 @@
 //! Brings this node's static pods to the target, one at a time.
 
-use std::path::Path;
-
 use anyhow::Result;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::pki::{Identity, Issued, Leaf};
 use nodectl_cluster::upgrade::{EtcdCourse, Installed};
 
-use super::{Found, Upgrade, backup, local, preflight, survey, swap};
+use super::{Found, Upgrade, backup, etcd, local, preflight, survey, swap};
+use crate::preflight::Checks;
 use crate::runner::Step;
 use crate::waiting::{Look, until};
 
@@ -20,23 +19,6 @@ pub struct Replacement {
     pub text: String,
 }
 
-impl Replacement {
-    /// On a directory without its data, etcd founds a new and empty cluster, and is healthy.
-    pub fn refuse_moving_data(&self) -> Result<(), Fault> {
-        let places =
-            |etcd: &Manifest| [etcd.etcd_data_directory().map(String::from), etcd.flag("data-dir").map(String::from)];
-        let Some(old) = self.old.as_ref().filter(|_| self.component == Component::Etcd) else { return Ok(()) };
-        let mut pairs = places(old).into_iter().zip(places(&self.new));
-        let Some((old, new)) = pairs.find(|(old, new)| old.as_ref().map(Path::new) != new.as_ref().map(Path::new))
-        else {
-            return Ok(());
-        };
-        let [old, new] = [old, new].map(|place| place.unwrap_or("an unknown place".into()));
-        let help = "make etcd.local.dataDir in the ConfigMap kube-system/kubeadm-config, or a patch, say where it is";
-        Err(Fault::new(format!("etcd has its data in {old}, and would look for it in {new}")).help(help))
-    }
-}
-
 pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     if step.is_alone() {
         swap::resume(upgrade, step).await?;
@@ -45,11 +27,13 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let Some(inventory) = &found.inventory else { return Ok(()) };
     preflight::refuse_the_impossible(upgrade, found, inventory)?;
     let replacements = replacements(upgrade, step).await?;
-    replacements.iter().try_for_each(Replacement::refuse_moving_data)?;
+    let mut checks = Checks::new(step, &upgrade.settings.ignored_checks);
+    etcd::check(&mut checks, found, &replacements).await?;
+    checks.conclude()?;
     if replacements.is_empty() {
         step.note("every component is as it should be already");
     } else {
-        backup::control_plane(&found.setup, step).await?;
+        backup::control_plane(found, step).await?;
     }
     let is_replacing_etcd = replacements.iter().any(|replacement| replacement.component == Component::Etcd);
     for replacement in &replacements {
@@ -59,7 +43,7 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
             renewals.extend(credentials_of(Component::Etcd));
         }
         let renewals = renewable(upgrade, found, renewals, step)?;
-        swap::replace(upgrade, &found.setup, replacement, &renewals, step).await?;
+        swap::replace(upgrade, found, replacement, &renewals, step).await?;
     }
     upgrade.environment.act(step, "wait for the mirror pods", wait_for_mirrors(upgrade, found, step)).await
 }
@@ -84,6 +68,10 @@ pub async fn replacements(upgrade: &Upgrade, step: &Step) -> Result<Vec<Replacem
         if old.as_ref().map(Manifest::to_yaml).transpose()? != Some(new.to_yaml()?) {
             replacements.push(Replacement { component, old, new, text });
         }
+    }
+    // No other component may be newer than the API server, so on a step back that goes last.
+    if inventory.span().is_some_and(|(_, newest)| *newest > target.release.version) {
+        replacements.sort_by_key(|replacement| replacement.component == Component::ApiServer);
     }
     Ok(replacements)
 }

@@ -4,6 +4,7 @@ mod addon;
 mod backup;
 mod control_plane;
 pub mod diff;
+mod etcd;
 mod local;
 mod node_agent;
 pub mod plan;
@@ -16,6 +17,7 @@ mod swap;
 mod table;
 mod upload_config;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -24,8 +26,9 @@ use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::patches::Patches;
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::Role;
-use nodectl_cluster::upgrade::{EtcdCourse, Inventory, Target};
+use nodectl_cluster::upgrade::{Inventory, Target};
 use nodectl_cluster::version::VersionRequest;
+use nodectl_host::lock::Lock;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -58,8 +61,9 @@ macro_rules! workflow {
             }
 
             async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self> {
-                let upgrade = Upgrade::new(request, Command::$name, step)?;
+                let mut upgrade = Upgrade::new(request, Command::$name, step)?;
                 upgrade.admit(selection, step)?;
+                upgrade.lock = (!upgrade.options.dry_run).then(Lock::take).transpose()?;
                 Ok(Self(upgrade))
             }
 
@@ -69,6 +73,11 @@ macro_rules! workflow {
 
             fn result(&self) -> Value {
                 self.0.result()
+            }
+
+            async fn retreat(&self, step: &Step) {
+                swap::restore_missing_manifest(&self.0)
+                    .unwrap_or_else(|error| step.warn(Fault::new(format!("{error:#}"))));
             }
         }
 
@@ -93,6 +102,10 @@ struct Upgrade {
     bundle: Option<Rc<Bundle>>,
     /// Asked for only when it is needed: an interrupted run may have left the API server down.
     cluster: OnceCell<Found>,
+    /// A second run would take the first one's way back for that of an interrupted run.
+    lock: Option<Lock>,
+    /// What is left for the operator to do.
+    next_steps: RefCell<Vec<String>>,
 }
 
 /// The cluster before this run, and where it is to go.
@@ -118,6 +131,8 @@ impl Upgrade {
             patches: read_patches(&environment.files, &settings.patches, step)?,
             bundle: Bundle::requested(&environment.files, &request.options)?,
             cluster: OnceCell::new(),
+            lock: None,
+            next_steps: RefCell::default(),
             options: request.options,
             environment,
             settings,
@@ -138,12 +153,19 @@ impl Upgrade {
         Ok(())
     }
 
+    fn follows_stored_version(&self) -> bool {
+        self.settings.command == Command::Node || self.settings.version.is_none() && self.bundle.is_none()
+    }
+
     fn result(&self) -> Value {
+        let shown = self.cluster.get().filter(|_| self.settings.prints_configuration);
         json!({
             "nodeName": self.local.name,
             "nodeAgent": self.local.agent(),
             "controlPlane": self.local.is_control_plane(),
             "kubernetesVersion": self.cluster.get().map(|found| &found.target.release.version),
+            "configuration": shown.map(|found| Kind::Cluster.document(&found.target.cluster)),
+            "nextSteps": *self.next_steps.borrow(),
         })
     }
 
@@ -160,7 +182,7 @@ impl Upgrade {
             true => Some(survey::inventory(&api, environment, &stored.cluster, step).await?),
             false => None,
         };
-        let target = self.aim(&stored.cluster, inventory.as_ref(), step).await?;
+        let target = self.aim(&stored.cluster, step).await?;
         let registration = NodeRegistration {
             cri_socket: Some(local.socket.clone()),
             kubelet_extra_args: local.flags_for(&target.release),
@@ -189,10 +211,10 @@ impl Upgrade {
         Ok(Found { api, stored, target, setup, inventory })
     }
 
-    async fn aim(&self, stored: &ClusterConfiguration, inventory: Option<&Inventory>, step: &Step) -> Result<Target> {
+    async fn aim(&self, stored: &ClusterConfiguration, step: &Step) -> Result<Target> {
         let Settings { command, version, upgrades_etcd, .. } = &self.settings;
-        if let Some((bundle, inventory)) = self.bundle.as_ref().zip(inventory).filter(|_| *command != Command::Node) {
-            return Ok(bundled_target(bundle, stored, version.as_ref(), inventory, *upgrades_etcd)?);
+        if let Some(bundle) = self.bundle.as_ref().filter(|_| *command != Command::Node) {
+            return Ok(bundled_target(bundle, stored, version.as_ref(), *upgrades_etcd)?);
         }
         let release =
             self.options.versions.resolve(version.as_ref().unwrap_or(&stored.kubernetes_version), step).await?;
@@ -212,7 +234,6 @@ fn bundled_target(
     bundle: &Bundle,
     stored: &ClusterConfiguration,
     version: Option<&VersionRequest>,
-    inventory: &Inventory,
     upgrades_etcd: bool,
 ) -> Result<Target, Faults> {
     let mut cluster =
@@ -222,10 +243,5 @@ fn bundled_target(
         etcd.image_tag = None;
     }
     bundle.contents().settle(&mut cluster)?;
-    let mut target = Target::new(&cluster, bundle.contents().release()?, upgrades_etcd);
-    // A control plane that joins later must not be told to run an etcd that the others do not.
-    if inventory.etcd_members().all(|(_, member)| inventory.etcd_course(member, &target) != EtcdCourse::Follows) {
-        target.cluster.etcd = stored.etcd.clone();
-    }
-    Ok(target)
+    Ok(Target::new(&cluster, bundle.contents().release()?, upgrades_etcd))
 }

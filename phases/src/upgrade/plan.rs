@@ -68,7 +68,7 @@ pub async fn run(request: Request, step: &Step) -> Result<Plan> {
 
     let goals = match (&bundle, &settings.version) {
         (Some(bundle), version) => {
-            vec![bundled_target(bundle, &cluster, version.as_ref(), &inventory, settings.upgrades_etcd)?]
+            vec![bundled_target(bundle, &cluster, version.as_ref(), settings.upgrades_etcd)?]
         }
         (None, version) => {
             let releases = match version {
@@ -192,9 +192,13 @@ impl Planner<'_> {
         let etcd_follows =
             inventory.etcd_members().any(|(_, member)| inventory.etcd_course(member, target) == EtcdCourse::Follows);
         let held = target.cluster.etcd.local().filter(|_| !etcd_follows).map(|etcd| images.etcd(etcd).reference);
-        let sandbox = runtime.settings().await?.sandbox_image.unwrap_or_else(|| images.pause());
+        // The sandbox image is the runtime's choice, which an upgrade does not change.
         let mut missing = Vec::new();
-        for image in images.all(sandbox).into_iter().filter(|image| Some(image) != held.as_ref()) {
+        for image in images
+            .all(images.pause())
+            .into_iter()
+            .filter(|image| *image != images.pause() && Some(image) != held.as_ref())
+        {
             if !runtime.has_image(&image).await? {
                 missing.push(image);
             }

@@ -24,7 +24,9 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     };
     let rest = what_is_left(upgrade, found, step).await?;
     let say = async {
-        own.into_iter().chain(rest).for_each(|line| step.output(line));
+        let lines: Vec<_> = own.into_iter().chain(rest).collect();
+        lines.iter().for_each(|line| step.output(line));
+        upgrade.next_steps.replace(lines);
         Ok(())
     };
     upgrade.environment.act(step, "say what is left to upgrade", say).await

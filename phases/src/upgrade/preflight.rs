@@ -1,7 +1,6 @@
 //! Whether the cluster and this node can take the upgrade. It changes nothing but the node's images.
 
 use anyhow::Result;
-use futures::future::join_all;
 use nodectl_cluster::config::Kind;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::manifests::Component;
@@ -9,9 +8,8 @@ use nodectl_cluster::upgrade::{Consent, EtcdCourse, Installed, Inventory, Obstac
 use nodectl_cluster::yaml;
 
 use super::control_plane::{self, Replacement};
-use super::settings::Command;
-use super::{Found, Upgrade, backup};
-use crate::preflight::{Checks, confirm, runtime};
+use super::{Found, Upgrade, etcd};
+use crate::preflight::{Checks, confirm, machine, runtime};
 use crate::runner::Step;
 use crate::setup::agent::Instructions;
 
@@ -31,9 +29,9 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     Instructions::new(setup, &found.stored.kubelet, step).await?;
     let replacements = control_plane::replacements(upgrade, step).await?;
     replacements.iter().filter_map(losses).for_each(|fault| checks.warn("ManifestEdits", fault));
-    if let Some(etcd) = replacements.iter().find(|replacement| replacement.component == Component::Etcd) {
-        etcd.refuse_moving_data().unwrap_or_else(|fault| checks.refuse("EtcdData", fault));
-        etcd_members(&mut checks, found).await;
+    etcd::check(&mut checks, found, &replacements).await?;
+    if local.record.is_some() {
+        machine::executable(&checks);
     }
     if let Some(bundle) = &setup.bundle {
         bundle.verify(step).await?;
@@ -78,11 +76,14 @@ fn judge_cluster(checks: &mut Checks, upgrade: &Upgrade, found: &Found, inventor
 
 /// Until `upgrade apply` has stored its version, following the stored one would undo its work.
 fn unfinished_apply(upgrade: &Upgrade, inventory: &Inventory) -> Option<Fault> {
-    let unfinished = inventory.unfinished().filter(|_| upgrade.settings.command == Command::Node)?;
+    let unfinished = inventory.unfinished().filter(|_| upgrade.follows_stored_version())?;
     let (version, node) =
         (unfinished.version, unfinished.applies_on.filter(|_| !inventory.configured.is(unfinished.version))?);
     let fault = Fault::new(format!("the upgrade of {node} to {version} has not finished"));
-    Some(fault.help(format!("run `nodectl upgrade apply {version}` there first")))
+    let stored = &inventory.configured;
+    Some(fault.help(format!(
+        "run `nodectl upgrade apply {version}` there first; or, to step back, `nodectl upgrade apply {stored}`"
+    )))
 }
 
 /// A worker sees no more of the control plane than the API server that answers it.
@@ -101,22 +102,5 @@ fn losses(Replacement { component, old, new, .. }: &Replacement) -> Option<Fault
         "to keep them, put them under {} in the ConfigMap kube-system/kubeadm-config, or pass --patches",
         component.section()
     );
-    Some(Fault::new(format!("{component} will lose {}", lost.join(", "))).help(help))
-}
-
-/// Restarting a member while another is away can cost the quorum.
-async fn etcd_members(checks: &mut Checks<'_>, found: &Found) {
-    let members = async { backup::own_member(&found.setup)?.members().await };
-    let members = match members.await {
-        Ok(members) => members,
-        Err(error) => return checks.fail("EtcdMembers", Fault::new(format!("etcd does not answer: {error:#}"))),
-    };
-    let voters: Vec<_> = members.into_iter().filter(|member| !member.is_learner).collect();
-    let ask = voters.iter().map(async |member| backup::connect(&found.setup, &member.client_urls)?.members().await);
-    for (member, answer) in voters.iter().zip(join_all(ask).await) {
-        if let Err(error) = answer {
-            let fault = Fault::new(format!("the etcd member {} does not answer: {error:#}", member.name));
-            checks.fail("EtcdMembers", fault.help("bring it back or remove it, before this node's is restarted"));
-        }
-    }
+    Some(Fault::new(format!("{component} will lose its present {}", lost.join(", "))).help(help))
 }

@@ -30,18 +30,24 @@ pub struct StaticPod<'a> {
     runtime: Runtime,
 }
 
-/// Each manifest makes a pod of its own uid. The old one answers probes for as long as it takes to stop.
-#[derive(Clone, Copy)]
-enum Which<'a> {
-    SuccessorOf(Option<&'a str>),
-    Same(Option<&'a str>),
+/// Why a pod was not seen healthy.
+pub enum Unproven {
+    /// It has run, and failed.
+    KeepsExiting(Fault),
+    Otherwise(anyhow::Error),
 }
 
-impl Which<'_> {
-    fn admits(self, container: &Container) -> bool {
+impl<E: Into<anyhow::Error>> From<E> for Unproven {
+    fn from(error: E) -> Self {
+        Self::Otherwise(error.into())
+    }
+}
+
+impl Unproven {
+    pub fn into_error(self) -> anyhow::Error {
         match self {
-            Self::SuccessorOf(uid) => uid != pod_uid(container),
-            Self::Same(uid) => uid.is_none() || uid == pod_uid(container),
+            Self::KeepsExiting(fault) => fault.into(),
+            Self::Otherwise(error) => error,
         }
     }
 }
@@ -81,7 +87,7 @@ impl<'a> StaticPod<'a> {
             pending().await
         };
         tokio::select! {
-            outcome = self.prove(new, Which::SuccessorOf(uid), undo.began, step) => outcome?,
+            outcome = self.prove(new, uid, undo.began, step) => outcome.map_err(Unproven::into_error)?,
             () = hurry => {}
         }
         self.confirm_minor(new).await
@@ -100,17 +106,21 @@ impl<'a> StaticPod<'a> {
         }
     }
 
-    /// Waits until the pod of `old` is back, whose manifest was written again `since`.
-    pub async fn come_back(&self, old: &Manifest, undo: &Undo, since: Timestamp, step: &Step) -> Result<()> {
-        self.prove(old, Which::Same(undo.pod_uid.as_deref()), since, step).await
-    }
-
-    /// Waits until that pod alone runs, and is healthy. It fails as soon as a restart of it `since` has exited.
-    async fn prove(&self, manifest: &Manifest, which: Which<'_>, since: Timestamp, step: &Step) -> Result<()> {
+    /// Waits until the manifest's pod alone runs, and is healthy. It fails as soon as a restart of it `since` has exited.
+    ///
+    /// Each manifest makes a pod of its own uid. That of the `forerunner` answers probes for as long as it takes to stop.
+    pub async fn prove(
+        &self,
+        manifest: &Manifest,
+        forerunner: Option<&str>,
+        since: Timestamp,
+        step: &Step,
+    ) -> Result<(), Unproven> {
         let (component, timeouts) = (self.component, &self.upgrade.settings.timeouts);
         step.waiting(format!("waiting for the node agent to start {component}"));
-        let has_begun = async || Ok(self.obstacle(which, since).await?.map_or(Look::Done(()), Look::NotYet));
-        if let Err(why) = until(timeouts.upgrade_manifests, has_begun).await? {
+        let crash = |error: anyhow::Error| error.downcast().map_or_else(Unproven::Otherwise, Unproven::KeepsExiting);
+        let has_begun = async || Ok(self.obstacle(forerunner, since).await?.map_or(Look::Done(()), Look::NotYet));
+        if let Err(why) = until(timeouts.upgrade_manifests, has_begun).await.map_err(crash)? {
             let message = format!("{component} has not started after {}: {why}", timeouts.upgrade_manifests);
             return Err(self.blame_agent(message).await.into());
         }
@@ -122,10 +132,10 @@ impl<'a> StaticPod<'a> {
                 Some(url) => prober.problem(url).await.map(|problem| format!("{url}: {problem}")),
                 None => None,
             };
-            Ok(self.obstacle(which, since).await?.or(problem).map_or(Look::Done(()), Look::NotYet))
+            Ok(self.obstacle(forerunner, since).await?.or(problem).map_or(Look::Done(()), Look::NotYet))
         };
         let limit = timeouts.control_plane_component_health_check;
-        if let Err(why) = until(limit, is_healthy).await? {
+        if let Err(why) = until(limit, is_healthy).await.map_err(crash)? {
             let fault =
                 Fault::new(format!("{component} from {} is not healthy after {limit}: {why}", manifest.image()));
             return Err(fault.evidence(self.last_words().await.unwrap_or_default()).into());
@@ -151,12 +161,12 @@ impl<'a> StaticPod<'a> {
     }
 
     /// Why that pod is not the one that runs. The error is that it keeps exiting.
-    async fn obstacle(&self, which: Which<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
+    async fn obstacle(&self, forerunner: Option<&str>, since: Timestamp) -> Result<Option<String>, Fault> {
         let containers = match self.containers().await {
             Ok(containers) => containers,
             Err(error) => return Ok(Some(error.to_string())),
         };
-        let (own, others): (Vec<_>, Vec<_>) = containers.iter().partition(|container| which.admits(container));
+        let (own, others): (Vec<_>, Vec<_>) = containers.iter().partition(|container| pod_uid(container) != forerunner);
         let Some(newest) = own.last().filter(|_| others.into_iter().all(has_exited)) else {
             return Ok(Some("the pod before it has not given way".into()));
         };

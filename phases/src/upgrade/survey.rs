@@ -50,8 +50,10 @@ pub async fn inventory(
     let version = |pod: Option<PodSpec>, name| Some(Installed::of_image(&image_in(pod?, name)?));
     Ok(Inventory {
         configured: Installed::reported(cluster.kubernetes_version.to_string().trim_start_matches("ci/")),
-        kube_proxy: proxy.and_then(|proxy| version(proxy.spec.template.spec, kube_proxy::NAME)),
-        coredns: dns.and_then(|dns| version(dns.spec.template.spec, coredns::NAME)),
+        kube_proxy: proxy
+            .filter(|_| !cluster.proxy.disabled)
+            .and_then(|proxy| version(proxy.spec.template.spec, kube_proxy::NAME)),
+        coredns: dns.filter(|_| !cluster.dns.disabled).and_then(|dns| version(dns.spec.template.spec, coredns::NAME)),
         external_etcd: external,
         control_planes,
         agents,

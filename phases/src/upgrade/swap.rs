@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::ByteString;
-use nodectl_cluster::fault::Faults;
+use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::manifests::{Component, Manifest, etcd};
 use nodectl_cluster::paths::{self, UPGRADE_UNDO};
 use nodectl_cluster::pki::Issued;
@@ -18,21 +18,24 @@ use nodectl_host::durable::{PRIVATE, PUBLIC};
 use nodectl_host::etcd_data;
 
 use super::control_plane::Replacement;
-use super::static_pod::StaticPod;
-use super::{Upgrade, backup};
+use super::static_pod::{StaticPod, Unproven};
+use super::{Found, Upgrade};
 use crate::runner::{Step, faults_of};
 use crate::setup::Setup;
 
+/// After an interruption, the new etcd may have served for long. To drop all that is the operator's decision.
+const COPY_IS_FRESH: SignedDuration = SignedDuration::from_hours(1);
+
 pub async fn replace(
     upgrade: &Upgrade,
-    setup: &Setup,
+    found: &Found,
     Replacement { component, old, new, text }: &Replacement,
     renewals: &[Issued],
     step: &Step,
 ) -> Result<()> {
-    let (environment, files) = (&upgrade.environment, &upgrade.environment.files);
+    let (environment, files, setup) = (&upgrade.environment, &upgrade.environment.files, &found.setup);
     let (component, pod) = (*component, StaticPod::new(upgrade, *component)?);
-    let is_only_member = component == Component::Etcd && backup::own_member(setup)?.members().await?.len() == 1;
+    let is_only_member = component == Component::Etcd && super::etcd::reach(found, step).await?.1.len() == 1;
     let undo = Undo {
         component,
         began: Timestamp::now(),
@@ -109,27 +112,32 @@ pub async fn resume(upgrade: &Upgrade, step: &Step) -> Result<()> {
     upgrade.environment.act(step, &format!("settle the interrupted replacement of {component}"), settle).await
 }
 
-async fn roll_back(upgrade: &Upgrade, undo: &Undo, step: &Step) -> Result<()> {
-    let (environment, component) = (&upgrade.environment, undo.component);
-    step.notice(format!("rolling {component} back"));
-    for (path, content) in &undo.credentials {
-        let is_public = path.extension().is_some_and(|extension| extension == "crt");
-        environment.files.write(path, &content.0, if is_public { PUBLIC } else { PRIVATE })?;
+/// A run that is stopped while etcd's data is being copied must not leave the cluster without etcd.
+pub fn restore_missing_manifest(upgrade: &Upgrade) -> Result<()> {
+    let files = &upgrade.environment.files;
+    let Some(undo) = files.read(UPGRADE_UNDO)?.map(|bytes| Undo::from_json(&bytes)).transpose()? else { return Ok(()) };
+    if !files.exists(undo.component.manifest_path()) && !undo.manifest.0.is_empty() {
+        files.write(undo.component.manifest_path(), &undo.manifest.0, PRIVATE)?;
     }
-    let pod = StaticPod::new(upgrade, component)?;
-    let restart = async || {
-        let since = Timestamp::now();
-        if undo.manifest.0.is_empty() {
-            return Ok(pod.stop(step).await);
-        }
-        environment.files.write(component.manifest_path(), &undo.manifest.0, PRIVATE)?;
-        let old = Manifest::parse(&undo.manifest.0)?;
-        let prove = pod.come_back(&old, undo, since, step);
-        anyhow::Ok(environment.act(step, &format!("wait for {component}"), prove).await)
+    Ok(())
+}
+
+async fn roll_back(upgrade: &Upgrade, undo: &Undo, step: &Step) -> Result<()> {
+    let (files, component) = (&upgrade.environment.files, undo.component);
+    step.notice(format!("rolling {component} back"));
+    let restore = |(path, content): (&PathBuf, &ByteString)| {
+        let is_public = path.extension().is_some_and(|extension| extension == "crt");
+        files.write(path, &content.0, if is_public { PUBLIC } else { PRIVATE }).map(drop)
     };
-    let mut outcome = restart().await?;
+    // The manifest goes back even if these cannot, as on a full disk: the renewed ones serve it as well.
+    let credentials = undo.credentials.iter().map(restore).fold(Ok(()), Result::and);
+    let pod = StaticPod::new(upgrade, component)?;
+    let mut outcome = bring_back(upgrade, &pod, undo, step).await;
+
     // The data that is there is the newer, so it gives way only if the old etcd cannot start on it.
-    if let Some(data) = data_directory(undo).filter(|data| outcome.is_err() && etcd_data::has_copy(data)) {
+    let copied = || data_directory(undo).filter(|data| etcd_data::has_copy(data));
+    let is_fresh = Timestamp::now().duration_since(undo.began) < COPY_IS_FRESH;
+    if let (Err(Unproven::KeepsExiting(_)), Some(data), true) = (&outcome, copied(), is_fresh) {
         pod.stop(step).await?;
         let aside = etcd_data::restore_copy(&data)?;
         step.notice(format!(
@@ -137,13 +145,29 @@ async fn roll_back(upgrade: &Upgrade, undo: &Undo, step: &Step) -> Result<()> {
             undo.began,
             aside.display()
         ));
-        outcome = restart().await?;
+        outcome = bring_back(upgrade, &pod, undo, step).await;
     }
-    forget(upgrade, undo, step).await?;
-    outcome.map_err(|error| {
-        let help = format!("its manifest and certificates are as before; the backups are under {}", paths::BACKUPS_DIR);
-        Faults(faults_of(&error).into_iter().map(|fault| fault.help(&help)).collect()).into()
-    })
+    credentials?;
+    let Err(unproven) = outcome else { return forget(upgrade, undo, step).await };
+    let help = match copied() {
+        Some(data) => format!("a copy of its data as of {:.0} is beside that, in {}", undo.began, data.display()),
+        // A component that was failing before must not keep every later run from mending it.
+        None => forget(upgrade, undo, step).await.map(|()| format!("the backups are under {}", paths::BACKUPS_DIR))?,
+    };
+    let advise = |fault: Fault| fault.help(format!("its manifest and certificates are as before; {help}"));
+    Err(Faults(faults_of(&unproven.into_error()).into_iter().map(advise).collect()).into())
+}
+
+async fn bring_back(upgrade: &Upgrade, pod: &StaticPod<'_>, undo: &Undo, step: &Step) -> Result<(), Unproven> {
+    if undo.manifest.0.is_empty() {
+        return Ok(pod.stop(step).await?);
+    }
+    let (since, last) = (Timestamp::now(), pod.uid().await.unwrap_or_default());
+    let is_written = upgrade.environment.files.write(undo.component.manifest_path(), &undo.manifest.0, PRIVATE)?;
+    let (old, failed) =
+        (Manifest::parse(&undo.manifest.0)?, last.filter(|last| is_written && Some(last) != undo.pod_uid.as_ref()));
+    let prove = async { Ok(pod.prove(&old, failed.as_deref(), since, step).await.err()) };
+    upgrade.environment.act(step, &format!("wait for {}", undo.component), prove).await?.map_or(Ok(()), Err)
 }
 
 async fn forget(upgrade: &Upgrade, undo: &Undo, step: &Step) -> Result<()> {

@@ -23,7 +23,7 @@ trait Phases: AsRef<Upgrade> + Sized + 'static {
         "Back up this node's control plane, and replace one component at a time",
         control_plane::run
     )
-    .flags("bundle certificate-renewal etcd-upgrade kubeconfig patches");
+    .flags("bundle certificate-renewal etcd-upgrade ignore-preflight-errors kubeconfig patches");
     const UPLOAD_CONFIG: &[Phase<Self>] = &[
         phase!("kubeadm", "Store the ClusterConfiguration", upload_config::cluster),
         phase!("kubelet", "Store the KubeletConfiguration", upload_config::kubelet),

@@ -1,6 +1,7 @@
 //! Stores what the other nodes will follow, and brings the cluster's own rights up to date.
 
 use anyhow::Result;
+use nodectl_cluster::config::{Etcd, LocalEtcd};
 use nodectl_cluster::record::PodNetwork;
 use nodectl_cluster::{access, stored};
 
@@ -10,9 +11,18 @@ use crate::setup::node;
 
 pub async fn cluster(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let found @ Found { api, stored: old, target, inventory, .. } = upgrade.cluster(step).await?;
-    inventory.iter().try_for_each(|inventory| preflight::refuse_the_impossible(upgrade, found, inventory))?;
+    let mut cluster = target.cluster.clone();
+    if let Some(inventory) = inventory {
+        preflight::refuse_the_impossible(upgrade, found, inventory)?;
+        // Else the other control planes, and any that joins later, would run an etcd that this one does not.
+        let running = inventory.etcd_left_behind(target, upgrade.bundle.is_some());
+        if let Some((running, old)) = running.zip(old.cluster.etcd.local()) {
+            step.notice(format!("etcd.local.imageTag now names the etcd that runs, {running}"));
+            cluster.etcd = Etcd::Local(LocalEtcd { image_tag: Some(running.to_string()), ..old.clone() });
+        }
+    }
     step.note(format!("storing {}", stored::CLUSTER.config_map));
-    api.apply_all(step, &stored::upgraded_cluster(&old.cluster_document, &target.cluster)?).await
+    api.apply_all(step, &stored::upgraded_cluster(&old.cluster_document, &cluster)?).await
 }
 
 pub async fn kubelet(upgrade: &Upgrade, step: &Step) -> Result<()> {

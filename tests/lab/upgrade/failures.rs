@@ -1,7 +1,7 @@
 //! A single control plane whose upgrade goes wrong.
 
 use super::{APPLY, BUNDLE, running_version, tags, wait_until_upgraded};
-use crate::harness::{Cluster, Host, Lab, Pod};
+use crate::harness::{Cluster, Host, INIT, Lab, Pod};
 
 const API_SERVER: &str = "registry.k8s.io/kube-apiserver";
 const MANIFESTS: &str = "/etc/kubernetes/manifests";
@@ -47,6 +47,10 @@ fn a_component_that_does_not_come_up_is_rolled_back() {
     control.write("/root/moved/etcd.yaml", "spec: {volumes: [{name: etcd-data, hostPath: {path: /var/lib/empty}}]}");
     control.run(&format!("{APPLY} --patches /root/moved")).refusal(&["EtcdData", "/var/lib/empty"]);
     assert!(!control.has("/etc/kubernetes/tmp"));
+    control.sh("mkdir /etc/kubernetes/tmp; mount -t tmpfs -o size=64k tmpfs /etc/kubernetes/tmp");
+    control.run(APPLY_WHAT_IS_HERE).refusal(&["DiskSpace"]);
+    control.run(&format!("{APPLY_WHAT_IS_HERE} --ignore-preflight-errors=DiskSpace")).refusal(&["No space left"]);
+    assert_eq!(control.sh("ls -A /etc/kubernetes/tmp; umount /etc/kubernetes/tmp"), "");
     works_as_before();
 
     replace_api_server_image(&control, "docker.io/library/busybox:lab");
@@ -79,6 +83,11 @@ fn an_upgrade_that_is_killed_finishes_when_it_is_run_again() {
     control.write("/root/patches/etcd.yaml", "metadata: {labels: {patched: 'yes'}}");
     let apply = format!("{APPLY_WHAT_IS_HERE} --patches /root/patches");
 
+    let interrupt = format!("until [[ ! -e {MANIFESTS}/etcd.yaml ]]; do kill -0 $!; sleep 0.01; done; kill $!");
+    control.sh(&format!(
+        "{apply} >/dev/null 2>&1 & {interrupt}; wait $! || [[ $? == 130 ]]; test -e {MANIFESTS}/etcd.yaml"
+    ));
+    control.sh("nodectl upgrade apply phase resume");
     kill_when(&control, &apply, &format!("[[ ! -e {MANIFESTS}/etcd.yaml ]]"));
     // This one leaves no API server to ask.
     replace_api_server_image(&control, "docker.io/library/busybox:lab");
@@ -93,10 +102,19 @@ fn an_upgrade_that_is_killed_finishes_when_it_is_run_again() {
     let plan = control.run("nodectl upgrade plan");
     assert!(plan.stderr.contains("was interrupted"), "{plan:?}");
     assert!(plan.success().contains("nodectl upgrade apply v1.34.3    on cp1"));
+    control.run(INIT).refusal(&["has not finished"]);
+    control.run(&format!("flock /run/nodectl/run.lock {apply}")).refusal(&["another nodectl"]);
+    control.run("nodectl upgrade apply phase upload-config all").refusal(&["has not finished"]);
     control.run("nodectl upgrade node").refusal(&["has not finished", "upgrade apply v1.34.3"]);
     control.sh(&apply);
     wait_until_upgraded(&cluster);
     assert!(cluster.get("configmap/precious").is_object());
     assert_eq!(control.sh("ls /var/lib/etcd"), "member");
     assert_eq!(cluster.get("-n kube-system pod/etcd-cp1")["metadata"]["labels"]["patched"], "yes");
+
+    let back = "nodectl upgrade apply v1.33.4 --yes --patches /root/patches";
+    control.run(back).refusal(&["newer than the control plane: cp1"]);
+    let told = control.sh(&format!("{back} --force"));
+    assert!(told.find("starting kube-scheduler").zip(told.find("starting kube-apiserver")).is_some_and(|(a, b)| a < b));
+    assert_eq!(running_version(&control), "v1.33.4");
 }

@@ -61,7 +61,7 @@ fn a_cluster_that_kubeadm_made_is_planned_alike_and_upgraded() {
     assert!(!diff.contains("creationTimestamp"), "{diff}");
     let applied = control.run(APPLY);
     assert_eq!(applied.stderr.matches("will lose").collect::<Vec<_>>().len(), 1, "{applied:?}");
-    assert!(applied.stderr.contains("kube-scheduler will lose --profiling"), "{applied:?}");
+    assert!(applied.stderr.contains("kube-scheduler will lose its present --profiling"), "{applied:?}");
     assert!(applied.success().contains("Install the kubelet v1.34.3 on cp1"));
     assert!(worker.sh(&format!("nodectl upgrade node {BUNDLE}")).contains("on renamed"));
     // The new kubelet gives the static pods other uids, and so restarts them.

@@ -69,6 +69,7 @@ fn two_control_planes_and_a_worker_are_upgraded_from_a_bundle_while_they_serve()
     assert_eq!((running_version(&cp1), running_version(&cp2)), ("v1.34.3".into(), "v1.33.4".into()));
     assert!(certificates(&cp1).iter().all(|renewed| !old_certificates.contains(renewed)));
     assert_eq!(proxy_image(&cluster), "registry.k8s.io/kube-proxy:v1.33.4");
+    cp2.run(made["controlPlaneJoinCommand"].as_str().expect("a command")).refusal(&["only an upgrade takes it"]);
     let half_way = cp1.sh("nodectl upgrade plan");
     assert!(half_way.contains("half-way to v1.34.3") && half_way.contains("upgrade node    on cp2"), "{half_way}");
     cp1.sh("cd /etc/kubernetes/tmp/nodectl-backup-control-plane-*; grep v1.33.4 kube-apiserver.yaml

@@ -26,7 +26,7 @@ pub struct Migrated {
     pub changes: Vec<String>,
 }
 
-/// The result depends on `to` alone, since an interrupted upgrade leaves the image ahead of the Corefile. `from` only
+/// The result depends on `to` alone, since an interrupted upgrade leaves the Corefile ahead of the image. `from` only
 /// shapes the advice in an error. Files that the Corefile imports are not seen.
 pub fn migrate(corefile: &str, from: (u64, u64, u64), to: (u64, u64, u64)) -> Result<Migrated, Faults> {
     let file = syntax::parse(corefile)?;
