@@ -130,8 +130,8 @@ fn a_gate_holds_readiness_and_a_new_image_keeps_the_address() {
     namespace.kubectl(&format!("patch pod p --subresource status -p '{open}'"));
     let before = namespace.wait("pod/p", is_ready);
 
-    shared.near.sh(&format!("ctr -n k8s.io images tag {BUSYBOX} docker.io/library/busybox:other"));
-    namespace.kubectl("set image pod/p main=busybox:other");
+    shared.near.sh(&format!("ctr -n k8s.io images tag {BUSYBOX} localhost/other:1"));
+    namespace.kubectl("set image pod/p main=localhost/other:1");
     let after = namespace.wait("pod/p", |pod| is_ready(pod) && main_container(pod)["restartCount"] == 1);
     assert_eq!(after["status"]["podIPs"], before["status"]["podIPs"]);
     namespace.events("p", &["Killing: Container main definition changed, will be restarted"]);

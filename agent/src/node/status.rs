@@ -176,7 +176,7 @@ fn dated(status: &NodeStatus, earlier: &[NodeCondition]) -> NodeStatus {
 /// Conditions and resources merge with those that others report. Addresses must not: two may be of one type.
 fn patch(status: NodeStatus) -> Result<Value> {
     let mut status = serde_json::to_value(status)?;
-    if let Some(addresses) = status["addresses"].as_array_mut() {
+    if let Some(addresses) = status.get_mut("addresses").and_then(Value::as_array_mut) {
         addresses.push(json!({"$patch": "replace"}));
     }
     Ok(json!({"status": status}))

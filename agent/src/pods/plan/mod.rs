@@ -168,7 +168,7 @@ impl Planner<'_> {
         match (&run.state, run.health.failed) {
             (State::Exited(exit), _) => {
                 let next = run.attempt.saturating_add(1);
-                let replaced = run.is_replaced || outdated && self.pod.restart_policy() != RestartPolicy::Never;
+                let replaced = run.is_replaced || outdated && restarts::is_due(self.pod, role, run);
                 // An init container that succeeded comes here only in a new sandbox, which needs it run again.
                 if replaced || (role == Role::Init && run.succeeded()) {
                     self.start(container, sandbox, next, 0);

@@ -10,7 +10,7 @@ use nodectl_cluster::duration::Duration;
 use super::{Surroundings, kubelet_name};
 use crate::containers::PULL_FAILED;
 use crate::pods::observed::{Failure, Instance, Observed, State, Subject};
-use crate::pods::plan::{Plan, Stage};
+use crate::pods::plan::{Plan, Stage, restarts};
 use crate::pods::pod::{Pod, Role, statuses_in};
 
 pub fn describe(
@@ -88,6 +88,10 @@ fn progress(
         return status;
     };
     let previous = runs.next().filter(|previous| previous.exit().is_some()).map(|previous| state_of(previous, runtime));
+    // Once it has seen such an exit, the API server lets no container start again under a policy that has no such restart.
+    let is_unusual = run.is_replaced || run.health.failed.is_some() && run.exit().is_some_and(|exit| exit.code == 0);
+    let comes_back = is_unusual && plan.stage == Stage::Living && restarts::is_due(pod, role, run);
+    let obstacle = obstacle.or_else(|| comes_back.then(|| Failure::new("ContainerCreating", "")));
     let (state, last_state) = match obstacle.filter(|_| run.exit().is_some()) {
         Some(obstacle) => (waiting(obstacle), Some(state_of(run, runtime))),
         None => (state_of(run, runtime), previous),
