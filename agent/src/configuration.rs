@@ -17,6 +17,8 @@ pub struct Configuration {
     pub name: NodeName,
     pub settings: Settings,
     pub flags: Flags,
+    /// The KubeletConfiguration as it was written.
+    pub document: Value,
 }
 
 impl Configuration {
@@ -41,7 +43,7 @@ impl Configuration {
         let (flags, _) = Flags::parse(&pairs);
         let settings = flags.apply_to(Settings::parse(&document).with_context(|| unreadable(&options.config))?);
         let name = flags.hostname_override.clone().map_or_else(machine::hostname, Ok)?;
-        Ok(Self { name, settings, flags })
+        Ok(Self { name, settings, flags, document })
     }
 }
 

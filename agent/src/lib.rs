@@ -15,6 +15,8 @@ mod pods;
 mod probes;
 mod sandboxes;
 mod server;
+mod stats;
+mod statuses;
 mod volumes;
 
 use std::path::PathBuf;
@@ -93,7 +95,7 @@ pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
 
 async fn start(
     options: Options,
-    Configuration { name, mut settings, flags }: Configuration,
+    Configuration { name, mut settings, flags, document }: Configuration,
     runtime: Runtime,
     parts: &mut JoinSet<Result<()>>,
     cancel: &CancellationToken,
@@ -145,7 +147,7 @@ async fn start(
 
     // The ports are taken before any pod is touched, so that a second agent or a kubelet stops this one here.
     let listeners = server::Listeners::bind(&agent.settings).await?;
-    parts.spawn(server::run(agent.clone(), listeners));
+    parts.spawn(server::run(agent.clone(), listeners, document));
     parts.spawn(pods::run(agent.clone()));
     parts.spawn(endless(node::run(agent.clone(), network_states)));
     parts.spawn(endless(containers::follow_services(agent)));

@@ -14,6 +14,7 @@ mod join;
 mod kubeadm;
 mod lifecycle;
 mod names;
+mod node_api;
 mod node_settings;
 mod pod_network;
 mod pods;

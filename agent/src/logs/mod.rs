@@ -1,14 +1,18 @@
 //! Containers' logs: where they are kept, and reading them back.
 
+mod follower;
 mod reader;
 mod record;
+mod rotation;
 
 use std::path::{Path, PathBuf};
 
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::paths;
 
+pub use self::follower::Follower;
 pub use self::reader::{Reader, Selection};
+pub use self::record::Stream;
 use crate::pods::Pod;
 
 /// Where the runtime writes a pod's logs: a directory for each container, a file for each attempt.

@@ -18,8 +18,8 @@ use kube::api::PostParams;
 use nodectl_cluster::kubelet::AuthorizationMode;
 use tracing::warn;
 
-use super::Refusal;
 use super::tls::Peer;
+use super::{Refusal, endpoint};
 use crate::Agent;
 
 const MOST_REMEMBERED: usize = 1024;
@@ -38,7 +38,8 @@ pub async fn guard(
 ) -> Result<Response, Refusal> {
     let user = gate.authenticate(&peer, request.headers()).await;
     let user = user.ok_or((StatusCode::UNAUTHORIZED, "Unauthorized".into()))?;
-    gate.authorize(&user, verb(request.method()), subresources(request.uri().path())).await?;
+    let path = request.uri().path();
+    gate.authorize(&user, verb(request.method(), path), subresources(path)).await?;
     Ok(next.run(request).await)
 }
 
@@ -130,8 +131,10 @@ impl Gate {
     }
 }
 
-fn verb(method: &Method) -> &'static str {
+fn verb(method: &Method, path: &str) -> &'static str {
     match *method {
+        // A WebSocket opens with a GET, and the right to read must not run commands.
+        Method::GET | Method::HEAD if matches!(endpoint(path), "exec" | "attach" | "portForward") => "create",
         Method::GET | Method::HEAD => "get",
         Method::POST => "create",
         Method::PUT => "update",
@@ -143,7 +146,7 @@ fn verb(method: &Method) -> &'static str {
 
 /// The subresources of a Node, of which any one grants a path.
 fn subresources(path: &str) -> &'static [&'static str] {
-    match path.split('/').nth(1).unwrap_or_default() {
+    match endpoint(path) {
         "pods" | "runningpods" => &["pods", "proxy"],
         "healthz" => &["healthz", "proxy"],
         "configz" => &["configz", "proxy"],
@@ -193,6 +196,14 @@ mod tests {
         for path in ["/containerLogs/pods/healthz/c", "/podsx", "//pods", "/", ""] {
             assert_eq!(subresources(path), ["proxy"], "{path}");
         }
+    }
+
+    #[test]
+    fn a_stream_takes_the_right_to_create_however_it_is_opened() {
+        for path in ["/exec/n/p/c", "/attach/n/p/c", "/portForward/n/p"] {
+            assert_eq!([Method::GET, Method::HEAD, Method::POST].map(|method| verb(&method, path)), ["create"; 3]);
+        }
+        assert_eq!(verb(&Method::GET, "/containerLogs/exec/p/c"), "get");
     }
 
     #[test]

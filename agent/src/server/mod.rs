@@ -1,24 +1,29 @@
 //! The kubelet's API, over TLS and behind the cluster's authorization, and a plain health endpoint beside it.
 
 mod access;
+mod configz;
 mod container_logs;
+mod log_options;
+mod metrics;
+mod routes;
+mod streams;
 mod tls;
+mod tunnel;
 
+use std::io;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::extract::State;
-use axum::routing::get;
-use axum::{Extension, Json, Router, middleware};
-use http::{StatusCode, Uri};
+use axum::{Extension, Router};
+use http::StatusCode;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use k8s_openapi::List;
-use k8s_openapi::api::core::v1;
 use nodectl_cluster::kubelet::Settings;
+use rustix::net::sockopt;
+use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
@@ -31,6 +36,7 @@ use crate::patience::Patience;
 /// For the handshake, and again for a request's headers.
 const SLOW_CLIENT: Duration = Duration::from_secs(30);
 const LARGEST_HEADERS: usize = 64 << 10;
+const KEEPALIVE: Duration = Duration::from_secs(15);
 
 /// A status code, and a sentence for whoever asked.
 type Refusal = (StatusCode, String);
@@ -61,16 +67,16 @@ async fn listen(address: IpAddr, port: u16) -> Result<TcpListener> {
     bound.with_context(|| format!("cannot listen on {}", SocketAddr::new(address, port)))
 }
 
-pub async fn run(agent: Arc<Agent>, listeners: Listeners) -> Result<()> {
+pub async fn run(agent: Arc<Agent>, listeners: Listeners, document: Value) -> Result<()> {
     let health = async {
         if let Some(listener) = listeners.health {
-            accept(listener, |stream| serve(stream, health_routes())).await;
+            accept(listener, |stream| serve(stream, routes::health())).await;
         }
         Ok(())
     };
     let api = async {
         if let Some(listener) = listeners.api {
-            let (acceptor, routes) = (tls::acceptor(&agent).await?, routes(&agent));
+            let (acceptor, routes) = (tls::acceptor(&agent).await?, routes::api(&agent, &document)?);
             let connection = |stream| {
                 let (handshake, routes) = (acceptor.accept(stream), routes.clone());
                 async move {
@@ -86,28 +92,9 @@ pub async fn run(agent: Arc<Agent>, listeners: Listeners) -> Result<()> {
     tokio::try_join!(health, api).map(drop)
 }
 
-fn health_routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    Router::new().route("/healthz", get("ok"))
-}
-
-fn routes(agent: &Arc<Agent>) -> Router {
-    health_routes()
-        .route("/pods", get(pods))
-        .route("/pods/", get(pods))
-        .route("/containerLogs/{namespace}/{pod}/{container}", get(container_logs::serve))
-        .fallback(not_built)
-        .layer(middleware::from_fn_with_state(Arc::new(access::Gate::new(agent.clone())), access::guard))
-        .with_state(agent.clone())
-}
-
-async fn pods(State(agent): State<Arc<Agent>>) -> Json<List<v1::Pod>> {
-    Json(List { items: agent.pods.all().iter().map(|view| view.to_api()).collect(), metadata: Default::default() })
-}
-
-async fn not_built(uri: Uri) -> Refusal {
-    let endpoint = uri.path().split('/').nth(1).unwrap_or_default();
-    let message = format!("nodectl's agent does not serve /{endpoint}; a node set up with --node-agent=kubelet does");
-    (StatusCode::NOT_IMPLEMENTED, message)
+/// The first part of a path.
+fn endpoint(path: &str) -> &str {
+    path.split('/').nth(1).unwrap_or_default()
 }
 
 /// Gives each connection a task of its own, so that a slow client holds up nobody else.
@@ -119,7 +106,7 @@ where
     loop {
         let (stream, peer) = Patience::new("cannot accept a connection").until(|| listener.accept()).await;
         while connections.try_join_next().is_some() {}
-        let connection = stream.set_nodelay(true).map(|()| handle(stream));
+        let connection = tune(&stream).map(|()| handle(stream));
         connections.spawn(async move {
             if let Err(error) = async { connection?.await }.await {
                 debug!("connection from {peer}: {error:#}");
@@ -128,8 +115,16 @@ where
     }
 }
 
-async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, routes: Router) -> Result<()> {
+/// Without keepalives, a quiet stream whose client has vanished would be held for ever.
+fn tune(stream: &TcpStream) -> io::Result<()> {
+    sockopt::set_socket_keepalive(stream, true)?;
+    sockopt::set_tcp_keepidle(stream, KEEPALIVE)?;
+    sockopt::set_tcp_keepintvl(stream, KEEPALIVE)?;
+    stream.set_nodelay(true)
+}
+
+async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, routes: Router) -> Result<()> {
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(SLOW_CLIENT).max_buf_size(LARGEST_HEADERS);
-    Ok(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)).await?)
+    http.timer(TokioTimer::new()).header_read_timeout(SLOW_CLIENT).max_header_size(LARGEST_HEADERS);
+    Ok(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)).with_upgrades().await?)
 }

@@ -5,6 +5,8 @@ pub mod ctr;
 mod images;
 mod sandboxes;
 mod settings;
+mod streams;
+mod usage;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -1,0 +1,115 @@
+//! `/configz`: the configuration in force, with defaults and flags applied. What the agent does not honour is left out.
+
+use std::collections::BTreeMap;
+
+use nodectl_cluster::duration::Duration;
+use nodectl_cluster::kubelet::{AuthorizationMode, Settings, Threshold, TlsVersion};
+use serde_json::{Value, json};
+
+pub fn in_force(settings: &Settings, document: &Value) -> Value {
+    let areas = [access(settings), node(settings, document), pods(settings)];
+    let fields = areas.iter().filter_map(Value::as_object).flatten().filter(|(_, value)| !value.is_null());
+    json!({ "kubeletconfig": fields.collect::<BTreeMap<_, _>>() })
+}
+
+fn access(settings: &Settings) -> Value {
+    let Settings { authentication, authorization, tls_files, .. } = settings;
+    json!({
+        "enableServer": settings.enable_server,
+        "enableDebuggingHandlers": settings.enable_debugging_handlers,
+        "address": settings.address,
+        "port": settings.port,
+        "healthzBindAddress": settings.healthz_address,
+        "healthzPort": settings.healthz_port,
+        "tlsCertFile": tls_files.as_ref().map(|(certificate, _)| certificate),
+        "tlsPrivateKeyFile": tls_files.as_ref().map(|(_, key)| key),
+        "tlsMinVersion": match settings.tls_min_version {
+            TlsVersion::V12 => "VersionTLS12",
+            TlsVersion::V13 => "VersionTLS13",
+        },
+        "rotateCertificates": settings.rotate_certificates,
+        "authentication": {
+            "anonymous": { "enabled": authentication.anonymous },
+            "webhook": { "enabled": authentication.webhook, "cacheTTL": written(authentication.cache_ttl) },
+            "x509": { "clientCAFile": authentication.client_ca_file.clone().unwrap_or_default() },
+        },
+        "authorization": {
+            "mode": match authorization.mode {
+                AuthorizationMode::Webhook => "Webhook",
+                AuthorizationMode::AlwaysAllow => "AlwaysAllow",
+            },
+            "webhook": {
+                "cacheAuthorizedTTL": written(authorization.authorized_ttl),
+                "cacheUnauthorizedTTL": written(authorization.unauthorized_ttl),
+            },
+        },
+    })
+}
+
+fn node(settings: &Settings, document: &Value) -> Value {
+    let thresholds = settings.pressure_thresholds.iter().map(|(signal, threshold)| match threshold {
+        Threshold::Amount(amount) => (signal, amount.to_string()),
+        Threshold::Percent(percent) => (signal, format!("{percent}%")),
+    });
+    json!({
+        "providerID": settings.provider_id,
+        "registerWithTaints": settings.register_with_taints,
+        "maxPods": settings.max_pods,
+        // The settings keep only their sum.
+        "kubeReserved": document["kubeReserved"],
+        "systemReserved": document["systemReserved"],
+        "evictionHard": thresholds.collect::<BTreeMap<_, _>>(),
+        "nodeLeaseDurationSeconds": settings.lease_duration.as_secs(),
+        "nodeStatusUpdateFrequency": written(settings.status_update_frequency),
+        "nodeStatusReportFrequency": written(settings.status_report_frequency),
+        "oomScoreAdj": settings.oom_score_adj,
+        "maxOpenFiles": settings.max_open_files,
+    })
+}
+
+fn pods(settings: &Settings) -> Value {
+    json!({
+        "containerRuntimeEndpoint": settings.runtime_endpoint,
+        "runtimeRequestTimeout": written(settings.runtime_request_timeout),
+        "cgroupDriver": settings.cgroup_driver,
+        "serializeImagePulls": settings.parallel_image_pulls == Some(1),
+        "maxParallelImagePulls": settings.parallel_image_pulls,
+        "staticPodPath": settings.static_pod_path,
+        "fileCheckFrequency": written(settings.file_check_frequency),
+        "podLogsDir": settings.pod_logs_dir,
+        "clusterDNS": settings.cluster_dns,
+        "clusterDomain": settings.cluster_domain,
+        "resolvConf": settings.resolv_conf.clone().unwrap_or_default(),
+        "cpuCFSQuota": settings.cpu_cfs_quota,
+        "seccompDefault": settings.seccomp_default,
+        "allowedUnsafeSysctls": settings.allowed_unsafe_sysctls,
+        "crashLoopBackOff": { "maxContainerRestartPeriod": written(settings.max_restart_period) },
+        "volumeStatsAggPeriod": written(settings.volume_stats_period),
+    })
+}
+
+fn written(duration: std::time::Duration) -> String {
+    Duration(duration).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_shown_reads_back_as_the_same_settings() {
+        let document = json!({
+            "maxPods": 7,
+            "kubeReserved": { "cpu": "100m" },
+            "authorization": { "mode": "AlwaysAllow" },
+            "runtimeRequestTimeout": "90s",
+            "resolvConf": "",
+            "readOnlyPort": 10255,
+        });
+        let settings = Settings::parse(&document).unwrap();
+        let shown = &in_force(&settings, &document)["kubeletconfig"];
+        assert_eq!(format!("{:?}", Settings::parse(shown).unwrap()), format!("{settings:?}"));
+        assert_eq!((&shown["port"], &shown["runtimeRequestTimeout"]), (&json!(10250), &json!("1m30s")));
+        assert_eq!(shown.get("readOnlyPort"), None);
+    }
+}

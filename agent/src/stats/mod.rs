@@ -1,0 +1,101 @@
+//! What the node, its pods and their containers use. Nothing is measured until somebody asks.
+
+mod cgroups;
+mod disks;
+mod network;
+pub mod own_process;
+mod rates;
+mod sample;
+pub mod summary;
+mod volumes;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use nodectl_host::machine;
+use procfs::{Current, LoadAverage};
+use tokio::sync::Mutex;
+use tokio::task::spawn_blocking;
+use tokio::time::sleep;
+
+use self::summary::{Processes, Summary, now};
+use self::volumes::Volumes;
+use crate::Agent;
+
+/// Requests within this time share a reading, which also makes it the shortest that a rate is taken over.
+const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
+/// A rate over more than this says little about the present.
+const LONGEST_INTERVAL: Duration = Duration::from_secs(120);
+
+pub struct Stats {
+    agent: Arc<Agent>,
+    latest: Mutex<Option<Reading>>,
+    volumes: Volumes,
+}
+
+#[derive(Clone)]
+struct Reading {
+    taken: Instant,
+    has_rates: bool,
+    summary: Summary,
+}
+
+impl Stats {
+    pub fn new(agent: Arc<Agent>) -> Self {
+        Self { agent, latest: Mutex::default(), volumes: Volumes::new() }
+    }
+
+    /// Processor time and memory, with no promise of rates.
+    pub async fn counters(&self) -> Result<Summary> {
+        Ok(self.read().await?.summary)
+    }
+
+    /// Takes two readings if nobody has asked lately.
+    pub async fn cpu_and_memory(&self) -> Result<Summary> {
+        let reading = self.read().await?;
+        if reading.has_rates {
+            return Ok(reading.summary);
+        }
+        sleep(SHORTEST_INTERVAL.saturating_sub(reading.taken.elapsed())).await;
+        self.counters().await
+    }
+
+    pub async fn everything(&self) -> Result<Summary> {
+        let mut summary = self.with_disks(self.cpu_and_memory().await?).await?;
+        network::fill_in(&mut summary, &self.agent.runtime).await?;
+        summary.node.rlimit = Some(processes()?);
+        Ok(summary)
+    }
+
+    pub async fn with_disks(&self, mut summary: Summary) -> Result<Summary> {
+        self.volumes.fill_in(&mut summary, &self.agent).await;
+        let (agent, of_runtime) = (self.agent.clone(), self.agent.runtime.file_systems().await?);
+        let filled = spawn_blocking(move || {
+            disks::fill_in(&mut summary, &agent, &of_runtime);
+            summary
+        });
+        Ok(filled.await?)
+    }
+
+    async fn read(&self) -> Result<Reading> {
+        let mut latest = self.latest.lock().await;
+        if let Some(fresh) = latest.as_ref().filter(|reading| reading.taken.elapsed() < SHORTEST_INTERVAL) {
+            return Ok(fresh.clone());
+        }
+        let (agent, containers) = (self.agent.clone(), self.agent.runtime.container_stats().await?);
+        let mut summary = spawn_blocking(move || sample::take(&agent, containers)).await??;
+        let mut earlier = latest.take().filter(|reading| reading.taken.elapsed() < LONGEST_INTERVAL);
+        if let Some(earlier) = &mut earlier {
+            rates::fill_in(&mut summary, &mut earlier.summary);
+        }
+        Ok(latest.insert(Reading { taken: Instant::now(), has_rates: earlier.is_some(), summary }).clone())
+    }
+}
+
+/// Every thread takes an id, so the lower of the two limits is the one that holds.
+fn processes() -> Result<Processes> {
+    let limit = |name| anyhow::Ok(machine::sysctl(name)?.parse::<u64>()?);
+    let maxpid = limit("kernel/pid_max")?.min(limit("kernel/threads-max")?);
+    Ok(Processes { time: now(), maxpid, curproc: LoadAverage::current()?.max.into() })
+}

@@ -1,0 +1,169 @@
+//! The use of pods' volumes. Each is measured when somebody asks, and at most once in `volumeStatsAggPeriod`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+use k8s_openapi::api::core::v1::{self, PersistentVolumeClaim};
+use nodectl_host::mounts;
+use tokio::sync::{Semaphore, watch};
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
+use tracing::debug;
+
+use super::disks::{file_system, is_directory};
+use super::summary::{ClaimReference, Disk, Summary, Volume};
+use crate::pods::Pod;
+use crate::{Agent, volumes};
+
+/// A volume that takes longer is reported with its previous figures, and the new ones are kept for the next request.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
+const WALKS_AT_ONCE: usize = 2;
+const TMPFS_MAGIC: rustix::fs::FsWord = 0x0102_1994;
+
+pub struct Volumes {
+    /// By the pod's uid and the volume's name.
+    known: Mutex<HashMap<(String, String), watch::Sender<Measurement>>>,
+    walks: Arc<Semaphore>,
+}
+
+#[derive(Default)]
+struct Measurement {
+    is_under_way: bool,
+    latest: Option<(Instant, Volume)>,
+}
+
+impl Volumes {
+    pub fn new() -> Self {
+        Self { known: Mutex::default(), walks: Arc::new(Semaphore::new(WALKS_AT_ONCE)) }
+    }
+
+    pub async fn fill_in(&self, summary: &mut Summary, agent: &Arc<Agent>) {
+        let mut measurements = self.refresh(agent);
+        let all_done = join_all(measurements.iter_mut().map(|(_, measurement)| async {
+            measurement.wait_for(|measurement| !measurement.is_under_way).await.is_ok()
+        }));
+        if timeout(LONGEST_WAIT, all_done).await.is_err() {
+            debug!("some volumes are still being measured");
+        }
+        for pod in &mut summary.pods {
+            let own = measurements.iter().filter(|(uid, _)| *uid == pod.pod_ref.uid);
+            pod.volume = own.filter_map(|(_, measurement)| Some(measurement.borrow().latest.clone()?.1)).collect();
+        }
+    }
+
+    /// Starts the measurements that are due, forgets the pods that are gone, and lists every volume by its pod's uid.
+    fn refresh(&self, agent: &Arc<Agent>) -> Vec<(String, watch::Receiver<Measurement>)> {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut earlier, mut listed) = (std::mem::take(&mut *known), Vec::new());
+        for pod in agent.pods.all().into_iter().filter(|view| !view.pod.has_ended()).map(|view| view.pod) {
+            for volume in pod.spec.volumes.iter().flatten().filter(|volume| volume.host_path.is_none()) {
+                let key = (pod.uid.clone(), volume.name.clone());
+                let measurement = earlier.remove(&key).unwrap_or_default();
+                if measurement.send_if_modified(|it| it.begin_if_due(agent.settings.volume_stats_period)) {
+                    let work = measure(agent.clone(), pod.clone(), volume.clone(), self.walks.clone());
+                    let measurement = measurement.clone();
+                    tokio::spawn(async move {
+                        let latest = work.await.map(|volume| (Instant::now(), volume));
+                        measurement.send_replace(Measurement { is_under_way: false, latest });
+                    });
+                }
+                listed.push((pod.uid.clone(), measurement.subscribe()));
+                known.insert(key, measurement);
+            }
+        }
+        listed
+    }
+}
+
+impl Measurement {
+    fn begin_if_due(&mut self, period: Duration) -> bool {
+        let is_due = !self.is_under_way && self.latest.as_ref().is_none_or(|(at, _)| at.elapsed() >= period);
+        self.is_under_way |= is_due;
+        is_due
+    }
+}
+
+/// `None` for a volume that is not set up, or not the node's to measure.
+async fn measure(agent: Arc<Agent>, pod: Arc<Pod>, volume: v1::Volume, walks: Arc<Semaphore>) -> Option<Volume> {
+    let name = volume.name.clone();
+    let generic = volume.ephemeral.as_ref().map(|_| format!("{}-{name}", pod.name));
+    if let Some(claim) = volume.persistent_volume_claim.as_ref().map(|source| source.claim_name.clone()).or(generic) {
+        let path = directory(&pod, "local-volume", &bound_volume(&agent, &pod, &claim).await?);
+        let disk = spawn_blocking(move || is_directory(&path).then(|| file_system(&path))?).await.ok()??;
+        let pvc_ref = Some(ClaimReference { name: claim, namespace: pod.namespace.clone() });
+        return Some(Volume { name, pvc_ref, disk, is_on_node_disk: false });
+    }
+    let path = directory(&pod, plugin(&volume)?, &name);
+    let _turn = walks.acquire().await.ok()?;
+    let (disk, is_on_node_disk) = spawn_blocking(move || measure_own(&path)).await.ok()??;
+    Some(Volume { name, pvc_ref: None, disk, is_on_node_disk })
+}
+
+/// A volume that the node made: a tmpfs, or a directory on its disk. Any other mount there is somebody else's.
+fn measure_own(path: &Path) -> Option<(Disk, bool)> {
+    if !is_directory(path) {
+        return None;
+    }
+    if mounts::is_mount_point(path).ok()? {
+        return file_system(path).zip(Some(false)).filter(|_| is_tmpfs(path));
+    }
+    let used_bytes = mounts::disk_usage(path).inspect_err(|error| debug!("cannot measure {error:#}")).ok()?;
+    Some((Disk { used_bytes, inodes_used: None, ..file_system(path)? }, true))
+}
+
+fn is_tmpfs(path: &Path) -> bool {
+    rustix::fs::statfs(path).is_ok_and(|found| found.f_type == TMPFS_MAGIC)
+}
+
+async fn bound_volume(agent: &Agent, pod: &Pod, claim: &str) -> Option<String> {
+    let get = async |client| kube::Api::<PersistentVolumeClaim>::namespaced(client, &pod.namespace).get(claim).await;
+    let found = agent.api.request(get).await.inspect_err(|error| debug!("cannot read the claim {claim}: {error}"));
+    found.ok()?.spec?.volume_name
+}
+
+fn plugin(volume: &v1::Volume) -> Option<&'static str> {
+    let plugins = [
+        (volume.empty_dir.is_some(), "empty-dir"),
+        (volume.config_map.is_some(), "configmap"),
+        (volume.secret.is_some(), "secret"),
+        (volume.downward_api.is_some(), "downward-api"),
+        (volume.projected.is_some(), "projected"),
+    ];
+    plugins.into_iter().find_map(|(is_meant, plugin)| is_meant.then_some(plugin))
+}
+
+fn directory(pod: &Pod, plugin: &str, name: &str) -> PathBuf {
+    volumes::directory(pod).join(format!("kubernetes.io~{plugin}")).join(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_in_place_of_a_volume_is_not_followed() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (volume, link) = (scratch.path().join("volume"), scratch.path().join("link"));
+        std::fs::create_dir(&volume).unwrap();
+        std::fs::write(volume.join("file"), vec![1; 1 << 16]).unwrap();
+        std::os::unix::fs::symlink(&volume, &link).unwrap();
+        assert!(measure_own(&volume).unwrap().0.used_bytes > 0);
+        assert!(measure_own(&link).is_none());
+    }
+
+    #[test]
+    fn a_volume_is_measured_by_one_task_and_once_a_period() {
+        let mut measurement = Measurement::default();
+        assert!(measurement.begin_if_due(Duration::MAX));
+        assert!(!measurement.begin_if_due(Duration::ZERO));
+
+        let disk = file_system(&std::env::temp_dir()).unwrap();
+        let volume = Volume { name: "v".into(), pvc_ref: None, disk, is_on_node_disk: true };
+        let mut measurement = Measurement { is_under_way: false, latest: Some((Instant::now(), volume)) };
+        assert!(!measurement.begin_if_due(Duration::MAX));
+        assert!(measurement.begin_if_due(Duration::ZERO));
+    }
+}
