@@ -52,7 +52,7 @@ fn a_start_that_never_succeeds_is_ended_and_output_is_capped() {
     failing["failureThreshold"] = 2.into();
     let status = namespace.ended(&Pod::new("slow", "sleep 600").on("w1").container(json!({"startupProbe": failing})));
     assert_eq!(status["phase"], "Failed");
-    namespace.events("slow", &["Unhealthy: Startup probe failed: y", "Killing: Container main failed startup probe"]);
+    namespace.events("slow", &["Unhealthy: Startup probe failed: y", "Killing: Stopping container main"]);
     let events = namespace.get("events");
     let longest = events["items"]
         .as_array()

@@ -155,7 +155,7 @@ fn a_resize_waits_for_room_and_restarts_only_if_asked_to() {
     namespace.wait("pod/small", |pod| {
         condition(pod, "PodResizePending").is_none() && main_container(pod)["allocatedResources"] != small
     });
-    namespace.events("small", &["ResizeInfeasible: ", "ResizeDeferred: "]);
+    namespace.events("small", &["ResizeCompleted: Pod resize completed"]);
 
     let policy = json!({"resizePolicy": [{"resourceName": "memory", "restartPolicy": "RestartContainer"}]});
     namespace.running(&lasting("restarted", "sleep 600", sized(50, 32)).container(policy));
@@ -176,4 +176,19 @@ fn a_resize_waits_for_room_and_restarts_only_if_asked_to() {
         (&main_container(&stuck)["restartCount"], &main_container(&stuck)["resources"]["limits"]["memory"]),
         (&json!(0), &json!("96Mi"))
     );
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_pod_that_writes_past_its_storage_limit_is_evicted() {
+    let namespace = shared().namespace("storage-limit");
+    let limited = json!({"resources": {"limits": {"ephemeral-storage": "4Mi"}}});
+    let writing = |name, bytes: u32| Pod::new(name, &format!("head -c {bytes} /dev/zero > /tmp/a; sleep 600")).on("w1");
+    namespace.running(&writing("modest", 1_000_000).container(limited.clone()));
+    let status = namespace.ended(&writing("greedy", 9_000_000).container(limited));
+    assert!(
+        status["reason"] == "Evicted" && status["message"].to_string().contains("limit of containers 4Mi"),
+        "{status}"
+    );
+    assert!(is_ready(&namespace.get("pod/modest")));
 }

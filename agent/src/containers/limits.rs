@@ -6,12 +6,11 @@ use nodectl_host::cgroups::{CPU_PERIOD_MICROSECONDS, Limits};
 use nodectl_host::runtime::cri;
 
 use crate::Agent;
+use crate::pods::Pod;
 use crate::pods::resources::{self, QosClass};
 use crate::pods::size::Sizing;
-use crate::pods::{Origin, Pod};
 
 const NEARLY_NEVER_KILLED: i64 = -997;
-const SYSTEM_CRITICAL: i32 = 2_000_000_000;
 
 pub fn resources(
     Agent { machine, settings, .. }: &Agent,
@@ -51,8 +50,7 @@ pub fn size_in(resources: &cri::LinuxContainerResources) -> Limits {
 
 /// The more of the node's memory a container has asked for, the later it is killed.
 fn oom_score_adj(pod: &Pod, container: &Container, node_memory: Quantity) -> i64 {
-    let node_critical = pod.spec.priority_class_name.as_deref() == Some("system-node-critical")
-        && (pod.origin == Origin::File || pod.spec.priority >= Some(SYSTEM_CRITICAL));
+    let node_critical = pod.spec.priority_class_name.as_deref() == Some("system-node-critical") && pod.is_critical();
     match resources::qos_class(pod) {
         _ if node_critical => NEARLY_NEVER_KILLED,
         QosClass::Guaranteed => NEARLY_NEVER_KILLED,

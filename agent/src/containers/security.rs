@@ -1,9 +1,11 @@
 //! Security contexts. The runtime has no defaults of its own for these, so every protection is spelled out.
 
 use std::path::{Component, Path};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use k8s_openapi::api::core::v1::{Container, PodSecurityContext, SELinuxOptions, SecurityContext};
+use nodectl_host::files::names_in;
 use nodectl_host::runtime::cri::security_profile::ProfileType;
 use nodectl_host::runtime::cri::{self, NamespaceMode};
 
@@ -25,6 +27,12 @@ const MASKED_PATHS: [&str; 12] = [
     "/sys/devices/virtual/powercap",
     "/sys/firmware",
 ];
+/// A processor's heat tells of what other containers compute.
+static THROTTLE_COUNTERS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let processors = "/sys/devices/system/cpu";
+    let names = names_in(Path::new(processors)).unwrap_or_default().into_iter();
+    names.map(|name| format!("{processors}/{name}/thermal_throttle")).filter(|path| Path::new(path).exists()).collect()
+});
 const READ_ONLY_PATHS: [&str; 5] = ["/proc/bus", "/proc/fs", "/proc/irq", "/proc/sys", "/proc/sysrq-trigger"];
 
 pub fn for_sandbox(pod: &Pod) -> cri::LinuxSandboxSecurityContext {
@@ -75,7 +83,7 @@ pub fn for_container(
         supplemental_groups: groups(&shared),
         readonly_rootfs: own.read_only_root_filesystem == Some(true),
         no_new_privs: own.allow_privilege_escalation == Some(false),
-        masked_paths: MASKED_PATHS.map(Into::into).into(),
+        masked_paths: MASKED_PATHS.map(Into::into).into_iter().chain(THROTTLE_COUNTERS.iter().cloned()).collect(),
         readonly_paths: READ_ONLY_PATHS.map(Into::into).into(),
         seccomp: Some(seccomp(&own, &shared, seccomp_by_default)?),
         apparmor: apparmor(&own, &shared, pod.annotation(&format!("{APPARMOR_ANNOTATION}/{}", container.name)))?,

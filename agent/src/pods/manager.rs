@@ -12,7 +12,7 @@ use nodectl_cluster::quantity::Quantity;
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
-use tracing::info;
+use tracing::{info, warn};
 
 use super::admission::resize;
 use super::pod::{MIRROR, Origin, Pod};
@@ -20,10 +20,11 @@ use super::resources::{self, QosClass};
 use super::static_pods::{self, Manifests};
 use super::status::{self, Twin};
 use super::worker::{self, Desired, Orders};
-use super::{Failure, admission, cgroups, remnants};
+use super::{Failure, admission, cgroups, remnants, storage_limits};
 use crate::Agent;
 use crate::api::Change;
 use crate::patience::Patience;
+use crate::stats::Stats;
 
 /// The safety net under the watches on processes.
 const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
@@ -36,6 +37,8 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
     let mut classes = pin!(cgroups::maintain(&of_cgroups, requests));
     let mut manager = Manager {
         manifests: directory.scan(),
+        stats: Arc::new(Stats::new(agent.clone())),
+        measurements: JoinSet::new(),
         agent,
         handles: HashMap::new(),
         workers: JoinSet::new(),
@@ -64,7 +67,11 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
                 manager.start_static_pods();
             }
             Some(_) = manager.mirror_deletions.join_next() => {}
-            () = sleep_until(manager.next_survey) => manager.survey().await,
+            Some(measured) = manager.measurements.join_next() => manager.evict(measured?),
+            () = sleep_until(manager.next_survey) => {
+                manager.survey().await;
+                manager.measure_storage();
+            }
         }
     }
 }
@@ -78,6 +85,9 @@ struct Manager {
     /// By full name. `None` until the API server has listed this node's pods.
     mirrors: Option<HashMap<String, Arc<Pod>>>,
     mirror_deletions: JoinSet<()>,
+    stats: Arc<Stats>,
+    /// At most one, which finds the pods that are over their limit on storage.
+    measurements: JoinSet<Result<Vec<(String, Failure)>>>,
     next_survey: Instant,
     survey_patience: Patience,
 }
@@ -99,7 +109,7 @@ impl Handle {
 
     fn pass_on(&self, pod: Arc<Pod>, pending_resize: Option<Failure>) {
         self.desired.send_if_modified(|desired| {
-            let earlier = std::mem::replace(desired, Desired { pod, pending_resize, gone: desired.gone });
+            let earlier = std::mem::replace(desired, Desired { pod, pending_resize, ..desired.clone() });
             concerns_worker(&earlier.pod, &desired.pod) || earlier.pending_resize != desired.pending_resize
         });
     }
@@ -157,6 +167,23 @@ impl Manager {
             let (pod, obstacle) = resize::grant(&wanted, &handle.pod(), &others, &self.agent.machine.allocatable);
             handle.resized.take_if(|_| obstacle.is_none());
             handle.pass_on(pod, obstacle);
+        }
+    }
+
+    fn measure_storage(&mut self) {
+        let (stats, pods) =
+            (self.stats.clone(), self.admitted().filter(|pod| storage_limits::apply_to(pod)).collect::<Vec<_>>());
+        if !pods.is_empty() && self.measurements.is_empty() {
+            self.measurements.spawn(async move { storage_limits::offenders(&stats, &pods).await });
+        }
+    }
+
+    fn evict(&self, offenders: Result<Vec<(String, Failure)>>) {
+        let offenders = offenders.inspect_err(|error| warn!("cannot measure the pods' storage: {error:#}"));
+        for (uid, why) in offenders.unwrap_or_default() {
+            if let Some(handle) = self.handles.get(&uid) {
+                handle.desired.send_modify(|desired| desired.eviction = Some(why));
+            }
         }
     }
 

@@ -15,6 +15,7 @@ pub mod resources;
 pub mod size;
 mod static_pods;
 mod status;
+mod storage_limits;
 mod worker;
 
 pub use self::manager::run;

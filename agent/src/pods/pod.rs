@@ -14,6 +14,9 @@ pub const HASH: &str = "kubernetes.io/config.hash";
 pub const SEEN: &str = "kubernetes.io/config.seen";
 pub const MIRROR: &str = "kubernetes.io/config.mirror";
 
+/// The lowest priority of the system's own classes.
+const SYSTEM_CRITICAL: i32 = 2_000_000_000;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Api,
@@ -118,6 +121,10 @@ impl Pod {
 
     pub fn directory(&self) -> PathBuf {
         Path::new(PODS_DIR).join(&self.uid)
+    }
+
+    pub fn is_critical(&self) -> bool {
+        self.origin == Origin::File || self.spec.priority >= Some(SYSTEM_CRITICAL)
     }
 
     pub fn on_host_network(&self) -> bool {

@@ -10,11 +10,12 @@ use std::net::IpAddr;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{ContainerStatus, HostIP, PodCondition, PodIP, PodStatus};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use serde_json::{Value, json};
 
 pub use self::delivery::{Report, Twin, delete, deliver};
 use super::observed::{Instance, Observed, Subject};
 use super::plan::{Plan, Stage};
-use super::pod::{Pod, Role};
+use super::pod::{Pod, Role, statuses_in};
 use super::resources;
 
 pub struct Surroundings<'a> {
@@ -64,6 +65,16 @@ pub fn describe(pod: &Pod, observed: &Observed, plan: &Plan, surroundings: &Surr
         observed_generation: pod.metadata.generation,
         ..Default::default()
     }
+}
+
+/// The containers' new resources, if `status` is the first to show a resize as done.
+pub fn completed_resize(earlier: &PodStatus, status: &PodStatus) -> Option<Value> {
+    let mut pairs = statuses_in(earlier).zip(statuses_in(status));
+    let has_changed =
+        pairs.any(|(old, new)| old.resources.is_some() && new.resources.is_some() && old.resources != new.resources);
+    let is_resizing = status.conditions.iter().flatten().any(|it| RESIZE_CONDITIONS.contains(&it.type_.as_str()));
+    let sizes = || statuses_in(status).map(|it| json!({"name": it.name, "resources": it.resources})).collect::<Value>();
+    (has_changed && !is_resizing).then(|| json!({"containers": sizes()}))
 }
 
 /// How the kubelet names a pod in messages.

@@ -12,6 +12,7 @@ use tracing::{info, warn};
 
 use crate::containers::{self, Launch};
 use crate::pods::plan::{Action, Cause};
+use crate::pods::pod::RestartPolicy;
 use crate::pods::{Failure, Pod, admission, cgroups};
 use crate::probes::Target;
 use crate::{Agent, sandboxes};
@@ -120,7 +121,10 @@ impl Job {
 
     async fn stop(&self, id: &str, name: &str, cause: Cause, grace: Duration) -> Result<(), Failure> {
         let began = Instant::now();
-        self.agent.events.normal(self.pod.container_reference(name), "Killing", cause.explain(name));
+        let is_sidecar = self.pod.container(name).is_some_and(|container| container.restart_policy.is_some());
+        let is_last_run = self.pod.restart_policy() == RestartPolicy::Never && !is_sidecar;
+        let told = if is_last_run && matches!(cause, Cause::ProbeFailed(_)) { Cause::PodEnding } else { cause };
+        self.agent.events.normal(self.pod.container_reference(name), "Killing", told.explain(name));
         info!("stopping {name} of {} ({cause:?})", self.pod.full_name());
         self.pre_stop(id, name, grace).await;
         let left = grace.saturating_sub(began.elapsed()).max(SHORTEST_GRACE);

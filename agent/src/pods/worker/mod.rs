@@ -34,11 +34,13 @@ pub struct Desired {
     pub gone: bool,
     /// Why `pod` has other resources than its source asks for.
     pub pending_resize: Option<Failure>,
+    /// Why it must fail and stop.
+    pub eviction: Option<Failure>,
 }
 
 impl Desired {
     pub fn present(pod: Arc<Pod>) -> Self {
-        Self { pod, gone: false, pending_resize: None }
+        Self { pod, gone: false, pending_resize: None, eviction: None }
     }
 
     pub fn gone(pod: Arc<Pod>) -> Self {
@@ -195,6 +197,9 @@ impl Worker {
                 .filter(|(action, _)| matches!(action, Action::Stop { .. } | Action::Forewarn { .. }));
             stops.for_each(|(_, job)| job.abort());
         }
+        if let Some(eviction) = desired.eviction.filter(|_| observed.verdict.is_none()) {
+            return self.fail(eviction);
+        }
         let Some(volumes) = &self.volumes else { return };
         volumes.update(&self.pod);
         let state = volumes.state();
@@ -216,6 +221,9 @@ impl Worker {
         };
         let status = status::describe(pod, &self.observer.observed, plan, &surroundings);
         if status != *earlier {
+            if let Some(sizes) = status::completed_resize(earlier, &status) {
+                events.normal(pod.reference(), "ResizeCompleted", format!("Pod resize completed: {sizes}"));
+            }
             for (name, _) in &plan.backing_off {
                 let message =
                     format!("Back-off restarting failed container {name} in pod {}", status::kubelet_name(pod));

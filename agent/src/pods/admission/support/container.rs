@@ -8,6 +8,8 @@ use nodectl_cluster::quantity::Quantity;
 
 use super::{Review, is_other_than, is_set};
 
+const RESOURCES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+
 impl Review {
     pub(super) fn container(&mut self, path: &str, container: &Container, is_init: bool) {
         let Container {
@@ -99,12 +101,10 @@ impl Review {
         ResourceRequirements { claims, limits, requests }: &ResourceRequirements,
     ) {
         self.refuse(path, [("claims", is_set(claims))]);
-        let known: [(_, _, &[_]); 2] =
-            [("requests", requests, &["cpu", "memory", "ephemeral-storage"]), ("limits", limits, &["cpu", "memory"])];
-        for (field, amounts, resources) in known {
+        for (field, amounts) in [("requests", requests), ("limits", limits)] {
             for (resource, amount) in amounts.iter().flatten() {
                 let met = Quantity::try_from(amount)
-                    .is_ok_and(|amount| amount == Quantity::ZERO || resources.contains(&&**resource));
+                    .is_ok_and(|amount| amount == Quantity::ZERO || RESOURCES.contains(&&**resource));
                 self.refuse(path, [(&format!("{field}.{resource}"), !met)]);
             }
         }

@@ -1,0 +1,66 @@
+//! Limits on `ephemeral-storage`. No cgroup holds a pod to them: it is measured now and then, and evicted if it is over.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use k8s_openapi::api::core::v1::Container;
+use nodectl_cluster::quantity::Quantity;
+
+use super::{Failure, Pod, resources};
+use crate::stats::{Stats, summary};
+
+const RESOURCE: &str = "ephemeral-storage";
+
+/// The cluster cannot do without a critical pod, whatever it writes.
+pub fn apply_to(pod: &Pod) -> bool {
+    !pod.is_critical() && pod.members().any(|(_, container)| limit(container).is_some())
+}
+
+/// Those of `pods` that are over a limit, by uid.
+pub async fn offenders(stats: &Stats, pods: &[Arc<Pod>]) -> Result<Vec<(String, Failure)>> {
+    let mut summary = stats.counters().await?;
+    summary.pods.retain(|used| pods.iter().any(|pod| pod.uid == used.pod_ref.uid));
+    let judge = |used: summary::Pod| {
+        let pod = pods.iter().find(|pod| pod.uid == used.pod_ref.uid)?;
+        let of_container = |it: &summary::Container| {
+            (it.name.clone(), it.rootfs.iter().chain(&it.logs).map(|disk| disk.used_bytes).sum())
+        };
+        let containers: Vec<_> = used.containers.iter().map(of_container).collect();
+        let message = excess(pod, used.ephemeral_storage.map_or(0, |disk| disk.used_bytes), &containers)?;
+        Some((used.pod_ref.uid, Failure::new("Evicted", message)))
+    };
+    Ok(stats.with_disks(summary).await?.pods.into_iter().filter_map(judge).collect())
+}
+
+/// `in_all` has the pod's volumes too. Each of `containers` has its writable layer and its logs.
+fn excess(pod: &Pod, in_all: u64, containers: &[(String, u64)]) -> Option<String> {
+    let together = resources::peak(pod, |container| limit(container).unwrap_or_default());
+    if Quantity::from_units(in_all) > together {
+        return Some(format!("Pod ephemeral local storage usage exceeds the total limit of containers {together}."));
+    }
+    containers.iter().find_map(|(name, used)| {
+        let limit = limit(pod.container(name)?).filter(|&limit| Quantity::from_units(*used) > limit)?;
+        Some(format!("Container {name} exceeded its local ephemeral storage limit \"{limit}\"."))
+    })
+}
+
+fn limit(container: &Container) -> Option<Quantity> {
+    resources::limit(container, RESOURCE)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_container_has_its_own_limit_and_the_pod_their_sum() {
+        let limited = |name| json!({"name": name, "resources": {"limits": {RESOURCE: "100"}}});
+        let pod = Pod::example(json!({"containers": [limited("a"), limited("b")]}));
+        let verdict = |in_all, of_a| excess(&pod, in_all, &[("a".into(), of_a)]).unwrap_or_default();
+        assert_eq!(verdict(200, 100), "");
+        assert!(verdict(200, 101).starts_with("Container a exceeded"));
+        assert!(verdict(201, 0).starts_with("Pod ephemeral local storage"));
+    }
+}
