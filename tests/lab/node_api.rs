@@ -83,6 +83,21 @@ fn attach_reaches_the_main_process_with_or_without_a_terminal() {
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test"]
+fn an_ephemeral_container_has_logs_exec_and_attach() {
+    let (namespace, control) = (shared().namespace("debugging"), &shared().cluster.control);
+    namespace.running(&Pod::new("p", "sleep 600").on("w1"));
+    let script = "touch /tmp/own; read line; echo got $line";
+    namespace.kubectl(&format!(
+        "debug p -i --attach=false --profile general --image docker.io/library/busybox:lab -c extra -- sh -c '{script}'"
+    ));
+    let kubectl = format!("{KUBECTL} -n debugging");
+    control.until(&format!("{kubectl} exec p -c extra -- test -e /tmp/own"));
+    control.feed(&format!("{kubectl} attach -qi p -c extra"), "this\n").success();
+    control.until(&format!("{kubectl} logs p -c extra | grep -x 'got this'"));
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
 fn each_right_opens_its_own_paths_and_reading_opens_no_stream() {
     let namespace = shared().namespace("rights");
     namespace.running(&Pod::new("p", "sleep 600").on("w1"));
@@ -193,6 +208,7 @@ fn statistics_show_what_a_pod_uses() {
     assert!(container["logs"]["usedBytes"].as_u64() > Some(MEGABYTE / 2), "{container}");
     assert_eq!(megabytes(&pod["ephemeral-storage"]), Some(4), "{pod}");
     assert_eq!(pod["network"]["name"], "eth0");
+    assert!(pod["process_stats"]["process_count"].as_u64() > Some(0), "{pod}");
     let memory = |owner: &Value, figure: &str| owner["memory"][figure].as_u64().unwrap();
     assert_eq!(memory(container, "workingSetBytes") + memory(container, "availableBytes"), 64 * MEGABYTE);
     for owner in [node, &pod, container] {

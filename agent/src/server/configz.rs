@@ -58,6 +58,7 @@ fn node(settings: &Settings, document: &Value) -> Value {
         // The settings keep only their sum.
         "kubeReserved": document["kubeReserved"],
         "systemReserved": document["systemReserved"],
+        "enforceNodeAllocatable": [if settings.enforces_allocatable { "pods" } else { "none" }],
         "evictionHard": thresholds.collect::<BTreeMap<_, _>>(),
         "nodeLeaseDurationSeconds": settings.lease_duration.as_secs(),
         "nodeStatusUpdateFrequency": written(settings.status_update_frequency),
@@ -81,6 +82,7 @@ fn pods(settings: &Settings) -> Value {
         "clusterDomain": settings.cluster_domain,
         "resolvConf": settings.resolv_conf.clone().unwrap_or_default(),
         "cpuCFSQuota": settings.cpu_cfs_quota,
+        "podPidsLimit": settings.pod_pids_limit.unwrap_or(-1),
         "seccompDefault": settings.seccomp_default,
         "allowedUnsafeSysctls": settings.allowed_unsafe_sysctls,
         "crashLoopBackOff": { "maxContainerRestartPeriod": written(settings.max_restart_period) },
@@ -100,6 +102,8 @@ mod tests {
     fn what_is_shown_reads_back_as_the_same_settings() {
         let document = json!({
             "maxPods": 7,
+            "podPidsLimit": 9,
+            "enforceNodeAllocatable": [],
             "kubeReserved": { "cpu": "100m" },
             "authorization": { "mode": "AlwaysAllow" },
             "runtimeRequestTimeout": "90s",

@@ -32,7 +32,8 @@ pub fn is_websocket(headers: &HeaderMap) -> bool {
 /// Passes the request on to `url`, which must be on loopback or at one of the node's `own` addresses.
 pub async fn open(mut request: Request, url: &str, own: &[IpAddr]) -> Result<Response, Refusal> {
     let Some(client) = request.extensions_mut().remove::<OnUpgrade>() else {
-        return Err((StatusCode::BAD_REQUEST, "Upgrade request required".into()));
+        // The kubelet's code, though the fault is the client's.
+        return Err((StatusCode::INTERNAL_SERVER_ERROR, "Upgrade request required".into()));
     };
     let (method, headers) = (request.method().clone(), negotiation(request.headers()));
     let handshake = async { timeout(HANDSHAKE, handshake(client, method, headers, url, own)).await? };

@@ -3,8 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use nodectl_cluster::kubelet::CgroupDriver;
-
 use super::summary::{Cpu, Memory, Swap, Usage, now};
 
 /// Version 1 writes "no limit" as a number near the largest.
@@ -13,41 +11,24 @@ const NO_LIMIT: u64 = 1 << 62;
 pub struct Cgroups {
     pub mount: PathBuf,
     pub is_v2: bool,
-    pub driver: CgroupDriver,
 }
 
 impl Cgroups {
-    pub fn of_node(&self) -> Usage {
-        self.usage(Path::new(""))
+    /// The cgroup within a pod's that the runtime made for a container.
+    pub fn of_container(&self, pod: &Path, id: &str) -> Option<PathBuf> {
+        let mut names = fs::read_dir(self.directory("memory", pod)).ok()?.flatten().map(|entry| entry.file_name());
+        names.find(|name| name.to_string_lossy().contains(id)).map(|name| pod.join(name))
     }
 
-    pub fn of_all_pods(&self) -> Usage {
-        self.usage(&self.path(&["kubepods"]))
+    pub fn processes(&self, cgroup: &Path) -> Option<usize> {
+        Some(fs::read_to_string(self.directory("memory", cgroup).join("cgroup.procs")).ok()?.lines().count())
     }
 
-    /// `None` for a pod with no cgroup of its own.
-    pub fn of_pod(&self, uid: &str) -> Option<Usage> {
-        let pod = &*format!("pod{uid}");
-        let places: [&[&str]; 3] =
-            [&["kubepods", "burstable", pod], &["kubepods", "besteffort", pod], &["kubepods", pod]];
-        places.into_iter().map(|names| self.usage(&self.path(names))).find(|usage| usage.memory.is_some())
-    }
-
-    /// A slice's name repeats those of its parents, with dashes between.
-    fn path(&self, names: &[&str]) -> PathBuf {
-        match self.driver {
-            CgroupDriver::Cgroupfs => names.iter().collect(),
-            CgroupDriver::Systemd => {
-                let names: Vec<_> = names.iter().map(|name| name.replace('-', "_")).collect();
-                (1..=names.len()).map(|depth| format!("{}.slice", names[..depth].join("-"))).collect()
-            }
-        }
-    }
-
-    fn usage(&self, cgroup: &Path) -> Usage {
+    /// Empty for a cgroup that is not there.
+    pub fn usage(&self, cgroup: &Path) -> Usage {
         let read = |file: &str| {
-            let controller = file.split('.').next().filter(|_| !self.is_v2).unwrap_or_default();
-            fs::read_to_string(self.mount.join(controller).join(cgroup).join(file)).unwrap_or_default()
+            let controller = file.split('.').next().unwrap_or_default();
+            fs::read_to_string(self.directory(controller, cgroup).join(file)).unwrap_or_default()
         };
         let number = |file| read(file).trim().parse::<u64>().ok();
         let stat = read("memory.stat");
@@ -74,6 +55,10 @@ impl Cgroups {
             swap: swap.map(|swap_usage_bytes| Swap { time: now(), swap_available_bytes: None, swap_usage_bytes }),
         }
     }
+
+    fn directory(&self, controller: &str, cgroup: &Path) -> PathBuf {
+        self.mount.join(if self.is_v2 { "" } else { controller }).join(cgroup.strip_prefix("/").unwrap_or(cgroup))
+    }
 }
 
 fn memory(used: Option<u64>, limit: Option<u64>, stat: impl Fn(&str) -> Option<u64>, rss: &str) -> Option<Memory> {
@@ -97,7 +82,7 @@ fn field(table: &str, name: &str) -> Option<u64> {
 mod tests {
     use super::*;
 
-    fn mounted(is_v2: bool, driver: CgroupDriver, files: &[(&str, &str)]) -> (tempfile::TempDir, Cgroups) {
+    fn mounted(is_v2: bool, files: &[(&str, &str)]) -> (tempfile::TempDir, Cgroups) {
         let scratch = tempfile::tempdir().unwrap();
         for (file, text) in files {
             let path = scratch.path().join(file);
@@ -105,7 +90,7 @@ mod tests {
             fs::write(path, text).unwrap();
         }
         let mount = scratch.path().into();
-        (scratch, Cgroups { mount, is_v2, driver })
+        (scratch, Cgroups { mount, is_v2 })
     }
 
     /// Processor time, working set, resident set, and what is left below the limit.
@@ -123,15 +108,15 @@ mod tests {
             ("memory/kubepods/poda-b/memory.limit_in_bytes", "9223372036854771712\n"),
             ("memory/kubepods/poda-b/memory.stat", stat),
         ];
-        let (_scratch, cgroups) = mounted(false, CgroupDriver::Cgroupfs, &files);
-        assert_eq!(figures(cgroups.of_pod("a-b").unwrap()), (5000, 70, 40, None));
-        assert!(cgroups.of_pod("other").is_none());
+        let (_scratch, cgroups) = mounted(false, &files);
+        assert_eq!(figures(cgroups.usage(Path::new("/kubepods/poda-b"))), (5000, 70, 40, None));
+        assert!(cgroups.usage(Path::new("/kubepods/other")).memory.is_none());
     }
 
     #[test]
     fn version_2_is_read_at_the_root_and_in_a_slice() {
         let stat = "anon_thp 1\nanon 40\nfile 50\nfile_mapped 2\ninactive_file 30\n";
-        let pod = |file| format!("kubepods.slice/kubepods-burstable.slice/kubepods-burstable-poda_b.slice/{file}");
+        let pod = |file| format!("kubepods.slice/kubepods-poda.slice/{file}");
         let files = [
             ("cpu.stat", "usage_usec 9\nuser_usec 1\n"),
             ("memory.stat", stat),
@@ -139,9 +124,12 @@ mod tests {
             (&pod("memory.stat"), stat),
             (&pod("memory.current"), "100\n"),
             (&pod("memory.max"), "200\n"),
+            (&pod("cri-containerd-c1.scope/cgroup.procs"), "7\n8\n"),
         ];
-        let (_scratch, cgroups) = mounted(true, CgroupDriver::Systemd, &files);
-        assert_eq!(figures(cgroups.of_node()), (9000, 60, 40, None));
-        assert_eq!(figures(cgroups.of_pod("a-b").unwrap()), (5000, 70, 40, Some(130)));
+        let (_scratch, cgroups) = mounted(true, &files);
+        assert_eq!(figures(cgroups.usage(Path::new("/"))), (9000, 60, 40, None));
+        let pod = Path::new("/kubepods.slice/kubepods-poda.slice");
+        assert_eq!(figures(cgroups.usage(pod)), (5000, 70, 40, Some(130)));
+        assert_eq!(cgroups.processes(&cgroups.of_container(pod, "c1").unwrap()), Some(2));
     }
 }

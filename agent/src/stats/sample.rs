@@ -1,48 +1,65 @@
 //! One reading of processor time and memory: containers' from the runtime, pods' and the node's from their cgroups.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::ContainerStatus;
+use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use nodectl_host::cgroups::Cgroup;
 use nodectl_host::machine;
 use nodectl_host::runtime::cri;
 use procfs::{Current, Meminfo};
 
 use super::cgroups::Cgroups;
 use super::own_process;
-use super::summary::{Container, Cpu, Memory, Node, Pod, PodReference, Summary, Swap, Usage, now, runtime_time};
-use crate::{Agent, statuses};
+use super::summary::{
+    Container, Cpu, Memory, Node, Pod, PodReference, ProcessCount, Summary, Swap, Usage, now, runtime_time,
+};
+use crate::{Agent, pods, statuses};
+
+type ById = HashMap<String, cri::ContainerStats>;
 
 pub fn take(agent: &Agent, containers: Vec<cri::ContainerStats>) -> Result<Summary> {
-    let cgroups = Cgroups {
-        mount: "/sys/fs/cgroup".into(),
-        is_v2: agent.machine.has_cgroup_v2,
-        driver: agent.settings.cgroup_driver,
-    };
+    let cgroups = Cgroups { mount: "/sys/fs/cgroup".into(), is_v2: agent.machine.has_cgroup_v2 };
     let by_id = containers.into_iter().filter_map(|stats| Some((stats.attributes.clone()?.id, stats))).collect();
-    let mut pods = Vec::new();
-    for view in agent.pods.all() {
-        let containers: Vec<_> = statuses::of_containers(&view.status).filter_map(|it| container(it, &by_id)).collect();
-        let crate::pods::Pod { name, namespace, uid, .. } = &*view.pod;
-        // A pod that is being replaced shares its name with its successor, and two samples may not have one name.
-        let is_replaced = agent.pods.find(namespace, name).is_some_and(|newest| newest.pod.uid != *uid);
-        if is_replaced || containers.is_empty() && view.status.phase.as_deref() != Some("Running") {
-            continue;
-        }
-        pods.push(Pod {
-            pod_ref: PodReference { name: name.clone(), namespace: namespace.clone(), uid: uid.clone() },
-            start_time: view.status.start_time.clone(),
-            usage: cgroups.of_pod(uid).unwrap_or_else(|| sum(&containers)),
-            containers,
-            ..Default::default()
-        });
-    }
+    // A pod that is being replaced shares its name with its successor, and two samples may not have one name.
+    let is_newest =
+        |pod: &pods::Pod| agent.pods.find(&pod.namespace, &pod.name).is_some_and(|it| it.pod.uid == pod.uid);
+    let views = agent.pods.all().into_iter().filter(|view| is_newest(&view.pod));
+    let pods = views.filter_map(|view| pod(agent, &view.pod, &view.status, &cgroups, &by_id)).collect();
     Ok(Summary { node: node(agent, &cgroups)?, pods })
 }
 
+/// `None` before it has started and after it has ended.
+fn pod(agent: &Agent, pod: &pods::Pod, status: &PodStatus, cgroups: &Cgroups, by_id: &ById) -> Option<Pod> {
+    let cgroup = PathBuf::from(pods::cgroups::of_pod(agent, pod).path());
+    let (mut containers, mut processes) = (Vec::new(), Vec::new());
+    for (id, mut container) in statuses::of_containers(status).filter_map(|status| container(status, by_id)) {
+        if let Some(own) = cgroups.of_container(&cgroup, id) {
+            // containerd tells of swap from version 2.
+            container.usage.swap = container.usage.swap.or_else(|| cgroups.usage(&own).swap);
+            processes.extend(cgroups.processes(&own));
+        }
+        containers.push(container);
+    }
+    if containers.is_empty() && status.phase.as_deref() != Some("Running") {
+        return None;
+    }
+    Some(Pod {
+        pod_ref: PodReference { name: pod.name.clone(), namespace: pod.namespace.clone(), uid: pod.uid.clone() },
+        start_time: status.start_time.clone(),
+        // A pod that an older agent started has no cgroup of its own, or an empty one.
+        usage: if processes.is_empty() { sum(&containers) } else { cgroups.usage(&cgroup) },
+        process_stats: (!processes.is_empty()).then(|| ProcessCount { process_count: processes.iter().sum() }),
+        containers,
+        ..Default::default()
+    })
+}
+
 fn node(agent: &Agent, cgroups: &Cgroups) -> Result<Node> {
-    let (mut usage, mut of_pods) = (cgroups.of_node(), cgroups.of_all_pods());
+    let all_pods = Cgroup::new(agent.settings.cgroup_driver, "kubepods").path();
+    let [mut usage, mut of_pods] = ["/", &all_pods].map(|cgroup| cgroups.usage(cgroup.as_ref()));
     usage.memory.as_ref().context("cannot read the node's memory from /sys/fs/cgroup")?;
     for memory in [&mut usage.memory, &mut of_pods.memory].into_iter().flatten() {
         memory.available_bytes.get_or_insert(machine::memory_bytes().saturating_sub(memory.working_set_bytes));
@@ -60,10 +77,11 @@ fn node(agent: &Agent, cgroups: &Cgroups) -> Result<Node> {
     })
 }
 
-/// `None` unless it runs.
-fn container(status: &ContainerStatus, by_id: &HashMap<String, cri::ContainerStats>) -> Option<Container> {
+/// With its id, if it runs.
+fn container<'a>(status: &'a ContainerStatus, by_id: &ById) -> Option<(&'a str, Container)> {
     let started = status.state.as_ref()?.running.as_ref()?.started_at.clone()?;
-    let stats = by_id.get(statuses::runtime_id(status.container_id.as_ref()?))?;
+    let id = statuses::runtime_id(status.container_id.as_ref()?);
+    let stats = by_id.get(id)?;
     let number = |given: Option<cri::UInt64Value>| given.unwrap_or_default().value;
     let cpu = stats.cpu.map(|cpu| Cpu::new(runtime_time(cpu.timestamp), number(cpu.usage_core_nano_seconds)));
     let memory = stats.memory.map(|memory| Memory {
@@ -81,7 +99,7 @@ fn container(status: &ContainerStatus, by_id: &HashMap<String, cri::ContainerSta
         swap_usage_bytes: number(swap.swap_usage_bytes),
     });
     let container = Container::new(&status.name, started, Usage { cpu: Some(cpu?), memory, swap });
-    Some(Container { writable_layer: stats.writable_layer.clone(), ..container })
+    Some((id, Container { writable_layer: stats.writable_layer.clone(), ..container }))
 }
 
 fn sum(containers: &[Container]) -> Usage {

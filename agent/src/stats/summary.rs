@@ -39,6 +39,13 @@ pub struct Pod {
     pub volume: Vec<Volume>,
     #[serde(rename = "ephemeral-storage")]
     pub ephemeral_storage: Option<Disk>,
+    #[serde(rename = "process_stats")]
+    pub process_stats: Option<ProcessCount>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct ProcessCount {
+    pub process_count: usize,
 }
 
 #[derive(Clone, Default, Serialize)]
