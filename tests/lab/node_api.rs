@@ -133,9 +133,12 @@ fn each_right_opens_its_own_paths_and_reading_opens_no_stream() {
 #[test]
 #[ignore = "needs root and the lab: run scripts/test"]
 fn requests_are_bounded_and_stalled_clients_hold_up_nobody() {
-    let large = "$(head -c 100000 /dev/zero | tr '\\0' x)";
-    assert_eq!(status(&format!("{CURL} -H \"Large: {large}\""), "/healthz"), "431");
-    assert_eq!(status(&format!("{CURL} -d \"{large}\""), "/stats/summary"), "413");
+    let with_header = |bytes| format!("{CURL} -H \"Large: $(head -c {bytes} /dev/zero | tr '\\0' x)\"");
+    assert_eq!(status(&with_header(60_000), "/healthz"), "200");
+    // The agent may hang up while curl is still sending.
+    let refused = status(&with_header(70_000), "/healthz");
+    assert!(["431", "000"].contains(&&*refused), "{refused}");
+    assert_eq!(status(&format!("{CURL} -X POST -H 'Content-Length: 70000'"), "/stats/summary"), "413");
     assert_eq!(status(CURL, "/metrics/cadvisor"), "501");
 
     let stall = format!("for _ in $(seq 200); do exec {{held}}<>/dev/tcp/{}/10250; done", shared().near.address);
