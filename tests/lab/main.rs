@@ -25,3 +25,4 @@ mod resources;
 mod services;
 mod surroundings;
 mod upgrade;
+mod volumes;

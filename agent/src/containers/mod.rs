@@ -28,7 +28,7 @@ pub use self::marks::Marks;
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
 use crate::pods::Pod;
-use crate::{Agent, logs, sandboxes};
+use crate::{Agent, logs, sandboxes, volumes};
 
 /// One run of a container that is about to begin.
 pub struct Launch<'a> {
@@ -52,6 +52,7 @@ impl Launch<'_> {
             let id = self.target.with_context(|| format!("unable to find target container {name}"))?;
             security::share_processes_of(id, &mut security_context);
         }
+        security_context.supplemental_groups.extend(volumes::groups(pod)?);
         let variables = environment::resolve(self).await?;
         let expanded = |words: &Option<Vec<String>>| {
             words.iter().flatten().map(|word| expand(word, |name| variables.text(name))).collect()
@@ -69,7 +70,7 @@ impl Launch<'_> {
             command: expanded(&container.command),
             args: expanded(&container.args),
             working_dir: container.working_dir.clone().unwrap_or_default(),
-            mounts: self.mounts()?,
+            mounts: self.mounts(&variables).await?,
             labels: sandboxes::identity(pod).into_iter().chain([own_label]).collect(),
             annotations: marks::write(pod, container, attempt, streak),
             log_path: log_name(&container.name, attempt),

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use nodectl_host::runtime::cri;
 
+use super::environment::Variables;
 use super::{Launch, termination};
 use crate::{sandboxes, volumes};
 
 impl Launch<'_> {
-    pub(super) fn mounts(&self) -> Result<Vec<cri::Mount>> {
+    pub(super) async fn mounts(&self, variables: &Variables) -> Result<Vec<cri::Mount>> {
         let Self { agent, pod, container, addresses, attempt, .. } = *self;
         let own_file = |host_path: PathBuf, container_path: &str| cri::Mount {
             host_path: host_path.to_string_lossy().into(),
@@ -17,8 +18,7 @@ impl Launch<'_> {
             selinux_relabel: true,
             ..Default::default()
         };
-        let mounts = container.volume_mounts.iter().flatten().map(|mount| volumes::mount(pod, mount));
-        let mut mounts = mounts.collect::<Result<Vec<_>>>()?;
+        let mut mounts = volumes::mounts(agent, pod, container, |name| variables.text(name)).await?;
         if !mounts.iter().any(|mount| Path::new(&mount.container_path) == Path::new("/etc/hosts")) {
             let readonly = container.security_context.as_ref().and_then(|context| context.read_only_root_filesystem);
             let file = sandboxes::write_hosts_file(pod, &agent.settings, addresses)?;

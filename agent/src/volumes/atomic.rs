@@ -12,6 +12,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
+use nodectl_host::mounts;
 
 use super::empty_dir::SET_GROUP_ID;
 
@@ -43,7 +44,7 @@ pub fn write(volume: &Path, files: Files, group: Option<u32>) -> Result<()> {
     replace(volume, &checked, group).with_context(|| format!("cannot write to {}", volume.display()))
 }
 
-fn replace(volume: &Path, files: &Files, group: Option<u32>) -> io::Result<()> {
+fn replace(volume: &Path, files: &Files, group: Option<u32>) -> Result<()> {
     if !holds(&volume.join(DATA), files) {
         let generation = Timestamp::now().strftime("..%Y_%m_%d_%H_%M_%S.%N").to_string();
         fill(&volume.join(&generation), files, group)?;
@@ -57,14 +58,16 @@ fn replace(volume: &Path, files: &Files, group: Option<u32>) -> io::Result<()> {
     // These steps also mend whatever an interrupted update left.
     let generation = fs::read_link(volume.join(DATA))?;
     let names: BTreeSet<&OsStr> = files.keys().filter_map(|path| path.iter().next()).collect();
-    for name in names.iter().filter(|name| !volume.join(name).is_symlink()) {
+    for name in names.iter().filter(|name| volume.join(name).symlink_metadata().is_err()) {
         symlink(Path::new(DATA).join(name), volume.join(name))?;
     }
     for entry in fs::read_dir(volume)? {
         let entry = entry?;
         let name = entry.file_name();
-        if name != DATA && name != generation && !names.contains(&*name) {
-            if entry.file_type()?.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) }?;
+        // Any other directory is a mount point or a subPath, and deleting it would take it from its container.
+        let is_ours = name.as_encoded_bytes().starts_with(b"..") || entry.file_type()?.is_symlink();
+        if is_ours && name != DATA && name != generation && !names.contains(&*name) {
+            mounts::remove_tree(entry.path())?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::os::unix::fs::{PermissionsExt, chown};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::EmptyDirVolumeSource;
+use k8s_openapi::api::core::v1::{Container, EmptyDirVolumeSource};
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::mounts;
 
@@ -13,6 +13,7 @@ use crate::pods::{Pod, resources};
 
 /// What is made inside inherits the directory's group.
 pub const SET_GROUP_ID: u32 = 0o2000;
+const STICKY: u32 = 0o1000;
 
 /// Makes the directory, as a tmpfs of that size if one is given. What is in it already stays.
 pub fn prepare(path: &Path, in_memory: Option<Quantity>, group: Option<u32>) -> Result<()> {
@@ -23,7 +24,8 @@ pub fn prepare(path: &Path, in_memory: Option<Quantity>, group: Option<u32>) -> 
     // Once it is in use, its mode is the pod's own business.
     if fs::read_dir(path)?.next().is_none() {
         chown(path, None, group)?;
-        fs::set_permissions(path, Permissions::from_mode(0o777 | group.map_or(0, |_| SET_GROUP_ID)))?;
+        let mode = 0o777 | group.map_or(0, |_| SET_GROUP_ID) | in_memory.map_or(0, |_| STICKY);
+        fs::set_permissions(path, Permissions::from_mode(mode))?;
     }
     Ok(())
 }
@@ -38,6 +40,10 @@ pub fn size_limit(source: &EmptyDirVolumeSource) -> Result<Option<Quantity>> {
 
 /// The size of a tmpfs: the least of its own limit, the pod's and the node's.
 pub fn memory_size(pod: &Pod, own_limit: Option<Quantity>, node: Quantity) -> Quantity {
-    let of_pod: Option<Quantity> = pod.containers().map(|container| resources::limit(container, "memory")).sum();
+    let limit = |container: &Container| resources::limit(container, "memory");
+    let of_containers = pod.members().all(|(_, container)| limit(container).is_some());
+    let of_containers = of_containers.then(|| resources::peak(pod, |container| limit(container).unwrap_or_default()));
+    let overhead = resources::overhead(pod, "memory").unwrap_or_default();
+    let of_pod = resources::pod_limit(pod, "memory").or(of_containers).map(|limit| limit + overhead);
     [own_limit, of_pod].into_iter().flatten().fold(node, Quantity::min)
 }

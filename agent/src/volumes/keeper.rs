@@ -6,22 +6,27 @@ use std::os::unix::fs::DirBuilderExt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::Volume;
+use anyhow::{Context, Result, anyhow};
+use k8s_openapi::api::core::v1::{Volume, VolumeMount};
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::mounts;
 use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::claims::Unsupported;
 use super::projection::Ingredients;
-use super::{Source, atomic, empty_dir, fs_group, host_path};
+use super::{Place, Source, atomic, empty_dir, fs_group, host_path, in_use, mounts_of};
 use crate::Agent;
 use crate::patience::{Patience, changed, sleep_or_park};
-use crate::pods::Pod;
+use crate::pods::{Origin, Pod};
 
 /// A new pod's first requests are often refused for a few milliseconds, which is not worth an event.
 const QUIET_FAILURES: Duration = Duration::from_secs(1);
+/// A claim can only be polled, and may stay unbound for long.
+const SHORTEST_LATER_PAUSE: Duration = Duration::from_millis(500);
+/// That of `system-cluster-critical`.
+const CRITICAL_PRIORITY: i32 = 2_000_000_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum State {
@@ -30,31 +35,54 @@ pub enum State {
     Ready,
     /// An emptyDir has outgrown its limit, as the message says.
     Overfull(String),
+    /// A claim is bound to something that the agent cannot mount: these fields.
+    Unsupported(String),
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct Progress {
+    /// The volumes that containers can mount. `None` until the pod has its directory.
+    ready: Option<HashSet<String>>,
+    unsupported: Option<String>,
+    overfull: Option<String>,
 }
 
 pub struct Keeper {
     pod: watch::Sender<Arc<Pod>>,
-    state: watch::Receiver<State>,
+    progress: watch::Receiver<Progress>,
     task: AbortOnDropHandle<()>,
 }
 
 impl Keeper {
     /// `wake` is notified when the state changes.
     pub fn start(agent: Arc<Agent>, pod: Arc<Pod>, wake: Arc<Notify>) -> Self {
-        let ((pod, pods), (states, state)) = (watch::channel(pod), watch::channel(State::Preparing));
-        let task = Task { agent, ingredients: Ingredients::default(), prepared: HashSet::new() };
-        Self { pod, state, task: AbortOnDropHandle::new(tokio::spawn(task.run(pods, states, wake))) }
+        let ((pod, pods), (reports, progress)) = (watch::channel(pod), watch::channel(Progress::default()));
+        let task = Task {
+            agent,
+            ingredients: Ingredients::default(),
+            prepared: HashSet::new(),
+            progress: Progress::default(),
+        };
+        Self { pod, progress, task: AbortOnDropHandle::new(tokio::spawn(task.run(pods, reports, wake))) }
     }
 
+    /// Of the pod's latest version, in which a new container may mount a volume that none did before.
     pub fn state(&self) -> State {
-        self.state.borrow().clone()
+        let pod = self.pod.borrow().clone();
+        match &*self.progress.borrow() {
+            Progress { overfull: Some(message), .. } => State::Overfull(message.clone()),
+            Progress { unsupported: Some(fields), .. } => State::Unsupported(fields.clone()),
+            Progress { ready: Some(ready), .. } if in_use(&pod).all(|it| ready.contains(&it.name)) => State::Ready,
+            Progress { .. } => State::Preparing,
+        }
     }
 
-    /// Labels and annotations are all that can change of what a volume shows of its pod.
+    /// A pod's status and its deletion are of no concern to its volumes.
     pub fn update(&self, pod: &Arc<Pod>) {
         self.pod.send_if_modified(|known| {
-            let earlier = &std::mem::replace(known, pod.clone()).metadata;
-            (&earlier.labels, &earlier.annotations) != (&pod.metadata.labels, &pod.metadata.annotations)
+            let earlier = std::mem::replace(known, pod.clone());
+            let (old, new) = (&earlier.metadata, &pod.metadata);
+            (&old.labels, &old.annotations, &earlier.spec) != (&new.labels, &new.annotations, &pod.spec)
         });
     }
 
@@ -70,28 +98,29 @@ struct Task {
     ingredients: Ingredients,
     /// The volumes whose directories have been made or checked.
     prepared: HashSet<String>,
+    progress: Progress,
 }
 
 impl Task {
-    async fn run(mut self, mut pods: watch::Receiver<Arc<Pod>>, states: watch::Sender<State>, wake: Arc<Notify>) {
+    async fn run(mut self, mut pods: watch::Receiver<Arc<Pod>>, reports: watch::Sender<Progress>, wake: Arc<Notify>) {
         let mut patience = Patience::new("");
         loop {
             let pod = pods.borrow_and_update().clone();
-            let pause = match Box::pin(self.converge(&pod)).await {
-                Ok(state) => {
-                    patience.reset();
-                    if states.send_replace(state.clone()) != state {
-                        wake.notify_one();
-                    }
-                    let measuring = limited(&pod).next().map(|_| self.agent.settings.volume_stats_period);
-                    measuring.into_iter().chain(self.ingredients.tokens.until_next_renewal()).min()
+            let failures = Box::pin(self.converge(&pod)).await;
+            if reports.send_replace(self.progress.clone()) != self.progress {
+                wake.notify_one();
+            }
+            let pause = if failures.is_empty() {
+                patience.reset();
+                let measuring = limited(&pod).next().map(|_| self.agent.settings.volume_stats_period);
+                measuring.into_iter().chain(self.ingredients.tokens.until_next_renewal()).min()
+            } else if patience.waited() < QUIET_FAILURES {
+                Some(patience.pause())
+            } else {
+                for failure in failures.into_iter().filter(|failure| !failure.is::<Unsupported>()) {
+                    self.agent.events.warning(pod.reference(), "FailedMount", format!("{failure:#}"));
                 }
-                Err(error) => {
-                    if patience.waited() >= QUIET_FAILURES {
-                        self.agent.events.warning(pod.reference(), "FailedMount", format!("{error:#}"));
-                    }
-                    Some(patience.pause())
-                }
+                Some(patience.pause().max(SHORTEST_LATER_PAUSE))
             };
             drop(pod);
             tokio::select! {
@@ -102,54 +131,81 @@ impl Task {
         }
     }
 
-    /// One volume's failure does not keep the others from being updated.
-    async fn converge(&mut self, pod: &Pod) -> Result<State> {
+    /// Returns the failures. That of one volume does not keep the others from being updated.
+    async fn converge(&mut self, pod: &Pod) -> Vec<anyhow::Error> {
         let directory = pod.directory();
-        let made = DirBuilder::new().recursive(true).mode(0o750).create(&directory);
-        let mut outcome = made.with_context(|| format!("cannot make {}", directory.display()));
-        for volume in pod.spec.volumes.iter().flatten() {
-            let result = self.set_up(pod, volume).await;
-            outcome =
-                outcome.and(result.with_context(|| format!("MountVolume.SetUp failed for volume {:?} ", volume.name)));
+        if let Err(error) = DirBuilder::new().recursive(true).mode(0o750).create(&directory) {
+            return vec![anyhow!("cannot make {}: {error}", directory.display())];
         }
-        for (volume, limit) in limited(pod) {
-            let path = Source::of(volume)?.path(pod, &volume.name);
-            if spawn_blocking(|| mounts::disk_usage(path)).await?? > limit.units().unsigned_abs() {
-                let message = format!("Usage of EmptyDir volume {:?} exceeds the limit \"{limit}\". ", volume.name);
-                return Ok(State::Overfull(message));
+        let (mut ready, mut failures) = (self.progress.ready.take().unwrap_or_default(), Vec::new());
+        for volume in in_use(pod) {
+            match self.set_up(pod, volume).await {
+                Ok(()) => drop(ready.insert(volume.name.clone())),
+                Err(error) => failures.push(error),
             }
         }
-        outcome.map(|()| State::Ready)
+        let refused = failures.iter().filter(|failure| failure.is::<Unsupported>()).map(ToString::to_string);
+        let unsupported = refused.reduce(|all, this| format!("{all}, {this}"));
+        let overfull = overfull(pod).await.map_err(|error| failures.push(error)).ok().flatten();
+        self.progress = Progress { ready: Some(ready), unsupported, overfull };
+        failures
     }
 
     async fn set_up(&mut self, pod: &Pod, volume: &Volume) -> Result<()> {
-        let (source, group) = (Source::of(volume)?, fs_group(pod)?);
-        let path = source.path(pod, &volume.name);
+        let failed = || format!("MountVolume.SetUp failed for volume {:?} ", volume.name);
+        let source = Source::of(pod, volume).with_context(failed)?;
         if !self.prepared.contains(&volume.name) {
-            let node_memory = self.agent.machine.allocatable.get("memory").copied().unwrap_or_default();
-            let size = |own_limit| empty_dir::memory_size(pod, own_limit, node_memory);
-            match &source {
-                Source::HostPath(source) => host_path::prepare(source)?,
-                Source::EmptyDir(source) => {
-                    let size = size(empty_dir::size_limit(source)?);
-                    empty_dir::prepare(&path, empty_dir::is_in_memory(source).then_some(size), group)?;
-                }
-                Source::Projection(projection) => {
-                    empty_dir::prepare(&path, projection.is_in_memory().then(|| size(None)), group)?
-                }
+            if let Source::Claim(claim) = &source {
+                claim.set_up(&self.agent, pod).await?;
             }
+            self.prepare(pod, volume, &source).with_context(failed)?;
             self.prepared.insert(volume.name.clone());
         }
-        if let Source::Projection(projection) = source {
-            atomic::write(&path, projection.files(&self.agent, pod, &mut self.ingredients).await?, group)?;
+        if let Source::Projection(projection) = &source {
+            let files = projection.files(&self.agent, pod, &mut self.ingredients).await.with_context(failed)?;
+            atomic::write(&source.place(pod, &volume.name)?.path, files, fs_group(pod)?).with_context(failed)?;
+        }
+        Ok(())
+    }
+
+    fn prepare(&self, pod: &Pod, volume: &Volume, source: &Source) -> Result<()> {
+        let (Place { path, is_hosts, .. }, group) = (source.place(pod, &volume.name)?, fs_group(pod)?);
+        let node_memory = self.agent.machine.allocatable.get("memory").copied().unwrap_or_default();
+        let size = |own_limit| empty_dir::memory_size(pod, own_limit, node_memory);
+        match source {
+            Source::HostPath(source) => host_path::prepare(source)?,
+            Source::EmptyDir(source) => {
+                let size = size(empty_dir::size_limit(source)?);
+                empty_dir::prepare(&path, empty_dir::is_in_memory(source).then_some(size), group)?;
+            }
+            Source::Projection(projection) => {
+                empty_dir::prepare(&path, projection.is_in_memory().then(|| size(None)), group)?
+            }
+            Source::Claim(_) => {}
+        }
+        let propagates = |mount: &VolumeMount| mount.mount_propagation.as_ref().is_some_and(|mode| mode != "None");
+        if !is_hosts && mounts_of(pod, volume).any(propagates) {
+            mounts::share(&path)?;
         }
         Ok(())
     }
 }
 
-/// The emptyDirs on disk that have a limit. Only measuring can enforce it.
+/// The kubelet's message about the first emptyDir that has outgrown its limit.
+async fn overfull(pod: &Pod) -> Result<Option<String>> {
+    for (volume, limit) in limited(pod) {
+        let path = Source::of(pod, volume)?.place(pod, &volume.name)?.path;
+        if spawn_blocking(|| mounts::disk_usage(path)).await?? > limit.units().unsigned_abs() {
+            return Ok(Some(format!("Usage of EmptyDir volume {:?} exceeds the limit \"{limit}\". ", volume.name)));
+        }
+    }
+    Ok(None)
+}
+
+/// The emptyDirs on disk that have a limit. Only eviction can enforce it, and a critical pod is never evicted.
 fn limited(pod: &Pod) -> impl Iterator<Item = (&Volume, Quantity)> {
-    pod.spec.volumes.iter().flatten().filter_map(|volume| {
+    let is_critical = pod.origin == Origin::File || pod.spec.priority >= Some(CRITICAL_PRIORITY);
+    in_use(pod).filter(move |_| !is_critical).filter_map(|volume| {
         let source = volume.empty_dir.as_ref().filter(|source| !empty_dir::is_in_memory(source))?;
         Some((volume, empty_dir::size_limit(source).ok()??))
     })

@@ -1,21 +1,28 @@
 //! A pod's volumes, in the kubelet's directories.
 
 mod atomic;
+mod claims;
 mod empty_dir;
 mod host_path;
 mod keeper;
+mod mounting;
 mod projection;
+mod sub_path;
 mod tokens;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::{EmptyDirVolumeSource, HostPathVolumeSource, Volume, VolumeMount};
-use nodectl_host::runtime::cri::{self, MountPropagation};
 
+use self::claims::Claim;
+pub use self::claims::groups;
 pub use self::keeper::{Keeper, State};
+pub use self::mounting::mounts;
 use self::projection::Projection;
 use crate::pods::Pod;
+
+const SUB_PATHS: &str = "volume-subpaths";
 
 /// The kinds of volume that the agent provides. Admission has refused the others.
 enum Source<'a> {
@@ -23,46 +30,63 @@ enum Source<'a> {
     EmptyDir(&'a EmptyDirVolumeSource),
     /// Files made from API objects: a configMap, secret, downwardAPI or projected volume.
     Projection(Projection),
+    /// A persistentVolumeClaim or ephemeral volume.
+    Claim(Claim),
+}
+
+/// Where a volume is on the node, and how containers get it.
+struct Place {
+    /// What the kubelet's directories call it: for a claim, the name of its PersistentVolume.
+    name: String,
+    path: PathBuf,
+    is_read_only: bool,
+    /// A path of the host, whose labels and propagation are the operator's business.
+    is_hosts: bool,
 }
 
 impl<'a> Source<'a> {
-    fn of(volume: &'a Volume) -> Result<Self> {
+    fn of(pod: &Pod, volume: &'a Volume) -> Result<Self> {
         let simple = volume.host_path.as_ref().map(Self::HostPath).or(volume.empty_dir.as_ref().map(Self::EmptyDir));
-        simple.or_else(|| Projection::of(volume).map(Self::Projection)).context("its source is not supported")
+        simple
+            .or_else(|| Projection::of(volume).map(Self::Projection))
+            .or_else(|| Claim::of(pod, volume).map(Self::Claim))
+            .context("its source is not supported")
     }
 
-    fn path(&self, pod: &Pod, name: &str) -> PathBuf {
-        let plugin = match self {
-            Self::HostPath(source) => return source.path.clone().into(),
-            Self::EmptyDir(_) => "empty-dir",
-            Self::Projection(projection) => projection.plugin,
+    /// A claim has a place only once it has been set up.
+    fn place(&self, pod: &Pod, name: &str) -> Result<Place> {
+        let (path, is_hosts) = match self {
+            Self::HostPath(source) => (source.path.clone().into(), true),
+            Self::EmptyDir(_) => (own_path(pod, "empty-dir", name), false),
+            Self::Projection(projection) => (own_path(pod, projection.plugin, name), false),
+            Self::Claim(claim) => return claim.place(pod),
         };
-        directory(pod).join(format!("kubernetes.io~{plugin}")).join(name)
+        Ok(Place { name: name.into(), path, is_read_only: false, is_hosts })
     }
 }
 
-/// Holds all of the pod's volumes that are the node's to make and delete.
+/// Holds the pod's volumes, but for those that are paths of the host.
 pub fn directory(pod: &Pod) -> PathBuf {
     pod.directory().join("volumes")
 }
 
-pub fn mount(pod: &Pod, mount: &VolumeMount) -> Result<cri::Mount> {
-    let volume = pod.spec.volumes.iter().flatten().find(|volume| volume.name == mount.name);
-    let source = Source::of(volume.with_context(|| format!("cannot find volume {:?} to mount", mount.name))?)?;
-    let propagation = match mount.mount_propagation.as_deref() {
-        None | Some("None") => MountPropagation::PropagationPrivate,
-        Some("HostToContainer") => MountPropagation::PropagationHostToContainer,
-        Some("Bidirectional") => MountPropagation::PropagationBidirectional,
-        Some(other) => bail!("invalid mountPropagation {other:?}"),
-    };
-    Ok(cri::Mount {
-        host_path: source.path(pod, &mount.name).to_string_lossy().into(),
-        container_path: Path::new("/").join(&mount.mount_path).to_string_lossy().into(),
-        // Always for a projection: the agent writes there as root, and must find only what it left.
-        readonly: mount.read_only == Some(true) || matches!(source, Source::Projection(_)),
-        selinux_relabel: !matches!(source, Source::HostPath(_)),
-        propagation: propagation.into(),
-    })
+/// They hold all that is mounted or made for the pod's volumes, in the order in which to remove it.
+pub fn directories(pod: &Pod) -> [PathBuf; 2] {
+    [pod.directory().join(SUB_PATHS), directory(pod)]
+}
+
+fn own_path(pod: &Pod, plugin: &str, name: &str) -> PathBuf {
+    directory(pod).join(format!("kubernetes.io~{plugin}")).join(name)
+}
+
+fn mounts_of<'a>(pod: &'a Pod, volume: &'a Volume) -> impl Iterator<Item = &'a VolumeMount> {
+    let all = pod.containers().flat_map(|container| container.volume_mounts.iter().flatten());
+    all.filter(|mount| mount.name == volume.name)
+}
+
+/// A volume that no container mounts is not set up, so it cannot hold the pod back.
+fn in_use(pod: &Pod) -> impl Iterator<Item = &Volume> {
+    pod.spec.volumes.iter().flatten().filter(|volume| mounts_of(pod, volume).next().is_some())
 }
 
 /// The group that owns the pod's volumes.

@@ -69,9 +69,7 @@ impl Projection {
                     ingredients.objects.entry(reference.clone()).or_insert_with(|| agent.objects.subscribe(&reference));
                 let optional = optional == Some(true);
                 match subscription.content().await.with_context(|| reference.to_string())? {
-                    Some(data) => {
-                        files.extend(self.select(&data, items, optional).with_context(|| reference.to_string())?)
-                    }
+                    Some(data) => files.extend(self.select(kind, &data, items, optional)?),
                     None if optional => {}
                     None => bail!("{reference} not found"),
                 }
@@ -90,12 +88,16 @@ impl Projection {
         Ok(files)
     }
 
-    fn select(&self, data: &Data, items: &Option<Vec<KeyToPath>>, optional: bool) -> Result<Files> {
+    fn select(&self, kind: Kind, data: &Data, items: &Option<Vec<KeyToPath>>, optional: bool) -> Result<Files> {
         let Some(items) = items.as_ref().filter(|items| !items.is_empty()) else {
             return Ok(data.iter().map(|(key, content)| (key.into(), self.file(content.clone(), None))).collect());
         };
+        let complaint = match kind {
+            Kind::ConfigMap => "configmap references non-existent config key",
+            Kind::Secret => "references non-existent secret key",
+        };
         let pick = |item: &KeyToPath| {
-            let content = data.get(&item.key).with_context(|| format!("references non-existent key: {}", item.key))?;
+            let content = data.get(&item.key).with_context(|| format!("{complaint}: {}", item.key))?;
             Ok((item.path.clone().into(), self.file(content.clone(), item.mode)))
         };
         items.iter().filter(|item| !optional || data.contains_key(&item.key)).map(pick).collect()
@@ -134,9 +136,10 @@ impl Ingredients {
 /// The user of all the pod's containers, if they name one and the same.
 fn sole_user(pod: &Pod) -> Option<u32> {
     let shared = pod.spec.security_context.as_ref().and_then(|context| context.run_as_user);
-    let mut users = pod
-        .containers()
-        .map(|container| container.security_context.as_ref().and_then(|own| own.run_as_user).or(shared));
+    // Not its ephemeral containers: one that is added must not take the token from the others.
+    let containers = pod.spec.init_containers.iter().flatten().chain(&pod.spec.containers);
+    let mut users =
+        containers.map(|container| container.security_context.as_ref().and_then(|own| own.run_as_user).or(shared));
     let first = users.next()??;
     users.all(|user| user == Some(first)).then_some(first)?.try_into().ok()
 }

@@ -203,7 +203,14 @@ impl Worker {
         let Some(volumes) = &self.volumes else { return };
         volumes.update(&self.pod);
         let state = volumes.state();
-        observed.volumes_ready = state != volumes::State::Preparing;
+        observed.volumes_ready = state == volumes::State::Ready;
+        let earlier = observed.refusal.take();
+        if let volumes::State::Unsupported(fields) = &state {
+            let refusal = observed.refusal.insert(admission::unsupported(fields));
+            if earlier.as_ref() != Some(refusal) {
+                self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
+            }
+        }
         if let (volumes::State::Overfull(message), None) = (state, &observed.verdict) {
             self.fail(Failure::new("Evicted", message));
         }

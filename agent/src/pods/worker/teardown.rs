@@ -12,8 +12,10 @@ use crate::pods::Pod;
 use crate::{Agent, containers, logs, volumes};
 
 pub async fn release_volumes(pod: &Pod) {
-    let patience = Patience::new(format!("cannot release the volumes of {}", pod.full_name()));
-    patience.until(|| discard(volumes::directory(pod))).await;
+    for directory in volumes::directories(pod) {
+        let patience = Patience::new(format!("cannot release the volumes of {}", pod.full_name()));
+        patience.until(|| discard(directory.clone())).await;
+    }
 }
 
 /// The pod's directory goes last, since it is what marks an unfinished removal after a restart.
@@ -33,6 +35,7 @@ pub async fn remove(agent: &Agent, pod: &Pod) {
     Patience::new(format!("cannot remove the pod {}", pod.full_name())).until(attempt).await;
 }
 
+/// What is still mounted after the first step fails the second, and is not entered.
 async fn discard(directory: PathBuf) -> Result<()> {
     spawn_blocking(move || mounts::unmount_beneath(&directory).and_then(|()| mounts::remove_tree(&directory))).await?
 }

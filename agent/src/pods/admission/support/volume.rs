@@ -2,8 +2,9 @@
 
 use k8s_openapi::api::core::v1::{
     ConfigMapProjection, ConfigMapVolumeSource, DownwardAPIProjection, DownwardAPIVolumeFile, DownwardAPIVolumeSource,
-    EmptyDirVolumeSource, HostPathVolumeSource, KeyToPath, ProjectedVolumeSource, SecretProjection, SecretVolumeSource,
-    ServiceAccountTokenProjection, Volume, VolumeMount, VolumeProjection,
+    EmptyDirVolumeSource, EphemeralVolumeSource, HostPathVolumeSource, KeyToPath, PersistentVolumeClaimVolumeSource,
+    ProjectedVolumeSource, SecretProjection, SecretVolumeSource, ServiceAccountTokenProjection, Volume, VolumeMount,
+    VolumeProjection,
 };
 
 use super::{Review, is_other_than, is_set};
@@ -20,8 +21,8 @@ impl Review {
             name: _,
             read_only: _,
             recursive_read_only,
-            sub_path,
-            sub_path_expr,
+            sub_path: _,
+            sub_path_expr: _,
         } = mount;
         self.refuse(
             path,
@@ -29,8 +30,6 @@ impl Review {
                 ("bindMountOptions", is_set(bind_mount_options)),
                 // `IfPossible` allows for a node that cannot.
                 ("recursiveReadOnly", recursive_read_only.as_deref() == Some("Enabled")),
-                ("subPath", is_set(sub_path)),
-                ("subPathExpr", is_set(sub_path_expr)),
             ],
         );
     }
@@ -79,7 +78,6 @@ impl Review {
                 ("cephfs", cephfs.is_some()),
                 ("cinder", cinder.is_some()),
                 ("csi", csi.is_some()),
-                ("ephemeral", ephemeral.is_some()),
                 ("fc", fc.is_some()),
                 ("flexVolume", flex_volume.is_some()),
                 ("flocker", flocker.is_some()),
@@ -89,7 +87,6 @@ impl Review {
                 ("image", image.is_some()),
                 ("iscsi", iscsi.is_some()),
                 ("nfs", nfs.is_some()),
-                ("persistentVolumeClaim", persistent_volume_claim.is_some()),
                 ("photonPersistentDisk", photon_persistent_disk.is_some()),
                 ("portworxVolume", portworx_volume.is_some()),
                 ("quobyte", quobyte.is_some()),
@@ -100,8 +97,19 @@ impl Review {
                 (UNKNOWN, *volume == Volume { name: name.clone(), ..Default::default() }),
             ],
         );
-        self.needs_api(path, [("configMap", config_map.is_some()), ("secret", secret.is_some())]);
+        self.needs_api(
+            path,
+            [
+                ("configMap", config_map.is_some()),
+                ("ephemeral", ephemeral.is_some()),
+                ("persistentVolumeClaim", persistent_volume_claim.is_some()),
+                ("secret", secret.is_some()),
+            ],
+        );
 
+        // What a claim is bound to is reviewed once it is bound.
+        let (None | Some(PersistentVolumeClaimVolumeSource { claim_name: _, read_only: _ })) = persistent_volume_claim;
+        let (None | Some(EphemeralVolumeSource { volume_claim_template: _ })) = ephemeral;
         let (None | Some(HostPathVolumeSource { path: _, type_: _ })) = host_path;
         if let Some(EmptyDirVolumeSource { medium, mode, size_limit: _ }) = empty_dir {
             self.refuse(

@@ -1,68 +1,21 @@
-//! Mounts, and walking trees that may hold them.
+//! Deleting and measuring trees that may hold mounts.
 //!
 //! Pods write into these trees, so a walk goes from descriptor to descriptor. It follows no link, and enters no mount,
 //! not even a bind mount of the same file system.
 
 use std::collections::HashSet;
-use std::ffi::{CStr, CString, OsString};
+use std::ffi::{CStr, CString};
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use rustix::fs::{AtFlags, CWD, Dir, Mode, OFlags, ResolveFlags, StatxAttributes, StatxFlags};
+use rustix::fs::{AtFlags, Dir, Mode, OFlags, ResolveFlags, StatxFlags};
 use rustix::io::Errno;
-use rustix::mount::{MountFlags, UnmountFlags};
 
-const DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
-
-pub fn is_mount_point(path: impl AsRef<Path>) -> Result<bool> {
-    let path = path.as_ref();
-    let status = rustix::fs::statx(CWD, path, AtFlags::SYMLINK_NOFOLLOW, StatxFlags::empty())
-        .with_context(|| format!("cannot examine {}", path.display()))?;
-    Ok(status.stx_attributes.contains(StatxAttributes::MOUNT_ROOT))
-}
-
-/// Mounts a tmpfs of at most `bytes` on a directory, unless something is mounted there.
-pub fn mount_tmpfs(directory: impl AsRef<Path>, bytes: u64) -> Result<()> {
-    let directory = directory.as_ref();
-    if is_mount_point(directory)? {
-        return Ok(());
-    }
-    let options = CString::new(format!("size={bytes}"))?;
-    rustix::mount::mount("tmpfs", directory, "tmpfs", MountFlags::empty(), options.as_c_str())
-        .with_context(|| format!("cannot mount a tmpfs on {}", directory.display()))
-}
-
-/// Unmounts everything below `directory`, but not a mount on the directory itself. It need not exist.
-pub fn unmount_beneath(directory: impl AsRef<Path>) -> Result<()> {
-    unmount_all(directory, UnmountFlags::empty())
-}
-
-/// As [`unmount_beneath`], but also aborts what a network file system has under way, which can lose its writes.
-pub fn force_unmount_beneath(directory: impl AsRef<Path>) -> Result<()> {
-    unmount_all(directory, UnmountFlags::FORCE)
-}
-
-fn unmount_all(directory: impl AsRef<Path>, flags: UnmountFlags) -> Result<()> {
-    let directory = match fs::canonicalize(&directory) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-        resolved => resolved.with_context(|| format!("cannot resolve {}", directory.as_ref().display()))?,
-    };
-    let table = fs::read("/proc/self/mountinfo").context("cannot read /proc/self/mountinfo")?;
-    let beneath = |point: &PathBuf| point.starts_with(&directory) && *point != directory;
-    let mut outcome = Ok(());
-    // Newest first, since a later mount may cover an earlier one.
-    for point in mount_points(&table).into_iter().rev().filter(beneath) {
-        match rustix::mount::unmount(&point, flags | UnmountFlags::NOFOLLOW | UnmountFlags::DETACH) {
-            // Unmounting one of a set of peers takes the others with it.
-            Ok(()) | Err(Errno::INVAL | Errno::NOENT) => {}
-            Err(error) => outcome = outcome.and(Err(anyhow!("cannot unmount {}: {error}", point.display()))),
-        }
-    }
-    outcome
-}
+pub(super) const DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
+pub(super) const CONFINED: ResolveFlags = ResolveFlags::NO_SYMLINKS.union(ResolveFlags::NO_XDEV);
 
 /// Deletes what is in `directory`, which itself stays and may be a mount, a link or absent.
 /// A mount inside it is left whole and is an error; all else is still deleted.
@@ -103,7 +56,7 @@ pub fn disk_usage(directory: impl AsRef<Path>) -> Result<u64> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub(super) enum Kind {
     Directory,
     Mount,
     Other,
@@ -119,7 +72,7 @@ fn unlink(parent: BorrowedFd, name: &CStr, kind: Kind) -> io::Result<()> {
 
 /// Visits `names` in `top` and all below them, a directory after its contents. It goes on after an error, and returns
 /// the first. The stack is explicit because a pod chooses the depth.
-fn walk(
+pub(super) fn walk(
     top_path: &Path,
     top: OwnedFd,
     names: Vec<CString>,
@@ -159,13 +112,12 @@ fn walk(
 }
 
 fn enter(parent: &OwnedFd, name: &CStr) -> rustix::io::Result<(OwnedFd, Vec<CString>)> {
-    let confined = ResolveFlags::NO_SYMLINKS | ResolveFlags::NO_XDEV;
-    let directory = rustix::fs::openat2(parent, name, DIRECTORY, Mode::empty(), confined)?;
+    let directory = rustix::fs::openat2(parent, name, DIRECTORY, Mode::empty(), CONFINED)?;
     let names = names_in(&directory)?;
     Ok((directory, names))
 }
 
-fn names_in(directory: &OwnedFd) -> rustix::io::Result<Vec<CString>> {
+pub(super) fn names_in(directory: &OwnedFd) -> rustix::io::Result<Vec<CString>> {
     Dir::read_from(directory)?
         .map(|entry| entry.map(|entry| entry.file_name().to_owned()))
         .filter(|name| !name.as_ref().is_ok_and(|name| matches!(name.to_bytes(), b"." | b"..")))
@@ -179,23 +131,9 @@ fn open_if_there(directory: &Path) -> Result<Option<OwnedFd>> {
     }
 }
 
-/// The fifth field of each line, in which the kernel writes blanks and backslashes as octal escapes.
-fn mount_points(table: &[u8]) -> Vec<PathBuf> {
-    let unescape = |field: &[u8]| {
-        let mut pieces = field.split(|&byte| byte == b'\\');
-        let mut path = pieces.next().unwrap_or_default().to_vec();
-        for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(3)) {
-            path.push(digits.iter().fold(0, |byte, digit| byte << 3 | digit & 7));
-            path.extend(rest);
-        }
-        PathBuf::from(OsString::from_vec(path))
-    };
-    let lines = table.split(|&byte| byte == b'\n');
-    lines.filter_map(|line| line.split(|&byte| byte == b' ').nth(4)).map(unescape).collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::os::unix::fs::symlink;
 
     use super::*;
@@ -236,11 +174,5 @@ mod tests {
     fn usage_counts_a_file_once_and_nothing_outside() {
         let usage = disk_usage(scene().path().join("top")).unwrap();
         assert!((1..1 << 19).contains(&usage), "{usage}");
-    }
-
-    #[test]
-    fn mount_points_are_unescaped() {
-        let table = b"1 0 0:1 / / rw - ext4 a rw\n2 1 0:2 / /a\\040b\\134c rw - tmpfs b rw\n";
-        assert_eq!(mount_points(table), [Path::new("/"), Path::new("/a b\\c")]);
     }
 }

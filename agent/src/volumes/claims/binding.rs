@@ -1,0 +1,154 @@
+//! What a claim is bound to. It is recorded in the pod's directory, so that a pod which has its volume keeps it over a
+//! restart of the agent, whatever has since become of the claim or of the node's labels.
+
+use std::path::PathBuf;
+use std::{fmt, fs, io};
+
+use anyhow::{Context, Result, ensure};
+use k8s_openapi::api::core::v1::{HostPathVolumeSource, LocalVolumeSource, PersistentVolume, PersistentVolumeSpec};
+use nodectl_host::durable;
+use nodectl_host::mounts::Options;
+use serde::{Deserialize, Serialize};
+
+use super::Claim;
+use crate::pods::Pod;
+
+const GROUP_ANNOTATION: &str = "pv.beta.kubernetes.io/gid";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Binding {
+    /// The PersistentVolume's.
+    pub name: String,
+    pub storage: Storage,
+    /// A supplemental group for the pod's containers.
+    pub group: Option<i64>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Storage {
+    HostPath(HostPathVolumeSource),
+    Local { path: PathBuf, mount_options: Vec<String> },
+}
+
+/// Names what a PersistentVolume asks for and the agent does not do.
+#[derive(Debug)]
+pub struct Unsupported(String);
+
+impl Unsupported {
+    pub(super) fn new(claim: &Claim, persistent_volume: &str, what: &str) -> Self {
+        Self(format!("{what} of PersistentVolume {persistent_volume} (spec.volumes[{}])", claim.volume))
+    }
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unsupported {}
+
+impl Binding {
+    pub fn of(claim: &Claim, volume: &PersistentVolume) -> Result<Self> {
+        let name = volume.metadata.name.clone().unwrap_or_default();
+        let group = volume.metadata.annotations.as_ref().and_then(|all| all.get(GROUP_ANNOTATION)?.parse().ok());
+        // With no `..`, so that a new field breaks the build. Those bound to `_` are the controllers' business.
+        let PersistentVolumeSpec {
+            access_modes: _,
+            aws_elastic_block_store,
+            azure_disk,
+            azure_file,
+            capacity: _,
+            cephfs,
+            cinder,
+            claim_ref: _,
+            csi,
+            fc,
+            flex_volume,
+            flocker,
+            gce_persistent_disk,
+            glusterfs,
+            host_path,
+            iscsi,
+            local,
+            mount_options,
+            nfs,
+            // The lookup has checked it.
+            node_affinity: _,
+            persistent_volume_reclaim_policy: _,
+            photon_persistent_disk,
+            portworx_volume,
+            quobyte,
+            rbd,
+            scale_io,
+            storage_class_name: _,
+            storageos,
+            volume_attributes_class_name: _,
+            volume_mode,
+            vsphere_volume,
+        } = volume.spec.clone().unwrap_or_default();
+        let refusals = [
+            ("spec.awsElasticBlockStore", aws_elastic_block_store.is_some()),
+            ("spec.azureDisk", azure_disk.is_some()),
+            ("spec.azureFile", azure_file.is_some()),
+            ("spec.cephfs", cephfs.is_some()),
+            ("spec.cinder", cinder.is_some()),
+            ("spec.csi", csi.is_some()),
+            ("spec.fc", fc.is_some()),
+            ("spec.flexVolume", flex_volume.is_some()),
+            ("spec.flocker", flocker.is_some()),
+            ("spec.gcePersistentDisk", gce_persistent_disk.is_some()),
+            ("spec.glusterfs", glusterfs.is_some()),
+            ("spec.iscsi", iscsi.is_some()),
+            ("spec.nfs", nfs.is_some()),
+            ("spec.photonPersistentDisk", photon_persistent_disk.is_some()),
+            ("spec.portworxVolume", portworx_volume.is_some()),
+            ("spec.quobyte", quobyte.is_some()),
+            ("spec.rbd", rbd.is_some()),
+            ("spec.scaleIO", scale_io.is_some()),
+            ("spec.storageos", storageos.is_some()),
+            ("spec.vsphereVolume", vsphere_volume.is_some()),
+            ("spec.volumeMode: Block", volume_mode.is_some_and(|mode| mode != "Filesystem")),
+        ];
+        let mount_options = mount_options.unwrap_or_default();
+        let storage = match (refusals.iter().find(|(_, asked)| *asked), local, host_path) {
+            (Some((field, _)), ..) => Err(Unsupported::new(claim, &name, field))?,
+            // The API gives fsType a meaning only for a block device.
+            (None, Some(LocalVolumeSource { path, fs_type: _ }), _) => {
+                Storage::Local { path: path.into(), mount_options }
+            }
+            (None, None, Some(source)) => {
+                ensure!(
+                    mount_options.is_empty(),
+                    "MountVolume.MountOptionSupport check failed for volume {name:?} : mount options are not supported \
+                     for this volume type"
+                );
+                Storage::HostPath(source)
+            }
+            (None, None, None) => Err(Unsupported::new(claim, &name, "the source, unknown to this version,"))?,
+        };
+        Ok(Self { name, storage, group })
+    }
+
+    pub fn recorded(pod: &Pod, claim: &Claim) -> Result<Option<Self>> {
+        let file = record_file(pod, claim);
+        let read = || match fs::read(&file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow::Ok(None),
+            content => Ok(Some(serde_json::from_slice(&content?)?)),
+        };
+        read().with_context(|| format!("cannot read {}", file.display()))
+    }
+
+    pub fn record(&self, pod: &Pod, claim: &Claim) -> Result<()> {
+        durable::write(record_file(pod, claim), serde_json::to_vec(self)?, 0o600)
+    }
+}
+
+pub fn options(claim: &Claim, persistent_volume: &str, mount_options: &[String]) -> Result<Options, Unsupported> {
+    Options::parse(mount_options)
+        .map_err(|option| Unsupported::new(claim, persistent_volume, &format!("spec.mountOptions[{option}]")))
+}
+
+fn record_file(pod: &Pod, claim: &Claim) -> PathBuf {
+    pod.directory().join("claims").join(format!("{}.json", claim.volume))
+}

@@ -1,0 +1,77 @@
+//! A local PersistentVolume: a directory of the node, mounted in the pod's directory and handed to its fsGroup.
+
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result, anyhow};
+use nodectl_host::mounts::{self, Options};
+use tokio::task::spawn_blocking;
+use tracing::warn;
+
+use super::{Claim, Unsupported};
+use crate::Agent;
+use crate::pods::{PODS_DIR, Pod};
+use crate::volumes::{fs_group, own_path};
+
+pub fn mount_point(pod: &Pod, name: &str) -> PathBuf {
+    own_path(pod, "local-volume", name)
+}
+
+pub fn check(claim: &Claim, name: &str, path: &Path) -> Result<()> {
+    let fault = match fs::metadata(path).map(|found| found.file_type()) {
+        Ok(kind) if kind.is_dir() => return Ok(()),
+        Ok(kind) if kind.is_block_device() => Err(Unsupported::new(claim, name, "a block device as spec.local.path"))?,
+        Ok(_) => anyhow!("only directory and block device are supported"),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow!("path {path:?} does not exist"),
+        Err(error) => error.into(),
+    };
+    Err(fault).with_context(|| format!("MountVolume.NewMounter initialization failed for volume {name:?} "))
+}
+
+pub async fn mount(agent: &Agent, pod: &Pod, name: &str, path: &Path, options: Options) -> Result<()> {
+    let target = mount_point(pod, name);
+    // Before the mount, which then says that this has been done.
+    if let Some(group) = fs_group(pod)?
+        && !is_mounted(&target)
+    {
+        if is_in_use(pod, &target)? {
+            warn_of_other_group(agent, pod, name, fs::metadata(path)?.gid(), group);
+        } else if !options.is_read_only() && !mounts::is_read_only(path)? {
+            give_to_group(pod, path, group).await?;
+        }
+    }
+    mounts::Source::open(path)?.bind(&target, options)
+}
+
+fn is_mounted(target: &Path) -> bool {
+    mounts::is_mount_point(target).unwrap_or(false)
+}
+
+/// Whether some pod has the volume that this one is to get at `target`. Its files are then not taken from that pod.
+fn is_in_use(pod: &Pod, target: &Path) -> Result<bool> {
+    let within = target.strip_prefix(pod.directory())?;
+    Ok(fs::read_dir(PODS_DIR)?.flatten().any(|other| is_mounted(&other.path().join(within))))
+}
+
+fn warn_of_other_group(agent: &Agent, pod: &Pod, name: &str, present: u32, wanted: u32) {
+    if present != wanted {
+        let message = format!(
+            "The requested fsGroup is {wanted}, but the volume {name} has GID {present}. The volume may not be shareable."
+        );
+        agent.events.warning(pod.reference(), "AlreadyMountedVolume", message);
+    }
+}
+
+async fn give_to_group(pod: &Pod, path: &Path, group: u32) -> Result<()> {
+    let policy = pod.spec.security_context.as_ref().and_then(|context| context.fs_group_change_policy.as_deref());
+    if policy == Some("OnRootMismatch") && mounts::is_given_to_group(path, group) {
+        return Ok(());
+    }
+    let path = path.to_owned();
+    // As under the kubelet, a file that cannot be changed does not keep the pod from starting.
+    if let Err(error) = spawn_blocking(move || mounts::give_to_group(&path, group)).await? {
+        warn!("cannot give all of a volume of {} to its fsGroup: {error:#}", pod.full_name());
+    }
+    Ok(())
+}
