@@ -358,7 +358,7 @@ fn a_pod_waits_until_its_claim_is_bound_to_a_volume_of_its_node() {
     provide(&namespace, "elsewhere", local("/tmp", "w2"));
     provide(&namespace, "pathless", local("/var/lib/pathless", "w1"));
     provide(&namespace, "optioned", json!({ "hostPath": { "path": "/tmp" }, "mountOptions": ["noexec"] }));
-    make_claim(&namespace, "foreign-v", claim_spec("none"));
+    provide(&namespace, "foreign-v", host_path("/tmp"));
     let ephemeral = |volume| json!({ "ephemeral": { "volumeClaimTemplate": { "spec": claim_spec(volume) } } });
     let cases = [
         ("elsewhere", claimed("elsewhere"), r#"NodeAffinity check failed for volume "elsewhere" : no matching"#),

@@ -19,14 +19,12 @@ use super::projection::Ingredients;
 use super::{Place, Source, atomic, empty_dir, fs_group, host_path, in_use, mounts_of};
 use crate::Agent;
 use crate::patience::{Patience, changed, sleep_or_park};
-use crate::pods::{Origin, Pod};
+use crate::pods::Pod;
 
 /// A new pod's first requests are often refused for a few milliseconds, which is not worth an event.
 const QUIET_FAILURES: Duration = Duration::from_secs(1);
 /// A claim can only be polled, and may stay unbound for long.
 const SHORTEST_LATER_PAUSE: Duration = Duration::from_millis(500);
-/// That of `system-cluster-critical`.
-const CRITICAL_PRIORITY: i32 = 2_000_000_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum State {
@@ -204,8 +202,7 @@ async fn overfull(pod: &Pod) -> Result<Option<String>> {
 
 /// The emptyDirs on disk that have a limit. Only eviction can enforce it, and a critical pod is never evicted.
 fn limited(pod: &Pod) -> impl Iterator<Item = (&Volume, Quantity)> {
-    let is_critical = pod.origin == Origin::File || pod.spec.priority >= Some(CRITICAL_PRIORITY);
-    in_use(pod).filter(move |_| !is_critical).filter_map(|volume| {
+    in_use(pod).filter(|_| !pod.is_critical()).filter_map(|volume| {
         let source = volume.empty_dir.as_ref().filter(|source| !empty_dir::is_in_memory(source))?;
         Some((volume, empty_dir::size_limit(source).ok()??))
     })

@@ -36,6 +36,9 @@ pub async fn persistent_volume(agent: &Agent, pod: &Pod, claim: &Claim) -> Resul
 
 fn bound_name<'a>(pod: &Pod, claim: &Claim, found: &'a PersistentVolumeClaim) -> Result<&'a str> {
     ensure!(found.metadata.deletion_timestamp.is_none(), "PVC is being deleted");
+    let is_bound = found.status.as_ref().is_some_and(|status| status.phase.as_deref() == Some("Bound"));
+    let name = found.spec.as_ref().and_then(|spec| spec.volume_name.as_deref());
+    let name = name.filter(|_| is_bound).context("PVC is not bound")?;
     let mut owners = found.metadata.owner_references.iter().flatten();
     ensure!(
         !claim.is_ephemeral || owners.any(|owner| owner.controller == Some(true) && owner.uid == pod.uid),
@@ -44,8 +47,7 @@ fn bound_name<'a>(pod: &Pod, claim: &Claim, found: &'a PersistentVolumeClaim) ->
         claim.name,
         pod.full_name()
     );
-    let is_bound = found.status.as_ref().is_some_and(|status| status.phase.as_deref() == Some("Bound"));
-    found.spec.as_ref().and_then(|spec| spec.volume_name.as_deref()).filter(|_| is_bound).context("PVC is not bound")
+    Ok(name)
 }
 
 #[cfg(test)]
