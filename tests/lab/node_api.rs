@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{KUBECTL, Pod, eventually, shared};
+use crate::harness::{KUBECTL, Namespace, Pod, eventually, shared};
 
 /// The API server's own credentials.
 const CURL: &str = "curl -ks --cert /etc/kubernetes/pki/apiserver-kubelet-client.crt \
@@ -32,6 +32,22 @@ fn status(curl: &str, path: &str) -> String {
 fn named<'a>(list: &'a Value, pointer: &str, name: &str) -> &'a Value {
     let mut items = list.as_array().into_iter().flatten();
     items.find(|item| item.pointer(pointer).is_some_and(|found| found == name)).unwrap_or(&Value::Null)
+}
+
+/// The claim `data`, on a local PersistentVolume that is a file system of its own.
+fn provide_claim(namespace: &Namespace) {
+    shared().near.sh("mkdir -p /var/lib/usage; mount -t tmpfs -o size=20m tmpfs /var/lib/usage");
+    let on_node = json!({ "key": "kubernetes.io/hostname", "operator": "In", "values": ["w1"] });
+    let volume = json!({
+        "local": { "path": "/var/lib/usage" },
+        "capacity": { "storage": "1Gi" },
+        "nodeAffinity": { "required": { "nodeSelectorTerms": [{ "matchExpressions": [on_node] }] } },
+    });
+    let claim = json!({ "volumeName": "usage", "resources": { "requests": { "storage": "1Gi" } } });
+    for (kind, name, mut spec) in [("PersistentVolume", "usage", volume), ("PersistentVolumeClaim", "data", claim)] {
+        spec["accessModes"] = json!(["ReadWriteOnce"]);
+        namespace.apply(&json!({ "apiVersion": "v1", "kind": kind, "metadata": { "name": name }, "spec": spec }));
+    }
 }
 
 #[test]
@@ -183,13 +199,15 @@ fn a_follower_sees_every_line_across_rotations() {
 fn statistics_show_what_a_pod_uses() {
     const MEGABYTE: u64 = 1 << 20;
     let namespace = shared().namespace("usage");
+    provide_claim(&namespace);
     let fill = "fill() { head -c $(($1 << 20)) /dev/urandom > $2; }; fill 1 /disk/f; fill 2 /memory/f; fill 3 /tmp/f
-                ln -s /usr /disk/link; seq 20000; touch /tmp/full; sleep 600";
+                fill 5 /claimed/f; ln -s /usr /disk/link; seq 20000; touch /tmp/full; sleep 600";
     let pod = Pod::new("p", fill)
         .container(json!({
             "resources": { "limits": { "memory": "64Mi" } },
             "readinessProbe": { "exec": { "command": ["test", "-e", "/tmp/full"] }, "periodSeconds": 1 },
         }))
+        .volume("claimed", json!({ "persistentVolumeClaim": { "claimName": "data" } }))
         .volume("disk", json!({ "emptyDir": {} }))
         .volume("memory", json!({ "emptyDir": { "medium": "Memory" } }));
     namespace.running(&pod.on("w1"));
@@ -201,8 +219,8 @@ fn statistics_show_what_a_pod_uses() {
         || serde_json::from_str::<Value>(&fetch("/stats/summary")).unwrap(),
         |summary| {
             let pod = own(summary);
-            let volumes = ["disk", "memory"].map(|name| megabytes(named(&pod["volume"], "/name", name)));
-            megabytes(&pod["containers"][0]["rootfs"]) == Some(3) && volumes == [Some(1), Some(2)]
+            let volumes = ["disk", "memory", "claimed"].map(|name| megabytes(named(&pod["volume"], "/name", name)));
+            megabytes(&pod["containers"][0]["rootfs"]) == Some(3) && volumes == [Some(1), Some(2), Some(5)]
         },
     );
     let (node, pod) = (&summary["node"], own(&summary));
@@ -240,6 +258,7 @@ fn statistics_show_what_a_pod_uses() {
         r#"kubelet_node_name{node="w1"} 1"#,
         r#"kubelet_container_log_filesystem_used_bytes{container="main",namespace="usage",pod="p","#,
         r#"kubelet_http_requests_total{long_running="false",method="GET",path="stats",server_type="readwrite"}"#,
+        r#"kubelet_volume_stats_capacity_bytes{namespace="usage",persistentvolumeclaim="data"} 20971520"#,
         "kubelet_running_pods ",
         "process_resident_memory_bytes ",
     ] {
