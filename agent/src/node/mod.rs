@@ -1,5 +1,6 @@
 //! This machine as a Node: registration, status and heartbeat.
 
+pub mod affinity;
 mod conditions;
 mod health;
 mod lease;

@@ -6,6 +6,8 @@ use std::time::Duration;
 use k8s_openapi::api::core::v1::{self, Container, ContainerStatus, ObjectReference, PodSpec, PodStatus};
 use kube::api::ObjectMeta;
 
+use crate::statuses;
+
 pub const PODS_DIR: &str = "/var/lib/kubelet/pods";
 
 /// The annotations by which the kubelet marks where a pod came from.
@@ -104,7 +106,7 @@ impl Pod {
 
     /// The status of each, as the API server has it.
     pub fn reported_containers(&self) -> impl Iterator<Item = &ContainerStatus> {
-        statuses_in(&self.reported)
+        statuses::of_containers(&self.reported)
     }
 
     pub fn container(&self, name: &str) -> Option<&Container> {
@@ -176,9 +178,4 @@ impl Pod {
         let metadata = serde_json::json!({"namespace": "space", "name": "web", "uid": "u1", "labels": {"app": "a\"b"}});
         Self::new(serde_json::from_value(serde_json::json!({"metadata": metadata, "spec": spec})).unwrap(), Origin::Api)
     }
-}
-
-pub fn statuses_in(status: &PodStatus) -> impl Iterator<Item = &ContainerStatus> {
-    let lists = [&status.init_container_statuses, &status.container_statuses, &status.ephemeral_container_statuses];
-    lists.into_iter().flatten().flatten()
 }

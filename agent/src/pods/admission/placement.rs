@@ -1,6 +1,6 @@
 //! Whether this is a node that the pod asked for.
 
-use k8s_openapi::api::core::v1::{Node, NodeSelectorRequirement, NodeSelectorTerm, PodSpec, Taint, Toleration};
+use k8s_openapi::api::core::v1::{Node, PodSpec, Taint, Toleration};
 
 use super::is_newcomer;
 use crate::patience::Patience;
@@ -44,30 +44,10 @@ fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
 
 fn selects(spec: &PodSpec, node: &Node) -> bool {
     let label = |key: &str| node.metadata.labels.as_ref()?.get(key);
-    let matches = |term: &NodeSelectorTerm| {
-        let by_label = term.match_expressions.iter().flatten().map(|rule| holds(rule, label(&rule.key)));
-        let by_name = term.match_fields.iter().flatten().map(|rule| holds(rule, node.metadata.name.as_ref()));
-        by_label.chain(by_name).reduce(|all, this| all && this).unwrap_or(false)
-    };
     let affinity = spec.affinity.as_ref().and_then(|affinity| affinity.node_affinity.as_ref());
     let required = affinity.and_then(|affinity| affinity.required_during_scheduling_ignored_during_execution.as_ref());
     spec.node_selector.iter().flatten().all(|(key, value)| label(key) == Some(value))
-        && required.is_none_or(|selector| selector.node_selector_terms.iter().any(matches))
-}
-
-fn holds(rule: &NodeSelectorRequirement, value: Option<&String>) -> bool {
-    let values = rule.values.as_deref().unwrap_or_default();
-    let number = |text: Option<&String>| text?.parse::<i64>().ok();
-    let numbers = number(value).zip(number(values.first()));
-    match rule.operator.as_str() {
-        "In" => value.is_some_and(|value| values.contains(value)),
-        "NotIn" => value.is_none_or(|value| !values.contains(value)),
-        "Exists" => value.is_some(),
-        "DoesNotExist" => value.is_none(),
-        "Gt" => numbers.is_some_and(|(value, bound)| value > bound),
-        "Lt" => numbers.is_some_and(|(value, bound)| value < bound),
-        _ => false,
-    }
+        && required.is_none_or(|selector| node::affinity::selects(selector, node))
 }
 
 #[cfg(test)]

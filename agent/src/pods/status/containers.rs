@@ -11,7 +11,8 @@ use super::{Surroundings, kubelet_name};
 use crate::containers::PULL_FAILED;
 use crate::pods::observed::{Failure, Instance, Observed, State, Subject};
 use crate::pods::plan::{Plan, Stage, restarts};
-use crate::pods::pod::{Pod, Role, statuses_in};
+use crate::pods::pod::{Pod, Role};
+use crate::statuses::of_containers;
 
 pub fn describe(
     pod: &Pod,
@@ -26,7 +27,7 @@ pub fn describe(
     status.volume_mounts = Some(mounts.collect::<Vec<_>>()).filter(|mounts| !mounts.is_empty());
     // Only a status with resources lets the API server take a resize, which needs a runtime that tells sizes.
     if runs(observed, container).next().is_some_and(|run| run.size.is_some()) {
-        let earlier = statuses_in(surroundings.earlier).find(|earlier| earlier.name == container.name);
+        let earlier = of_containers(surroundings.earlier).find(|earlier| earlier.name == container.name);
         let lagging = missized(pod, container, observed).and_then(|_| earlier?.resources.clone());
         status.resources = lagging.or_else(|| Some(container.resources.clone().unwrap_or_default()));
         status.allocated_resources = container.resources.as_ref().and_then(|resources| resources.requests.clone());

@@ -15,8 +15,9 @@ use serde_json::{Value, json};
 pub use self::delivery::{Report, Twin, delete, deliver};
 use super::observed::{Instance, Observed, Subject};
 use super::plan::{Plan, Stage};
-use super::pod::{Pod, Role, statuses_in};
+use super::pod::{Pod, Role};
 use super::resources;
+use crate::statuses::of_containers;
 
 pub struct Surroundings<'a> {
     pub node_addresses: &'a [IpAddr],
@@ -69,11 +70,12 @@ pub fn describe(pod: &Pod, observed: &Observed, plan: &Plan, surroundings: &Surr
 
 /// The containers' new resources, if `status` is the first to show a resize as done.
 pub fn completed_resize(earlier: &PodStatus, status: &PodStatus) -> Option<Value> {
-    let mut pairs = statuses_in(earlier).zip(statuses_in(status));
+    let mut pairs = of_containers(earlier).zip(of_containers(status));
     let has_changed =
         pairs.any(|(old, new)| old.resources.is_some() && new.resources.is_some() && old.resources != new.resources);
     let is_resizing = status.conditions.iter().flatten().any(|it| RESIZE_CONDITIONS.contains(&it.type_.as_str()));
-    let sizes = || statuses_in(status).map(|it| json!({"name": it.name, "resources": it.resources})).collect::<Value>();
+    let sizes =
+        || of_containers(status).map(|it| json!({"name": it.name, "resources": it.resources})).collect::<Value>();
     (has_changed && !is_resizing).then(|| json!({"containers": sizes()}))
 }
 

@@ -12,12 +12,12 @@ use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::exits::wake_on_exit;
-use crate::Agent;
 use crate::containers::{self, Marks};
 use crate::pods::observed::{Exit, Instance, Observed, Sandbox, State, Subject};
 use crate::pods::size::Sizing;
 use crate::pods::{Failure, Pod};
 use crate::probes::{Health, Probed, Prober, Target};
+use crate::{Agent, statuses};
 
 pub struct Observer {
     pub observed: Observed,
@@ -205,7 +205,7 @@ fn recall(status: &ContainerStatus) -> Option<Instance> {
             (None, None) => return None,
         };
     Some(Instance {
-        id: status.container_id.as_deref()?.split_once("://")?.1.into(),
+        id: statuses::runtime_id(status.container_id.as_deref()?).into(),
         name: status.name.clone(),
         attempt: status.restart_count.unsigned_abs(),
         state,

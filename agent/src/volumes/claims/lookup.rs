@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 
-use super::{Claim, affinity};
+use super::Claim;
 use crate::api::explain;
 use crate::pods::Pod;
 use crate::{Agent, node};
@@ -26,7 +26,7 @@ pub async fn persistent_volume(agent: &Agent, pod: &Pod, claim: &Claim) -> Resul
     })?;
     if let Some(required) = volume.spec.as_ref().and_then(|spec| spec.node_affinity.as_ref()?.required.as_ref()) {
         ensure!(
-            affinity::selects(required, &*node::registered(agent).await),
+            node::affinity::selects(required, &*node::registered(agent).await),
             "MountVolume.NodeAffinity check failed for volume {:?} : no matching NodeSelectorTerms",
             volume.metadata.name.as_deref().unwrap_or_default()
         );

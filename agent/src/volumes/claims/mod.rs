@@ -1,6 +1,5 @@
 //! persistentVolumeClaim and ephemeral volumes that are bound to local or hostPath PersistentVolumes.
 
-mod affinity;
 mod binding;
 mod local;
 mod lookup;

@@ -117,8 +117,8 @@ impl Review {
         let PodSecurityContext {
             app_armor_profile: _,
             fs_group: _,
-            // These two are about volumes that come with content, which are refused.
             fs_group_change_policy: _,
+            // Under either policy, the runtime relabels every volume that the agent provides.
             se_linux_change_policy: _,
             run_as_group: _,
             run_as_non_root: _,

@@ -1,4 +1,4 @@
-//! Whether a PersistentVolume is on this node.
+//! Whether a node is one that a pod or a PersistentVolume asks for.
 
 use k8s_openapi::api::core::v1::{Node, NodeSelector, NodeSelectorRequirement};
 
