@@ -28,6 +28,15 @@ pub struct Limits {
     pub processes: Option<i64>,
 }
 
+impl Limits {
+    /// Whether whatever fits in `other` fits in these.
+    pub fn cover(&self, other: &Self) -> bool {
+        let covers =
+            |own: Option<i64>, other: Option<i64>| own.is_none_or(|own| other.is_some_and(|other| other <= own));
+        covers(self.cpu_quota, other.cpu_quota) && covers(self.memory, other.memory)
+    }
+}
+
 pub fn is_version_2() -> bool {
     Path::new(ROOT).join("cgroup.controllers").exists()
 }
@@ -85,14 +94,12 @@ impl Cgroup {
     /// The memory that a container in it could not give back, if the container is there.
     pub fn working_set_of(&self, container_id: &str) -> Option<i64> {
         let own = self.directory("memory");
-        let directory = own.join(names_in(&own).ok()?.into_iter().find(|name| name.contains(container_id))?);
-        let (total, idle) = match is_version_2() {
-            true => ("memory.current", "inactive_file "),
-            false => ("memory.usage_in_bytes", "total_inactive_file "),
-        };
-        let read = |name| fs::read_to_string(directory.join(name)).ok();
-        let idle: i64 = read("memory.stat")?.lines().find_map(|line| line.strip_prefix(idle)?.parse().ok())?;
-        Some(read(total)?.trim().parse::<i64>().ok()? - idle)
+        working_set(&own.join(names_in(&own).ok()?.into_iter().find(|name| name.contains(container_id))?))
+    }
+
+    /// The same for all that is in it, which may include volumes in memory.
+    pub fn working_set(&self) -> Option<i64> {
+        working_set(&self.directory("memory"))
     }
 
     fn directory(&self, controller: &str) -> PathBuf {
@@ -139,6 +146,16 @@ impl Cgroup {
         let properties = ["set-property", "--runtime", "--", &unit, &share, &quota, &memory, &tasks];
         programs::output("systemctl", &properties, "").await.map(drop)
     }
+}
+
+fn working_set(directory: &Path) -> Option<i64> {
+    let (total, idle) = match is_version_2() {
+        true => ("memory.current", "inactive_file "),
+        false => ("memory.usage_in_bytes", "total_inactive_file "),
+    };
+    let read = |name| fs::read_to_string(directory.join(name)).ok();
+    let idle: i64 = read("memory.stat")?.lines().find_map(|line| line.strip_prefix(idle)?.parse().ok())?;
+    Some(read(total)?.trim().parse::<i64>().ok()? - idle)
 }
 
 /// To systemd, a dash in a slice's name leads one level down.

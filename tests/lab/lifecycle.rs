@@ -36,7 +36,12 @@ fn an_ephemeral_container_sees_its_target_and_runs_once() {
     let ended = |pod: &Value, index: usize| {
         pod["status"]["ephemeralContainerStatuses"][index]["state"]["terminated"]["exitCode"] == 3
     };
-    let pod = namespace.wait("pod/p", |pod| ended(pod, 0) && ended(pod, 1));
+    namespace.wait("pod/p", |pod| ended(pod, 0) && ended(pod, 1));
+    namespace.kubectl(&format!("debug p --profile general --image {BUSYBOX} -c absent -- /absent"));
+    let pod = namespace.wait("pod/p", |pod| {
+        let statuses = pod["status"]["ephemeralContainerStatuses"].as_array().into_iter().flatten();
+        statuses.filter(|status| status["state"]["terminated"].is_object()).count() == 3
+    });
     assert!(is_ready(&pod) && pod["status"]["ephemeralContainerStatuses"][1]["restartCount"] == 0, "{pod}");
     assert_eq!(
         ["apart", "beside"].map(|name| namespace.kubectl(&format!("logs p -c {name}")).contains("4321")),

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::Container;
+use nodectl_host::cgroups::Limits;
+use serde_json::json;
 
 use crate::pods::Pod;
 
@@ -13,8 +15,11 @@ const RESTART_COUNT: &str = "io.kubernetes.container.restartCount";
 const GRACE: &str = "io.kubernetes.pod.terminationGracePeriod";
 const IMAGE: &str = "nodectl.container.image";
 const STREAK: &str = "nodectl.container.crashStreak";
+const SIZE: &str = "nodectl.container.size";
 
 pub struct Marks {
+    /// What it was made with, whatever a plugin of the runtime made of that.
+    pub size: Option<Limits>,
     pub image: Option<String>,
     pub streak: u32,
     pub grace: Option<Duration>,
@@ -22,7 +27,9 @@ pub struct Marks {
 
 impl Marks {
     pub fn read(annotations: &BTreeMap<String, String>) -> Self {
+        let size = annotations.get(SIZE).and_then(|text| serde_json::from_str(text).ok());
         Self {
+            size: size.map(|(cpu_shares, cpu_quota, memory)| Limits { cpu_shares, cpu_quota, memory, processes: None }),
             image: annotations.get(IMAGE).cloned(),
             streak: annotations.get(STREAK).and_then(|text| text.parse().ok()).unwrap_or_default(),
             grace: annotations.get(GRACE).and_then(|text| text.parse().ok()).map(Duration::from_secs),
@@ -30,13 +37,14 @@ impl Marks {
     }
 }
 
-pub fn write(pod: &Pod, container: &Container, attempt: u32, streak: u32) -> BTreeMap<String, String> {
+pub fn write(pod: &Pod, container: &Container, size: Limits, attempt: u32, streak: u32) -> BTreeMap<String, String> {
     let marks = [
         (MESSAGE_PATH, container.termination_message_path.clone().unwrap_or_default()),
         (MESSAGE_POLICY, container.termination_message_policy.clone().unwrap_or_else(|| "File".into())),
         (RESTART_COUNT, attempt.to_string()),
         (GRACE, pod.grace().as_secs().to_string()),
         (IMAGE, container.image.clone().unwrap_or_default()),
+        (SIZE, json!([size.cpu_shares, size.cpu_quota, size.memory]).to_string()),
         (STREAK, streak.to_string()),
     ];
     marks.map(|(key, value)| (key.into(), value)).into()

@@ -28,6 +28,7 @@ pub use self::marks::Marks;
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
 use crate::pods::Pod;
+use crate::pods::size::Sizing;
 use crate::{Agent, logs, sandboxes, volumes};
 
 /// One run of a container that is about to begin.
@@ -72,7 +73,13 @@ impl Launch<'_> {
             working_dir: container.working_dir.clone().unwrap_or_default(),
             mounts: self.mounts(&variables).await?,
             labels: sandboxes::identity(pod).into_iter().chain([own_label]).collect(),
-            annotations: marks::write(pod, container, attempt, streak),
+            annotations: marks::write(
+                pod,
+                container,
+                Sizing::of(&agent.settings).container(pod, container),
+                attempt,
+                streak,
+            ),
             log_path: log_name(&container.name, attempt),
             stdin: container.stdin == Some(true),
             stdin_once: container.stdin_once == Some(true),

@@ -78,6 +78,8 @@ pub struct Instance {
     pub grace: Option<Duration>,
     /// Those of its cgroup, if the runtime tells.
     pub size: Option<Limits>,
+    /// Those that it was made with, if we made it. They decide whether it must restart to change.
+    pub first_size: Option<Limits>,
     /// Its preStop hook has had its turn.
     pub is_stopping: bool,
     /// It is being stopped so that it can start anew, whatever the restart policy says.

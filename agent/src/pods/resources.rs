@@ -60,7 +60,17 @@ pub fn peak(pod: &Pod, amount: impl Fn(&Container) -> Quantity) -> Quantity {
     peak
 }
 
+/// The API server's word holds, since it accepts no status with another.
 pub fn qos_class(pod: &Pod) -> QosClass {
+    match pod.reported.qos_class.as_deref() {
+        Some("Guaranteed") => QosClass::Guaranteed,
+        Some("Burstable") => QosClass::Burstable,
+        Some("BestEffort") => QosClass::BestEffort,
+        _ => class_by_resources(pod),
+    }
+}
+
+fn class_by_resources(pod: &Pod) -> QosClass {
     let of_pod = ["cpu", "memory"].map(|name| (pod_request(pod, name), pod_limit(pod, name)));
     let of_container = |(_, it)| ["cpu", "memory"].map(|name| (request(it, name), limit(it, name)));
     let pairs: Vec<_> =

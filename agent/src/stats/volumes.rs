@@ -32,7 +32,7 @@ pub struct Volumes {
 #[derive(Default)]
 struct Measurement {
     is_under_way: bool,
-    latest: Option<(Instant, Volume)>,
+    latest: Option<(Instant, Option<Volume>)>,
 }
 
 impl Volumes {
@@ -50,7 +50,7 @@ impl Volumes {
         }
         for pod in &mut summary.pods {
             let own = measurements.iter().filter(|(uid, _)| *uid == pod.pod_ref.uid);
-            pod.volume = own.filter_map(|(_, measurement)| Some(measurement.borrow().latest.clone()?.1)).collect();
+            pod.volume = own.filter_map(|(_, measurement)| measurement.borrow().latest.clone()?.1).collect();
         }
     }
 
@@ -58,7 +58,13 @@ impl Volumes {
     fn refresh(&self, agent: &Arc<Agent>) -> Vec<(String, watch::Receiver<Measurement>)> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut earlier, mut listed) = (std::mem::take(&mut *known), Vec::new());
-        for pod in agent.pods.all().into_iter().filter(|view| !view.pod.has_ended()).map(|view| view.pod) {
+        for pod in agent
+            .pods
+            .all()
+            .into_iter()
+            .filter(|view| view.status.phase.as_deref() == Some("Running"))
+            .map(|view| view.pod)
+        {
             for volume in pod.spec.volumes.iter().flatten().filter(|volume| volume.host_path.is_none()) {
                 let key = (pod.uid.clone(), volume.name.clone());
                 let measurement = earlier.remove(&key).unwrap_or_default();
@@ -66,7 +72,7 @@ impl Volumes {
                     let work = measure(agent.clone(), pod.clone(), volume.clone(), self.walks.clone());
                     let measurement = measurement.clone();
                     tokio::spawn(async move {
-                        let latest = work.await.map(|volume| (Instant::now(), volume));
+                        let latest = Some((Instant::now(), work.await));
                         measurement.send_replace(Measurement { is_under_way: false, latest });
                     });
                 }
@@ -162,7 +168,7 @@ mod tests {
 
         let disk = file_system(&std::env::temp_dir()).unwrap();
         let volume = Volume { name: "v".into(), pvc_ref: None, disk, is_on_node_disk: true };
-        let mut measurement = Measurement { is_under_way: false, latest: Some((Instant::now(), volume)) };
+        let mut measurement = Measurement { is_under_way: false, latest: Some((Instant::now(), Some(volume))) };
         assert!(!measurement.begin_if_due(Duration::MAX));
         assert!(measurement.begin_if_due(Duration::ZERO));
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use k8s_openapi::api::core::v1::{Volume, VolumeMount};
+use k8s_openapi::api::core::v1::{Container, Volume, VolumeMount};
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::mounts;
 use tokio::sync::{Notify, watch};
@@ -64,15 +64,21 @@ impl Keeper {
         Self { pod, progress, task: AbortOnDropHandle::new(tokio::spawn(task.run(pods, reports, wake))) }
     }
 
-    /// Of the pod's latest version, in which a new container may mount a volume that none did before.
+    /// A volume that only an ephemeral container mounts holds up no other.
     pub fn state(&self) -> State {
         let pod = self.pod.borrow().clone();
         match &*self.progress.borrow() {
             Progress { overfull: Some(message), .. } => State::Overfull(message.clone()),
             Progress { unsupported: Some(fields), .. } => State::Unsupported(fields.clone()),
-            Progress { ready: Some(ready), .. } if in_use(&pod).all(|it| ready.contains(&it.name)) => State::Ready,
+            Progress { ready: Some(ready), .. } if needed(&pod).all(|name| ready.contains(name)) => State::Ready,
             Progress { .. } => State::Preparing,
         }
+    }
+
+    /// The first of a container's volumes that is not ready.
+    pub fn lacking<'a>(&self, container: &'a Container) -> Option<&'a String> {
+        let progress = self.progress.borrow();
+        mounted_by(container).find(|name| progress.ready.as_ref().is_none_or(|ready| !ready.contains(*name)))
     }
 
     /// A pod's status and its deletion are of no concern to its volumes.
@@ -89,6 +95,14 @@ impl Keeper {
         self.task.abort();
         drop(self.task.await);
     }
+}
+
+fn needed(pod: &Pod) -> impl Iterator<Item = &String> {
+    pod.members().flat_map(|(_, container)| mounted_by(container))
+}
+
+fn mounted_by(container: &Container) -> impl Iterator<Item = &String> {
+    container.volume_mounts.iter().flatten().map(|mount| &mount.name)
 }
 
 struct Task {
@@ -139,7 +153,8 @@ impl Task {
         for volume in in_use(pod) {
             match self.set_up(pod, volume).await {
                 Ok(()) => drop(ready.insert(volume.name.clone())),
-                Err(error) => failures.push(error),
+                Err(error) if needed(pod).any(|name| *name == volume.name) => failures.push(error),
+                Err(error) => failures.push(anyhow!("for an ephemeral container: {error:#}")),
             }
         }
         let refused = failures.iter().filter(|failure| failure.is::<Unsupported>()).map(ToString::to_string);

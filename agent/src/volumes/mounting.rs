@@ -32,7 +32,7 @@ pub async fn mounts(
             })?,
         };
         let is_bound = sub_path.is_some() || (matches!(source, Source::Claim(_)) && !place.is_hosts);
-        if is_bound {
+        if is_bound || !place.is_hosts && mounts::is_mount_point(&path)? {
             check_visible(agent, &path).await?;
         }
         // Always for a projection: the agent writes there as root, and must find only what it left.
@@ -76,7 +76,7 @@ fn make_mount_points(directory: &Path, outer: &VolumeMount, container: &Containe
     Ok(())
 }
 
-/// A runtime that does not see a bind mount would take the empty mount point, and the pod's data would end up there.
+/// A runtime that does not see a mount would take the empty mount point, and the pod's data would end up there.
 async fn check_visible(agent: &Agent, path: &Path) -> Result<()> {
     let socket = agent.settings.runtime_endpoint.trim_start_matches("unix://");
     let connection = UnixStream::connect(socket).await.with_context(|| format!("cannot connect to {socket}"))?;

@@ -13,7 +13,7 @@ use k8s_openapi::api::core::v1::Container;
 
 pub use self::action::{Action, Cause};
 use self::restarts::Restart;
-use super::observed::{Failure, Instance, Observed, Sandbox, State};
+use super::observed::{Failure, Instance, Observed, Sandbox, State, Subject};
 use super::pod::{Pod, RestartPolicy, Role};
 
 /// The current run, and the one whose log `kubectl logs --previous` shows.
@@ -90,6 +90,7 @@ impl Planner<'_> {
     fn wind_down(&mut self) {
         let spent = self.now.duration_since(self.observed.stopping_since.unwrap_or(self.now));
         let quiet = !self.observed.is_building()
+            && !self.observed.busy.contains(&Subject::Cgroup)
             && self.stop_containers(Cause::PodEnding, spent.try_into().unwrap_or_default())
             && self.stop_sandboxes(self.observed.sandboxes.iter());
         self.plan.stage = if quiet { Stage::Stopped } else { Stage::Stopping };

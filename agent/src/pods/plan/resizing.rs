@@ -16,13 +16,16 @@ impl Planner<'_> {
         if observed.enclosure != Some(wanted) && !observed.is_building() {
             self.propose(Action::Enclose(wanted));
         }
-        observed.enclosure == Some(wanted) && !observed.busy.contains(&Subject::Cgroup)
+        // An earlier run of the agent made the cgroup of a pod that runs. Failing to set it again must not stop its restarts.
+        let is_inherited = observed.setbacks.contains_key(&Subject::Cgroup) && !observed.instances.is_empty();
+        let is_changing = observed.busy.contains(&Subject::Cgroup) || !self.plan.actions.is_empty();
+        observed.enclosure.map_or(is_inherited, |set| set.cover(&wanted)) && !is_changing
     }
 
     pub(super) fn resize(&mut self, container: &Container, run: &Instance) {
         let wanted = self.observed.sizing.container(self.pod, container);
         let Some(now) = run.size.filter(|&now| now != wanted && self.is_enclosed) else { return };
-        if needs_restart(container, now, wanted) {
+        if needs_restart(container, run.first_size.unwrap_or(now), wanted) {
             self.stop(run, Cause::Resized, self.pod.grace());
         } else {
             self.propose(Action::Resize { id: run.id.clone(), name: run.name.clone(), from: now, to: wanted });

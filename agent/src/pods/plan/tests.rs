@@ -2,7 +2,7 @@ use nodectl_host::cgroups::Limits;
 
 use super::*;
 use crate::node::Withdrawal;
-use crate::pods::observed::{Exit, Setback, Subject};
+use crate::pods::observed::{Exit, Setback};
 use crate::probes::{Health, Kind};
 
 const ONE: &str = "containers: [{name: a, image: i}]";
@@ -215,6 +215,10 @@ fn a_pod_grows_before_its_containers_and_shrinks_after_them() {
         enclosure: memory(Some(pod)),
         ..with(&[Instance { size: memory(Some(container)), ..running("a") }])
     };
+    let unsettable = |enclosure| {
+        let setback = Setback { failure: Failure::new("ResizeError", ""), count: 1, retry_at: at(9) };
+        Observed { enclosure, setbacks: [(Subject::Cgroup, setback)].into(), ..with(&[exited("a", 1)]) }
+    };
     let replaced =
         Observed { enclosure: memory(Some(20)), ..with(&[Instance { is_replaced: true, ..exited("a", 0) }]) };
     check(&[
@@ -226,6 +230,9 @@ fn a_pod_grows_before_its_containers_and_shrinks_after_them() {
         (spec, "Always", sized(30, 30), "resize a 20"),
         (spec, "Always", sized(30, 20), "enclose 20"),
         (spec, "Always", Observed { enclosure: None, ..sized(0, 30) }, "enclose 30"),
+        (spec, "Always", unsettable(memory(Some(30))), "start a 1/1, wake 9"),
+        (spec, "Always", unsettable(None), "start a 1/1, wake 9"),
+        (spec, "Always", unsettable(memory(Some(10))), "wake 9"),
         (&restarting, "OnFailure", sized(20, 10), "stop a 30s"),
         (&restarting, "OnFailure", replaced, "start a 1/0"),
     ]);

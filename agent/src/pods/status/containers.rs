@@ -91,9 +91,9 @@ fn progress(
     let previous = runs.next().filter(|previous| previous.exit().is_some()).map(|previous| state_of(previous, runtime));
     // Once it has seen such an exit, the API server lets no container start again under a policy that has no such restart.
     let is_unusual = run.is_replaced || run.health.failed.is_some() && run.exit().is_some_and(|exit| exit.code == 0);
-    let comes_back = is_unusual && plan.stage == Stage::Living && restarts::is_due(pod, role, run);
+    let comes_back = is_unusual && plan.stage == Stage::Living;
     let obstacle = obstacle.or_else(|| comes_back.then(|| Failure::new("ContainerCreating", "")));
-    let (state, last_state) = match obstacle.filter(|_| run.exit().is_some()) {
+    let (state, last_state) = match obstacle.filter(|_| run.exit().is_some() && restarts::is_due(pod, role, run)) {
         Some(obstacle) => (waiting(obstacle), Some(state_of(run, runtime))),
         None => (state_of(run, runtime), previous),
     };

@@ -36,9 +36,7 @@ impl Job {
     pub async fn carry_out(self, action: Action) -> Result<(), Failure> {
         let runtime = &self.agent.runtime;
         match action {
-            Action::Enclose(limits) => cgroups::of_pod(&self.agent, &self.pod).set(&limits).await.map_err(|error| {
-                self.warn("FailedCreatePodContainer", format!("unable to ensure pod container exists: {error:#}"))
-            }),
+            Action::Enclose(limits) => self.enclose(limits).await,
             Action::Resize { id, name, from, to } => self.resize(&id, &name, from, to).await,
             Action::Forewarn { id, name, grace } => {
                 self.pre_stop(&id, &name, grace).await;
@@ -59,6 +57,19 @@ impl Job {
                 .map_err(|error| self.untidy(error)),
             Action::Fail(verdict) => Err(verdict),
         }
+    }
+
+    async fn enclose(&self, limits: Limits) -> Result<(), Failure> {
+        let cgroup = cgroups::of_pod(&self.agent, &self.pod);
+        if let Some((limit, used)) = limits.memory.zip(cgroup.working_set()).filter(|(limit, used)| used > limit) {
+            let message = format!(
+                "cannot decrease memory limits: attempting to set pod memory limit ({limit}) below current usage ({used})"
+            );
+            return Err(self.warn("ResizeError", message));
+        }
+        let failed =
+            |error| self.warn("FailedCreatePodContainer", format!("unable to ensure pod container exists: {error:#}"));
+        cgroup.set(&limits).await.map_err(failed)
     }
 
     async fn run_sandbox(&self, attempt: u32) -> Result<(), Failure> {

@@ -248,6 +248,15 @@ impl Worker {
         if let Action::Fail(verdict) = action {
             return self.fail(verdict);
         }
+        if let Action::Start { name, .. } = &action
+            && let Some(volume) =
+                self.volumes.as_ref().zip(self.pod.container(name)).and_then(|(all, own)| all.lacking(own))
+        {
+            let (subject, why) = (Subject::NewInstance(name.clone()), format!("the volume {volume:?} is not ready"));
+            let earlier = self.observer.observed.setbacks.remove(&subject);
+            self.set_back(subject, Failure::new("ContainerCreating", why), earlier);
+            return self.wake.notify_one();
+        }
         let job = Job {
             agent: self.agent.clone(),
             pod: self.pod.clone(),

@@ -149,6 +149,7 @@ impl Observer {
             image_id: status.image_ref,
             grace: marks.grace,
             size: status.resources.and_then(|resources| resources.linux).as_ref().map(containers::size_in),
+            first_size: marks.size,
             is_stopping,
             is_replaced,
             vanished: false,

@@ -41,7 +41,8 @@ pub async fn mount(agent: &Agent, pod: &Pod, name: &str, path: &Path, options: O
             give_to_group(pod, path, group).await?;
         }
     }
-    mounts::Source::open(path)?.bind(&target, options)
+    // One that is there stays, though `path` may show something else by now: its disk may have been unmounted.
+    mounts::Source::open(if is_mounted(&target) { &target } else { path })?.bind(&target, options)
 }
 
 fn is_mounted(target: &Path) -> bool {
