@@ -15,7 +15,6 @@ mod kubeadm;
 mod lifecycle;
 mod names;
 mod node_api;
-mod node_settings;
 mod pod_network;
 mod pods;
 mod preflight;

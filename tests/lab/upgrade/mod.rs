@@ -1,8 +1,6 @@
 //! From 1.33.4 to 1.34.3.
 
 mod failures;
-mod kubeadm;
-mod plan;
 mod rolling;
 
 use serde_json::Value;
@@ -13,7 +11,7 @@ pub const BUNDLE: &str = "--bundle /var/lib/1.34.3/bundle.tar";
 pub const APPLY: &str = "nodectl upgrade apply --yes --bundle /var/lib/1.34.3/bundle.tar";
 
 /// What `upgrade plan` prints for a program.
-fn plan(control: &Host, arguments: &str) -> Value {
+pub fn plan(control: &Host, arguments: &str) -> Value {
     serde_json::from_str(&control.sh(&format!("nodectl upgrade plan {arguments} -o json"))).expect("a plan in JSON")
 }
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::{APPLY, BUNDLE, plan, wait_until_upgraded};
 use crate::harness::{
     Cluster, FOR_KUBEADM, Host, KUBECTL, LENIENT, Lab, Pod, eventually, is_ready, with_other_network,
 };
+use crate::upgrade::{APPLY, BUNDLE, plan, wait_until_upgraded};
 
 const NEW_KUBEADM: &str = "/var/lib/1.34.3/bin/kubeadm";
 
@@ -26,7 +26,7 @@ fn rows(plan: &Value) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_cluster_that_kubeadm_made_is_planned_alike_and_upgraded() {
     let lab = Lab::new();
     let [control, worker] = [("cp1", 1), ("w1", 2)]

@@ -16,7 +16,7 @@ const FLAGS: [(&str, &str); 7] = [
 ];
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_node_is_as_its_flags_and_reservations_say() {
     let lab = Lab::new();
     let control = lab.host("cp1", 1, &[]);

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::plan;
 use crate::harness::{Cluster, Host, INIT, KUBECTL, Lab};
+use crate::upgrade::plan;
 
 /// With these, a write would be refused.
 const READER: &str = "--kubeconfig /root/reader.conf";
@@ -24,7 +24,7 @@ fn targets(plan: &Value) -> Vec<Value> {
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_plan_shows_every_node_and_offers_only_what_apply_would_do() {
     let lab = Lab::new();
     let control = lab.host_to_upgrade("cp1", 1, &[]);
@@ -56,7 +56,7 @@ fn a_plan_shows_every_node_and_offers_only_what_apply_would_do() {
         assert!(shown.contains(words), "no {words:?} in {shown}");
     }
     assert_eq!(plan("v1.33.4")["availableUpgrades"], json!([]));
-    for arguments in ["--offline", "stable-1.34", super::BUNDLE] {
+    for arguments in ["--offline", "stable-1.34", crate::upgrade::BUNDLE] {
         assert_eq!(targets(&plan(arguments)), ["v1.34.3"]);
     }
     assert_eq!(control.sh("cat /root/requests"), "");
