@@ -7,11 +7,13 @@ mod api;
 mod configuration;
 mod containers;
 mod credentials;
+mod csi;
 mod logs;
 pub mod network;
 mod node;
 mod patience;
 mod pods;
+mod pressure;
 mod probes;
 mod sandboxes;
 mod server;
@@ -66,6 +68,8 @@ struct Agent {
     objects: api::Objects,
     images: containers::Images,
     pods: pods::Registry,
+    csi: csi::State,
+    pressure: pressure::State,
     /// This node, as the API server last showed it.
     node: watch::Sender<Option<Arc<k8s_openapi::api::core::v1::Node>>>,
     health: watch::Sender<node::Health>,
@@ -133,6 +137,8 @@ async fn start(
         objects: api::Objects::new(api.clone()),
         images: containers::Images::new(&settings),
         pods: pods::Registry::default(),
+        csi: csi::State::default(),
+        pressure: pressure::State::default(),
         node: watch::Sender::default(),
         health: watch::Sender::default(),
         services: watch::Sender::default(),
@@ -149,6 +155,8 @@ async fn start(
     let listeners = server::Listeners::bind(&agent.settings).await?;
     parts.spawn(server::run(agent.clone(), listeners, document));
     parts.spawn(pods::run(agent.clone()));
+    parts.spawn(csi::run(agent.clone()));
+    parts.spawn(pressure::run(agent.clone()));
     parts.spawn(endless(node::run(agent.clone(), network_states)));
     parts.spawn(endless(containers::follow_services(agent)));
     parts.spawn(endless(event_sink));

@@ -28,6 +28,7 @@ fn access(settings: &Settings) -> Value {
             TlsVersion::V13 => "VersionTLS13",
         },
         "rotateCertificates": settings.rotate_certificates,
+        "serverTLSBootstrap": settings.server_tls_bootstrap,
         "authentication": {
             "anonymous": { "enabled": authentication.anonymous },
             "webhook": { "enabled": authentication.webhook, "cacheTTL": written(authentication.cache_ttl) },
@@ -83,9 +84,7 @@ fn pods(settings: &Settings) -> Value {
         "resolvConf": settings.resolv_conf.clone().unwrap_or_default(),
         "cpuCFSQuota": settings.cpu_cfs_quota,
         "podPidsLimit": settings.pod_pids_limit.unwrap_or(-1),
-        "podPidsLimit": settings.pod_pids_limit.unwrap_or(-1),
         "cgroupsPerQOS": true,
-        "enforceNodeAllocatable": [if settings.enforces_allocatable { "pods" } else { "none" }],
         "seccompDefault": settings.seccomp_default,
         "allowedUnsafeSysctls": settings.allowed_unsafe_sysctls,
         "crashLoopBackOff": { "maxContainerRestartPeriod": written(settings.max_restart_period) },

@@ -150,7 +150,7 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("runtimeRequestTimeout", Duration, Honoured),
     ("seccompDefault", Flag, Honoured),
     ("serializeImagePulls", Flag, Honoured),
-    ("serverTLSBootstrap", Flag, Guard(&["false"])),
+    ("serverTLSBootstrap", Flag, Honoured),
     ("showHiddenMetricsForVersion", Text, NO),
     ("shutdownGracePeriod", Duration, NO),
     ("shutdownGracePeriodByPodPriority", List, NO),

@@ -104,6 +104,7 @@ pub struct Settings {
     pub authentication: Authentication,
     pub authorization: Authorization,
     pub rotate_certificates: bool,
+    pub server_tls_bootstrap: bool,
 
     pub provider_id: Option<String>,
     pub register_with_taints: Vec<Taint>,
@@ -177,6 +178,7 @@ impl Settings {
                 unauthorized_ttl: source.duration("authorization.webhook.cacheUnauthorizedTTL", 30)?,
             },
             rotate_certificates: source.get("rotateCertificates")?.unwrap_or(false),
+            server_tls_bootstrap: source.get("serverTLSBootstrap")?.unwrap_or(false),
 
             provider_id: source.get("providerID")?,
             register_with_taints: source.get("registerWithTaints")?.unwrap_or_default(),

@@ -1,7 +1,10 @@
 //! The long tests, which `scripts/test --full` adds.
 
+mod csi;
+mod faults;
 mod mixing;
 mod node_settings;
+mod pressure;
 mod upgrade_from_kubeadm;
 mod upgrade_kills;
 mod upgrade_plan;
