@@ -61,6 +61,9 @@ _nodectl() {
             nodectl,version)
                 cmd="nodectl__subcmd__version"
                 ;;
+            nodectl__subcmd__agent,rotate-certificate)
+                cmd="nodectl__subcmd__agent__subcmd__rotate__subcmd__certificate"
+                ;;
             nodectl__subcmd__bundle,create)
                 cmd="nodectl__subcmd__bundle__subcmd__create"
                 ;;
@@ -258,6 +261,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help,version)
                 cmd="nodectl__subcmd__help__subcmd__version"
+                ;;
+            nodectl__subcmd__help__subcmd__agent,rotate-certificate)
+                cmd="nodectl__subcmd__help__subcmd__agent__subcmd__rotate__subcmd__certificate"
                 ;;
             nodectl__subcmd__help__subcmd__bundle,create)
                 cmd="nodectl__subcmd__help__subcmd__bundle__subcmd__create"
@@ -1090,7 +1096,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__agent)
-            opts="-v -h --config --flags-file --kubeconfig --bootstrap-kubeconfig --beside-kubelet --rootfs --v --help"
+            opts="-v -h --config --flags-file --kubeconfig --bootstrap-kubeconfig --beside-kubelet --rootfs --v --help rotate-certificate"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1109,6 +1115,48 @@ _nodectl() {
                     return 0
                     ;;
                 --bootstrap-kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__agent__subcmd__rotate__subcmd__certificate)
+            opts="-v -h --flags-file --kubeconfig --bootstrap-kubeconfig --timeout --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --flags-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bootstrap-kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2501,8 +2549,22 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__agent)
-            opts=""
+            opts="rotate-certificate"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__agent__subcmd__rotate__subcmd__certificate)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

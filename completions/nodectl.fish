@@ -504,14 +504,22 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "load" -d 'Put the images that this node may need into containerd, ahead of an upgrade'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l config -d 'The KubeletConfiguration' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l kubeconfig -d 'The node\'s own credentials' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -l beside-kubelet -d 'Leave the pods to the kubelet, and look after the pod network alone'
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l config -d 'The KubeletConfiguration' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l kubeconfig -d 'The node\'s own credentials' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l beside-kubelet -d 'Leave the pods to the kubelet, and look after the pod network alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -f -a "rotate-certificate" -d 'Get the node a new client certificate now'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l kubeconfig -d 'The node\'s own credentials' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l timeout -d 'How long to wait for the cluster to approve and sign the request' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s h -l help -d 'Print help'
@@ -563,3 +571,4 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "load" -d 'Put the images that this node may need into containerd, ahead of an upgrade'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from agent" -f -a "rotate-certificate" -d 'Get the node a new client certificate now'

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use clap::Args;
+use anyhow::{Result, ensure};
+use clap::{Args, Subcommand};
+use nodectl_cluster::duration::Duration;
 use nodectl_cluster::paths;
 
 use crate::shell::Session;
+use crate::shell::terminal::print;
 
 /// Run the node agent; init and join start it as a service
 #[derive(Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 #[command(
     after_help = "Example:\n  journalctl -u nodectl-agent    its log; without systemd, /var/log/nodectl-agent.log"
 )]
@@ -17,6 +20,17 @@ pub struct Agent {
     /// The KubeletConfiguration
     #[arg(long, value_name = "FILE", default_value = paths::KUBELET_CONFIG)]
     config: PathBuf,
+    #[command(flatten)]
+    node: NodeFiles,
+    /// Leave the pods to the kubelet, and look after the pod network alone
+    #[arg(long)]
+    beside_kubelet: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Args)]
+struct NodeFiles {
     /// The kubelet's flags, as kubeadm writes them
     #[arg(long, value_name = "FILE", default_value = paths::KUBELET_FLAGS)]
     flags_file: PathBuf,
@@ -26,16 +40,45 @@ pub struct Agent {
     /// The credentials with which the node asks for its own
     #[arg(long, value_name = "FILE", default_value = paths::BOOTSTRAP_KUBECONFIG)]
     bootstrap_kubeconfig: PathBuf,
-    /// Leave the pods to the kubelet, and look after the pod network alone
-    #[arg(long)]
-    beside_kubelet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    RotateCertificate(RotateCertificate),
+}
+
+/// Get the node a new client certificate now
+#[derive(Args)]
+#[command(after_help = "A running agent moves to it at once; the stock kubelet, when it is restarted.")]
+struct RotateCertificate {
+    #[command(flatten)]
+    node: NodeFiles,
+    /// How long to wait for the cluster to approve and sign the request
+    #[arg(long, value_name = "DURATION", default_value = "1m")]
+    timeout: Duration,
 }
 
 impl Agent {
     pub async fn run(self, session: &Session) -> Result<()> {
+        let Self { config, node, beside_kubelet, command } = self;
+        if let Some(Command::RotateCertificate(command)) = command {
+            return session.interruptibly(command.run(session)).await;
+        }
         session.start_daemon()?;
-        let Self { config, flags_file, kubeconfig, bootstrap_kubeconfig, beside_kubelet } = self;
+        let NodeFiles { flags_file, kubeconfig, bootstrap_kubeconfig } = node;
         let options = nodectl_agent::Options { config, flags_file, kubeconfig, bootstrap_kubeconfig, beside_kubelet };
         nodectl_agent::run(options, session.cancel.clone()).await
+    }
+}
+
+impl RotateCertificate {
+    async fn run(self, session: &Session) -> Result<()> {
+        ensure!(session.options().rootfs.is_none(), "cannot rotate the node's certificate under --rootfs");
+        ensure!(!self.timeout.is_zero(), "--timeout must be longer than 0");
+        let NodeFiles { flags_file, kubeconfig, bootstrap_kubeconfig } = self.node;
+        let limit = self.timeout.into();
+        let new = nodectl_agent::rotate_certificate(&flags_file, kubeconfig, bootstrap_kubeconfig, limit).await?;
+        print(format_args!("{} has a new certificate, valid until {}", new.subject().common_name, new.not_after()));
+        Ok(())
     }
 }

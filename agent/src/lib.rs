@@ -8,6 +8,7 @@ mod configuration;
 mod containers;
 mod credentials;
 mod csi;
+mod file_watch;
 mod logs;
 pub mod network;
 mod node;
@@ -21,7 +22,7 @@ mod stats;
 mod statuses;
 mod volumes;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,6 +30,7 @@ use anyhow::{Context, Result};
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::names::NodeName;
 use nodectl_cluster::paths;
+use nodectl_cluster::pki::Certificate;
 use nodectl_host::runtime::Runtime;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -37,7 +39,8 @@ use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use crate::api::Api;
-use crate::configuration::Configuration;
+use crate::configuration::{Configuration, Keeper};
+use crate::credentials::Credentials;
 use crate::patience::Patience;
 
 /// Well within the time that a service gets to stop.
@@ -59,6 +62,7 @@ pub struct Options {
 struct Agent {
     name: NodeName,
     settings: Settings,
+    configuration: watch::Receiver<configuration::Status>,
     machine: node::Machine,
     runtime: Runtime,
     /// What a container's id is prefixed with in a pod's status.
@@ -77,29 +81,55 @@ struct Agent {
 }
 
 /// Runs the agent until it is cancelled or cannot go on. Pods keep running either way.
+///
+/// An edited configuration stops all parts and starts them anew, which is no different from a restart.
 pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
-    let configuration = Configuration::load(&options)?;
-    let Settings { runtime_endpoint, runtime_request_timeout, .. } = &configuration.settings;
-    let runtime = Runtime::connect(runtime_endpoint)?.with_timeout(*runtime_request_timeout);
-    let mut parts = JoinSet::new();
-    let outcome = cancel.run_until_cancelled(async {
-        start(options, configuration, runtime.clone(), &mut parts, &cancel).await?;
-        while let Some(ended) = parts.join_next().await {
-            ended.context("a part of the agent crashed")??;
+    let mut keeper = Keeper::new(&options, paths::LAST_KNOWN_GOOD.into());
+    let mut next = Some(keeper.first().await?);
+    while let Some(configuration) = next {
+        let Settings { runtime_endpoint, runtime_request_timeout, .. } = &configuration.settings;
+        let runtime = Runtime::connect(runtime_endpoint)?.with_timeout(*runtime_request_timeout);
+        let mut parts = JoinSet::new();
+        let outcome = cancel.run_until_cancelled(async {
+            let starting =
+                start(&options, configuration.clone(), keeper.status(), runtime.clone(), &mut parts, &cancel);
+            tokio::select! {
+                edited = keeper.edited(&configuration) => return Ok(edited),
+                started = starting => match started {
+                    Ok(()) => keeper.confirm(&configuration),
+                    Err(error) => return keeper.fall_back(&configuration, error),
+                },
+            }
+            tokio::select! {
+                edited = keeper.edited(&configuration) => Ok(edited),
+                error = first_failure(&mut parts) => Err(error),
+            }
+        });
+        let outcome = outcome.await;
+        parts.shutdown().await;
+        if timeout(LAST_STARTS, runtime.finish_starts()).await.is_err() {
+            warn!("stopping while a container is still being started");
         }
-        Ok(())
-    });
-    let outcome = outcome.await.unwrap_or(Ok(()));
-    parts.shutdown().await;
-    if timeout(LAST_STARTS, runtime.finish_starts()).await.is_err() {
-        warn!("stopping while a container is still being started");
+        next = outcome.transpose()?;
     }
-    outcome
+    Ok(())
+}
+
+/// Gets the node a new client certificate, waiting at most `limit` for the cluster to sign it.
+pub async fn rotate_certificate(
+    flags_file: &Path,
+    kubeconfig: PathBuf,
+    bootstrap_kubeconfig: PathBuf,
+    limit: Duration,
+) -> Result<Certificate> {
+    let node = configuration::node_name(flags_file)?;
+    Credentials { node, kubeconfig, bootstrap_kubeconfig: Some(bootstrap_kubeconfig) }.rotate(limit).await
 }
 
 async fn start(
-    options: Options,
-    Configuration { name, mut settings, flags, document }: Configuration,
+    options: &Options,
+    Configuration { name, mut settings, flags, document, .. }: Configuration,
+    configuration: watch::Receiver<configuration::Status>,
     runtime: Runtime,
     parts: &mut JoinSet<Result<()>>,
     cancel: &CancellationToken,
@@ -117,13 +147,12 @@ async fn start(
     };
     parts.spawn(endless(network::run(network_settings, clients.clone(), network_state, cancel.clone())));
 
-    let credentials = credentials::Credentials {
+    let credentials = Credentials {
         node: name.clone(),
-        kubeconfig: options.kubeconfig,
-        bootstrap_kubeconfig: (!options.beside_kubelet).then_some(options.bootstrap_kubeconfig),
-        rotate: settings.rotate_certificates && !options.beside_kubelet,
+        kubeconfig: options.kubeconfig.clone(),
+        bootstrap_kubeconfig: (!options.beside_kubelet).then(|| options.bootstrap_kubeconfig.clone()),
     };
-    parts.spawn(endless(credentials.maintain(client)));
+    parts.spawn(endless(credentials.maintain(settings.rotate_certificates, client)));
     if options.beside_kubelet {
         parts.spawn(endless(sandboxes::stop_stranded(runtime, network_states)));
         return Ok(());
@@ -145,22 +174,34 @@ async fn start(
         runtime_name: version.runtime_name,
         name,
         settings,
+        configuration,
         runtime,
         api,
         events,
     });
+    configuration::check_enforceable(&agent.settings, &agent.machine)?;
     info!("starting as node {}, with the {:?} cgroup driver", agent.name, agent.settings.cgroup_driver);
 
     // The ports are taken before any pod is touched, so that a second agent or a kubelet stops this one here.
-    let listeners = server::Listeners::bind(&agent.settings).await?;
+    let listeners = server::Listeners::bind(&agent.settings, &agent.name).await?;
     parts.spawn(server::run(agent.clone(), listeners, document));
     parts.spawn(pods::run(agent.clone()));
     parts.spawn(csi::run(agent.clone()));
     parts.spawn(pressure::run(agent.clone()));
     parts.spawn(endless(node::run(agent.clone(), network_states)));
+    parts.spawn(endless(configuration::announce_errors(agent.clone())));
     parts.spawn(endless(containers::follow_services(agent)));
     parts.spawn(endless(event_sink));
     Ok(())
+}
+
+async fn first_failure(parts: &mut JoinSet<Result<()>>) -> anyhow::Error {
+    while let Some(ended) = parts.join_next().await {
+        if let Err(error) = ended.context("a part of the agent crashed").flatten() {
+            return error;
+        }
+    }
+    std::future::pending().await
 }
 
 /// A part that retries by itself and has no error to return.

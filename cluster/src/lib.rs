@@ -41,5 +41,5 @@ pub mod stored;
 pub mod token;
 pub mod upgrade;
 pub mod version;
-mod versioned;
+pub mod versioned;
 pub mod yaml;

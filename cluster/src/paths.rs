@@ -25,5 +25,6 @@ pub const CNI_BIN_DIR: &str = "/opt/cni/bin";
 pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
 pub const RETIRED_ETCD_MANIFEST: &str = "/var/lib/nodectl/retired-etcd.yaml";
 pub const UPGRADE_UNDO: &str = "/var/lib/nodectl/undo.json";
+pub const LAST_KNOWN_GOOD: &str = "/var/lib/nodectl/last-known-good.json";
 pub const BACKUPS_DIR: &str = "/etc/kubernetes/tmp";
 pub const RUN_DIR: &str = "/run/nodectl";

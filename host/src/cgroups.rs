@@ -41,6 +41,16 @@ pub fn is_version_2() -> bool {
     Path::new(ROOT).join("cgroup.controllers").exists()
 }
 
+/// Those without which a pod's limits cannot be enforced.
+pub fn missing_controllers() -> Vec<&'static str> {
+    let unified = fs::read_to_string(Path::new(ROOT).join("cgroup.controllers")).ok();
+    let is_enabled = |controller: &str| match &unified {
+        Some(enabled) => enabled.split_whitespace().any(|name| name == controller),
+        None => Path::new(ROOT).join(controller).join("cgroup.procs").exists(),
+    };
+    ["cpu", "memory", "pids"].into_iter().filter(|controller| !is_enabled(controller)).collect()
+}
+
 #[derive(Clone, Debug)]
 pub struct Cgroup {
     driver: CgroupDriver,

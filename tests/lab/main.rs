@@ -4,7 +4,9 @@ mod harness;
 
 mod agent;
 mod bundles;
+mod configuration;
 mod control_planes;
+mod credentials;
 mod csi;
 mod downloads;
 mod external_ca;

@@ -46,3 +46,24 @@ fn a_working_kubelet_is_refused_and_left_running() {
     assert_eq!(host.sh("pgrep -x kubelet"), kubelet);
     assert_eq!(host.agents(), "");
 }
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn another_sandbox_image_or_a_missing_one_is_a_warning() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[]);
+    let sandbox = host.sh("cat /opt/lab/sandbox-image");
+    let warnings = || {
+        let outcome = host.run("nodectl init phase preflight --config /root/cluster.yaml");
+        assert!(outcome.succeeded(), "{outcome:?}");
+        outcome.stderr
+    };
+    assert!(!warnings().contains(&sandbox));
+
+    let flag = "kubeletExtraArgs: [{name: pod-infra-container-image, value: 'corp.example/pause:1'}]";
+    host.configure("  taints: []", &format!("  {flag}\n  imagePullPolicy: Never"));
+    host.sh(&format!("ctr -n k8s.io images rm {sandbox}"));
+    let told = warnings();
+    assert!(told.contains(&format!("sandbox image {sandbox}, not corp.example/pause:1")), "{told}");
+    assert!(told.contains(&format!("{sandbox} is not on this host")), "{told}");
+}

@@ -1,46 +1,162 @@
-//! The certificate of the node's own API: the operator's, or else a self-signed one where the kubelet keeps its.
+//! The certificate of the node's own API: one that the cluster signs, the operator's, or else a self-signed one.
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use nodectl_cluster::duration::Duration;
+use k8s_openapi::api::core::v1::Node;
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::names::NodeName;
-use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Authority, Certificate, Key, KeyAlgorithm, Profile, Subject, Validity};
+use nodectl_cluster::{duration, paths};
 use nodectl_host::durable::{self, PRIVATE, PUBLIC};
+use nodectl_host::node_identity;
+use rustls::crypto::aws_lc_rs::default_provider;
+use rustls::pki_types::PrivateKeyDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::server::{ClientHello, ResolvesServerCert};
+use rustls::sign::CertifiedKey;
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tracing::info;
 
-const LIFE: Duration = Duration::hours(365 * 24);
+use super::request::{Applicant, Granted};
+use super::schedule::time_until_renewal;
+use super::{ATTEMPT, REREAD};
+use crate::patience::{Patience, changed};
+use crate::{Agent, node};
 
-/// The chain, leaf first, and its key.
-pub fn serving_pair(settings: &Settings, node: &NodeName) -> Result<(Vec<Certificate>, Key)> {
-    if let Some((chain, key)) = &settings.tls_files {
-        return read(chain, key)
-            .with_context(|| format!("cannot serve with {} and {}", chain.display(), key.display()));
+const SELF_SIGNED_LIFE: duration::Duration = duration::Duration::hours(365 * 24);
+
+/// What the next handshake shows. With `serverTLSBootstrap` there may be nothing yet, and handshakes then fail.
+#[derive(Debug, Default)]
+pub struct Serving(watch::Sender<Option<Arc<CertifiedKey>>>);
+
+impl ResolvesServerCert for Serving {
+    fn resolve(&self, _: ClientHello) -> Option<Arc<CertifiedKey>> {
+        self.0.borrow().clone()
     }
-    let directory = Path::new(paths::KUBELET_PKI_DIR);
-    let (chain_file, key_file) = (directory.join("kubelet.crt"), directory.join("kubelet.key"));
-    let now = Timestamp::now();
-    if let Ok((chain, key)) = read(&chain_file, &key_file)
-        && chain.iter().all(|certificate| certificate.lapse(now).is_none())
-    {
-        return Ok((chain, key));
-    }
-    let (validity, stamp) = (Validity::starting(now, LIFE), now.as_second());
-    let authority =
-        Authority::create(&format!("{node}-ca@{stamp}"), Key::generate(KeyAlgorithm::EcdsaP256)?, validity)?;
-    let key = Key::generate(KeyAlgorithm::EcdsaP256)?;
-    let profile = Profile::server(Subject::new(format!("{node}@{stamp}"), &[]), [node.into()]);
-    let chain = vec![authority.issue(&profile, &key, validity)?, authority.certificate().clone()];
-    durable::write(key_file, key.to_pem(), PRIVATE)?;
-    durable::write(chain_file, Certificate::all_to_pem(&chain), PUBLIC)?;
-    Ok((chain, key))
 }
 
-fn read(chain: &Path, key: &Path) -> Result<(Vec<Certificate>, Key)> {
-    let (chain, key) = (Certificate::all_from_pem(fs::read(chain)?)?, Key::from_pem(fs::read(key)?)?);
-    ensure!(chain.first().is_some_and(|leaf| leaf.matches(&key)), "the certificate is for another key");
-    Ok((chain, key))
+impl Serving {
+    pub fn load(settings: &Settings, node: &NodeName) -> Result<Arc<Self>> {
+        let serving = Self::default();
+        serving.reload(settings, node)?;
+        Ok(Arc::new(serving))
+    }
+
+    /// Follows the files, and with `serverTLSBootstrap` keeps a signed certificate in them.
+    pub async fn maintain(self: Arc<Self>, agent: Arc<Agent>) {
+        let Agent { settings, name, .. } = &*agent;
+        let (mut renewer, mut node) = (Renewer::default(), agent.node.subscribe());
+        let mut patience = Patience::new("cannot get the serving certificate");
+        loop {
+            let converge = async {
+                self.reload(settings, name)?;
+                if settings.server_tls_bootstrap { renewer.converge(&agent).await } else { Ok(REREAD) }
+            };
+            let pause = converge.await.inspect(|_| patience.reset());
+            timeout(pause.unwrap_or_else(|error| patience.failed(&error)), changed(&mut node)).await.ok();
+        }
+    }
+
+    fn reload(&self, settings: &Settings, node: &NodeName) -> Result<()> {
+        let signed = settings.server_tls_bootstrap.then(Pair::signed).flatten();
+        let Pair { chain, key } = match (signed, &settings.tls_files) {
+            (Some(signed), _) => signed,
+            (None, Some((chain, key))) => Pair::read(chain, key)
+                .with_context(|| format!("cannot serve with {} and {}", chain.display(), key.display()))?,
+            (None, None) if settings.server_tls_bootstrap => return Ok(()),
+            (None, None) => Pair::self_signed(node, self.0.borrow().is_none())?,
+        };
+        let chain = chain.iter().map(|certificate| certificate.der().to_vec().into()).collect();
+        let key = PrivateKeyDer::from_pem_slice(key.to_pem().as_bytes())?;
+        let certified = CertifiedKey::from_der(chain, key, &default_provider());
+        self.0.send_replace(Some(Arc::new(certified.context("cannot use the serving certificate")?)));
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Renewer {
+    applicant: Applicant,
+    /// What was last asked for and granted, and when. A signer may leave hosts out, and asking again would not help.
+    granted: Option<(Profile, Timestamp)>,
+}
+
+impl Renewer {
+    /// Takes the next step, and says how long nothing more needs doing.
+    async fn converge(&mut self, agent: &Agent) -> Result<Duration> {
+        let wanted = profile(&agent.name, &*node::registered(agent).await);
+        // In a cloud, the addresses come later than the Node.
+        if wanted.hosts.is_empty() {
+            return Ok(REREAD);
+        }
+        let received = self.granted.as_ref().filter(|(granted, _)| *granted == wanted).map(|&(_, at)| at);
+        let current = Pair::signed().and_then(|pair| pair.chain.into_iter().next());
+        let fitting = current.filter(|leaf| received.is_some() || leaf.profile().hosts == wanted.hosts);
+        let left = fitting.map_or(Duration::ZERO, |leaf| time_until_renewal(&leaf, received, Timestamp::now()));
+        if left.is_zero() {
+            let client = agent.api.request(async |client| Ok(client)).await?;
+            let Granted { certificate, key } = self.applicant.ask(client, &wanted, ATTEMPT).await?;
+            node_identity::store_serving(Path::new(paths::KUBELET_PKI_DIR), &certificate, &key)?;
+            self.granted = Some((wanted, Timestamp::now()));
+            info!("received a serving certificate, valid until {}", Certificate::from_pem(certificate)?.not_after());
+        }
+        Ok(left.min(REREAD))
+    }
+}
+
+/// The node as a server at each address in its status, which is what approvers compare a request with.
+fn profile(name: &NodeName, node: &Node) -> Profile {
+    let addresses = node.status.iter().flat_map(|status| status.addresses.iter().flatten());
+    Profile::server(Profile::node_client(name).subject, addresses.filter_map(|it| it.address.parse().ok()))
+}
+
+struct Pair {
+    /// Leaf first.
+    chain: Vec<Certificate>,
+    key: Key,
+}
+
+impl Pair {
+    fn read(chain: &Path, key: &Path) -> Result<Self> {
+        let (chain, key) = (Certificate::all_from_pem(fs::read(chain)?)?, Key::from_pem(fs::read(key)?)?);
+        ensure!(chain.first().is_some_and(|leaf| leaf.matches(&key)), "the certificate is for another key");
+        Ok(Self { chain, key })
+    }
+
+    fn is_live(&self) -> bool {
+        self.chain.iter().all(|certificate| certificate.lapse(Timestamp::now()).is_none())
+    }
+
+    fn signed() -> Option<Self> {
+        let current = Path::new(paths::KUBELET_PKI_DIR).join(node_identity::CURRENT_SERVING);
+        Self::read(&current, &current).ok().filter(Self::is_live)
+    }
+
+    /// Kept where the kubelet keeps its. Operators put their own there, one file after the other, so it is replaced
+    /// only once it lapses, or if the agent `is_starting` and cannot read it.
+    fn self_signed(node: &NodeName, is_starting: bool) -> Result<Self> {
+        let directory = Path::new(paths::KUBELET_PKI_DIR);
+        let (chain_file, key_file) = (directory.join("kubelet.crt"), directory.join("kubelet.key"));
+        match Self::read(&chain_file, &key_file) {
+            Ok(pair) if pair.is_live() => return Ok(pair),
+            Err(error) if !is_starting => return Err(error.context(format!("cannot use {}", chain_file.display()))),
+            _ => {}
+        }
+        let now = Timestamp::now();
+        let (validity, stamp) = (Validity::starting(now, SELF_SIGNED_LIFE), now.as_second());
+        let authority =
+            Authority::create(&format!("{node}-ca@{stamp}"), Key::generate(KeyAlgorithm::EcdsaP256)?, validity)?;
+        let key = Key::generate(KeyAlgorithm::EcdsaP256)?;
+        let profile = Profile::server(Subject::new(format!("{node}@{stamp}"), &[]), [node.into()]);
+        let chain = vec![authority.issue(&profile, &key, validity)?, authority.certificate().clone()];
+        durable::write(key_file, key.to_pem(), PRIVATE)?;
+        durable::write(chain_file, Certificate::all_to_pem(&chain), PUBLIC)?;
+        Ok(Self { chain, key })
+    }
 }

@@ -54,7 +54,7 @@ pub fn as_owner(node: &Node) -> OwnerReference {
 }
 
 /// `kubectl describe node` finds a kubelet's events by the name in place of the uid.
-fn reference(agent: &Agent) -> ObjectReference {
+pub fn reference(agent: &Agent) -> ObjectReference {
     let name = Some(agent.name.to_string());
     ObjectReference { kind: Some("Node".into()), uid: name.clone(), name, ..Default::default() }
 }

@@ -22,6 +22,7 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::names::NodeName;
 use rustix::net::sockopt;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -31,6 +32,7 @@ use tokio::time::timeout;
 use tracing::debug;
 
 use crate::Agent;
+use crate::credentials::Serving;
 use crate::patience::Patience;
 
 /// For the handshake, and again for a request's headers.
@@ -42,15 +44,15 @@ const KEEPALIVE: Duration = Duration::from_secs(15);
 type Refusal = (StatusCode, String);
 
 pub struct Listeners {
-    api: Option<TcpListener>,
+    api: Option<(TcpListener, Arc<Serving>)>,
     health: Option<TcpListener>,
 }
 
 impl Listeners {
-    pub async fn bind(settings: &Settings) -> Result<Self> {
+    pub async fn bind(settings: &Settings, node: &NodeName) -> Result<Self> {
         let mut listeners = Self { api: None, health: None };
         if settings.enable_server {
-            listeners.api = Some(listen(settings.address, settings.port).await?);
+            listeners.api = Some((listen(settings.address, settings.port).await?, Serving::load(settings, node)?));
         }
         if settings.healthz_port != 0 {
             listeners.health = Some(listen(settings.healthz_address, settings.healthz_port).await?);
@@ -75,8 +77,8 @@ pub async fn run(agent: Arc<Agent>, listeners: Listeners, document: Value) -> Re
         Ok(())
     };
     let api = async {
-        if let Some(listener) = listeners.api {
-            let (acceptor, routes) = (tls::acceptor(&agent).await?, routes::api(&agent, &document)?);
+        if let Some((listener, serving)) = listeners.api {
+            let (acceptor, routes) = (tls::acceptor(&agent, serving.clone()).await?, routes::api(&agent, &document)?);
             let connection = |stream| {
                 let (handshake, routes) = (acceptor.accept(stream), routes.clone());
                 async move {
@@ -85,7 +87,7 @@ pub async fn run(agent: Arc<Agent>, listeners: Listeners, document: Value) -> Re
                     serve(stream, routes.layer(Extension(peer))).await
                 }
             };
-            accept(listener, connection).await;
+            tokio::join!(accept(listener, connection), serving.maintain(agent.clone()));
         }
         Ok(())
     };

@@ -4,11 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use nodectl_cluster::kubelet::TlsVersion;
 use nodectl_cluster::pki::Certificate;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::version::{TLS12, TLS13};
 use rustls::{RootCertStore, ServerConfig};
@@ -16,14 +14,15 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
+use crate::Agent;
+use crate::credentials::Serving;
 use crate::patience::Patience;
-use crate::{Agent, credentials};
 
 /// The verified certificate of a connection's client.
 #[derive(Clone)]
 pub struct Peer(pub Option<Arc<Certificate>>);
 
-pub async fn acceptor(agent: &Agent) -> Result<TlsAcceptor> {
+pub async fn acceptor(agent: &Agent, serving: Arc<Serving>) -> Result<TlsAcceptor> {
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let verifier = match &agent.settings.authentication.client_ca_file {
         None => WebPkiClientVerifier::no_client_auth(),
@@ -39,13 +38,10 @@ pub async fn acceptor(agent: &Agent) -> Result<TlsAcceptor> {
         TlsVersion::V12 => &[&TLS13, &TLS12],
         TlsVersion::V13 => &[&TLS13],
     };
-    let (chain, key) = credentials::serving_pair(&agent.settings, &agent.name)?;
-    let chain = chain.iter().map(|certificate| CertificateDer::from(certificate.der().to_vec())).collect();
     let config = ServerConfig::builder_with_provider(provider)
         .with_protocol_versions(versions)?
         .with_client_cert_verifier(verifier)
-        .with_single_cert(chain, PrivateKeyDer::from_pem_slice(key.to_pem().as_bytes())?)
-        .context("cannot use the serving certificate")?;
+        .with_cert_resolver(serving);
     Ok(Arc::new(config).into())
 }
 

@@ -54,6 +54,7 @@ pub fn check(configuration: &Value) -> Vec<Finding> {
 /// All that [`check`] finds, and each field and flag that the agent does not honour. A flag's name has no dashes.
 pub fn review(configuration: &Value, flags: &[(String, String)]) -> Vec<Finding> {
     let mut findings = check(configuration);
+    findings.extend(unenforceable(configuration));
     for &(name, _, support) in FIELDS {
         let value = name.split('.').fold(configuration, |value, key| &value[key]);
         if is_blank(value) || findings.iter().any(|finding| finding.field == name) {
@@ -71,6 +72,26 @@ pub fn review(configuration: &Value, flags: &[(String, String)]) -> Vec<Finding>
     }
     findings.extend(Flags::parse(flags).1);
     findings
+}
+
+/// The agent enforces the allocatable resources on the pods, and on nothing else.
+fn unenforceable(configuration: &Value) -> Option<Finding> {
+    const FIELD: &str = "enforceNodeAllocatable";
+    let default = [Value::from("pods")];
+    let levels = configuration[FIELD].as_array().map_or(&default[..], Vec::as_slice);
+    let has = |wanted: &str| levels.iter().any(|level| level == wanted);
+    let message = if let Some(other) = levels.iter().find(|level| *level != "pods" && *level != "none") {
+        format!(
+            "has {other}, and nodectl's agent enforces only pods or none; the kubelet knows more (--node-agent=kubelet)"
+        )
+    } else if has("pods") && has("none") {
+        "cannot have both pods and none".into()
+    } else if has("pods") && configuration["cgroupsPerQOS"] == false {
+        "has pods, as it does by default, which cannot be enforced with cgroupsPerQOS: false".into()
+    } else {
+        return None;
+    };
+    Some(Finding::error(FIELD, message))
 }
 
 fn check_object(prefix: &str, object: &Value, findings: &mut Vec<Finding>) {
@@ -138,6 +159,9 @@ mod tests {
             (json!({"clusterDNS": ["dns"]}), "clusterDNS[0]", Error, "address"),
             (json!({"imageMinimumGCAge": "2d"}), "imageMinimumGCAge", Error, "duration"),
             (json!({"tlsCertFile": "/a"}), "tlsCertFile", Error, "tlsPrivateKeyFile"),
+            (json!({"enforceNodeAllocatable": ["pods", "kube-reserved"]}), "enforceNodeAllocatable", Error, "kube-res"),
+            (json!({"enforceNodeAllocatable": ["pods", "none"]}), "enforceNodeAllocatable", Error, "both"),
+            (json!({"enforceNodeAllocatable": [], "cgroupsPerQOS": false}), "cgroupsPerQOS", Warning, "not honoured"),
             (json!({"cpuManagerPolicy": "static"}), "cpuManagerPolicy", Warning, "--node-agent=kubelet"),
             (json!({"tlsCipherSuites": ["TLS_AES_128_GCM_SHA256"]}), "tlsCipherSuites", Error, "--node-agent=kubelet"),
         ];
@@ -151,6 +175,6 @@ mod tests {
 
     #[test]
     fn what_only_the_agent_lacks_passes_the_check() {
-        assert_eq!(check(&json!({"serverTLSBootstrap": true})), []);
+        assert_eq!(check(&json!({"cpuManagerPolicy": "static", "enforceNodeAllocatable": ["kube-reserved"]})), []);
     }
 }

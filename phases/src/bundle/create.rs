@@ -11,7 +11,7 @@ use super::binaries::Binaries;
 pub use super::registry::Access;
 use super::registry::Registries;
 use super::writer::Writer;
-use super::{load, meter, own_architecture};
+use super::{meter, own_architecture};
 use crate::environment::Environment;
 use crate::preflight::runtime;
 use crate::request::Request;
@@ -106,7 +106,7 @@ async fn local_sandbox_image(environment: &Environment, request: &Request, step:
     let given = &request.configuration.init.node_registration.cri_socket;
     let socket = surroundings::runtime_socket(environment, given.clone())?;
     match runtime::examine(&socket, false).await {
-        Ok(working) => Ok(load::sandbox_image(&working, &socket).await.map(|image| image.parse()).transpose()?),
+        Ok(working) => Ok(working.configured_sandbox_image(&socket).await.map(|image| image.parse()).transpose()?),
         Err(_) if given.is_none() => Ok(None),
         Err(fault) => {
             step.warn(

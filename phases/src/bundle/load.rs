@@ -7,7 +7,7 @@ use nodectl_cluster::bundle::Reference;
 use nodectl_cluster::bundle::oci::Index;
 use nodectl_cluster::config::RuntimeSocket;
 use nodectl_cluster::fault::Fault;
-use nodectl_host::runtime::ctr::{self, Ctr};
+use nodectl_host::runtime::ctr::Ctr;
 use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
 
@@ -75,7 +75,7 @@ impl Bundle {
         socket: &RuntimeSocket,
     ) -> Result<Option<Image>> {
         let pause = &self.contents.pause;
-        let Some(wanted) = sandbox_image(working, socket).await else {
+        let Some(wanted) = working.configured_sandbox_image(socket).await else {
             let fault = Fault::new("the runtime does not say which sandbox image it uses");
             checks.warn(
                 "Bundle",
@@ -118,14 +118,6 @@ impl Bundle {
         input.write_all(&END).await?;
         step.note("containerd is unpacking the images");
         Ok(())
-    }
-}
-
-/// The image that the runtime starts each pod from, if that can be found out.
-pub(super) async fn sandbox_image(working: &Working, socket: &RuntimeSocket) -> Option<String> {
-    match &working.settings.sandbox_image {
-        None if socket.is_containerd() => ctr::configured_sandbox_image().await,
-        told => told.clone(),
     }
 }
 

@@ -35,6 +35,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
             working.check_pod_network(&mut checks);
         }
         let images = plan.images(release);
+        working.check_sandbox_image(&checks, plan, images).await;
         setup.provide_images(&mut checks, &working, &images.all(working.sandbox_image(images))).await?;
     }
     checks.conclude()?;

@@ -73,6 +73,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
             working.check_pod_network(&mut checks);
         }
         let images = plan.images(release);
+        working.check_sandbox_image(&checks, plan, images).await;
         let sandbox = working.sandbox_image(images);
         let needed = match (is_control_plane, &join.bundle) {
             (true, _) => images.all(sandbox),

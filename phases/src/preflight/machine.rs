@@ -1,6 +1,5 @@
 //! Checks of the machine itself.
 
-use std::fs;
 use std::net::IpAddr;
 use std::thread::available_parallelism;
 
@@ -10,7 +9,7 @@ use nodectl_cluster::manifests::Component;
 use nodectl_cluster::manifests::etcd::{CLIENT_PORT, PEER_PORT};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_host::services::{self, KubeletState};
-use nodectl_host::{addresses, machine, ports};
+use nodectl_host::{addresses, cgroups, machine, ports};
 
 use super::{Checks, named_after};
 use crate::setup::Setup;
@@ -18,7 +17,6 @@ use crate::setup::Setup;
 const MIN_KERNEL: (u32, u32) = (5, 8);
 const MIN_CPUS: usize = 2;
 const MIN_MEMORY_MIB: u64 = 1700;
-const CGROUP_CONTROLLERS: [&str; 3] = ["cpu", "memory", "pids"];
 
 pub fn privileges(checks: &mut Checks) {
     if !machine::is_root() {
@@ -37,7 +35,7 @@ pub fn executable(checks: &Checks) {
 
 /// What every node needs.
 pub async fn any_node(checks: &mut Checks<'_>, agent: NodeAgent) -> Result<()> {
-    cgroups(checks);
+    controllers(checks);
     if machine::kernel_release().is_some_and(|release| release < MIN_KERNEL) {
         let fault = Fault::new(format!("the kernel is older than {}.{}", MIN_KERNEL.0, MIN_KERNEL.1));
         checks.fail("SystemVerification", fault.help("nodectl needs its calls to delete without crossing a mount"));
@@ -153,13 +151,8 @@ fn port(checks: &mut Checks, number: u16, own: Option<&str>) {
     checks.fail(&format!("Port-{number}"), Fault::new(message).help("stop what holds it"));
 }
 
-fn cgroups(checks: &mut Checks) {
-    let unified = fs::read_to_string("/sys/fs/cgroup/cgroup.controllers").ok();
-    let is_enabled = |controller: &str| match &unified {
-        Some(enabled) => enabled.split_whitespace().any(|name| name == controller),
-        None => fs::exists(format!("/sys/fs/cgroup/{controller}")).unwrap_or(false),
-    };
-    let missing: Vec<_> = CGROUP_CONTROLLERS.into_iter().filter(|controller| !is_enabled(controller)).collect();
+fn controllers(checks: &mut Checks) {
+    let missing = cgroups::missing_controllers();
     if !missing.is_empty() {
         let fault = Fault::new(format!("these cgroup controllers are missing: {}", missing.join(", ")));
         checks.fail(

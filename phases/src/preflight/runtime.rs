@@ -11,7 +11,8 @@ use nodectl_cluster::config::{NodeRegistration, PullPolicy, RuntimeSocket};
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::images::Images;
 use nodectl_cluster::paths;
-use nodectl_host::runtime::{Error, Runtime, Settings};
+use nodectl_cluster::plan::Plan;
+use nodectl_host::runtime::{Error, Runtime, Settings, ctr};
 use nodectl_host::{pod_network, services};
 use tokio::time::sleep;
 
@@ -100,6 +101,30 @@ impl Working {
     /// The runtime starts pods from the sandbox image of its own configuration, whatever ours says.
     pub fn sandbox_image(&self, images: Images) -> String {
         self.settings.sandbox_image.clone().unwrap_or_else(|| images.pause())
+    }
+
+    /// The image that the runtime starts each pod from, if that can be found out.
+    pub async fn configured_sandbox_image(&self, socket: &RuntimeSocket) -> Option<String> {
+        match &self.settings.sandbox_image {
+            None if socket.is_containerd() => ctr::configured_sandbox_image().await,
+            told => told.clone(),
+        }
+    }
+
+    /// Warns unless the runtime starts pods from the image that the node's configuration expects.
+    pub async fn check_sandbox_image(&self, checks: &Checks<'_>, plan: &Plan, images: Images<'_>) {
+        let named = plan.registration.kubelet_extra_args.get("pod-infra-container-image");
+        let expected = named.filter(|image| !image.is_empty()).map_or_else(|| images.pause(), str::to_owned);
+        let fault = match self.configured_sandbox_image(&plan.runtime_socket()).await {
+            Some(image) if image == expected => return,
+            Some(image) => {
+                Fault::new(format!("the runtime starts pods from the sandbox image {image}, not {expected}"))
+                    .help("to have them agree, set the sandbox image in the runtime's configuration")
+            }
+            None => Fault::new(format!("the runtime does not tell whether its sandbox image is {expected}"))
+                .help("if it is another, name that as pod-infra-container-image in kubeletExtraArgs"),
+        };
+        checks.warn("SandboxImage", fault);
     }
 
     /// Sees that the runtime has each of `images`, pulling as `registration` says.

@@ -46,7 +46,9 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     cleanup.attempt("delete the certificates and kubeconfigs", async { delete_credentials(certificates) }).await;
     cleanup.attempt("unmask the kubelet", async { services::unmask_kubelet().await.map(drop) }).await;
     let forget = async {
-        [paths::UPGRADE_UNDO, paths::NODE_RECORD].into_iter().try_for_each(|it| durable::remove(it).map(drop))
+        [paths::UPGRADE_UNDO, paths::LAST_KNOWN_GOOD, paths::NODE_RECORD]
+            .into_iter()
+            .try_for_each(|it| durable::remove(it).map(drop))
     };
     cleanup.attempt("forget how the node was set up", forget).await;
 

@@ -74,6 +74,10 @@ impl Instructions {
             step.note(format!("{} {path}", if is_written { "writing" } else { "keeping" }));
             has_changed |= is_written;
         }
+        if has_changed {
+            // Were the restarted agent to fall back, it would look healthy without having taken these.
+            files.remove(paths::LAST_KNOWN_GOOD)?;
+        }
         Ok(has_changed)
     }
 

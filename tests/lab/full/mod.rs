@@ -5,6 +5,7 @@ mod faults;
 mod mixing;
 mod node_settings;
 mod pressure;
+mod rotation;
 mod upgrade_from_kubeadm;
 mod upgrade_kills;
 mod upgrade_plan;

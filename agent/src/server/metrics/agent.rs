@@ -15,6 +15,7 @@ use tracing::warn;
 use super::Traffic;
 use super::page::Page;
 use crate::Agent;
+use crate::configuration::Status;
 use crate::pods::Origin;
 use crate::stats::{Stats, own_process};
 
@@ -24,6 +25,7 @@ pub async fn of_agent(
     let mut page = Page::default();
     page.extend(traffic.gather());
     add_node(&mut page, &agent);
+    add_configuration(&mut page, &agent.configuration.borrow());
     // With the runtime down, the rest is of all the more interest.
     let outcomes = [add_process(&mut page), add_running(&mut page, &agent).await, add_disks(&mut page, &stats).await];
     for error in outcomes.into_iter().filter_map(Result::err) {
@@ -55,6 +57,17 @@ fn add_node(page: &mut Page, agent: &Agent) {
         page.add("kubelet_desired_pods", "Pods given to the node", &[("static", label)], desired.count() as f64);
         page.add("kubelet_active_pods", "Pods that have not ended", &[("static", label)], active.count() as f64);
     }
+}
+
+fn add_configuration(page: &mut Page, status: &Status) {
+    for (name, help, checksum) in [
+        ("node_config_assigned", "The configuration that the files hold", &status.assigned),
+        ("node_config_active", "The configuration that the agent runs with", &status.active),
+        ("node_config_last_known_good", "The configuration that a start would fall back on", &status.last_known_good),
+    ] {
+        page.add(name, help, &[("checksum", checksum.as_deref().unwrap_or_default())], checksum.is_some().into());
+    }
+    page.add("node_config_error", "Whether the assigned configuration is refused", &[], status.error.is_some().into());
 }
 
 fn add_process(page: &mut Page) -> Result<()> {

@@ -1,0 +1,59 @@
+//! What a configuration asks of this machine.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::pki::Certificate;
+use nodectl_host::cgroups;
+use nodectl_host::runtime::Runtime;
+
+use crate::node::Machine;
+
+const RUNTIME_ANSWER: Duration = Duration::from_secs(5);
+
+pub fn check_enforceable(settings: &Settings, machine: &Machine) -> Result<()> {
+    let missing = cgroups::missing_controllers();
+    ensure!(
+        missing.is_empty(),
+        "cannot enforce the pods' limits, as these cgroup controllers are missing: {}; enable them on the kernel's \
+         command line, as in cgroup_enable=memory",
+        missing.join(", ")
+    );
+    for (resource, reserved) in &settings.reserved {
+        let whole = if resource == "pid" { Some(&machine.most_processes) } else { machine.capacity.get(resource) };
+        if let Some(whole) = whole.filter(|whole| reserved >= whole) {
+            bail!("kubeReserved and systemReserved take {reserved} of {resource}, and the node has only {whole}");
+        }
+    }
+    Ok(())
+}
+
+/// What an edit newly names must be there. The agent would wait for a mistyped socket or CA for ever, and take a
+/// mistyped directory of static pods as the order to stop them all.
+pub async fn check_newly_named(edited: &Settings, good: &Settings) -> Result<()> {
+    for (field, new, old) in [
+        ("staticPodPath", &edited.static_pod_path, &good.static_pod_path),
+        ("resolvConf", &edited.resolv_conf, &good.resolv_conf),
+    ] {
+        if let Some(path) = new.as_ref().filter(|_| new != old) {
+            fs::metadata(path).with_context(|| format!("cannot use {field} {}", path.display()))?;
+        }
+    }
+    let (new, old) = (&edited.authentication.client_ca_file, &good.authentication.client_ca_file);
+    if let Some(path) = new.as_deref().filter(|_| new != old) {
+        read_authority(path).with_context(|| format!("cannot use clientCAFile {}", path.display()))?;
+    }
+    if edited.runtime_endpoint != good.runtime_endpoint {
+        let cannot = "cannot use containerRuntimeEndpoint";
+        let runtime = Runtime::connect(&edited.runtime_endpoint).context(cannot)?;
+        runtime.with_timeout(RUNTIME_ANSWER).version().await.context(cannot)?;
+    }
+    Ok(())
+}
+
+fn read_authority(path: &Path) -> Result<Certificate> {
+    Ok(Certificate::from_pem(fs::read(path)?)?)
+}

@@ -1,0 +1,62 @@
+//! The KubeletConfiguration and the flags: what they say, and which version of them the agent runs with.
+
+mod demands;
+mod keeper;
+mod text;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use nodectl_cluster::kubelet::{self, Finding, Flags, Settings, Severity, flags_file};
+use nodectl_cluster::names::NodeName;
+use nodectl_cluster::yaml;
+use nodectl_host::machine;
+use serde_json::Value;
+
+pub use self::demands::check_enforceable;
+pub use self::keeper::{Keeper, Status, announce_errors};
+use self::text::Text;
+use crate::Options;
+
+#[derive(Clone)]
+pub struct Configuration {
+    pub name: NodeName,
+    pub settings: Settings,
+    pub flags: Flags,
+    /// The KubeletConfiguration as it was written.
+    pub document: Value,
+    /// What the agent does not honour.
+    warnings: Vec<Finding>,
+    text: Text,
+}
+
+impl Configuration {
+    fn parse(text: Text, options: &Options) -> Result<Self> {
+        let (config, flags_file) = (options.config.display(), options.flags_file.display());
+        let document = yaml::from_str(&text.config).with_context(|| format!("cannot read {config}"))?;
+        let pairs = flags_file::parse(&text.flags).with_context(|| format!("cannot read {flags_file}"))?;
+        let findings = if options.beside_kubelet { Vec::new() } else { kubelet::review(&document, &pairs) };
+        let (errors, warnings): (Vec<_>, _) = findings.into_iter().partition(|found| found.severity == Severity::Error);
+        let errors: Vec<_> = errors.iter().map(ToString::to_string).collect();
+        ensure!(errors.is_empty(), "cannot run with {config} and {flags_file}: {}", errors.join("; "));
+
+        let (flags, _) = Flags::parse(&pairs);
+        let settings = flags.apply_to(Settings::parse(&document).with_context(|| format!("cannot read {config}"))?);
+        Ok(Self { name: name_by(&flags)?, settings, flags, document, warnings, text })
+    }
+
+    /// Whether the two differ in comments or layout at most.
+    fn means_the_same_as(&self, other: &Self) -> bool {
+        self.document == other.document && self.flags == other.flags
+    }
+}
+
+/// The node's name, which does not depend on the KubeletConfiguration being sound.
+pub fn node_name(flags_file: &Path) -> Result<NodeName> {
+    let pairs = flags_file::parse(&text::read_flags(flags_file)?);
+    name_by(&Flags::parse(&pairs.with_context(|| format!("cannot read {}", flags_file.display()))?).0)
+}
+
+fn name_by(flags: &Flags) -> Result<NodeName> {
+    Ok(flags.hostname_override.clone().map_or_else(machine::hostname, Ok)?)
+}

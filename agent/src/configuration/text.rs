@@ -1,0 +1,63 @@
+//! The two files as they were written, and the stored copy of the last good ones.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use aws_lc_rs::digest::{SHA256, digest};
+use nodectl_cluster::{versioned, yaml};
+use nodectl_host::durable::{self, PRIVATE};
+use serde::{Deserialize, Serialize};
+
+use crate::Options;
+
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Text {
+    /// Of the KubeletConfiguration. A copy of one file does not stand in for another.
+    pub path: PathBuf,
+    pub config: String,
+    pub flags: String,
+}
+
+impl Text {
+    pub fn read(options: &Options) -> Result<Self> {
+        let config = || anyhow::Ok(yaml::decode(&fs::read(&options.config)?)?.into_owned());
+        let config = config().with_context(|| format!("cannot read {}", options.config.display()))?;
+        Ok(Self { path: options.config.clone(), config, flags: read_flags(&options.flags_file)? })
+    }
+
+    /// As `cat config.yaml kubeadm-flags.env | sha256sum` prints it.
+    pub fn checksum(&self) -> String {
+        hex::encode(digest(&SHA256, [&*self.config, &*self.flags].concat().as_bytes()))
+    }
+
+    pub fn store(&self, copy: &Path) -> Result<()> {
+        durable::write(copy, versioned::to_json(self, FORMAT), PRIVATE)
+    }
+
+    pub fn restore(copy: &Path) -> Result<Self> {
+        Ok(versioned::from_json(&fs::read(copy)?, FORMAT, &copy.display().to_string())?)
+    }
+}
+
+pub fn read_flags(path: &Path) -> Result<String> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        text => text.with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_in_format_1_opens_whole() {
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../testdata/stored/last-known-good-format-1.json");
+        let text = Text::restore(&sample).unwrap();
+        assert!(text.config.contains("maxPods: 50") && text.flags.contains("--node-ip"), "{text:?}");
+        assert_eq!(versioned::to_json(&text, FORMAT), fs::read_to_string(sample).unwrap());
+    }
+}
