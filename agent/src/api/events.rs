@@ -1,6 +1,6 @@
 //! Events, as `kubectl describe` shows them. Recording one never blocks, and a repeat raises a count.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
@@ -25,6 +25,8 @@ const HOLD: Duration = Duration::from_millis(250);
 const REPEAT_INTERVAL: SignedDuration = SignedDuration::from_secs(30);
 const MEMORY: SignedDuration = SignedDuration::from_mins(10);
 
+type Annotations = BTreeMap<String, String>;
+
 #[derive(Clone)]
 pub struct Events {
     queue: mpsc::Sender<Box<Record>>,
@@ -35,6 +37,7 @@ struct Record {
     kind: &'static str,
     reason: String,
     message: String,
+    annotations: Annotations,
     at: Timestamp,
     due: Instant,
 }
@@ -47,16 +50,27 @@ impl Events {
     }
 
     pub fn normal(&self, about: ObjectReference, reason: &str, message: impl Into<String>) {
-        self.record(about, "Normal", reason, message.into());
+        self.record(about, "Normal", reason, message.into(), Annotations::new());
     }
 
     pub fn warning(&self, about: ObjectReference, reason: &str, message: impl Into<String>) {
-        self.record(about, "Warning", reason, message.into());
+        self.record(about, "Warning", reason, message.into(), Annotations::new());
     }
 
-    fn record(&self, about: ObjectReference, kind: &'static str, reason: &str, message: String) {
-        let record =
-            Record { about, kind, reason: reason.into(), message, at: Timestamp::now(), due: Instant::now() + HOLD };
+    pub fn annotated_warning(&self, about: ObjectReference, reason: &str, message: &str, annotations: Annotations) {
+        self.record(about, "Warning", reason, message.into(), annotations);
+    }
+
+    fn record(
+        &self,
+        about: ObjectReference,
+        kind: &'static str,
+        reason: &str,
+        message: String,
+        annotations: Annotations,
+    ) {
+        let (at, due) = (Timestamp::now(), Instant::now() + HOLD);
+        let record = Record { about, kind, reason: reason.into(), message, annotations, at, due };
         if self.queue.try_send(Box::new(record)).is_err() {
             debug!("dropping a {reason} event: too many are waiting for the API server");
         }
@@ -95,7 +109,7 @@ impl Sink {
 
     /// The event to send, unless its like was sent a moment ago.
     fn count(&mut self, record: Record) -> Option<Event> {
-        let Record { about, kind, reason, message, at, due: _ } = record;
+        let Record { about, kind, reason, message, annotations, at, due: _ } = record;
         let subject = about.name.clone().unwrap_or_default();
         self.series.retain(|_, series| at.duration_since(series.sent) < MEMORY);
         let key = format!("{:?}{:?}{reason}{message}", about.uid, about.field_path);
@@ -112,8 +126,9 @@ impl Sink {
             warn!("{subject}: {reason}: {message}");
         }
         let namespace = about.namespace.clone().or_else(|| Some("default".into()));
+        let annotations = Some(annotations).filter(|annotations| !annotations.is_empty());
         Some(Event {
-            metadata: ObjectMeta { name: Some(series.name.clone()), namespace, ..Default::default() },
+            metadata: ObjectMeta { name: Some(series.name.clone()), namespace, annotations, ..Default::default() },
             involved_object: about,
             type_: Some(kind.into()),
             reason: Some(reason),

@@ -101,6 +101,7 @@ pub fn link_log(agent: &Agent, pod: &Pod, name: &str, id: &str, attempt: u32) ->
 /// Removes a run with its files. They go first, since the container is what marks an unfinished removal.
 pub async fn remove(agent: &Agent, pod: &Pod, name: &str, id: &str, attempt: u32) -> Result<()> {
     let log = logs::directory(&agent.settings, pod).join(log_name(name, attempt));
+    logs::remove_rotated(&log)?;
     for file in [logs::link(pod, name, id), log, termination::file(pod, name, attempt)] {
         match fs::remove_file(&file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}

@@ -1,18 +1,22 @@
-//! Containers' logs: where they are kept, and reading them back.
+//! Containers' logs: where they are kept, how much of them, and reading them back.
 
+mod archive;
 mod follower;
 mod reader;
 mod record;
 mod rotation;
+mod rotator;
 
 use std::path::{Path, PathBuf};
 
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::paths;
 
+pub use self::archive::remove_rotated;
 pub use self::follower::Follower;
 pub use self::reader::{Reader, Selection};
 pub use self::record::Stream;
+pub use self::rotator::keep_rotating;
 use crate::pods::Pod;
 
 /// Where the runtime writes a pod's logs: a directory for each container, a file for each attempt.

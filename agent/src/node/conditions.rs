@@ -1,39 +1,15 @@
 //! The Node's conditions: Ready, and whether memory, disk or process ids are running out.
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::NodeCondition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use nodectl_cluster::kubelet::Threshold;
-use nodectl_cluster::paths;
-use nodectl_host::machine;
 
-/// How much is left of something, and of how much, by the name of its eviction signal.
-pub type Supplies = [(&'static str, u64, u64); 4];
-
-pub fn measure() -> Result<Supplies> {
-    let disk = rustix::fs::statvfs(paths::KUBELET_DIR).context("cannot examine the kubelet's directory")?;
-    let memory = fs::read_to_string("/proc/meminfo").context("cannot read /proc/meminfo")?;
-    let available = memory.lines().find_map(|line| line.strip_prefix("MemAvailable:")?.strip_suffix("kB"));
-    let available: u64 = available.context("/proc/meminfo has no MemAvailable")?.trim().parse()?;
-    let pids: u64 = machine::sysctl("kernel/pid_max")?.parse()?;
-    Ok([
-        ("memory.available", available * 1024, machine::memory_bytes()),
-        ("nodefs.available", disk.f_bavail * disk.f_frsize, disk.f_blocks * disk.f_frsize),
-        ("nodefs.inodesFree", disk.f_favail, disk.f_files),
-        ("pid.available", pids.saturating_sub(rustix::system::sysinfo().procs.into()), pids),
-    ])
-}
+use crate::pressure::Condition;
 
 /// The conditions without their times, so that two sets compare equal when nothing has happened.
-pub fn assess(problem: Option<String>, supplies: &Supplies, least: &BTreeMap<String, Threshold>) -> Vec<NodeCondition> {
-    let short_of = |prefix: &str| {
-        let mut relevant = supplies.iter().filter(|(signal, ..)| signal.starts_with(prefix));
-        relevant.any(|&(signal, left, whole)| least.get(signal).is_some_and(|least| left < least.of(whole)))
-    };
+pub fn assess(problem: Option<String>, pressures: &BTreeSet<Condition>) -> Vec<NodeCondition> {
     let condition = |kind: &str, holds: bool, (reason, message): (&str, &str)| NodeCondition {
         type_: kind.into(),
         status: if holds { "True" } else { "False" }.into(),
@@ -41,24 +17,23 @@ pub fn assess(problem: Option<String>, supplies: &Supplies, least: &BTreeMap<Str
         message: Some(message.into()),
         ..Default::default()
     };
-    let pressure =
-        |kind, prefix, short, enough| condition(kind, short_of(prefix), if short_of(prefix) { short } else { enough });
+    let pressure = |kind: Condition, short, enough| {
+        let holds = pressures.contains(&kind);
+        condition(kind.name(), holds, if holds { short } else { enough })
+    };
     vec![
         pressure(
-            "MemoryPressure",
-            "memory",
+            Condition::Memory,
             ("KubeletHasInsufficientMemory", "kubelet has insufficient memory available"),
             ("KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
         ),
         pressure(
-            "DiskPressure",
-            "nodefs",
+            Condition::Disk,
             ("KubeletHasDiskPressure", "kubelet has disk pressure"),
             ("KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
         ),
         pressure(
-            "PIDPressure",
-            "pid",
+            Condition::Pids,
             ("KubeletHasInsufficientPID", "kubelet has insufficient PID available"),
             ("KubeletHasSufficientPID", "kubelet has sufficient PID available"),
         ),
@@ -67,6 +42,14 @@ pub fn assess(problem: Option<String>, supplies: &Supplies, least: &BTreeMap<Str
             Some(problem) => condition("Ready", false, ("KubeletNotReady", problem)),
         },
     ]
+}
+
+/// The reasons of the events for those of our conditions that have turned: `KubeletReady` gives `NodeReady`.
+pub fn turns(conditions: &[NodeCondition], earlier: &[NodeCondition]) -> Vec<String> {
+    let is_as_before =
+        |new: &NodeCondition| earlier.iter().any(|old| old.type_ == new.type_ && old.status == new.status);
+    let reasons = conditions.iter().filter(|new| !is_as_before(new)).filter_map(|new| new.reason.as_deref());
+    reasons.filter_map(|reason| reason.strip_prefix("Kubelet")).map(|rest| format!("Node{rest}")).collect()
 }
 
 /// Gives each condition its heartbeat, and its transition time: the earlier one, if its status has not changed.
@@ -83,16 +66,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_signal_below_its_threshold_is_pressure() {
-        let supplies = [
-            ("memory.available", 50, 100),
-            ("nodefs.available", 90, 100),
-            ("nodefs.inodesFree", 4, 100),
-            ("pid.available", 0, 100),
-        ];
-        let least = ["memory.available", "nodefs.inodesFree"].map(|signal| (signal.into(), Threshold::Percent(5.0)));
-        let conditions = assess(Some("down".into()), &supplies, &least.into());
-        let statuses: Vec<_> = conditions.iter().map(|condition| condition.status.as_str()).collect();
+    fn a_condition_that_turns_gives_an_event() {
+        let (calm, short) = (assess(None, &[].into()), assess(Some("down".into()), &[Condition::Disk].into()));
+        let statuses: Vec<_> = short.iter().map(|condition| condition.status.as_str()).collect();
         assert_eq!(statuses, ["False", "True", "False", "False"]);
+        assert_eq!(turns(&short, &calm), ["NodeHasDiskPressure", "NodeNotReady"]);
+        assert_eq!(turns(&calm, &short), ["NodeHasNoDiskPressure", "NodeReady"]);
     }
 }

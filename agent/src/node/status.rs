@@ -20,6 +20,7 @@ use crate::patience::{Patience, changed};
 
 pub async fn report(agent: &Agent) {
     let (mut health, mut node) = (agent.health.subscribe(), agent.node.subscribe());
+    let mut pressures = agent.pressure.follow_conditions().await;
     let mut reporter = Reporter { agent, runtime_version: String::new(), sent: None };
     let mut patience = Patience::new("cannot report the node's status");
     loop {
@@ -34,6 +35,7 @@ pub async fn report(agent: &Agent) {
             () = sleep(pause) => {}
             () = changed(&mut health) => {}
             () = changed(&mut node) => {}
+            () = changed(&mut pressures) => {}
         }
     }
 }
@@ -54,7 +56,7 @@ struct Sent {
 
 impl Reporter<'_> {
     async fn converge(&mut self) -> Result<()> {
-        let status = self.describe().await?;
+        let status = self.describe().await;
         let shown = self.agent.node.borrow().as_deref().map(conditions_of);
         let earlier = match (&self.sent, shown) {
             (None, _) => conditions_of(&self.register(&status).await?),
@@ -73,21 +75,17 @@ impl Reporter<'_> {
         let name = self.agent.name.as_str();
         let send = async |client| kube::Api::all(client).patch_status(name, &PatchParams::default(), &patch).await;
         let conditions = conditions_of(&self.agent.api.request(send).await.map_err(explain)?);
-        if ready(&conditions) != ready(&earlier) {
-            let reason = if ready(&conditions) == Some("True") { "NodeReady" } else { "NodeNotReady" };
+        for reason in conditions::turns(&conditions, &earlier) {
             info!("status is now {reason}");
-            self.agent.events.normal(
-                super::reference(self.agent),
-                reason,
-                format!("Node {name} status is now: {reason}"),
-            );
+            let message = format!("Node {name} status is now: {reason}");
+            self.agent.events.normal(super::reference(self.agent), &reason, message);
         }
         self.sent = Some(Sent { status, at: Instant::now(), conditions });
         Ok(())
     }
 
-    async fn describe(&mut self) -> Result<NodeStatus> {
-        let Agent { name, settings, machine, runtime, health, .. } = self.agent;
+    async fn describe(&mut self) -> NodeStatus {
+        let Agent { name, settings, machine, runtime, health, pressure, .. } = self.agent;
         // A runtime that is down keeps its last known version; Ready tells of the outage.
         if health.borrow().conditions.as_ref().is_none_or(|conditions| conditions.runtime_problem.is_none())
             && let Ok(version) = runtime.version().await
@@ -101,11 +99,12 @@ impl Reporter<'_> {
             Some(amounts.iter().map(|(resource, &amount)| (resource.clone(), amount.into())).collect())
         };
         let problem = health.borrow().problem();
-        Ok(NodeStatus {
+        NodeStatus {
             addresses: Some(internal.chain([address("Hostname", name.to_string())]).collect()),
             capacity: quantities(&machine.capacity),
             allocatable: quantities(&machine.allocatable),
-            conditions: Some(conditions::assess(problem, &conditions::measure()?, &settings.pressure_thresholds)),
+            conditions: Some(conditions::assess(problem, &pressure.conditions())),
+            images: pressure.images(),
             daemon_endpoints: Some(NodeDaemonEndpoints {
                 kubelet_endpoint: Some(DaemonEndpoint { port: settings.port.into() }),
             }),
@@ -114,7 +113,7 @@ impl Reporter<'_> {
                 ..machine.info.clone()
             }),
             ..Default::default()
-        })
+        }
     }
 
     /// Creates the Node, or takes over the one that is there. Its taints and spec are then the cluster's business.

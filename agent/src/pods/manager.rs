@@ -14,13 +14,13 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tracing::{info, warn};
 
-use super::admission::resize;
+use super::admission::{Preemption, resize};
 use super::pod::{MIRROR, Origin, Pod};
 use super::resources::{self, QosClass};
 use super::static_pods::{self, Manifests};
 use super::status::{self, Twin};
 use super::worker::{self, Desired, Orders};
-use super::{Failure, admission, cgroups, remnants, storage_limits};
+use super::{Eviction, Failure, Progress, Tenant, admission, cgroups, remnants, storage_limits};
 use crate::Agent;
 use crate::api::Change;
 use crate::patience::Patience;
@@ -94,6 +94,7 @@ struct Manager {
 
 struct Handle {
     desired: watch::Sender<Desired>,
+    tenant: Tenant,
     twin: watch::Sender<Twin>,
     wake: Arc<Notify>,
     rejected: bool,
@@ -182,15 +183,19 @@ impl Manager {
         let offenders = offenders.inspect_err(|error| warn!("cannot measure the pods' storage: {error:#}"));
         for (uid, why) in offenders.unwrap_or_default() {
             if let Some(handle) = self.handles.get(&uid) {
-                handle.desired.send_modify(|desired| desired.eviction = Some(why));
+                handle.tenant.evict(Eviction::for_own_fault(why));
             }
         }
     }
 
     /// The pods that have a claim on the node's resources.
-    fn admitted(&self) -> impl Iterator<Item = Arc<Pod>> {
+    fn claimants(&self) -> impl Iterator<Item = &Tenant> {
         let admitted = self.handles.values().filter(|handle| !handle.rejected && !handle.desired.borrow().gone);
-        admitted.map(Handle::pod).filter(|pod| !pod.has_ended())
+        admitted.map(|handle| &handle.tenant).filter(|tenant| !tenant.pod().has_ended())
+    }
+
+    fn admitted(&self) -> impl Iterator<Item = Arc<Pod>> {
+        self.claimants().map(Tenant::pod)
     }
 
     fn burstable_request(&self) -> Quantity {
@@ -211,12 +216,15 @@ impl Manager {
 
     fn spawn(&mut self, desired: Desired, twin: Twin) {
         let pod = desired.pod.clone();
-        let rejection = (!desired.is_unwanted() && admission::is_newcomer(&pod)).then(|| {
-            admission::check_fit(&pod, &self.admitted().collect::<Vec<_>>(), &self.agent.machine.allocatable).err()
-        });
-        let rejection = rejection.flatten();
+        let admission = match desired.is_unwanted() {
+            true => Ok(Preemption::default()),
+            false => admission::check_node(&self.agent, &pod, &self.claimants().collect::<Vec<_>>()),
+        };
+        let rejection = admission.as_ref().err().cloned();
+        let (desired, progress) = (watch::Sender::new(desired), watch::Sender::new(Progress::Living));
         let handle = Handle {
-            desired: watch::Sender::new(desired),
+            tenant: Tenant::new(desired.clone(), progress.subscribe()),
+            desired,
             twin: watch::Sender::new(twin),
             wake: Arc::default(),
             rejected: rejection.is_some(),
@@ -228,7 +236,10 @@ impl Manager {
             twin: handle.twin.subscribe(),
             wake: handle.wake.clone(),
             rejection,
+            preemption: admission.unwrap_or_default(),
+            progress,
         };
+        self.agent.pods.enrol(handle.tenant.clone());
         self.handles.insert(pod.uid.clone(), handle);
         let (agent, uid) = (self.agent.clone(), pod.uid.clone());
         self.workers.spawn(async move {

@@ -5,6 +5,7 @@
 
 mod admission;
 pub mod cgroups;
+mod eviction;
 mod manager;
 mod observed;
 mod plan;
@@ -16,9 +17,12 @@ pub mod size;
 mod static_pods;
 mod status;
 mod storage_limits;
+mod tenant;
 mod worker;
 
+pub use self::eviction::{EVICTED, Eviction};
 pub use self::manager::run;
 pub use self::observed::Failure;
 pub use self::pod::{Origin, PODS_DIR, Pod, SOURCE};
 pub use self::registry::Registry;
+pub use self::tenant::{Progress, Tenant};

@@ -39,6 +39,8 @@ pub struct Observed {
     pub refusal: Option<Failure>,
     /// Why the pod as a whole has failed, whatever its containers do.
     pub verdict: Option<Failure>,
+    /// The verdict is no fault of the pod's: the node needed its room.
+    pub is_disrupted: bool,
     /// When its grace period began.
     pub stopping_since: Option<Timestamp>,
 

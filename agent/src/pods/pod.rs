@@ -47,6 +47,8 @@ pub struct Pod {
     pub ephemeral: Vec<Container>,
     /// The status as the API server has it.
     pub reported: PodStatus,
+    /// What an eviction has cut its grace period to.
+    pub longest_grace: Option<Duration>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,6 +82,7 @@ impl Pod {
             metadata: pod.metadata,
             spec: pod.spec.unwrap_or_default(),
             reported: pod.status.unwrap_or_default(),
+            longest_grace: None,
         }
     }
 
@@ -144,7 +147,8 @@ impl Pod {
     /// How long its containers get to stop.
     pub fn grace(&self) -> Duration {
         let seconds = self.metadata.deletion_grace_period_seconds.or(self.spec.termination_grace_period_seconds);
-        Duration::from_secs(seconds.unwrap_or(30).try_into().unwrap_or_default())
+        let own = Duration::from_secs(seconds.unwrap_or(30).try_into().unwrap_or_default());
+        self.longest_grace.map_or(own, |longest| own.min(longest))
     }
 
     /// Whether the API server already shows it as Succeeded or Failed, from which there is no way back.

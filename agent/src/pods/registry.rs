@@ -1,15 +1,16 @@
-//! The pods on this node and their latest status, for the node's API to read.
+//! The pods on this node and their latest status, for the other parts of the agent to read.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use k8s_openapi::api::core::v1::{self, PodStatus};
 
-use super::Pod;
+use super::{Pod, Tenant};
 
 #[derive(Default)]
 pub struct Registry {
     by_uid: Mutex<BTreeMap<String, View>>,
+    tenants: Mutex<BTreeMap<String, Tenant>>,
 }
 
 #[derive(Clone)]
@@ -20,27 +21,37 @@ pub struct View {
 
 impl Registry {
     pub fn all(&self) -> Vec<View> {
-        self.lock().values().cloned().collect()
+        lock(&self.by_uid).values().cloned().collect()
     }
 
     /// A pod that is being deleted may share its name with a newer one, which is then the one meant.
     pub fn find(&self, namespace: &str, name: &str) -> Option<View> {
-        let views = self.lock();
+        let views = lock(&self.by_uid);
         let named = views.values().filter(|view| view.pod.namespace == namespace && view.pod.name == name);
         named.max_by_key(|view| view.pod.metadata.creation_timestamp.clone()).cloned()
     }
 
+    /// Every pod that has a worker, also before it has a status.
+    pub fn tenants(&self) -> Vec<Tenant> {
+        lock(&self.tenants).values().cloned().collect()
+    }
+
+    pub(super) fn enrol(&self, tenant: Tenant) {
+        lock(&self.tenants).insert(tenant.pod().uid.clone(), tenant);
+    }
+
     pub(super) fn set(&self, view: View) {
-        self.lock().insert(view.pod.uid.clone(), view);
+        lock(&self.by_uid).insert(view.pod.uid.clone(), view);
     }
 
     pub(super) fn remove(&self, uid: &str) {
-        self.lock().remove(uid);
+        lock(&self.by_uid).remove(uid);
+        lock(&self.tenants).remove(uid);
     }
+}
 
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, View>> {
-        self.by_uid.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn lock<T>(map: &Mutex<T>) -> MutexGuard<'_, T> {
+    map.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl View {

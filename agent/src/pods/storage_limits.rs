@@ -6,7 +6,7 @@ use anyhow::Result;
 use k8s_openapi::api::core::v1::Container;
 use nodectl_cluster::quantity::Quantity;
 
-use super::{Failure, Pod, resources};
+use super::{EVICTED, Failure, Pod, resources};
 use crate::stats::{Stats, summary};
 
 const RESOURCE: &str = "ephemeral-storage";
@@ -27,7 +27,7 @@ pub async fn offenders(stats: &Stats, pods: &[Arc<Pod>]) -> Result<Vec<(String, 
         };
         let containers: Vec<_> = used.containers.iter().map(of_container).collect();
         let message = excess(pod, used.ephemeral_storage.map_or(0, |disk| disk.used_bytes), &containers)?;
-        Some((used.pod_ref.uid, Failure::new("Evicted", message)))
+        Some((used.pod_ref.uid, Failure::new(EVICTED, message)))
     };
     Ok(stats.with_disks(summary).await?.pods.into_iter().filter_map(judge).collect())
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use nodectl_cluster::duration::Duration;
-use nodectl_cluster::kubelet::{AuthorizationMode, Settings, Threshold, TlsVersion};
+use nodectl_cluster::kubelet::{AuthorizationMode, Settings, TlsVersion};
 use serde_json::{Value, json};
 
 pub fn in_force(settings: &Settings, document: &Value) -> Value {
-    let areas = [access(settings), node(settings, document), pods(settings)];
+    let areas = [access(settings), node(settings, document), pressure(settings), pods(settings)];
     let fields = areas.iter().filter_map(Value::as_object).flatten().filter(|(_, value)| !value.is_null());
     json!({ "kubeletconfig": fields.collect::<BTreeMap<_, _>>() })
 }
@@ -48,10 +48,6 @@ fn access(settings: &Settings) -> Value {
 }
 
 fn node(settings: &Settings, document: &Value) -> Value {
-    let thresholds = settings.pressure_thresholds.iter().map(|(signal, threshold)| match threshold {
-        Threshold::Amount(amount) => (signal, amount.to_string()),
-        Threshold::Percent(percent) => (signal, format!("{percent}%")),
-    });
     json!({
         "providerID": settings.provider_id,
         "registerWithTaints": settings.register_with_taints,
@@ -60,12 +56,32 @@ fn node(settings: &Settings, document: &Value) -> Value {
         "kubeReserved": document["kubeReserved"],
         "systemReserved": document["systemReserved"],
         "enforceNodeAllocatable": [if settings.enforces_allocatable { "pods" } else { "none" }],
-        "evictionHard": thresholds.collect::<BTreeMap<_, _>>(),
         "nodeLeaseDurationSeconds": settings.lease_duration.as_secs(),
         "nodeStatusUpdateFrequency": written(settings.status_update_frequency),
         "nodeStatusReportFrequency": written(settings.status_report_frequency),
         "oomScoreAdj": settings.oom_score_adj,
         "maxOpenFiles": settings.max_open_files,
+    })
+}
+
+fn pressure(Settings { pressure_thresholds, eviction, images, logs, .. }: &Settings) -> Value {
+    json!({
+        "evictionHard": pressure_thresholds,
+        "evictionSoft": eviction.soft,
+        "evictionSoftGracePeriod": eviction.soft_grace_periods,
+        "evictionMinimumReclaim": eviction.minimum_reclaim,
+        "evictionMaxPodGracePeriod": eviction.max_pod_grace.map_or(json!(-1), |grace| grace.as_secs().into()),
+        "evictionPressureTransitionPeriod": written(eviction.transition_period),
+        "mergeDefaultEvictionSettings": eviction.merges_defaults,
+        "imageGCHighThresholdPercent": images.high_percent,
+        "imageGCLowThresholdPercent": images.low_percent,
+        "imageMinimumGCAge": written(images.minimum_age),
+        "imageMaximumGCAge": written(images.maximum_age.unwrap_or_default()),
+        "nodeStatusMaxImages": images.most_reported.map_or(json!(-1), Value::from),
+        "containerLogMaxSize": logs.max_size.map_or("-1".into(), |size| size.to_string()),
+        "containerLogMaxFiles": logs.max_files,
+        "containerLogMaxWorkers": logs.workers,
+        "containerLogMonitorInterval": written(logs.interval),
     })
 }
 
@@ -111,6 +127,22 @@ mod tests {
             "runtimeRequestTimeout": "90s",
             "resolvConf": "",
             "readOnlyPort": 10255,
+            "evictionHard": { "pid.available": "2.5%" },
+            "evictionSoft": { "memory.available": "1Gi" },
+            "evictionSoftGracePeriod": { "memory.available": "90s" },
+            "evictionMinimumReclaim": { "memory.available": "1%" },
+            "evictionMaxPodGracePeriod": -1,
+            "evictionPressureTransitionPeriod": "1m",
+            "mergeDefaultEvictionSettings": true,
+            "imageGCHighThresholdPercent": 70,
+            "imageGCLowThresholdPercent": 0,
+            "imageMinimumGCAge": "1h",
+            "imageMaximumGCAge": "2h",
+            "nodeStatusMaxImages": -1,
+            "containerLogMaxSize": "-1",
+            "containerLogMaxFiles": 2,
+            "containerLogMaxWorkers": 3,
+            "containerLogMonitorInterval": "4s",
         });
         let settings = Settings::parse(&document).unwrap();
         let shown = &in_force(&settings, &document)["kubeletconfig"];

@@ -19,6 +19,7 @@ use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
+pub use self::sample::{memory_of_node, memory_of_pods};
 use self::summary::{Processes, Summary, now};
 use self::volumes::Volumes;
 use crate::Agent;
@@ -94,7 +95,7 @@ impl Stats {
 }
 
 /// Every thread takes an id, so the lower of the two limits is the one that holds.
-fn processes() -> Result<Processes> {
+pub fn processes() -> Result<Processes> {
     let limit = |name| anyhow::Ok(machine::sysctl(name)?.parse::<u64>()?);
     let maxpid = limit("kernel/pid_max")?.min(limit("kernel/threads-max")?);
     Ok(Processes { time: now(), maxpid, curproc: LoadAverage::current()?.max.into() })

@@ -1,7 +1,7 @@
 //! One reading of processor time and memory: containers' from the runtime, pods' and the node's from their cgroups.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
@@ -21,7 +21,7 @@ use crate::{Agent, pods, statuses};
 type ById = HashMap<String, cri::ContainerStats>;
 
 pub fn take(agent: &Agent, containers: Vec<cri::ContainerStats>) -> Result<Summary> {
-    let cgroups = Cgroups { mount: "/sys/fs/cgroup".into(), is_v2: agent.machine.has_cgroup_v2 };
+    let cgroups = cgroups(agent);
     let by_id = containers.into_iter().filter_map(|stats| Some((stats.attributes.clone()?.id, stats))).collect();
     // A pod that is being replaced shares its name with its successor, and two samples may not have one name.
     let is_newest =
@@ -57,13 +57,33 @@ fn pod(agent: &Agent, pod: &pods::Pod, status: &PodStatus, cgroups: &Cgroups, by
     })
 }
 
+pub fn memory_of_node(agent: &Agent) -> Option<Memory> {
+    with_room(cgroups(agent).usage(Path::new("/")).memory)
+}
+
+pub fn memory_of_pods(agent: &Agent) -> Option<Memory> {
+    with_room(cgroups(agent).usage(&all_pods(agent)).memory)
+}
+
+fn cgroups(agent: &Agent) -> Cgroups {
+    Cgroups { mount: "/sys/fs/cgroup".into(), is_v2: agent.machine.has_cgroup_v2 }
+}
+
+fn all_pods(agent: &Agent) -> PathBuf {
+    Cgroup::new(agent.settings.cgroup_driver, "kubepods").path().into()
+}
+
+/// A cgroup with no limit of its own has the machine's.
+fn with_room(memory: Option<Memory>) -> Option<Memory> {
+    let mut memory = memory?;
+    memory.available_bytes.get_or_insert(machine::memory_bytes().saturating_sub(memory.working_set_bytes));
+    Some(memory)
+}
+
 fn node(agent: &Agent, cgroups: &Cgroups) -> Result<Node> {
-    let all_pods = Cgroup::new(agent.settings.cgroup_driver, "kubepods").path();
-    let [mut usage, mut of_pods] = ["/", &all_pods].map(|cgroup| cgroups.usage(cgroup.as_ref()));
+    let usages = [Path::new("/"), &all_pods(agent)].map(|cgroup| cgroups.usage(cgroup));
+    let [mut usage, of_pods] = usages.map(|usage| Usage { memory: with_room(usage.memory), ..usage });
     usage.memory.as_ref().context("cannot read the node's memory from /sys/fs/cgroup")?;
-    for memory in [&mut usage.memory, &mut of_pods.memory].into_iter().flatten() {
-        memory.available_bytes.get_or_insert(machine::memory_bytes().saturating_sub(memory.working_set_bytes));
-    }
     let Meminfo { swap_total, swap_free, .. } = Meminfo::current()?;
     let swap_usage_bytes = swap_total.saturating_sub(swap_free);
     usage.swap = Some(Swap { time: now(), swap_available_bytes: Some(swap_free), swap_usage_bytes });

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use self::Kind::{Choice, Duration, Flag, Integer, List, Map, Number, Quantities, Text};
-use self::Support::{Guard, Honoured, Ignored, Moot, Partly};
+use self::Support::{Guard, Honoured, Ignored, Moot};
 use crate::duration;
 use crate::quantity::Quantity;
 
@@ -26,8 +26,6 @@ pub enum Support {
     Honoured,
     /// It tunes machinery that the agent has no need of, such as a poll where the agent watches.
     Moot,
-    /// With a sentence that says how far.
-    Partly(&'static str),
     Ignored(&'static [&'static str]),
     /// Not honoured, and ignoring it would open what the operator meant to close.
     Guard(&'static [&'static str]),
@@ -60,10 +58,10 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("clusterDNS", List, Honoured),
     ("clusterDomain", Text, Honoured),
     ("configMapAndSecretChangeDetectionStrategy", Choice(&["Get", "Cache", "Watch"]), Ignored(&["\"Watch\""])),
-    ("containerLogMaxFiles", COUNT, NO),
-    ("containerLogMaxSize", Text, NO),
-    ("containerLogMaxWorkers", COUNT, NO),
-    ("containerLogMonitorInterval", Duration, NO),
+    ("containerLogMaxFiles", Integer(2, i64::MAX), Honoured),
+    ("containerLogMaxSize", Text, Honoured),
+    ("containerLogMaxWorkers", Integer(1, i64::MAX), Honoured),
+    ("containerLogMonitorInterval", Duration, Honoured),
     ("containerRuntimeEndpoint", Text, Honoured),
     ("contentType", Text, Moot),
     ("cpuCFSQuota", Flag, Honoured),
@@ -83,12 +81,12 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("enforceNodeAllocatable", List, Ignored(&["[\"none\"]", "[\"pods\"]"])),
     ("eventBurst", COUNT, NO),
     ("eventRecordQPS", COUNT, NO),
-    ("evictionHard", Map, Partly("sets the node's conditions, but nodectl's agent evicts no pod to relieve them")),
-    ("evictionMaxPodGracePeriod", Number, NO),
-    ("evictionMinimumReclaim", Map, NO),
-    ("evictionPressureTransitionPeriod", Duration, NO),
-    ("evictionSoft", Map, NO),
-    ("evictionSoftGracePeriod", Map, NO),
+    ("evictionHard", Map, Honoured),
+    ("evictionMaxPodGracePeriod", Integer(i32::MIN as i64, i32::MAX as i64), Honoured),
+    ("evictionMinimumReclaim", Map, Honoured),
+    ("evictionPressureTransitionPeriod", Duration, Honoured),
+    ("evictionSoft", Map, Honoured),
+    ("evictionSoftGracePeriod", Map, Honoured),
     ("failCgroupV1", Flag, OFF),
     ("failSwapOn", Flag, OFF),
     // The gate only makes the kubelet put up with limits that it cannot raise, as the agent always does.
@@ -98,10 +96,10 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("healthzBindAddress", Text, Honoured),
     ("healthzPort", PORT, Honoured),
     ("httpCheckFrequency", Duration, Moot),
-    ("imageGCHighThresholdPercent", PERCENT, Ignored(&["100"])),
-    ("imageGCLowThresholdPercent", PERCENT, NO),
-    ("imageMaximumGCAge", Duration, NO),
-    ("imageMinimumGCAge", Duration, NO),
+    ("imageGCHighThresholdPercent", PERCENT, Honoured),
+    ("imageGCLowThresholdPercent", PERCENT, Honoured),
+    ("imageMaximumGCAge", Duration, Honoured),
+    ("imageMinimumGCAge", Duration, Honoured),
     ("imagePullCredentialsVerificationPolicy", Text, Guard(&["\"NeverVerify\""])),
     ("imageServiceEndpoint", Text, NO),
     ("iptablesDropBit", COUNT, Moot),
@@ -122,9 +120,9 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("memoryManagerPolicy", Choice(&["None", "Static"]), NONE),
     ("memorySwap.swapBehavior", Choice(&["NoSwap", "LimitedSwap"]), Ignored(&["\"NoSwap\""])),
     ("memoryThrottlingFactor", Number, NO),
-    ("mergeDefaultEvictionSettings", Flag, OFF),
+    ("mergeDefaultEvictionSettings", Flag, Honoured),
     ("nodeLeaseDurationSeconds", Integer(0, i32::MAX as i64), Honoured),
-    ("nodeStatusMaxImages", SIGNED, NO),
+    ("nodeStatusMaxImages", SIGNED, Honoured),
     ("nodeStatusReportFrequency", Duration, Honoured),
     ("nodeStatusUpdateFrequency", Duration, Honoured),
     ("oomScoreAdj", Integer(-1000, 1000), Honoured),

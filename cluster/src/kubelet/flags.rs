@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use k8s_openapi::api::core::v1::Taint;
 
-use super::{Finding, Settings, Severity};
+use super::field_flags::FieldFlags;
+use super::{Finding, ImageRetention, Settings, Severity};
+use crate::bundle::Reference;
 use crate::names::NodeName;
 
 /// A flag that begins like one of these guards access, so to ignore it is an error.
@@ -27,6 +29,8 @@ pub struct Flags {
     max_pods: Option<u32>,
     resolv_conf: Option<PathBuf>,
     runtime_endpoint: Option<String>,
+    sandbox_image: Option<String>,
+    fields: FieldFlags,
 }
 
 impl Flags {
@@ -39,6 +43,7 @@ impl Flags {
 
     /// A flag wins over the field of the same meaning.
     pub fn apply_to(&self, settings: Settings) -> Settings {
+        let settings = self.fields.apply_to(settings);
         let resolv_conf = self.resolv_conf.clone().or(settings.resolv_conf);
         Settings {
             register_with_taints: self.taints.clone().unwrap_or(settings.register_with_taints),
@@ -46,11 +51,15 @@ impl Flags {
             max_pods: self.max_pods.unwrap_or(settings.max_pods),
             resolv_conf: resolv_conf.filter(|path| !path.as_os_str().is_empty()),
             runtime_endpoint: self.runtime_endpoint.clone().unwrap_or(settings.runtime_endpoint),
+            images: ImageRetention { sandbox_image: self.sandbox_image.clone(), ..settings.images },
             ..settings
         }
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), Finding> {
+        if let Some(outcome) = self.fields.set(name, value) {
+            return outcome;
+        }
         let flag = format!("--{name}");
         let bad = |expected: &str| Finding::error(&flag, format!("must be {expected}, not {value:?}"));
         let items = value.split(',').map(str::trim).filter(|item| !item.is_empty());
@@ -85,8 +94,11 @@ impl Flags {
             "max-pods" => self.max_pods = Some(value.parse().map_err(|_| bad("a whole number"))?),
             "resolv-conf" => self.resolv_conf = Some(value.into()),
             "container-runtime-endpoint" => self.runtime_endpoint = Some(value.into()),
-            // It only keeps that image from being collected, and the agent deletes no image.
-            "pod-infra-container-image" => {}
+            "pod-infra-container-image" if value.is_empty() => self.sandbox_image = None,
+            "pod-infra-container-image" => {
+                value.parse::<Reference>().map_err(|_| bad("the name of an image"))?;
+                self.sandbox_image = Some(value.into());
+            }
             _ if DOORS.contains(&name) || GUARDS.iter().any(|guard| name.starts_with(guard)) => {
                 let message = "is not honoured by nodectl's agent as a flag: set it in the KubeletConfiguration, \
                                or use --node-agent=kubelet";

@@ -67,10 +67,11 @@ pub fn review(configuration: &Value, flags: &[(String, String)]) -> Vec<Finding>
             }
             Support::Ignored(_) => Finding::not_honoured(name, Severity::Warning),
             Support::Guard(_) => Finding::not_honoured(name, Severity::Error),
-            Support::Partly(how) => Finding { field: name.into(), severity: Severity::Warning, message: how.into() },
         });
     }
-    findings.extend(Flags::parse(flags).1);
+    let (flags, of_flags) = Flags::parse(flags);
+    findings.extend(of_flags);
+    findings.extend(Settings::parse(configuration).into_iter().flat_map(|it| flags.apply_to(it).contradictions()));
     findings
 }
 

@@ -10,8 +10,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Finding;
 use super::fields::is_blank;
+use super::{Eviction, Finding, ImageRetention, LogRetention, Threshold, eviction, retention};
 use crate::quantity::Quantity;
 use crate::{duration, paths};
 
@@ -35,37 +35,6 @@ pub enum TlsVersion {
     V12,
     #[serde(rename = "VersionTLS13")]
     V13,
-}
-
-/// How little of something may be left: an amount, or a share of the whole.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub enum Threshold {
-    Amount(Quantity),
-    Percent(f64),
-}
-
-impl Threshold {
-    pub fn of(self, whole: u64) -> u64 {
-        match self {
-            Self::Amount(amount) => amount.units().unsigned_abs(),
-            Self::Percent(percent) => (whole as f64 * percent / 100.0) as u64,
-        }
-    }
-}
-
-impl TryFrom<String> for Threshold {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let parsed = match text.strip_suffix('%') {
-            // Like 0%, it turns the signal off.
-            Some("100") => Some(Self::Percent(0.0)),
-            Some(number) => number.parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).map(Self::Percent),
-            None => text.parse().ok().map(Self::Amount),
-        };
-        parsed.ok_or_else(|| format!("{text:?} is neither a quantity nor a percentage"))
-    }
 }
 
 #[derive(Debug, Clone)]
@@ -115,6 +84,9 @@ pub struct Settings {
     pub enforces_allocatable: bool,
     /// `evictionHard`, by signal.
     pub pressure_thresholds: BTreeMap<String, Threshold>,
+    pub eviction: Eviction,
+    pub images: ImageRetention,
+    pub logs: LogRetention,
     pub lease_duration: Duration,
     pub status_update_frequency: Duration,
     pub status_report_frequency: Duration,
@@ -149,7 +121,7 @@ impl Settings {
         };
         let pull_limit = source.get("maxParallelImagePulls")?;
         let serial_pulls = source.get("serializeImagePulls")?.unwrap_or(pull_limit.is_none());
-        Ok(Self {
+        let settings = Self {
             runtime_endpoint: source
                 .get("containerRuntimeEndpoint")?
                 .unwrap_or_else(|| "unix:///run/containerd/containerd.sock".into()),
@@ -187,13 +159,10 @@ impl Settings {
             enforces_allocatable: source
                 .even_if_zero::<Vec<String>>("enforceNodeAllocatable")?
                 .is_none_or(|levels| levels.iter().any(|level| level == "pods")),
-            pressure_thresholds: source.even_if_zero("evictionHard")?.unwrap_or_else(|| {
-                BTreeMap::from([
-                    ("memory.available".into(), Threshold::Amount(Quantity::from_units(100 << 20))),
-                    ("nodefs.available".into(), Threshold::Percent(10.0)),
-                    ("nodefs.inodesFree".into(), Threshold::Percent(5.0)),
-                ])
-            }),
+            pressure_thresholds: eviction::default_thresholds(),
+            eviction: Eviction::default(),
+            images: ImageRetention::default(),
+            logs: LogRetention::default(),
             lease_duration: Duration::from_secs(source.get("nodeLeaseDurationSeconds")?.unwrap_or(40)),
             status_update_frequency: source.duration("nodeStatusUpdateFrequency", 10)?,
             status_report_frequency: source.duration("nodeStatusReportFrequency", 300)?,
@@ -212,28 +181,54 @@ impl Settings {
             max_restart_period: source.duration("crashLoopBackOff.maxContainerRestartPeriod", 300)?,
             parallel_image_pulls: if serial_pulls { Some(1) } else { pull_limit },
             volume_stats_period: source.duration("volumeStatsAggPeriod", 60)?,
-        })
+        };
+        settings.amended(configuration)
+    }
+
+    /// With what `configuration` says of eviction, images and logs.
+    pub(super) fn amended(mut self, configuration: &Value) -> Result<Self, Finding> {
+        eviction::amend(&mut self, &Source(configuration))?;
+        retention::amend(&mut self, &Source(configuration))?;
+        Ok(self)
+    }
+
+    /// What is wrong only in combination. A flag may supply either half, so ask once flags are applied.
+    pub(super) fn contradictions(&self) -> impl Iterator<Item = Finding> + use<> {
+        eviction::contradiction(&self.eviction).into_iter().chain(retention::contradiction(&self.images))
     }
 }
 
-struct Source<'a>(&'a Value);
+pub(super) struct Source<'a>(&'a Value);
 
 impl Source<'_> {
     /// As in Go, an empty or zero value is the same as none.
-    fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Finding> {
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Finding> {
         if is_blank(self.at(path)) { Ok(None) } else { self.even_if_zero(path) }
     }
 
-    fn even_if_zero<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Finding> {
+    pub fn even_if_zero<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Finding> {
         serde_path_to_error::deserialize(self.at(path)).map_err(|error| {
             let within = Some(error.path().to_string()).filter(|within| within.starts_with('[')).unwrap_or_default();
             Finding::error(format!("{path}{within}"), format!("is not valid: {}", error.inner()))
         })
     }
 
-    fn duration(&self, path: &str, default_seconds: u64) -> Result<Duration, Finding> {
+    pub fn amend<T: DeserializeOwned>(&self, path: &str, setting: &mut T) -> Result<(), Finding> {
+        if let Some(given) = self.even_if_zero(path)? {
+            *setting = given;
+        }
+        Ok(())
+    }
+
+    pub fn amend_duration(&self, path: &str, setting: &mut Duration) -> Result<(), Finding> {
         let given = self.get::<duration::Duration>(path)?.filter(|duration| !duration.is_zero());
-        Ok(given.map_or(Duration::from_secs(default_seconds), Into::into))
+        *setting = given.map_or(*setting, Into::into);
+        Ok(())
+    }
+
+    fn duration(&self, path: &str, default_seconds: u64) -> Result<Duration, Finding> {
+        let mut duration = Duration::from_secs(default_seconds);
+        self.amend_duration(path, &mut duration).map(|()| duration)
     }
 
     fn at(&self, path: &str) -> &Value {

@@ -20,7 +20,7 @@ pub use self::beneath::{Missing, open_beneath};
 pub use self::bind::{Source, is_read_only, is_seen_by, share};
 pub use self::options::Options;
 pub use self::ownership::{give_to_group, is_given_to_group};
-pub use self::tree::{disk_usage, empty_directory, remove_tree};
+pub use self::tree::{Footprint, disk_usage, empty_directory, footprint, remove_tree};
 pub use self::unmount::{force_unmount_beneath, unmount_beneath};
 
 pub fn is_mount_point(path: impl AsRef<Path>) -> Result<bool> {

@@ -39,20 +39,32 @@ pub fn remove_tree(path: impl AsRef<Path>) -> Result<()> {
 
 /// The bytes that the contents of `directory` take on its own file system.
 pub fn disk_usage(directory: impl AsRef<Path>) -> Result<u64> {
+    Ok(footprint(directory)?.bytes)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Footprint {
+    pub bytes: u64,
+    pub inodes: u64,
+}
+
+/// What the contents of `directory` take of its own file system.
+pub fn footprint(directory: impl AsRef<Path>) -> Result<Footprint> {
     let directory = directory.as_ref();
-    let Some(top) = open_if_there(directory)? else { return Ok(0) };
+    let Some(top) = open_if_there(directory)? else { return Ok(Footprint::default()) };
     let names = names_in(&top).with_context(|| format!("cannot read {}", directory.display()))?;
-    let (mut bytes, mut linked) = (0, HashSet::new());
+    let (mut used, mut linked) = (Footprint::default(), HashSet::new());
     walk(directory, top, names, |parent, name, kind| {
         if kind != Kind::Mount {
             let status = rustix::fs::statx(parent, name, AtFlags::SYMLINK_NOFOLLOW, StatxFlags::BASIC_STATS)?;
             if status.stx_nlink == 1 || linked.insert(status.stx_ino) {
-                bytes += status.stx_blocks * 512;
+                used.bytes += status.stx_blocks * 512;
+                used.inodes += 1;
             }
         }
         Ok(())
     })?;
-    Ok(bytes)
+    Ok(used)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -60,6 +60,11 @@ impl Runtime {
         self.call(self.service().update_container_resources(request)).await.map(drop)
     }
 
+    /// Has the runtime write a running container's log to a new file of the same name.
+    pub async fn reopen_log(&self, id: &str) -> Result<()> {
+        self.call(self.service().reopen_container_log(cri::Id { id: id.into() })).await.map(drop)
+    }
+
     pub async fn remove_container(&self, id: &str) -> Result<()> {
         gone_is_done(self.call(self.service().remove_container(cri::Id { id: id.into() })).await)
     }

@@ -12,6 +12,7 @@ use crate::programs;
 
 /// CRI reports an image with this label as pinned, which image garbage collection spares.
 const PINNED: &str = "io.cri-containerd.pinned=pinned";
+const IS_PINNED: &str = r#"labels."io.cri-containerd.pinned"==pinned"#;
 
 pub struct Ctr {
     program: PathBuf,
@@ -44,6 +45,15 @@ impl Ctr {
 
     pub async fn pin(&self, image: &str) -> Result<()> {
         judge("label", &self.images("label").args([image, PINNED]).output().await.context("cannot run ctr")?)
+    }
+
+    /// The names of the images that were pinned. Before 1.6.22 and 1.7.3, containerd does not tell through CRI.
+    pub async fn pinned(&self) -> Result<Vec<String>> {
+        let mut command = self.images("list");
+        command.args(["--quiet", IS_PINNED]).stdout(Stdio::piped());
+        let listed = command.output().await.context("cannot run ctr")?;
+        judge("list", &listed)?;
+        Ok(String::from_utf8_lossy(&listed.stdout).lines().map(String::from).collect())
     }
 
     fn images(&self, verb: &str) -> Command {

@@ -2,11 +2,20 @@
 
 use std::time::Duration;
 
-use super::{Result, Runtime, cri};
+use super::{Result, Runtime, cri, gone_is_done};
 
 impl Runtime {
     pub async fn image(&self, name: &str) -> Result<Option<cri::Image>> {
         Ok(self.call(self.images().image_status(cri::ImageStatusRequest { image: Some(spec(name)) })).await?.image)
+    }
+
+    pub async fn all_images(&self) -> Result<Vec<cri::Image>> {
+        Ok(self.call(self.images().list_images(cri::Nothing {})).await?.images)
+    }
+
+    /// Removes it under all its names, even if a container uses it.
+    pub async fn remove_image(&self, id: &str) -> Result<()> {
+        gone_is_done(self.call(self.images().remove_image(cri::RemoveImageRequest { image: Some(spec(id)) })).await)
     }
 
     pub async fn has_image(&self, name: &str) -> Result<bool> {

@@ -121,7 +121,7 @@ impl Runtime {
     }
 
     fn images(&self) -> ImageServiceClient<Channel> {
-        ImageServiceClient::new(self.channel.clone())
+        ImageServiceClient::new(self.channel.clone()).max_decoding_message_size(LARGEST_MESSAGE)
     }
 
     async fn call<T>(&self, request: impl Future<Output = Answer<T>>) -> Result<T> {

@@ -11,7 +11,10 @@ use crate::pods::resources::peak_request;
 use crate::pods::{Failure, Pod};
 
 pub fn check_fit(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String, Quantity>) -> Result<(), Failure> {
-    check_room(pod, others, allocatable)?;
+    check_room(pod, others, allocatable).and_then(|()| check_ports(pod, others))
+}
+
+pub fn check_ports(pod: &Pod, others: &[Arc<Pod>]) -> Result<(), Failure> {
     let is_taken = |wanted| others.iter().flat_map(|other| host_ports(other)).any(|taken| collide(wanted, taken));
     if host_ports(pod).any(is_taken) {
         let message = "Predicate NodePorts failed: node(s) didn't have free ports for the requested pod ports";
@@ -22,12 +25,11 @@ pub fn check_fit(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String, 
 
 pub fn check_room(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String, Quantity>) -> Result<(), Failure> {
     for (resource, &capacity) in allocatable {
-        let need = |pod: &Pod| if resource == "pods" { Quantity::from_units(1) } else { peak_request(pod, resource) };
-        let requested = need(pod);
+        let requested = need(pod, resource);
         if requested == Quantity::ZERO {
             continue;
         }
-        let used: Quantity = others.iter().map(|other| need(other)).sum();
+        let used: Quantity = others.iter().map(|other| need(other, resource)).sum();
         if used + requested > capacity {
             let [requested, used, capacity] =
                 [requested, used, capacity].map(if resource == "cpu" { Quantity::millis } else { Quantity::units });
@@ -38,6 +40,10 @@ pub fn check_room(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String,
         }
     }
     Ok(())
+}
+
+pub fn need(pod: &Pod, resource: &str) -> Quantity {
+    if resource == "pods" { Quantity::from_units(1) } else { peak_request(pod, resource) }
 }
 
 fn host_ports(pod: &Pod) -> impl Iterator<Item = &ContainerPort> {

@@ -5,15 +5,35 @@
 
 mod fit;
 mod placement;
+mod preemption;
+mod pressure;
 pub mod resize;
 mod support;
 mod sysctls;
 
-pub use self::fit::check_fit;
+use std::sync::Arc;
+
 pub use self::placement::check_placement;
+pub use self::preemption::Preemption;
 pub use self::support::{check_ephemeral, check_support, unsupported};
 pub use self::sysctls::check_sysctls;
-use super::{Origin, Pod};
+use super::{Failure, Origin, Pod, Tenant};
+use crate::Agent;
+
+/// Whether the node can take the pod beside `others`, and which of those must then go.
+pub fn check_node(agent: &Agent, pod: &Pod, others: &[&Tenant]) -> Result<Preemption, Failure> {
+    let allocatable = &agent.machine.allocatable;
+    if pod.origin == Origin::File {
+        return Ok(Preemption::plan(pod, others, allocatable).unwrap_or_default());
+    }
+    if !is_newcomer(pod) {
+        return Ok(Preemption::default());
+    }
+    pressure::check_pressure(pod, &agent.pressure.conditions())?;
+    let pods: Vec<Arc<Pod>> = others.iter().map(|other| other.pod()).collect();
+    let Err(misfit) = fit::check_fit(pod, &pods, allocatable) else { return Ok(Preemption::default()) };
+    fit::check_ports(pod, &pods).ok().and_then(|()| Preemption::plan(pod, others, allocatable)).ok_or(misfit)
+}
 
 /// A pod is admitted once. A static pod is the operator's own word, and is not asked.
 pub fn is_newcomer(pod: &Pod) -> bool {

@@ -33,7 +33,7 @@ fn suits(spec: &PodSpec, node: &Node) -> Result<(), Failure> {
 }
 
 /// An operator that compares numbers is left to the scheduler and the eviction controller.
-fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
+pub fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
     let text = |field: &Option<String>| field.clone().unwrap_or_default();
     let covers = |field, value: &String| text(field).is_empty() || text(field) == *value;
     let compares_values = matches!(toleration.operator.as_deref(), None | Some("" | "Equal"));

@@ -13,6 +13,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde_json::{Value, json};
 
 pub use self::delivery::{Report, Twin, delete, deliver};
+use super::eviction::{BY_THE_NODE, DISRUPTION};
 use super::observed::{Instance, Observed, Subject};
 use super::plan::{Plan, Stage};
 use super::pod::{Pod, Role};
@@ -151,6 +152,9 @@ fn conditions(
     let pending = observed.pending_resize.as_ref().map(|why| (why.reason.as_str(), Some(why.message.clone())));
     let resizing = RESIZE_CONDITIONS.into_iter().zip([pending, resize_in_progress(pod, observed)]);
     conditions.extend(resizing.filter_map(|(kind, why)| Some(condition(kind, true, why?))));
+    if let Some(verdict) = observed.verdict.as_ref().filter(|_| observed.is_disrupted) {
+        conditions.push(condition(DISRUPTION, true, (BY_THE_NODE, Some(verdict.message.clone()))));
+    }
     conditions
 }
 

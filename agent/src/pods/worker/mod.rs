@@ -18,11 +18,12 @@ use tokio_util::task::AbortOnDropHandle;
 
 use self::actions::Job;
 use self::observer::Observer;
+use super::admission::Preemption;
 use super::observed::{Failure, Setback, Subject};
 use super::plan::{Action, Cause, Plan, Stage, plan, restarts};
 use super::registry::View;
 use super::status::{self, Report, Twin};
-use super::{Pod, admission, cgroups};
+use super::{EVICTED, Eviction, Pod, Progress, admission, cgroups};
 use crate::patience::{Patience, changed, sleep_or_park};
 use crate::{Agent, containers, volumes};
 
@@ -35,12 +36,14 @@ pub struct Desired {
     /// Why `pod` has other resources than its source asks for.
     pub pending_resize: Option<Failure>,
     /// Why it must fail and stop.
-    pub eviction: Option<Failure>,
+    pub eviction: Option<Eviction>,
+    /// The node needs the disk space that the pod takes although it has ended.
+    pub is_reclaimed: bool,
 }
 
 impl Desired {
     pub fn present(pod: Arc<Pod>) -> Self {
-        Self { pod, gone: false, pending_resize: None, eviction: None }
+        Self { eviction: Eviction::recall(&pod), pod, gone: false, pending_resize: None, is_reclaimed: false }
     }
 
     pub fn gone(pod: Arc<Pod>) -> Self {
@@ -49,6 +52,12 @@ impl Desired {
 
     pub fn is_unwanted(&self) -> bool {
         self.gone || self.pod.metadata.deletion_timestamp.is_some()
+    }
+
+    /// Whether its containers and logs are to go as soon as it has stopped.
+    fn keeps_nothing(&self) -> bool {
+        let was_evicted = self.pod.has_ended() && self.pod.reported.reason.as_deref() == Some(EVICTED);
+        self.is_unwanted() || self.eviction.is_some() || self.is_reclaimed || was_evicted
     }
 }
 
@@ -59,10 +68,13 @@ pub struct Orders {
     pub wake: Arc<Notify>,
     /// Why the pod does not fit on the node, if it does not.
     pub rejection: Option<Failure>,
+    /// What it takes to make it fit.
+    pub preemption: Preemption,
+    pub progress: watch::Sender<Progress>,
 }
 
 pub async fn run(agent: Arc<Agent>, orders: Orders) {
-    let Orders { mut desired, twin, wake, rejection } = orders;
+    let Orders { mut desired, twin, wake, rejection, preemption, progress } = orders;
     let pod = desired.borrow().pod.clone();
     let (reports, pending_reports) = watch::channel(None);
     let _reporter = AbortOnDropHandle::new(tokio::spawn(status::deliver(agent.clone(), pending_reports, twin)));
@@ -78,8 +90,9 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
         running: HashMap::new(),
         stopping: CancellationToken::new(),
     };
-    worker.admit(rejection).await;
+    worker.admit(rejection, preemption).await;
     worker.converge().await;
+    progress.send_replace(Progress::Stopped);
 
     let Worker { pod, reports, volumes, .. } = worker;
     if let Some(volumes) = volumes {
@@ -87,9 +100,11 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
     }
     cgroups::remove(&agent, &pod).await;
     teardown::release_volumes(&pod).await;
-    // Its logs and its last status stay for as long as the pod does.
-    wait_until(&mut desired, Desired::is_unwanted).await;
+    wait_until(&mut desired, Desired::keeps_nothing).await;
     teardown::remove(&agent, &pod).await;
+    progress.send_replace(Progress::Removed);
+    // Its last status stays for as long as the pod does.
+    wait_until(&mut desired, Desired::is_unwanted).await;
     reports.send_modify(|report| report.iter_mut().for_each(|report| report.removed = true));
     wait_until(&mut desired, |desired| desired.gone).await;
     agent.pods.remove(&pod.uid);
@@ -116,7 +131,7 @@ struct Worker {
 }
 
 impl Worker {
-    async fn admit(&mut self, rejection: Option<Failure>) {
+    async fn admit(&mut self, rejection: Option<Failure>, preemption: Preemption) {
         if self.pod.has_ended() || self.desired.borrow().gone {
             return;
         }
@@ -131,6 +146,10 @@ impl Worker {
             self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
             self.observer.observed.refusal = Some(refusal);
         } else {
+            tokio::select! {
+                () = preemption.carry_out() => {}
+                () = wait_until(&mut self.desired, Desired::is_unwanted) => {}
+            }
             self.volumes = Some(volumes::Keeper::start(self.agent.clone(), self.pod.clone(), self.wake.clone()));
         }
     }
@@ -184,7 +203,7 @@ impl Worker {
             self.agent.events.warning(self.pod.reference(), &format!("Resize{reason}"), message);
         }
         observed.pending_resize = desired.pending_resize;
-        let earlier = std::mem::replace(&mut self.pod, desired.pod);
+        let earlier = std::mem::replace(&mut self.pod, Eviction::hurry(desired.eviction.as_ref(), desired.pod));
         if earlier.spec != self.pod.spec {
             // A corrected image name deserves a try at once.
             observed.setbacks.clear();
@@ -198,7 +217,10 @@ impl Worker {
             stops.for_each(|(_, job)| job.abort());
         }
         if let Some(eviction) = desired.eviction.filter(|_| observed.verdict.is_none()) {
-            return self.fail(eviction);
+            let Eviction { why, is_disruption, annotations, .. } = eviction;
+            self.agent.events.annotated_warning(self.pod.reference(), &why.reason, &why.message, annotations);
+            (observed.verdict, observed.is_disrupted) = (Some(why), is_disruption);
+            return;
         }
         let Some(volumes) = &self.volumes else { return };
         volumes.update(&self.pod);
@@ -212,7 +234,7 @@ impl Worker {
             }
         }
         if let (volumes::State::Overfull(message), None) = (state, &observed.verdict) {
-            self.fail(Failure::new("Evicted", message));
+            self.fail(Failure::new(EVICTED, message));
         }
     }
 

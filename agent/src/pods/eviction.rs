@@ -1,0 +1,49 @@
+//! The node's order that a pod fail and stop.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Failure, Pod};
+
+pub const EVICTED: &str = "Evicted";
+/// The type and the reason of the condition by which a Job knows not to count the failure.
+pub const DISRUPTION: &str = "DisruptionTarget";
+pub const BY_THE_NODE: &str = "TerminationByKubelet";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Eviction {
+    pub why: Failure,
+    /// `None` leaves the pod its own grace period.
+    pub longest_grace: Option<Duration>,
+    /// The node needs the room, as opposed to the pod having broken a limit of its own.
+    pub is_disruption: bool,
+    /// For the event.
+    pub annotations: BTreeMap<String, String>,
+}
+
+impl Eviction {
+    pub fn for_own_fault(why: Failure) -> Self {
+        Self { why, longest_grace: None, is_disruption: false, annotations: BTreeMap::new() }
+    }
+
+    pub fn for_room(why: Failure) -> Self {
+        Self { is_disruption: true, ..Self::for_own_fault(why) }
+    }
+
+    /// The one that an earlier run of the agent began, which only the pod's status remembers.
+    pub(super) fn recall(Pod { reported, .. }: &Pod) -> Option<Self> {
+        let mut conditions = reported.conditions.iter().flatten();
+        conditions
+            .find(|it| it.type_ == DISRUPTION && it.status == "True" && it.reason.as_deref() == Some(BY_THE_NODE))?;
+        Some(Self::for_room(Failure::new(reported.reason.as_ref()?, reported.message.as_ref()?)))
+    }
+
+    /// The pod with no more time to stop than an eviction leaves it.
+    pub(super) fn hurry(eviction: Option<&Self>, pod: Arc<Pod>) -> Arc<Pod> {
+        match eviction.and_then(|eviction| eviction.longest_grace) {
+            None => pod,
+            longest_grace => Arc::new(Pod { longest_grace, ..Arc::unwrap_or_clone(pod) }),
+        }
+    }
+}

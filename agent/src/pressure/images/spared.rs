@@ -1,0 +1,44 @@
+//! The names of the images that must stay although no container uses them.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result};
+use nodectl_cluster::bundle::Reference;
+use nodectl_host::runtime::ctr::{self, Ctr};
+use tokio::time::timeout;
+
+use crate::Agent;
+use crate::pods::Progress;
+
+/// Those that a pod may yet start a container from.
+pub fn of_pods(agent: &Agent) -> HashSet<String> {
+    let living = agent.pods.tenants().into_iter().filter(|tenant| tenant.progress() == Progress::Living);
+    let pods: Vec<_> = living.map(|tenant| tenant.pod()).collect();
+    let names: HashSet<_> = pods.iter().flat_map(|pod| pod.containers()).filter_map(|it| it.image.as_deref()).collect();
+    names.into_iter().flat_map(spellings).collect()
+}
+
+/// The sandbox image, and those from a bundle, which no registry could bring back. After an error, nothing may go.
+pub async fn irreplaceable(agent: &Agent) -> Result<HashSet<String>> {
+    let ask = async {
+        let mut names = Vec::from_iter(agent.runtime.settings().await?.sandbox_image);
+        if agent.runtime_name == "containerd" {
+            if names.is_empty() {
+                names.extend(ctr::configured_sandbox_image().await);
+            }
+            // Without ctr, no bundle can have been loaded.
+            if let Ok(ctr) = Ctr::find(&agent.settings.runtime_endpoint.parse()?) {
+                names.extend(ctr.pinned().await?);
+            }
+        }
+        anyhow::Ok(names)
+    };
+    let names = timeout(agent.settings.runtime_request_timeout, ask).await.map_err(Into::into).flatten();
+    let names = names.context("cannot find out which images must stay")?;
+    Ok(names.iter().chain(&agent.settings.images.sandbox_image).flat_map(|name| spellings(name)).collect())
+}
+
+/// As it was written, which may be an id, and as the runtime completes it.
+fn spellings(name: &str) -> impl Iterator<Item = String> + use<> {
+    name.parse::<Reference>().ok().map(|complete| complete.to_string()).into_iter().chain([name.to_owned()])
+}

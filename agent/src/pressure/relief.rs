@@ -1,0 +1,128 @@
+//! One step against a breach: free what nothing uses, and if that is not enough, evict one pod.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::future::join_all;
+use tokio::time::{sleep, timeout};
+use tracing::{info, warn};
+
+use super::images::Collector;
+use super::supplies::{Condition, Contents, Disks, Gauges};
+use super::tracker::Breach;
+use super::{notice, ranking, usage};
+use crate::pods::{Progress, Tenant};
+use crate::{Agent, node};
+
+/// How long a pod's removal may take, after its grace period, before the next pod goes.
+const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
+const PAUSE_WHEN_HELPLESS: Duration = Duration::from_secs(10);
+
+pub async fn relieve(agent: &Arc<Agent>, gauges: &Gauges<'_>, collector: &Collector<'_>, breach: Breach) {
+    let message = format!("Attempting to reclaim {}", breach.resource().name());
+    agent.events.warning(node::reference(agent), "EvictionThresholdMet", message);
+    let disks = gauges.disks().await;
+    let contents = disks.contents(breach.rule.signal, &agent.settings.pod_logs_dir);
+    let relief = Relief { agent, gauges, disks, contents, breach };
+    relief.reclaim(collector).await;
+    let outcome = relief.evict().await.inspect_err(|error| warn!("cannot choose a pod to evict: {error:#}"));
+    if !matches!(outcome, Ok(true)) {
+        sleep(PAUSE_WHEN_HELPLESS).await;
+    }
+}
+
+struct Relief<'a> {
+    agent: &'a Arc<Agent>,
+    gauges: &'a Gauges<'a>,
+    disks: Disks,
+    contents: Contents,
+    breach: Breach,
+}
+
+impl Relief<'_> {
+    /// Dead containers go first, since they hold on to images.
+    async fn reclaim(&self, collector: &Collector<'_>) {
+        let Contents { images, layers, logs, .. } = self.contents;
+        let mut ended = self.agent.pods.tenants();
+        ended.retain(|tenant| (images || layers || logs) && tenant.reclaim());
+        if !ended.is_empty() {
+            info!("removing the containers and logs of {} pods that have ended", ended.len());
+            timeout(REMOVAL_LIMIT, join_all(ended.iter().map(|tenant| tenant.reach(Progress::Removed)))).await.ok();
+            self.settle().await;
+        }
+        if images && self.remaining().is_some() {
+            if let Err(error) = collector.remove_unused().await {
+                warn!("cannot remove the unused images: {error:#}");
+            }
+            self.settle().await;
+        }
+    }
+
+    /// False if a pod should go and none can.
+    async fn evict(&self) -> Result<bool> {
+        if self.remaining().is_none() {
+            return Ok(true);
+        }
+        let resource = self.breach.resource();
+        let mut candidates = self.candidates();
+        if candidates.is_empty() {
+            return Ok(false);
+        }
+        let pods = candidates.iter().map(Tenant::pod).collect();
+        let usages = usage::measure(self.agent, pods, resource, self.contents).await?;
+        // Measuring takes a while.
+        let Some(breach) = self.remaining() else { return Ok(true) };
+        candidates.retain(|tenant| tenant.progress() == Progress::Living);
+        candidates.sort_by_cached_key(|tenant| {
+            let pod = tenant.pod();
+            // One that is on its way out costs nothing more, if it can be hurried.
+            (!tenant.is_leaving(), ranking::rank(&pod, resource, usages.get(&pod.uid).map(|usage| usage.in_all)))
+        });
+        for tenant in candidates {
+            let pod = tenant.pod();
+            let eviction =
+                notice::eviction(&breach, &pod, usages.get(&pod.uid), self.agent.settings.eviction.max_pod_grace);
+            let grace = eviction.longest_grace.unwrap_or_default();
+            if tenant.evict(eviction) {
+                if timeout(grace.saturating_add(REMOVAL_LIMIT), tenant.reach(Progress::Removed)).await.is_err() {
+                    warn!("the evicted pod {} is not gone yet", pod.full_name());
+                }
+                self.settle().await;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A pod with no status has not been looked at yet, and would pass for one that cannot be measured.
+    fn candidates(&self) -> Vec<Tenant> {
+        let known: HashSet<_> = self.agent.pods.all().into_iter().map(|view| view.pod.uid.clone()).collect();
+        let mut tenants = self.agent.pods.tenants();
+        tenants
+            .retain(|it| it.progress() == Progress::Living && !it.pod().is_critical() && known.contains(&it.pod().uid));
+        tenants
+    }
+
+    /// The breach as it is now, unless it is over.
+    fn remaining(&self) -> Option<Breach> {
+        let supply = self.gauges.read(self.breach.rule.signal, &self.disks)?;
+        (!self.breach.is_mended_by(supply)).then_some(Breach { supply, ..self.breach })
+    }
+
+    /// The runtime and the file system free space some time after they were told to. Waits while they do.
+    async fn settle(&self) {
+        if self.breach.resource().condition() != Condition::Disk {
+            return;
+        }
+        let shrinking = async {
+            let mut earlier = None;
+            while let Some(left) = self.remaining().map(|breach| breach.supply.left).filter(|&it| Some(it) > earlier) {
+                earlier = Some(left);
+                sleep(Duration::from_secs(2)).await;
+            }
+        };
+        timeout(REMOVAL_LIMIT, shrinking).await.ok();
+    }
+}

@@ -1,0 +1,156 @@
+//! How much the node has left of each thing that it can run out of.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use nodectl_cluster::kubelet::Signal;
+use nodectl_cluster::paths;
+use nodectl_host::runtime::cri;
+use tokio::sync::OnceCell;
+use tokio::time::timeout;
+
+use crate::stats::summary::Memory;
+use crate::{Agent, stats};
+
+/// A runtime that hangs, as it may on a node that is short, must not keep the other signals from being read.
+const RUNTIME_LIMIT: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    Memory,
+    Disk,
+    Pids,
+}
+
+impl Condition {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Memory => "MemoryPressure",
+            Self::Disk => "DiskPressure",
+            Self::Pids => "PIDPressure",
+        }
+    }
+}
+
+/// What a signal counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Resource {
+    Memory,
+    Storage,
+    Inodes,
+    Pids,
+}
+
+impl Resource {
+    pub fn of(signal: Signal) -> Self {
+        match signal {
+            Signal::Memory | Signal::AllocatableMemory => Self::Memory,
+            Signal::NodeBytes | Signal::ImageBytes | Signal::ContainerBytes => Self::Storage,
+            Signal::NodeInodes | Signal::ImageInodes | Signal::ContainerInodes => Self::Inodes,
+            Signal::Pids => Self::Pids,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Memory => "memory",
+            Self::Storage => "ephemeral-storage",
+            Self::Inodes => "inodes",
+            Self::Pids => "pids",
+        }
+    }
+
+    pub fn condition(self) -> Condition {
+        match self {
+            Self::Memory => Condition::Memory,
+            Self::Storage | Self::Inodes => Condition::Disk,
+            Self::Pids => Condition::Pids,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Supply {
+    pub left: u64,
+    pub whole: u64,
+}
+
+/// A directory on each of the runtime's file systems, as far as it has told.
+#[derive(Clone, Default)]
+pub struct Disks {
+    images: Option<PathBuf>,
+    layers: Option<PathBuf>,
+}
+
+/// What lies on the file system that a signal measures, and so could make room on it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Contents {
+    pub images: bool,
+    pub layers: bool,
+    pub logs: bool,
+    pub volumes: bool,
+}
+
+impl Disks {
+    fn measured_by(&self, signal: Signal) -> Option<&Path> {
+        match signal {
+            Signal::NodeBytes | Signal::NodeInodes => Some(Path::new(paths::KUBELET_DIR)),
+            Signal::ImageBytes | Signal::ImageInodes => self.images.as_deref(),
+            Signal::ContainerBytes | Signal::ContainerInodes => self.layers.as_deref(),
+            Signal::Memory | Signal::AllocatableMemory | Signal::Pids => None,
+        }
+    }
+
+    pub fn contents(&self, signal: Signal, logs: &Path) -> Contents {
+        let device = |path: Option<&Path>| Some(path?.metadata().ok()?.dev());
+        let Some(short) = device(self.measured_by(signal)) else { return Contents::default() };
+        let [images, layers, logs, volumes] =
+            [self.images.as_deref(), self.layers.as_deref(), Some(logs), Some(Path::new(paths::KUBELET_DIR))]
+                .map(|path| device(path) == Some(short));
+        Contents { images, layers, logs, volumes }
+    }
+}
+
+pub struct Gauges<'a> {
+    agent: &'a Agent,
+    disks: OnceCell<Disks>,
+}
+
+impl<'a> Gauges<'a> {
+    pub fn new(agent: &'a Agent) -> Self {
+        Self { agent, disks: OnceCell::new() }
+    }
+
+    /// Asks the runtime until it has answered once: it adds up all its snapshots for each answer.
+    pub async fn disks(&self) -> Disks {
+        let ask = || async {
+            let told = self.agent.runtime.file_systems().await?;
+            let first = |all: &[cri::FilesystemUsage]| Some(PathBuf::from(&all.first()?.fs_id.as_ref()?.mountpoint));
+            let images = first(&told.image_filesystems);
+            anyhow::Ok(Disks { layers: first(&told.container_filesystems).or(images.clone()), images })
+        };
+        let disks = timeout(RUNTIME_LIMIT, self.disks.get_or_try_init(ask)).await;
+        disks.ok().and_then(Result::ok).cloned().unwrap_or_default()
+    }
+
+    /// `None` where it cannot be measured, as inodes on a file system that has no fixed number of them.
+    pub fn read(&self, signal: Signal, disks: &Disks) -> Option<Supply> {
+        let disk = || rustix::fs::statvfs(disks.measured_by(signal)?).ok();
+        let (left, whole) = match Resource::of(signal) {
+            Resource::Memory => {
+                let Memory { available_bytes, working_set_bytes, .. } = match signal {
+                    Signal::Memory => stats::memory_of_node(self.agent)?,
+                    _ => stats::memory_of_pods(self.agent)?,
+                };
+                (available_bytes?, available_bytes?.saturating_add(working_set_bytes))
+            }
+            Resource::Storage => {
+                disk().map(|it| (it.f_bavail.saturating_mul(it.f_frsize), it.f_blocks.saturating_mul(it.f_frsize)))?
+            }
+            Resource::Inodes => disk().map(|it| (it.f_ffree, it.f_files))?,
+            Resource::Pids => stats::processes().ok().map(|it| (it.maxpid.saturating_sub(it.curproc), it.maxpid))?,
+        };
+        (whole > 0).then_some(Supply { left, whole })
+    }
+}
