@@ -186,6 +186,7 @@ async fn start(
     let listeners = server::Listeners::bind(&agent.settings, &agent.name).await?;
     parts.spawn(server::run(agent.clone(), listeners, document));
     parts.spawn(pods::run(agent.clone()));
+    parts.spawn(endless(sandboxes::clear_strays(agent.runtime.clone())));
     parts.spawn(csi::run(agent.clone()));
     parts.spawn(pressure::run(agent.clone()));
     parts.spawn(endless(node::run(agent.clone(), network_states)));

@@ -19,6 +19,8 @@ pub use self::objects::{Content, Data, Kind, Objects, Reference, Subscription};
 use crate::patience::{Patience, changed};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+/// A peer that loses power closes no connection, and only the end of a watch shows that. The next one resumes there.
+pub const WATCH_SECONDS: u32 = 30;
 
 #[derive(Clone)]
 pub struct Api {
@@ -60,10 +62,24 @@ impl Api {
     where
         K: Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static,
     {
+        self.follow_in_spells(scope, fields, WATCH_SECONDS)
+    }
+
+    /// The same, with watches that last this many seconds each.
+    fn follow_in_spells<K>(
+        &self,
+        scope: impl Fn(Client) -> kube::Api<K> + Send + 'static,
+        fields: String,
+        seconds: u32,
+    ) -> BoxStream<'static, Change<K>>
+    where
+        K: Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static,
+    {
+        let config = watcher::Config::default().fields(&fields).timeout(seconds);
         let follower = Follower {
             clients: self.clients.clone(),
             patience: Patience::new(format!("cannot watch {} ({fields})", K::plural(&()))),
-            open: Box::new(move |client| watcher(scope(client), watcher::Config::default().fields(&fields)).boxed()),
+            open: Box::new(move |client| watcher(scope(client), config.clone()).boxed()),
             events: None,
         };
         stream::unfold(follower, |mut follower| async { Some((follower.next().await, follower)) }).boxed()
@@ -87,6 +103,11 @@ pub fn code(error: &kube::Error) -> Option<u16> {
         kube::Error::Api(status) => Some(status.code),
         _ => None,
     }
+}
+
+/// Whether the request got no verdict, as opposed to a refusal.
+fn is_outage(error: &kube::Error) -> bool {
+    code(error).is_none_or(|code| code == 429 || code >= 500)
 }
 
 /// The API server's own sentence, without the structure that the client prints around it.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -12,12 +12,14 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Api, code, explain};
+use super::{Api, code, explain, is_outage};
 use crate::patience::{Patience, changed};
 
 /// A node may read an object only once the API server's authorizer has seen the pod that names it.
 const AUTHORIZER_LAG: Duration = Duration::from_secs(2);
 const FIRST_LIST_TIMEOUT: Duration = Duration::from_secs(10);
+/// A node may have hundreds of these watches, and nothing urgent hangs on them.
+const WATCH_SECONDS: u32 = 290;
 
 pub type Data = BTreeMap<String, Vec<u8>>;
 /// `None` where the object does not exist.
@@ -49,6 +51,8 @@ impl fmt::Display for Reference {
 pub struct Objects {
     api: Api,
     watches: Mutex<HashMap<Reference, Weak<Watch>>>,
+    /// What was last fetched for each pod, by its uid.
+    fetched: Mutex<BTreeMap<String, HashMap<Reference, Content>>>,
 }
 
 struct Watch {
@@ -64,11 +68,32 @@ pub struct Subscription {
 
 impl Objects {
     pub fn new(api: Api) -> Self {
-        Self { api, watches: Mutex::default() }
+        Self { api, watches: Mutex::default(), fetched: Mutex::default() }
     }
 
     /// Reads an object once, for a use that never looks again. A ConfigMap's binary data is left out.
     pub async fn fetch(&self, reference: &Reference) -> Result<Content> {
+        self.get(reference).await.map_err(explain).with_context(|| format!("cannot read {reference}"))
+    }
+
+    /// The same, but in an outage a pod gets what it got last time, so that its containers can restart.
+    pub async fn fetch_for(&self, pod_uid: &str, reference: &Reference) -> Result<Content> {
+        let content = match self.get(reference).await {
+            Err(error) if is_outage(&error) => {
+                lock(&self.fetched).get(pod_uid).and_then(|known| known.get(reference).cloned()).ok_or(error)
+            }
+            answer => answer,
+        };
+        let content = content.map_err(explain).with_context(|| format!("cannot read {reference}"))?;
+        lock(&self.fetched).entry(pod_uid.into()).or_default().insert(reference.clone(), content.clone());
+        Ok(content)
+    }
+
+    pub fn forget(&self, pod_uid: &str) {
+        lock(&self.fetched).remove(pod_uid);
+    }
+
+    async fn get(&self, reference: &Reference) -> kube::Result<Content> {
         let Reference { kind, namespace, name } = reference;
         let get = async |client| match kind {
             Kind::ConfigMap => {
@@ -83,13 +108,13 @@ impl Objects {
                 Err(error) if code(&error) == Some(403) && patience.waited() < AUTHORIZER_LAG => {
                     sleep(patience.pause()).await;
                 }
-                answer => return answer.map_err(explain).with_context(|| format!("cannot read {reference}")),
+                answer => return answer,
             }
         }
     }
 
     pub fn subscribe(&self, reference: &Reference) -> Subscription {
-        let mut watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut watches = lock(&self.watches);
         watches.retain(|_, watch| watch.strong_count() > 0);
         let watch = watches.get(reference).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(self.watch(reference)));
         watches.insert(reference.clone(), Arc::downgrade(&watch));
@@ -100,11 +125,19 @@ impl Objects {
         let (namespace, fields) = (reference.namespace.clone(), format!("metadata.name={}", reference.name));
         let mut contents = match reference.kind {
             Kind::ConfigMap => {
-                let changes = self.api.follow(move |client| kube::Api::namespaced(client, &namespace), fields);
+                let changes = self.api.follow_in_spells(
+                    move |client| kube::Api::namespaced(client, &namespace),
+                    fields,
+                    WATCH_SECONDS,
+                );
                 changes.map(|change| change.into_single().map(config_map_data)).boxed()
             }
             Kind::Secret => {
-                let changes = self.api.follow(move |client| kube::Api::namespaced(client, &namespace), fields);
+                let changes = self.api.follow_in_spells(
+                    move |client| kube::Api::namespaced(client, &namespace),
+                    fields,
+                    WATCH_SECONDS,
+                );
                 changes.map(|change| change.into_single().map(secret_data)).boxed()
             }
         };
@@ -127,6 +160,10 @@ impl Subscription {
     pub async fn changed(&mut self) {
         changed(&mut self.content).await;
     }
+}
+
+fn lock<T>(map: &Mutex<T>) -> MutexGuard<'_, T> {
+    map.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn config_map_data(map: ConfigMap) -> Arc<Data> {

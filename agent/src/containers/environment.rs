@@ -1,6 +1,6 @@
 //! A container's environment: Service links, then `envFrom`, then `env`, each overriding the last.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource};
@@ -8,7 +8,10 @@ use nodectl_host::runtime::cri;
 
 use super::downward::Downward;
 use super::{Launch, expand, services};
+use crate::Agent;
 use crate::api::{Content, Kind, Reference};
+use crate::patience::Patience;
+use crate::pods::Pod;
 
 /// A Secret's value need not be text.
 pub struct Variables(BTreeMap<String, Vec<u8>>);
@@ -46,6 +49,25 @@ pub async fn resolve(launch: &Launch<'_>) -> Result<Variables> {
         variables.0.extend(value.map(|value| (name.clone(), value)));
     }
     Ok(variables)
+}
+
+/// Reads what the variables of an adopted pod come from, so that its containers too can restart in an outage.
+pub async fn read_ahead(agent: &Agent, pod: &Pod) {
+    let mut named = HashSet::new();
+    for (_, container) in pod.members() {
+        for whole in container.env_from.iter().flatten() {
+            named.extend(whole.config_map_ref.iter().map(|map| (Kind::ConfigMap, &map.name)));
+            named.extend(whole.secret_ref.iter().map(|secret| (Kind::Secret, &secret.name)));
+        }
+        for key in container.env.iter().flatten().filter_map(|variable| variable.value_from.as_ref()) {
+            named.extend(key.config_map_key_ref.iter().map(|map| (Kind::ConfigMap, &map.name)));
+            named.extend(key.secret_key_ref.iter().map(|secret| (Kind::Secret, &secret.name)));
+        }
+    }
+    for (kind, name) in named {
+        let reference = Reference { kind, namespace: pod.namespace.clone(), name: name.clone() };
+        Patience::new(pod.full_name()).until(|| agent.objects.fetch_for(&pod.uid, &reference)).await;
+    }
 }
 
 /// Reads each object once, so that all variables come from one version of it.
@@ -90,7 +112,7 @@ impl Sources<'_> {
         let reference = Reference { kind, namespace: self.launch.pod.namespace.clone(), name: name.into() };
         let content = match self.fetched.get(&reference) {
             Some(content) => content.clone(),
-            None => self.launch.agent.objects.fetch(&reference).await?,
+            None => self.launch.agent.objects.fetch_for(&self.launch.pod.uid, &reference).await?,
         };
         self.fetched.insert(reference.clone(), content.clone());
         if optional == Some(true) {

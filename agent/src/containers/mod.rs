@@ -21,6 +21,7 @@ use k8s_openapi::api::core::v1::Container;
 use nodectl_cluster::paths;
 use nodectl_host::runtime::{cri, labels};
 
+pub use self::environment::read_ahead;
 pub use self::expansion::expand;
 pub use self::images::{Images, PULL_FAILED};
 pub use self::limits::{resources, size_in, to_cri};

@@ -92,7 +92,7 @@ async fn follow_objects<K>(api: Api<K>, config: watcher::Config, mut on_event: i
 where
     K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
 {
-    let mut events = pin!(watcher(api, config));
+    let mut events = pin!(watcher(api, config.timeout(crate::api::WATCH_SECONDS)));
     let (mut failing_since, mut complained_at) = (None, Instant::now());
     loop {
         match events.next().await {

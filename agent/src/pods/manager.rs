@@ -43,6 +43,7 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
         handles: HashMap::new(),
         workers: JoinSet::new(),
         mirrors: None,
+        unclaimed: None,
         mirror_deletions: JoinSet::new(),
         next_survey: Instant::now(),
         survey_patience: Patience::new("cannot list the runtime's pods"),
@@ -84,6 +85,9 @@ struct Manager {
     workers: JoinSet<String>,
     /// By full name. `None` until the API server has listed this node's pods.
     mirrors: Option<HashMap<String, Arc<Pod>>>,
+    /// The full names of the pods that are left alone, since a manifest that cannot be read may describe them.
+    /// `None` until the first survey.
+    unclaimed: Option<HashSet<String>>,
     mirror_deletions: JoinSet<()>,
     stats: Arc<Stats>,
     /// At most one, which finds the pods that are over their limit on storage.
@@ -250,7 +254,7 @@ impl Manager {
 
     /// Compares the node with what is wanted. Static pods start from here, so that a forerunner is known first.
     async fn survey(&mut self) {
-        let traces = match remnants::survey(&self.agent.runtime).await {
+        let traces = match remnants::survey(&self.agent).await {
             Ok(traces) => traces,
             Err(error) => return self.next_survey = Instant::now() + self.survey_patience.failed(&error),
         };
@@ -266,6 +270,7 @@ impl Manager {
                 handle.dismiss();
             }
         }
+        let mut unclaimed = HashSet::new();
         for (uid, trace) in &traces {
             if self.handles.contains_key(uid) || self.manifests.has_uid(uid) {
                 continue;
@@ -278,8 +283,11 @@ impl Manager {
             if is_orphan {
                 info!("removing what is left of the pod {} ({uid})", pod.full_name());
                 self.spawn(Desired::gone(Arc::new(pod)), Twin::Unknown);
+            } else if pod.origin == Origin::File {
+                unclaimed.insert(pod.full_name());
             }
         }
+        self.unclaimed = Some(unclaimed);
         self.start_static_pods();
     }
 
@@ -310,10 +318,10 @@ impl Manager {
             handle.twin.send_if_modified(|known| !std::mem::replace(known, twin).is_same(known));
         }
         let running: HashSet<_> = self.static_handles().map(|handle| handle.pod().full_name()).collect();
-        if self.manifests.complete && self.mirror_deletions.is_empty() {
-            let stray =
-                mirrors.iter().filter(|(name, _)| !running.contains(*name) && !self.manifests.pods.contains_key(*name));
-            for (_, mirror) in stray {
+        if let Some(unclaimed) = self.unclaimed.as_ref().filter(|_| self.mirror_deletions.is_empty()) {
+            let has_pod =
+                |name| running.contains(name) || unclaimed.contains(name) || self.manifests.pods.contains_key(name);
+            for (_, mirror) in mirrors.iter().filter(|(name, _)| !has_pod(*name)) {
                 let (agent, mirror) = (self.agent.clone(), mirror.clone());
                 self.mirror_deletions.spawn(async move {
                     Patience::new("cannot delete a mirror pod").until(|| status::delete(&agent, &mirror)).await;

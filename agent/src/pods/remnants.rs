@@ -1,15 +1,17 @@
 //! A survey of every pod of which the runtime or the disk holds something.
 
 use std::collections::HashMap;
-use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use k8s_openapi::api::core::v1;
 use kube::api::ObjectMeta;
-use nodectl_host::runtime::{Runtime, labels};
+use nodectl_host::files::names_in;
+use nodectl_host::runtime::labels;
 
 use super::pod::{Origin, PODS_DIR, Pod, SOURCE};
+use crate::Agent;
 
 #[derive(Default)]
 pub struct Trace {
@@ -41,7 +43,7 @@ impl Trace {
 }
 
 /// The traces, by the pod's uid.
-pub async fn survey(runtime: &Runtime) -> Result<HashMap<String, Trace>> {
+pub async fn survey(Agent { runtime, settings, .. }: &Agent) -> Result<HashMap<String, Trace>> {
     let (sandboxes, containers) = tokio::try_join!(runtime.sandboxes(&[]), runtime.containers(&[]))?;
     let mut traces = HashMap::<String, Trace>::new();
     for sandbox in sandboxes {
@@ -61,15 +63,42 @@ pub async fn survey(runtime: &Runtime) -> Result<HashMap<String, Trace>> {
             trace.note(&container.id, container.state);
         }
     }
-    for entry in fs::read_dir(PODS_DIR).with_context(|| format!("cannot read {PODS_DIR}"))? {
-        if let Ok(uid) = entry?.file_name().into_string() {
-            traces.entry(uid).or_default();
+    for directory in names_in(&settings.pod_logs_dir)? {
+        if let Some([namespace, name, uid]) = owner_of_logs(&directory) {
+            let named = || Trace { namespace: namespace.into(), name: name.into(), ..Trace::default() };
+            traces.entry(uid.into()).or_insert_with(named);
         }
     }
+    for uid in names_in(Path::new(PODS_DIR))? {
+        traces.entry(uid).or_default();
+    }
     Ok(traces)
+}
+
+/// The namespace, name and uid in the name of a pod's log directory. Whatever else lies among those is not ours.
+fn owner_of_logs(directory: &str) -> Option<[&str; 3]> {
+    let parts @ [_, _, uid]: [&str; 3] = directory.split('_').collect::<Vec<_>>().try_into().ok()?;
+    let digits = uid.replace('-', "");
+    (digits.len() == 32 && digits.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(parts)
 }
 
 /// These names become parts of paths that are deleted.
 fn is_file_name(name: &str) -> bool {
     !matches!(name, "" | "." | "..") && !name.contains('/')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_directory_that_ends_in_a_uid_holds_a_pods_logs() {
+        for uid in ["0f8fad5b-d9cb-469f-a165-70867728950e", "0f8fad5bd9cb469fa16570867728950e"] {
+            assert_eq!(owner_of_logs(&format!("space_web_{uid}")), Some(["space", "web", uid]));
+            assert_eq!(owner_of_logs(&format!("old_space_web_{uid}")), None);
+        }
+        for name in ["lost+found", "my_own_notes", "a_b_", "a_b_.."] {
+            assert_eq!(owner_of_logs(name), None, "{name}");
+        }
+    }
 }

@@ -2,7 +2,9 @@
 
 mod dns;
 mod names;
+mod shims;
 mod stranded;
+mod strays;
 
 use std::fs;
 
@@ -13,6 +15,7 @@ use nodectl_host::runtime::{cri, labels};
 
 pub use self::names::write_hosts_file;
 pub use self::stranded::stop_stranded;
+pub use self::strays::clear_strays;
 use crate::api::explain;
 use crate::containers::{security, to_cri};
 use crate::pods::size::Sizing;

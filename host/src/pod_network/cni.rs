@@ -45,6 +45,37 @@ pub fn addresses_in_use() -> Result<Vec<IpAddr>> {
     Ok(files.iter().filter_map(|file| file.file_name()?.to_str()?.parse().ok()).collect())
 }
 
+/// An address that host-local has handed out.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Reservation {
+    pub address: IpAddr,
+    /// The id of a sandbox. Empty where a power cut has lost the file's content.
+    pub holder: String,
+}
+
+impl Reservation {
+    pub fn all() -> Result<Vec<Self>> {
+        Ok(addresses_in_use()?.into_iter().filter_map(Self::of).collect())
+    }
+
+    /// Does nothing if the address has passed to another holder.
+    pub fn release(&self) -> Result<()> {
+        if Self::of(self.address).as_ref() == Some(self) {
+            durable::remove(Self::file(self.address))?;
+        }
+        Ok(())
+    }
+
+    fn of(address: IpAddr) -> Option<Self> {
+        let text = fs::read_to_string(Self::file(address)).ok()?;
+        Some(Self { address, holder: text.lines().next().unwrap_or_default().into() })
+    }
+
+    fn file(address: IpAddr) -> PathBuf {
+        Path::new(ADDRESS_STORE).join(address.to_string())
+    }
+}
+
 pub(super) fn remove_configuration(config_dir: &Path) -> Result<()> {
     durable::remove(config_dir.join(FILE)).map(drop)
 }

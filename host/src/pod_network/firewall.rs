@@ -37,23 +37,36 @@ impl Chain {
     /// Input for `iptables-restore --noflush` that deletes this chain and, from its table, the host ports of our pods.
     /// The runtime cannot: it detaches a pod with the CNI configuration of the day, which by then is not ours.
     fn removal(&self, saved: &str) -> String {
-        let host_port = format!(r#"name: \"{}\" id:"#, cni::NETWORK);
-        let heading = format!("*{}", self.table);
-        let table = saved.lines().skip_while(|&line| line != heading).take_while(|&line| line != "COMMIT");
-        let (mut deletions, mut chains) = (String::new(), Vec::new());
-        for line in table {
-            if line.starts_with(&format!(":{} ", self.name)) {
-                chains.push(self.name);
-            } else if line == self.jump() || (line.starts_with("-A CNI-HOSTPORT-DNAT ") && line.contains(&host_port)) {
-                deletions += &format!("{}\n", line.replacen("-A", "-D", 1));
-                chains.extend(line.rsplit(' ').next());
-            }
-        }
-        chains.sort_unstable();
-        chains.dedup();
-        deletions.extend(chains.iter().map(|chain| format!("-F {chain}\n-X {chain}\n")));
-        if deletions.is_empty() { deletions } else { format!("{heading}\n{deletions}COMMIT\n") }
+        let declaration = format!(":{} ", self.name);
+        deletion(self.table, saved, |line| {
+            line.starts_with(&declaration) || line == self.jump() || owner_of_host_port(line).is_some()
+        })
     }
+}
+
+/// Input for `iptables-restore --noflush` that deletes the chosen lines of a table, and the chains that they name.
+fn deletion(table: &str, saved: &str, is_chosen: impl Fn(&str) -> bool) -> String {
+    let heading = format!("*{table}");
+    let lines = saved.lines().skip_while(|&line| line != heading).take_while(|&line| line != "COMMIT");
+    let (mut deletions, mut chains) = (String::new(), Vec::new());
+    for line in lines.filter(|line| is_chosen(line)) {
+        if let Some(declaration) = line.strip_prefix(':') {
+            chains.extend(declaration.split(' ').next());
+        } else {
+            deletions += &format!("{}\n", line.replacen("-A", "-D", 1));
+            chains.extend(line.rsplit(' ').next());
+        }
+    }
+    chains.sort_unstable();
+    chains.dedup();
+    deletions.extend(chains.iter().map(|chain| format!("-F {chain}\n-X {chain}\n")));
+    if deletions.is_empty() { deletions } else { format!("{heading}\n{deletions}COMMIT\n") }
+}
+
+/// The sandbox on our network for which portmap made this rule.
+fn owner_of_host_port(rule: &str) -> Option<&str> {
+    let comment = format!(r#"name: \"{}\" id: \""#, cni::NETWORK);
+    rule.strip_prefix("-A CNI-HOSTPORT-DNAT ")?.split_once(&comment)?.1.split('\\').next()
 }
 
 /// Lets pods' traffic be forwarded, and masquerades what leaves the cluster.
@@ -71,9 +84,18 @@ pub async fn install(pod_subnets: &[IpNet]) -> Result<()> {
 }
 
 pub(super) async fn remove() -> Result<()> {
+    amend(|saved| FORWARD.removal(saved) + &MASQUERADE.removal(saved)).await
+}
+
+/// For a sandbox that the runtime has dropped without detaching it.
+pub async fn remove_host_ports(sandbox: &str) -> Result<()> {
+    amend(|saved| deletion("nat", saved, |rule| owner_of_host_port(rule) == Some(sandbox))).await
+}
+
+async fn amend(changes_to: impl Fn(&str) -> String) -> Result<()> {
     for tool in ["iptables", "ip6tables"].into_iter().filter(|tool| programs::find(tool).is_some()) {
         let saved = programs::output(&format!("{tool}-save"), &[], "").await?;
-        let input = FORWARD.removal(&saved) + &MASQUERADE.removal(&saved);
+        let input = changes_to(&saved);
         if !input.is_empty() {
             restore(tool, &input).await?;
         }
@@ -135,5 +157,6 @@ COMMIT
 "#;
         assert_eq!(MASQUERADE.removal(saved), removal);
         assert_eq!(FORWARD.removal(saved), "");
+        assert_eq!(saved.lines().filter_map(owner_of_host_port).collect::<Vec<_>>(), ["1"]);
     }
 }

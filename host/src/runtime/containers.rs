@@ -39,8 +39,19 @@ impl Runtime {
     /// Carries on if the caller is dropped: containerd can neither run nor remove a container whose start was cut off.
     pub async fn start_container(&self, id: &str) -> Result<()> {
         let (runtime, id) = (self.clone(), cri::Id { id: id.into() });
-        let start = self.starts.spawn(async move { runtime.call(runtime.service().start_container(id)).await });
-        start.await.map_err(|error| Error::Failed(error.to_string()))?.map(drop)
+        self.see_through(async move { runtime.call(runtime.service().start_container(id)).await }).await.map(drop)
+    }
+
+    pub(super) async fn see_through<T: Send + 'static>(
+        &self,
+        start: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        self.starts.spawn(start).await.map_err(|error| Error::Failed(error.to_string()))?
+    }
+
+    /// Whether a start of a sandbox or container is under way.
+    pub fn is_starting(&self) -> bool {
+        !self.starts.is_empty()
     }
 
     /// Waits for the starts that are under way.

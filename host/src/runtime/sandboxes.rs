@@ -15,7 +15,7 @@ impl Runtime {
         Ok(Inspected { pid: pid_in(&response.info), status: response.status.unwrap_or_default() })
     }
 
-    /// Makes and starts a sandbox, network included, and gives its id.
+    /// Makes and starts a sandbox, network included, and gives its id. Carries on if the caller is dropped.
     pub async fn run_sandbox(&self, config: cri::PodSandboxConfig) -> Result<String> {
         self.run_sandbox_with(config, "").await
     }
@@ -24,7 +24,9 @@ impl Runtime {
     pub async fn run_sandbox_with(&self, config: cri::PodSandboxConfig, handler: &str) -> Result<String> {
         let request = cri::RunPodSandboxRequest { config: Some(config), runtime_handler: handler.into() };
         // The sandbox image may have to be pulled first.
-        Ok(self.call_within(self.timeout.saturating_mul(2), self.service().run_pod_sandbox(request)).await?.id)
+        let (runtime, limit) = (self.clone(), self.timeout.saturating_mul(2));
+        let start = async move { runtime.call_within(limit, runtime.service().run_pod_sandbox(request)).await };
+        Ok(self.see_through(start).await?.id)
     }
 
     /// Kills the sandbox's containers and releases its network. It may be stopped or gone already.

@@ -96,9 +96,32 @@ impl Lab {
         Host::provision("vm", &self.name, name, [172, 30, 0, number].into())
     }
 
-    /// Pulls the plug of a host.
+    /// Pulls the plug of a host, for good.
     pub fn power_off(&self, host: &Host) {
-        Outcome::of(command("lab", &self.name).args(["down", &host.name]), "").success();
+        self.order("down", host);
+    }
+
+    /// Cuts a host's power and boots it again. Only its disk is kept.
+    pub fn reboot(&self, host: &Host) {
+        self.order("reboot", host);
+    }
+
+    /// The same, but the host stays off for as long as `meanwhile` takes.
+    pub fn while_off(&self, host: &Host, meanwhile: impl FnOnce()) {
+        self.order("halt", host);
+        meanwhile();
+        self.order("start", host);
+    }
+
+    /// Loses every packet to and from a host for as long as `meanwhile` takes. Commands still run on it.
+    pub fn while_cut_off(&self, host: &Host, meanwhile: impl FnOnce()) {
+        self.order("disconnect", host);
+        meanwhile();
+        self.order("connect", host);
+    }
+
+    fn order(&self, action: &str, host: &Host) {
+        Outcome::of(command("lab", &self.name).args([action, &host.name]), "").success();
     }
 
     /// Prints the agents' logs, if the calling test is failing.

@@ -54,10 +54,11 @@ impl Pod {
     pub fn volume(mut self, name: &str, mut source: Value) -> Self {
         source["name"] = name.into();
         push(&mut self.0["spec"]["volumes"], source);
-        push(
-            &mut self.0["spec"]["containers"][0]["volumeMounts"],
-            json!({ "name": name, "mountPath": format!("/{name}") }),
-        );
+        self.mount(json!({ "name": name, "mountPath": format!("/{name}") }))
+    }
+
+    pub fn mount(mut self, mount: Value) -> Self {
+        push(&mut self.0["spec"]["containers"][0]["volumeMounts"], mount);
         self
     }
 

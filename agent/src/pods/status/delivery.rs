@@ -53,8 +53,12 @@ pub async fn deliver(
 ) {
     let mut courier = Courier { agent, born: Instant::now(), sent: None, deleted: false };
     let mut patience = Patience::new("cannot report a pod's status");
+    let mut compared = Twin::Unknown;
     loop {
         let (report, twin) = (reports.borrow_and_update().clone(), twins.borrow_and_update().clone());
+        if !std::mem::replace(&mut compared, twin.clone()).is_same(&twin) {
+            courier.compare(&twin);
+        }
         let pause = match Box::pin(courier.converge(report, twin)).await {
             Ok(pause) => {
                 patience.reset();
@@ -64,7 +68,7 @@ pub async fn deliver(
         };
         tokio::select! {
             () = changed(&mut reports) => {}
-            () = changed(&mut twins) => courier.compare(&twins.borrow()),
+            () = changed(&mut twins) => {}
             () = sleep_or_park(pause) => {}
         }
     }

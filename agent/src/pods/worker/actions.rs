@@ -114,12 +114,13 @@ impl Job {
         let created = agent.runtime.create_container(sandbox_id, sandbox, config).await;
         let id = created.map_err(|error| failed("CreateContainerError", error.into()))?;
         agent.events.normal(about(), "Created", format!("Created container: {name}"));
-        agent.runtime.start_container(&id).await.map_err(|error| failed("RunContainerError", error.into()))?;
-        agent.events.normal(about(), "Started", format!("Started container {name}"));
-        info!("started {name} of {} (attempt {attempt})", pod.full_name());
+        // Before the start, which may outlast this run of the agent.
         if let Err(error) = containers::link_log(agent, pod, name, &id, attempt) {
             warn!("cannot link the log of {name} of {}: {error}", pod.full_name());
         }
+        agent.runtime.start_container(&id).await.map_err(|error| failed("RunContainerError", error.into()))?;
+        agent.events.normal(about(), "Started", format!("Started container {name}"));
+        info!("started {name} of {} (attempt {attempt})", pod.full_name());
 
         let hook = self.hook(container, &id, |lifecycle| &lifecycle.post_start);
         if let Some(Err(error)) = self.stopping.run_until_cancelled(hook).await {

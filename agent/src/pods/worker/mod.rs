@@ -2,10 +2,12 @@
 
 mod actions;
 mod exits;
+mod false_starts;
 mod observer;
 mod teardown;
 
 use std::collections::HashMap;
+use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -91,13 +93,24 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
         stopping: CancellationToken::new(),
     };
     worker.admit(rejection, preemption).await;
-    worker.converge().await;
+    let adopted = Some(worker.pod.clone()).filter(|pod| pod.reported.start_time.is_some() && !pod.has_ended());
+    let read_ahead = async {
+        if let Some(pod) = adopted {
+            Box::pin(containers::read_ahead(&agent, &pod)).await;
+        }
+        pending().await
+    };
+    tokio::select! {
+        () = worker.converge() => {}
+        () = read_ahead => {}
+    }
     progress.send_replace(Progress::Stopped);
 
     let Worker { pod, reports, volumes, .. } = worker;
     if let Some(volumes) = volumes {
         volumes.stop().await;
     }
+    agent.objects.forget(&pod.uid);
     cgroups::remove(&agent, &pod).await;
     teardown::release_volumes(&pod).await;
     wait_until(&mut desired, Desired::keeps_nothing).await;

@@ -12,6 +12,7 @@ use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::exits::wake_on_exit;
+use super::false_starts::is_false_start;
 use crate::containers::{self, Marks};
 use crate::pods::observed::{Exit, Instance, Observed, Sandbox, State, Subject};
 use crate::pods::size::Sizing;
@@ -70,7 +71,7 @@ impl Observer {
 
         let mut instances = Vec::new();
         for listed in listed_containers {
-            instances.push(self.instance(listed).await?);
+            instances.push(self.instance(pod, listed).await?);
         }
         for known in self.observed.instances.iter().filter(|known| known.state != State::Created) {
             let succeeds = |other: &Instance| other.name == known.name && other.attempt >= known.attempt;
@@ -115,7 +116,7 @@ impl Observer {
         })
     }
 
-    async fn instance(&mut self, listed: cri::Container) -> runtime::Result<Instance> {
+    async fn instance(&mut self, pod: &Pod, listed: cri::Container) -> runtime::Result<Instance> {
         let known = self.observed.instances.iter().find(|known| known.id == listed.id);
         if let Some(known) = known.filter(|known| !known.vanished && code_of(&known.state) == listed.state()) {
             return Ok(known.clone());
@@ -126,6 +127,7 @@ impl Observer {
             cri::ContainerState::ContainerCreated => State::Created,
             cri::ContainerState::ContainerRunning => State::Running,
             cri::ContainerState::ContainerUnknown => State::Unknown,
+            cri::ContainerState::ContainerExited if is_false_start(&status, pod.restart_policy()) => State::Created,
             cri::ContainerState::ContainerExited => State::Exited(Exit {
                 code: status.exit_code,
                 reason: status.reason.clone(),

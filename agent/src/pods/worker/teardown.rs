@@ -1,14 +1,16 @@
 //! Removes what a stopped pod leaves behind. Each step is retried until it has worked.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nodectl_host::mounts;
+use nodectl_cluster::paths::CONTAINER_LOGS_DIR;
+use nodectl_host::files::names_in;
 use nodectl_host::runtime::labels;
+use nodectl_host::{durable, mounts};
 use tokio::task::spawn_blocking;
 
 use crate::patience::Patience;
-use crate::pods::Pod;
+use crate::pods::{Pod, cgroups};
 use crate::{Agent, containers, logs, volumes};
 
 pub async fn release_volumes(pod: &Pod) {
@@ -26,13 +28,25 @@ pub async fn remove(agent: &Agent, pod: &Pod) {
             let metadata = container.metadata.unwrap_or_default();
             containers::remove(agent, pod, &metadata.name, &container.id, metadata.attempt).await?;
         }
-        discard(logs::directory(&agent.settings, pod)).await?;
+        let logs = logs::directory(&agent.settings, pod);
+        unlink_logs(&logs)?;
+        discard(logs).await?;
         for sandbox in agent.runtime.sandboxes(&own).await? {
             agent.runtime.remove_sandbox(&sandbox.id).await?;
         }
+        // A start that was cut short may have held a process in it until now.
+        cgroups::remove(agent, pod).await;
         discard(pod.directory()).await
     };
     Patience::new(format!("cannot remove the pod {}", pod.full_name())).until(attempt).await;
+}
+
+/// A container that was removed behind our back has left its link.
+fn unlink_logs(logs: &Path) -> Result<()> {
+    let directory = Path::new(CONTAINER_LOGS_DIR);
+    let links = names_in(directory)?.into_iter().map(|name| directory.join(name));
+    let mut own = links.filter(|link| link.read_link().is_ok_and(|target| target.starts_with(logs)));
+    own.try_for_each(|link| durable::remove(link).map(drop))
 }
 
 /// What is still mounted after the first step fails the second, and is not entered.
