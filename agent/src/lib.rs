@@ -9,6 +9,8 @@ mod containers;
 mod credentials;
 mod csi;
 mod file_watch;
+#[cfg(target_env = "gnu")]
+mod heap;
 mod logs;
 pub mod network;
 mod node;
@@ -193,6 +195,8 @@ async fn start(
     parts.spawn(endless(configuration::announce_errors(agent.clone())));
     parts.spawn(endless(containers::follow_services(agent)));
     parts.spawn(endless(event_sink));
+    #[cfg(target_env = "gnu")]
+    parts.spawn(endless(heap::trim()));
     Ok(())
 }
 
