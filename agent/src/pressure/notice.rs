@@ -1,4 +1,4 @@
-//! What an evicted pod is told, in the kubelet's words, which alerts and dashboards match.
+//! What an evicted pod is told. The first sentence and the annotations are what alerts and dashboards match.
 
 use std::time::Duration;
 
@@ -18,8 +18,7 @@ pub fn eviction(breach: &Breach, pod: &Pod, usage: Option<&Usage>, soft_grace: O
     let is_in_bytes = matches!(breach.resource(), Resource::Memory | Resource::Storage);
     let amount = |units| if is_in_bytes { Quantity::from_units(units).to_string() } else { units.to_string() };
     let (least, left) = (amount(rule.least.of(supply.whole)), amount(supply.left));
-    let mut message =
-        format!("The node was low on resource: {resource}. Threshold quantity: {least}, available: {left}. ");
+    let mut message = format!("The node was low on resource: {resource}. {left} was left, of {least} needed.");
 
     let (mut names, mut amounts) = (Vec::new(), Vec::new());
     for (name, used) in usage.iter().flat_map(|usage| &usage.containers).filter(|_| is_in_bytes) {
@@ -28,9 +27,7 @@ pub fn eviction(breach: &Breach, pod: &Pod, usage: Option<&Usage>, soft_grace: O
         let (used, request) =
             (Quantity::from_units(*used), resources::request(container, resource).unwrap_or_default());
         if used > request {
-            message += &format!(
-                "Container {name} was using {used}, request is {request}, has larger consumption of {resource}. "
-            );
+            message += &format!(" Container {name} used {used} and requested {request}.");
             names.push(name.as_str());
             amounts.push(used.to_string());
         }
@@ -70,14 +67,13 @@ mod tests {
         let (pod, usage) = (Pod::example(spec), Usage { in_all: 0, containers: containers.into() });
 
         let Eviction { why, annotations, .. } = eviction(&breach(Signal::Memory, 0), &pod, Some(&usage), None);
-        let expected = "The node was low on resource: memory. Threshold quantity: 2Ki, available: 1Ki. \
-                        Container a was using 2Ki, request is 1Ki, has larger consumption of memory. \
-                        Container c was using 5, request is 0, has larger consumption of memory. ";
+        let expected = "The node was low on resource: memory. 1Ki was left, of 2Ki needed. \
+                        Container a used 2Ki and requested 1Ki. Container c used 5 and requested 0.";
         assert_eq!(why.message, expected);
         assert_eq!(annotations.into_values().collect::<Vec<_>>(), ["a,c", "2Ki,5", "memory"]);
 
         let Eviction { why, annotations, .. } = eviction(&breach(Signal::NodeInodes, 0), &pod, Some(&usage), None);
-        assert_eq!(why.message, "The node was low on resource: inodes. Threshold quantity: 2048, available: 1024. ");
+        assert_eq!(why.message, "The node was low on resource: inodes. 1024 was left, of 2048 needed.");
         assert_eq!(annotations.into_values().collect::<Vec<_>>(), ["", "", "inodes"]);
     }
 

@@ -21,7 +21,7 @@ const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
 const PAUSE_WHEN_HELPLESS: Duration = Duration::from_secs(10);
 
 pub async fn relieve(agent: &Arc<Agent>, gauges: &Gauges<'_>, collector: &Collector<'_>, breach: Breach) {
-    let message = format!("Attempting to reclaim {}", breach.resource().name());
+    let message = format!("Making room, since {} fell below {}", breach.rule.signal.name(), breach.rule.least);
     agent.events.warning(node::reference(agent), "EvictionThresholdMet", message);
     let disks = gauges.disks().await;
     let contents = disks.contents(breach.rule.signal, &agent.settings.pod_logs_dir);

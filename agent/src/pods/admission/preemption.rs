@@ -28,7 +28,7 @@ impl Preemption {
 
     pub async fn carry_out(self) {
         for victim in self.0.iter().filter(|victim| !victim.is_leaving()) {
-            victim.evict(Eviction::for_room(Failure::new("Preempting", "Preempted in order to admit critical pod")));
+            victim.evict(Eviction::for_room(Failure::new("Preempting", "A critical pod needed its room on the node")));
         }
         for victim in &self.0 {
             victim.reach(Progress::Stopped).await;

@@ -24,7 +24,7 @@ pub fn check_pressure(pod: &Pod, conditions: &BTreeSet<Condition>) -> Result<(),
         return Ok(());
     }
     let names: Vec<_> = conditions.iter().map(|condition| condition.name()).collect();
-    Err(Failure::new(EVICTED, format!("The node had condition: [{}]. ", names.join(" "))))
+    Err(Failure::new(EVICTED, format!("the node is under {}", names.join(" and "))))
 }
 
 #[cfg(test)]

@@ -96,8 +96,7 @@ impl<'a> Collector<'a> {
         }
         anyhow::ensure!(
             is_enough(freed),
-            "Failed to garbage collect required amount of images. Attempted to free {wanted} bytes, \
-             but only found {freed} bytes eligible to free."
+            "The images' disk is {wanted} bytes too full, and only {freed} bytes of images could go"
         );
         Ok(())
     }

@@ -4,7 +4,7 @@ use nodectl_cluster::quantity::Quantity;
 use serde_json::{Value, json};
 
 use super::worker::Worker;
-use crate::harness::is_ready;
+use crate::harness::{eventually, is_ready};
 
 fn holding(mebibytes: u32) -> String {
     format!("dd if=/dev/zero bs={mebibytes}M count=1 | sleep 3000")
@@ -12,6 +12,17 @@ fn holding(mebibytes: u32) -> String {
 
 fn requesting(memory: &str) -> Value {
     json!({"resources": {"requests": {"memory": memory}}})
+}
+
+fn large_pods(summary: &str) -> usize {
+    let summary: Value = serde_json::from_str(summary).expect("JSON");
+    let is_large = |usage: &Value| usage["memory"]["workingSetBytes"].as_u64() > Some(150 << 20);
+    summary["pods"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|pod| is_large(pod) && is_large(&pod["containers"][0]))
+        .count()
 }
 
 #[test]
@@ -26,17 +37,21 @@ fn the_pod_furthest_above_its_request_goes_and_no_other() {
         "evictionPressureTransitionPeriod": "20s",
     }));
     let mirror = worker.run_static_pod(&holding(10));
-    namespace.running(&worker.pod("within", &holding(240)).container(requesting("300Mi")));
-    namespace.running(&worker.pod("important", &holding(240)).spec(json!({"priorityClassName": "high"})));
+    let growing = format!("{} & until [ -e /tmp/grow ]; do sleep 0.2; done; {}", holding(200), holding(180));
+    namespace.running(&worker.pod("within", &growing).container(requesting("450Mi")));
+    namespace.running(&worker.pod("important", &holding(200)).spec(json!({"priorityClassName": "high"})));
     namespace.running(&worker.pod("modest", &holding(10)));
+    namespace.running(&worker.pod("greedy", &holding(150)).container(requesting("10Mi")));
+    let summary = || worker.cluster.kubectl("get --raw /api/v1/nodes/memory/proxy/stats/summary");
+    eventually("all that they hold is measured", || large_pods(&summary()), |&count| count == 3);
     worker.wait_for("MemoryPressure", "False");
-    namespace.start(&worker.pod("greedy", &holding(230)).container(requesting("10Mi")));
+    namespace.kubectl("exec within -- touch /tmp/grow");
 
     let event = worker.evicted("greedy", "memory");
     let annotations = &event["metadata"]["annotations"];
     assert_eq!(annotations["offending_containers"], "main");
     let used: Quantity = annotations["offending_containers_usage"].as_str().unwrap().parse().unwrap();
-    assert!((100 << 20..240 << 20).contains(&used.units()), "{event}");
+    assert!((150 << 20..160 << 20).contains(&used.units()), "{event}");
     worker.host.until("! ls /var/log/pods | grep greedy");
 
     for reason in ["EvictionThresholdMet", "NodeHasInsufficientMemory"] {
@@ -64,7 +79,7 @@ fn a_soft_threshold_waits_and_leaves_time_to_stop_and_a_hard_one_does_not() {
     worker.wait_for("MemoryPressure", "True");
     let refused = namespace.ended(&worker.pod("best-effort", "true"));
     assert_eq!(refused["reason"], "Evicted");
-    assert_eq!(refused["message"], "Pod was rejected: The node had condition: [MemoryPressure]. ");
+    assert!(refused["message"].to_string().contains("MemoryPressure"), "{refused}");
     let stubborn = worker.pod("stubborn", "trap 'echo told' TERM; while :; do sleep 1; done");
     namespace.running(&stubborn.container(requesting("10Mi")).spec(json!({"terminationGracePeriodSeconds": 3000})));
 

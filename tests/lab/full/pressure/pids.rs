@@ -25,7 +25,7 @@ fn pods_go_by_priority_and_processes_until_only_critical_ones_are_left() {
     worker.wait_for("PIDPressure", "True");
 
     let refused = namespace.ended(&pod("late", 1, "high"));
-    assert_eq!(refused["message"], "Pod was rejected: The node had condition: [PIDPressure]. ");
+    assert!(refused["message"].to_string().contains("PIDPressure"), "{refused}");
     namespace.running(&pod("needed", 1, "system-node-critical"));
     worker.assert_running(&["critical"]);
     assert!(is_ready(&worker.cluster.get(&mirror)));

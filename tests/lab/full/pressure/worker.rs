@@ -1,6 +1,6 @@
 //! A worker of a test's own, in a cluster that these tests share. `LAB_NODE_AGENT=kubelet` gives it the stock kubelet.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
 use serde_json::{Value, json};
@@ -45,7 +45,7 @@ impl Worker {
 
     fn boot(name: &str, traits: &[Trait]) -> Host {
         static NUMBER: Mutex<u8> = Mutex::new(1);
-        let mut number = NUMBER.lock().unwrap();
+        let mut number = NUMBER.lock().unwrap_or_else(PoisonError::into_inner);
         *number += 1;
         SITE.0.host(name, *number, &[FOR_KUBEADM, traits].concat())
     }
@@ -63,14 +63,14 @@ impl Worker {
     #[track_caller]
     pub fn configure(&self, fields: &Value) {
         let mut all = json!({"evictionHard": {"nodefs.available": "0%"}, "imageGCHighThresholdPercent": 100});
-        let all = all.as_object_mut().unwrap();
-        all.extend(fields.as_object().unwrap().clone());
+        let all = all.as_object_mut().expect("an object");
+        all.extend(fields.as_object().expect("fields are an object").clone());
         let lines: String = all.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
         let install = "cat /root/base.yaml - >/var/lib/kubelet/config.yaml";
         self.host.feed(&format!("systemctl stop {0}; {install}; systemctl start {0}", self.service), &lines).success();
 
         let read = format!("{KUBECTL} get --raw /api/v1/nodes/{}/proxy/configz", self.host.name);
-        let shown: Value = serde_json::from_str(&self.cluster.control.until(&read)).unwrap();
+        let shown: Value = serde_json::from_str(&self.cluster.control.until(&read)).expect("JSON");
         for (name, value) in all {
             assert_eq!(shown["kubeletconfig"][name.as_str()], *value, "{name}");
         }
@@ -97,9 +97,9 @@ impl Worker {
     #[track_caller]
     pub fn evicted(&self, name: &str, resource: &str) -> Value {
         let pod = self.namespace.wait(&format!("pod/{name}"), |pod| pod["status"]["phase"] == "Failed");
-        let start = format!("The node was low on resource: {resource}. Threshold quantity: ");
+        let start = format!("The node was low on resource: {resource}.");
         assert!(pod["status"]["reason"] == "Evicted", "{pod}");
-        assert!(pod["status"]["message"].as_str().unwrap().starts_with(&start), "{pod}");
+        assert!(pod["status"]["message"].as_str().is_some_and(|message| message.starts_with(&start)), "{pod}");
         assert_eq!(condition(&pod, "DisruptionTarget")["reason"], "TerminationByKubelet");
         let events = format!("events --field-selector involvedObject.name={name},reason=Evicted");
         let event = self.namespace.wait(&events, |events| events["items"][0].is_object())["items"][0].take();
