@@ -168,7 +168,7 @@ async fn start(
         objects: api::Objects::new(api.clone()),
         images: containers::Images::new(&settings),
         pods: pods::Registry::default(),
-        csi: csi::State::default(),
+        csi: csi::State::prepare(),
         pressure: pressure::State::default(),
         node: watch::Sender::default(),
         health: watch::Sender::default(),

@@ -14,6 +14,8 @@ pub const KUBELET_INSTANCE_CONFIG: &str = "/var/lib/kubelet/instance-config.yaml
 pub const KUBELET_FLAGS: &str = "/var/lib/kubelet/kubeadm-flags.env";
 pub const KUBELET_PKI_DIR: &str = "/var/lib/kubelet/pki";
 pub const KUBELET_CLIENT_CURRENT: &str = "/var/lib/kubelet/pki/kubelet-client-current.pem";
+pub const PLUGINS_DIR: &str = "/var/lib/kubelet/plugins";
+pub const PLUGINS_REGISTRY_DIR: &str = "/var/lib/kubelet/plugins_registry";
 
 pub const POD_LOGS_DIR: &str = "/var/log/pods";
 pub const CONTAINER_LOGS_DIR: &str = "/var/log/containers";

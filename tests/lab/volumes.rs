@@ -10,11 +10,11 @@ fn pod(name: &str, script: &str) -> Pod {
     Pod::new(name, &format!("{CAN_WRITE}\n{script}")).on("w1")
 }
 
-fn mounts(mounts: Value) -> Value {
+pub fn mounts(mounts: Value) -> Value {
     json!({ "volumeMounts": mounts })
 }
 
-fn sub_path(volume: &str, path: &str, at: &str) -> Value {
+pub fn sub_path(volume: &str, path: &str, at: &str) -> Value {
     json!({ "name": volume, "subPath": path, "mountPath": at })
 }
 
@@ -34,11 +34,11 @@ fn local(path: &str, node: &str) -> Value {
     json!({ "local": { "path": path }, "nodeAffinity": affinity })
 }
 
-fn claimed(name: &str) -> Value {
+pub fn claimed(name: &str) -> Value {
     json!({ "persistentVolumeClaim": { "claimName": name } })
 }
 
-fn claim_spec(volume: &str) -> Value {
+pub fn claim_spec(volume: &str) -> Value {
     json!({ "volumeName": volume, "accessModes": ["ReadWriteOnce"], "resources": { "requests": { "storage": "1Gi" } } })
 }
 
@@ -48,26 +48,31 @@ fn make_claim(namespace: &Namespace, name: &str, spec: Value) {
     );
 }
 
-fn make_volume(namespace: &Namespace, name: &str, mut spec: Value) {
-    (spec["capacity"], spec["accessModes"]) = (json!({ "storage": "1Gi" }), json!(["ReadWriteOnce"]));
+pub fn make_volume(namespace: &Namespace, name: &str, mut spec: Value) {
+    spec["capacity"] = json!({ "storage": "1Gi" });
+    if spec["accessModes"].is_null() {
+        spec["accessModes"] = json!(["ReadWriteOnce"]);
+    }
     namespace
         .apply(&json!({ "apiVersion": "v1", "kind": "PersistentVolume", "metadata": { "name": name }, "spec": spec }));
 }
 
 /// A PersistentVolume, and a claim on it with the same name.
-fn provide(namespace: &Namespace, name: &str, spec: Value) {
+pub fn provide(namespace: &Namespace, name: &str, spec: Value) {
     let mut claim = claim_spec(name);
-    claim["volumeMode"] = spec["volumeMode"].clone();
+    for field in ["accessModes", "storageClassName", "volumeMode"].into_iter().filter(|field| !spec[field].is_null()) {
+        claim[field] = spec[field].clone();
+    }
     make_volume(namespace, name, spec);
     make_claim(namespace, name, claim);
 }
 
-fn directory(namespace: &Namespace, pod: &str) -> String {
+pub fn directory(namespace: &Namespace, pod: &str) -> String {
     format!("/var/lib/kubelet/pods/{}", namespace.kubectl(&format!("get pod/{pod} -o jsonpath={{.metadata.uid}}")))
 }
 
 #[track_caller]
-fn await_event(namespace: &Namespace, pod: &str, reason: &str, words: &str) {
+pub fn await_event(namespace: &Namespace, pod: &str, reason: &str, words: &str) {
     let messages =
         format!("get events --field-selector involvedObject.name={pod},reason={reason} -o jsonpath={{..message}}");
     eventually(
@@ -79,7 +84,7 @@ fn await_event(namespace: &Namespace, pod: &str, reason: &str, words: &str) {
 
 /// Waits until the log of the pod's current run ends with this.
 #[track_caller]
-fn await_log(namespace: &Namespace, pod: &str, end: &str) {
+pub fn await_log(namespace: &Namespace, pod: &str, end: &str) {
     let log = || namespace.kubectl(&format!("logs {pod} 2>&1 || true"));
     eventually(&format!("{pod} has printed {end:?}"), log, |log| log.ends_with(end));
 }
@@ -392,7 +397,7 @@ fn other_persistent_volumes_are_refused_by_name() {
         spec
     };
     let cases = [
-        ("csi", json!({ "csi": { "driver": "disks.example.test", "volumeHandle": "1" } }), "spec.csi"),
+        ("flex", json!({ "flexVolume": { "driver": "example.test/disks" } }), "spec.flexVolume"),
         ("device", local("/dev/nothing", "w1"), "a block device as spec.local.path"),
         ("raw", local_with("volumeMode", json!("Block")), "spec.volumeMode: Block"),
         ("discarding", local_with("mountOptions", json!(["noatime", "discard"])), "spec.mountOptions[discard]"),

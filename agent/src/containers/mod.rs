@@ -73,6 +73,7 @@ impl Launch<'_> {
             args: expanded(&container.args),
             working_dir: container.working_dir.clone().unwrap_or_default(),
             mounts: self.mounts(&variables).await?,
+            devices: volumes::devices(agent, pod, container).await?,
             labels: sandboxes::identity(pod).into_iter().chain([own_label]).collect(),
             annotations: marks::write(
                 pod,

@@ -14,9 +14,9 @@ use tokio::time::timeout;
 use tracing::debug;
 
 use super::disks::{file_system, is_directory};
-use super::summary::{ClaimReference, Disk, Summary, Volume};
+use super::summary::{ClaimReference, Disk, Summary, Volume, now};
 use crate::pods::Pod;
-use crate::{Agent, volumes};
+use crate::{Agent, csi, volumes};
 
 /// A volume that takes longer is reported with its previous figures, and the new ones are kept for the next request.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
@@ -96,16 +96,34 @@ impl Measurement {
 async fn measure(agent: Arc<Agent>, pod: Arc<Pod>, volume: v1::Volume, walks: Arc<Semaphore>) -> Option<Volume> {
     let name = volume.name.clone();
     let generic = volume.ephemeral.as_ref().map(|_| format!("{}-{name}", pod.name));
-    if let Some(claim) = volume.persistent_volume_claim.as_ref().map(|source| source.claim_name.clone()).or(generic) {
+    let claim = volume.persistent_volume_claim.as_ref().map(|source| source.claim_name.clone()).or(generic);
+    let pvc_ref = claim.clone().map(|name| ClaimReference { name, namespace: pod.namespace.clone() });
+    if let Some(of_driver) = volumes::csi_volume(&pod, &volume).ok()? {
+        let usage = csi::usage(&agent, &pod, &of_driver).await;
+        let usage = usage.inspect_err(|error| debug!("cannot measure the volume {name}: {error:#}")).ok()??;
+        return Some(Volume { name, pvc_ref, disk: told_by_driver(usage), is_on_node_disk: false });
+    }
+    if let Some(claim) = claim {
         let path = directory(&pod, "local-volume", &bound_volume(&agent, &pod, &claim).await?);
         let disk = spawn_blocking(move || is_directory(&path).then(|| file_system(&path))?).await.ok()??;
-        let pvc_ref = Some(ClaimReference { name: claim, namespace: pod.namespace.clone() });
         return Some(Volume { name, pvc_ref, disk, is_on_node_disk: false });
     }
     let path = directory(&pod, plugin(&volume)?, &name);
     let _turn = walks.acquire().await.ok()?;
     let (disk, is_on_node_disk) = spawn_blocking(move || measure_own(&path)).await.ok()??;
     Some(Volume { name, pvc_ref: None, disk, is_on_node_disk })
+}
+
+fn told_by_driver(csi::Usage { bytes, inodes }: csi::Usage) -> Disk {
+    Disk {
+        time: now(),
+        available_bytes: bytes.available,
+        capacity_bytes: bytes.total,
+        used_bytes: bytes.used,
+        inodes_free: inodes.available,
+        inodes: inodes.total,
+        inodes_used: Some(inodes.used),
+    }
 }
 
 /// A volume that the node made: a tmpfs, or a directory on its disk. Any other mount there is somebody else's.

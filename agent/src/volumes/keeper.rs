@@ -14,17 +14,19 @@ use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::claims::Unsupported;
+use super::claims::{Provider, Unsupported};
+use super::driven::Driven;
 use super::projection::Ingredients;
-use super::{Place, Source, atomic, empty_dir, fs_group, host_path, in_use, mounts_of};
+use super::{Place, Source, atomic, empty_dir, fs_group, host_path, in_use, mounts_of, used_by};
 use crate::Agent;
+use crate::csi::Gate;
 use crate::patience::{Patience, changed, sleep_or_park};
 use crate::pods::Pod;
 
 /// A new pod's first requests are often refused for a few milliseconds, which is not worth an event.
-const QUIET_FAILURES: Duration = Duration::from_secs(1);
+pub const QUIET_FAILURES: Duration = Duration::from_secs(1);
 /// A claim can only be polled, and may stay unbound for long.
-const SHORTEST_LATER_PAUSE: Duration = Duration::from_millis(500);
+pub const SHORTEST_LATER_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum State {
@@ -48,6 +50,7 @@ struct Progress {
 pub struct Keeper {
     pod: watch::Sender<Arc<Pod>>,
     progress: watch::Receiver<Progress>,
+    gate: Gate,
     task: AbortOnDropHandle<()>,
 }
 
@@ -55,13 +58,15 @@ impl Keeper {
     /// `wake` is notified when the state changes.
     pub fn start(agent: Arc<Agent>, pod: Arc<Pod>, wake: Arc<Notify>) -> Self {
         let ((pod, pods), (reports, progress)) = (watch::channel(pod), watch::channel(Progress::default()));
+        let gate = Gate::default();
         let task = Task {
+            driven: Driven::new(agent.clone(), pods.clone(), gate.clone()),
             agent,
             ingredients: Ingredients::default(),
             prepared: HashSet::new(),
             progress: Progress::default(),
         };
-        Self { pod, progress, task: AbortOnDropHandle::new(tokio::spawn(task.run(pods, reports, wake))) }
+        Self { pod, progress, gate, task: AbortOnDropHandle::new(tokio::spawn(task.run(pods, reports, wake))) }
     }
 
     /// A volume that only an ephemeral container mounts holds up no other.
@@ -78,7 +83,7 @@ impl Keeper {
     /// The first of a container's volumes that is not ready.
     pub fn lacking<'a>(&self, container: &'a Container) -> Option<&'a String> {
         let progress = self.progress.borrow();
-        mounted_by(container).find(|name| progress.ready.as_ref().is_none_or(|ready| !ready.contains(*name)))
+        used_by(container).find(|name| progress.ready.as_ref().is_none_or(|ready| !ready.contains(*name)))
     }
 
     /// A pod's status and its deletion are of no concern to its volumes.
@@ -92,22 +97,20 @@ impl Keeper {
 
     /// Returns once nothing more will be written.
     pub async fn stop(self) {
+        self.gate.close().await;
         self.task.abort();
         drop(self.task.await);
     }
 }
 
 fn needed(pod: &Pod) -> impl Iterator<Item = &String> {
-    pod.members().flat_map(|(_, container)| mounted_by(container))
-}
-
-fn mounted_by(container: &Container) -> impl Iterator<Item = &String> {
-    container.volume_mounts.iter().flatten().map(|mount| &mount.name)
+    pod.members().flat_map(|(_, container)| used_by(container))
 }
 
 struct Task {
     agent: Arc<Agent>,
     ingredients: Ingredients,
+    driven: Driven,
     /// The volumes whose directories have been made or checked.
     prepared: HashSet<String>,
     progress: Progress,
@@ -138,6 +141,7 @@ impl Task {
             tokio::select! {
                 () = changed(&mut pods) => {}
                 () = self.ingredients.changed() => {}
+                () = self.driven.changed() => {}
                 () = sleep_or_park(pause) => {}
             }
         }
@@ -152,7 +156,7 @@ impl Task {
         let (mut ready, mut failures) = (self.progress.ready.take().unwrap_or_default(), Vec::new());
         for volume in in_use(pod) {
             match self.set_up(pod, volume).await {
-                Ok(()) => drop(ready.insert(volume.name.clone())),
+                Ok(is_ready) => ready.extend(is_ready.then(|| volume.name.clone())),
                 Err(error) if needed(pod).any(|name| *name == volume.name) => failures.push(error),
                 Err(error) => failures.push(anyhow!("for an ephemeral container: {error:#}")),
             }
@@ -164,12 +168,20 @@ impl Task {
         failures
     }
 
-    async fn set_up(&mut self, pod: &Pod, volume: &Volume) -> Result<()> {
+    /// Says whether the volume is ready. A driver's is not until its own task has got it.
+    async fn set_up(&mut self, pod: &Pod, volume: &Volume) -> Result<bool> {
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", volume.name);
         let source = Source::of(pod, volume).with_context(failed)?;
         if !self.prepared.contains(&volume.name) {
-            if let Source::Claim(claim) = &source {
-                claim.set_up(&self.agent, pod).await?;
+            let provider = match (self.driven.is_ready(&volume.name), &source) {
+                (Some(false), _) => return Ok(false),
+                (None, Source::Claim(claim)) => claim.set_up(&self.agent, pod).await?,
+                (None, Source::Csi(_)) => Provider::Driver,
+                _ => Provider::Agent,
+            };
+            if provider == Provider::Driver {
+                self.driven.start(volume);
+                return Ok(false);
             }
             self.prepare(pod, volume, &source).with_context(failed)?;
             self.prepared.insert(volume.name.clone());
@@ -178,7 +190,7 @@ impl Task {
             let files = projection.files(&self.agent, pod, &mut self.ingredients).await.with_context(failed)?;
             atomic::write(&source.place(pod, &volume.name)?.path, files, fs_group(pod)?).with_context(failed)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     fn prepare(&self, pod: &Pod, volume: &Volume, source: &Source) -> Result<()> {
@@ -194,7 +206,7 @@ impl Task {
             Source::Projection(projection) => {
                 empty_dir::prepare(&path, projection.is_in_memory().then(|| size(None)), group)?
             }
-            Source::Claim(_) => {}
+            Source::Claim(_) | Source::Csi(_) => {}
         }
         let propagates = |mount: &VolumeMount| mount.mount_propagation.as_ref().is_some_and(|mode| mode != "None");
         if !is_hosts && mounts_of(pod, volume).any(propagates) {

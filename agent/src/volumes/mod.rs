@@ -2,10 +2,12 @@
 
 mod atomic;
 mod claims;
+mod driven;
 mod empty_dir;
 mod host_path;
 mod keeper;
 mod mounting;
+mod ownership;
 mod projection;
 mod sub_path;
 mod tokens;
@@ -13,13 +15,16 @@ mod tokens;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::{EmptyDirVolumeSource, HostPathVolumeSource, Volume, VolumeMount};
+use k8s_openapi::api::core::v1::{Container, EmptyDirVolumeSource, HostPathVolumeSource, Volume, VolumeMount};
 
 use self::claims::Claim;
 pub use self::claims::groups;
 pub use self::keeper::{Keeper, State};
-pub use self::mounting::mounts;
+pub use self::mounting::{devices, mounts};
+pub use self::ownership::{fs_group, give_to_group};
 use self::projection::Projection;
+pub use self::tokens::Tokens;
+use crate::csi;
 use crate::pods::Pod;
 
 const SUB_PATHS: &str = "volume-subpaths";
@@ -32,6 +37,8 @@ enum Source<'a> {
     Projection(Projection),
     /// A persistentVolumeClaim or ephemeral volume.
     Claim(Claim),
+    /// An inline CSI volume.
+    Csi(Box<csi::Volume>),
 }
 
 /// Where a volume is on the node, and how containers get it.
@@ -42,12 +49,15 @@ struct Place {
     is_read_only: bool,
     /// A path of the host, whose labels and propagation are the operator's business.
     is_hosts: bool,
+    is_block: bool,
 }
 
 impl<'a> Source<'a> {
     fn of(pod: &Pod, volume: &'a Volume) -> Result<Self> {
         let simple = volume.host_path.as_ref().map(Self::HostPath).or(volume.empty_dir.as_ref().map(Self::EmptyDir));
+        let inline = |source| Self::Csi(csi::Volume::inline(pod, &volume.name, source).into());
         simple
+            .or_else(|| volume.csi.as_ref().map(inline))
             .or_else(|| Projection::of(volume).map(Self::Projection))
             .or_else(|| Claim::of(pod, volume).map(Self::Claim))
             .context("its source is not supported")
@@ -60,9 +70,31 @@ impl<'a> Source<'a> {
             Self::EmptyDir(_) => (own_path(pod, "empty-dir", name), false),
             Self::Projection(projection) => (own_path(pod, projection.plugin, name), false),
             Self::Claim(claim) => return claim.place(pod),
+            Self::Csi(volume) => return Place::of_csi(pod, volume),
         };
-        Ok(Place { name: name.into(), path, is_read_only: false, is_hosts })
+        Ok(Place { name: name.into(), path, is_read_only: false, is_hosts, is_block: false })
     }
+
+    /// A claim has one only once it has been set up.
+    fn csi_volume(&self, pod: &Pod) -> Result<Option<csi::Volume>> {
+        match self {
+            Self::Csi(volume) => Ok(Some((**volume).clone())),
+            Self::Claim(claim) => claim.csi_volume(pod),
+            Self::HostPath(_) | Self::EmptyDir(_) | Self::Projection(_) => Ok(None),
+        }
+    }
+}
+
+impl Place {
+    fn of_csi(pod: &Pod, volume: &csi::Volume) -> Result<Self> {
+        let csi::Volume { is_read_only, is_block, .. } = *volume;
+        Ok(Self { name: volume.name.clone(), path: volume.path(pod)?, is_read_only, is_hosts: false, is_block })
+    }
+}
+
+/// `None` unless a CSI driver provides it.
+pub fn csi_volume(pod: &Pod, volume: &Volume) -> Result<Option<csi::Volume>> {
+    Source::of(pod, volume)?.csi_volume(pod)
 }
 
 /// Holds the pod's volumes, but for those that are paths of the host.
@@ -70,9 +102,9 @@ pub fn directory(pod: &Pod) -> PathBuf {
     pod.directory().join("volumes")
 }
 
-/// They hold all that is mounted or made for the pod's volumes, in the order in which to remove it.
-pub fn directories(pod: &Pod) -> [PathBuf; 2] {
-    [pod.directory().join(SUB_PATHS), directory(pod)]
+/// Holds the mounts of parts of the pod's volumes, which keep those busy.
+pub fn sub_paths_directory(pod: &Pod) -> PathBuf {
+    pod.directory().join(SUB_PATHS)
 }
 
 fn own_path(pod: &Pod, plugin: &str, name: &str) -> PathBuf {
@@ -84,13 +116,17 @@ fn mounts_of<'a>(pod: &'a Pod, volume: &'a Volume) -> impl Iterator<Item = &'a V
     all.filter(|mount| mount.name == volume.name)
 }
 
-/// A volume that no container mounts is not set up, so it cannot hold the pod back.
-fn in_use(pod: &Pod) -> impl Iterator<Item = &Volume> {
-    pod.spec.volumes.iter().flatten().filter(|volume| mounts_of(pod, volume).next().is_some())
+/// The names of the volumes that it mounts or has as devices.
+fn used_by(container: &Container) -> impl Iterator<Item = &String> {
+    let devices = container.volume_devices.iter().flatten().map(|device| &device.name);
+    container.volume_mounts.iter().flatten().map(|mount| &mount.name).chain(devices)
 }
 
-/// The group that owns the pod's volumes.
-fn fs_group(pod: &Pod) -> Result<Option<u32>> {
-    let group = pod.spec.security_context.as_ref().and_then(|context| context.fs_group);
-    group.map(u32::try_from).transpose().context("fsGroup is out of range")
+/// A volume that no container uses is not set up, so it cannot hold the pod back.
+fn in_use(pod: &Pod) -> impl Iterator<Item = &Volume> {
+    pod.spec
+        .volumes
+        .iter()
+        .flatten()
+        .filter(|volume| pod.containers().flat_map(used_by).any(|name| *name == volume.name))
 }

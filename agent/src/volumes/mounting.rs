@@ -1,9 +1,9 @@
-//! A container's `volumeMounts`, as the runtime takes them.
+//! A container's `volumeMounts` and `volumeDevices`, as the runtime takes them.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use k8s_openapi::api::core::v1::{Container, VolumeMount};
+use k8s_openapi::api::core::v1::{Container, VolumeDevice, VolumeMount};
 use nodectl_host::mounts::{self, Missing};
 use nodectl_host::runtime::cri::{self, MountPropagation};
 use tokio::net::UnixStream;
@@ -21,9 +21,9 @@ pub async fn mounts(
 ) -> Result<Vec<cri::Mount>> {
     let mut made = Vec::new();
     for (index, mount) in container.volume_mounts.iter().flatten().enumerate() {
-        let volume = pod.spec.volumes.iter().flatten().find(|volume| volume.name == mount.name);
-        let source = Source::of(pod, volume.with_context(|| format!("cannot find volume {:?} to mount", mount.name))?)?;
+        let source = source_named(pod, &mount.name)?;
         let place = source.place(pod, &mount.name)?;
+        ensure!(!place.is_block, "volume {} has volumeMode Block, but is specified in volumeMounts", mount.name);
         let sub_path = sub_path::of(mount, &variable)?;
         let path = match &sub_path {
             None => place.path.clone(),
@@ -31,7 +31,7 @@ pub async fn mounts(
                 format!("failed to prepare subPath for volumeMount {:?} of container {:?}", mount.name, container.name)
             })?,
         };
-        let is_bound = sub_path.is_some() || (matches!(source, Source::Claim(_)) && !place.is_hosts);
+        let is_bound = sub_path.is_some() || (matches!(source, Source::Claim(_) | Source::Csi(_)) && !place.is_hosts);
         if is_bound || !place.is_hosts && mounts::is_mount_point(&path)? {
             check_visible(agent, &path).await?;
         }
@@ -50,6 +50,26 @@ pub async fn mounts(
         });
     }
     Ok(made)
+}
+
+pub async fn devices(agent: &Agent, pod: &Pod, container: &Container) -> Result<Vec<cri::Device>> {
+    let mut made = Vec::new();
+    for VolumeDevice { name, device_path } in container.volume_devices.iter().flatten() {
+        let place = source_named(pod, name)?.place(pod, name)?;
+        ensure!(place.is_block, "volume {name} has volumeMode Filesystem, but is specified in volumeDevices");
+        check_visible(agent, &place.path).await?;
+        made.push(cri::Device {
+            container_path: Path::new("/").join(device_path).to_string_lossy().into(),
+            host_path: place.path.to_string_lossy().into(),
+            permissions: if place.is_read_only { "r" } else { "mrw" }.into(),
+        });
+    }
+    Ok(made)
+}
+
+fn source_named<'a>(pod: &'a Pod, name: &str) -> Result<Source<'a>> {
+    let volume = pod.spec.volumes.iter().flatten().find(|volume| volume.name == name);
+    Source::of(pod, volume.with_context(|| format!("cannot find volume {name:?} to mount"))?)
 }
 
 fn propagation(mount: &VolumeMount, container: &Container) -> Result<MountPropagation> {

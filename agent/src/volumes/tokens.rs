@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use k8s_openapi::api::authentication::v1::{BoundObjectReference, TokenRequest, TokenRequestSpec};
 use k8s_openapi::api::core::v1::{ServiceAccount, ServiceAccountTokenProjection};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::api::PostParams;
 
 use crate::api::{Api, explain};
@@ -19,20 +20,33 @@ const LONGEST_USE: Duration = Duration::from_secs(24 * 3600);
 #[derive(Default)]
 pub struct Tokens(HashMap<(Option<String>, i64), Token>);
 
-struct Token {
-    text: String,
+#[derive(Clone)]
+pub struct Token {
+    pub text: String,
+    /// By the API server's clock.
+    pub expires: Option<Time>,
     renew_at: Timestamp,
 }
 
 impl Tokens {
     pub async fn get(&mut self, api: &Api, pod: &Pod, wanted: &ServiceAccountTokenProjection) -> Result<String> {
-        let audience = wanted.audience.clone().filter(|audience| !audience.is_empty());
-        let key = (audience, wanted.expiration_seconds.unwrap_or(DEFAULT_LIFE_SECONDS));
+        Ok(self.issued(api, pod, wanted.audience.as_deref(), wanted.expiration_seconds).await?.text)
+    }
+
+    pub async fn issued(
+        &mut self,
+        api: &Api,
+        pod: &Pod,
+        audience: Option<&str>,
+        seconds: Option<i64>,
+    ) -> Result<Token> {
+        let audience = audience.filter(|audience| !audience.is_empty()).map(String::from);
+        let key = (audience, seconds.unwrap_or(DEFAULT_LIFE_SECONDS));
         if let Some(token) = self.0.get(&key).filter(|token| Timestamp::now() < token.renew_at) {
-            return Ok(token.text.clone());
+            return Ok(token.clone());
         }
         let token = request(api, pod, key.0.clone(), key.1).await.context("failed to fetch token")?;
-        Ok(self.0.entry(key).insert_entry(token).get().text.clone())
+        Ok(self.0.entry(key).insert_entry(token).get().clone())
     }
 
     pub fn until_next_renewal(&self) -> Option<Duration> {
@@ -63,6 +77,7 @@ async fn request(api: &Api, pod: &Pod, audience: Option<String>, seconds: i64) -
     // The server may grant less than was asked. Its length is used, not its date, so that the two clocks may differ.
     let granted = answer.spec.and_then(|spec| spec.expiration_seconds).unwrap_or(seconds);
     let usable = (Duration::from_secs(granted.unsigned_abs()) / 5 * 4).min(LONGEST_USE);
-    let text = answer.status.and_then(|status| status.token).context("the answer holds no token")?;
-    Ok(Token { text, renew_at: Timestamp::now().checked_add(usable)? })
+    let status = answer.status.unwrap_or_default();
+    let text = status.token.context("the answer holds no token")?;
+    Ok(Token { text, expires: status.expiration_timestamp, renew_at: Timestamp::now().checked_add(usable)? })
 }

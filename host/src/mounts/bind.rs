@@ -95,6 +95,19 @@ pub fn share(directory: &Path) -> Result<()> {
     share().with_context(|| format!("cannot make {} a shared mount", directory.display()))
 }
 
+/// As [`share`], but fails where that would cover mounts below the directory, which could then never be unmounted.
+pub fn share_if_bare(directory: &Path) -> Result<()> {
+    let resolved = fs::canonicalize(directory).with_context(|| format!("cannot resolve {}", directory.display()))?;
+    let table = Table::read()?;
+    let needs_cover = table.holding(&resolved).is_none_or(|it| it.peer_group.is_none() && it.point != resolved);
+    ensure!(
+        !needs_cover || !table.0.iter().any(|mount| mount.point.starts_with(&resolved)),
+        "{} is not on a shared mount, and cannot be made one while something is mounted below it",
+        directory.display()
+    );
+    share(directory)
+}
+
 fn is_same(one: &Stat, other: &Stat) -> bool {
     (one.st_dev, one.st_ino) == (other.st_dev, other.st_ino)
 }

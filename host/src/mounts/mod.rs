@@ -17,7 +17,7 @@ use rustix::io::Errno;
 use rustix::mount::MountFlags;
 
 pub use self::beneath::{Missing, open_beneath};
-pub use self::bind::{Source, is_read_only, is_seen_by, share};
+pub use self::bind::{Source, is_read_only, is_seen_by, share, share_if_bare};
 pub use self::options::Options;
 pub use self::ownership::{give_to_group, is_given_to_group};
 pub use self::tree::{Footprint, disk_usage, empty_directory, footprint, remove_tree};

@@ -22,11 +22,14 @@ pub struct Host {
 impl Host {
     pub(super) fn provision(driver: &'static str, lab: &str, name: &str, address: IpAddr) -> Self {
         let host = Self { name: name.into(), address, driver, lab: lab.into() };
-        let mut copy = lab::command(driver, lab);
-        copy.args(["copy", name, env!("CARGO_BIN_EXE_nodectl"), "/usr/local/bin/nodectl"]);
-        Outcome::of(&mut copy, "").success();
+        host.install(env!("CARGO_BIN_EXE_nodectl"), "/usr/local/bin/nodectl");
         host.write("/root/cluster.yaml", include_str!("../cluster.yaml"));
         host
+    }
+
+    /// Gives the host one of this machine's programs.
+    pub fn install(&self, program: &str, path: &str) {
+        Outcome::of(lab::command(self.driver, &self.lab).args(["copy", &self.name, program, path]), "").success();
     }
 
     /// Runs a shell script, which stops at its first failing command.

@@ -112,7 +112,7 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
     }
     agent.objects.forget(&pod.uid);
     cgroups::remove(&agent, &pod).await;
-    teardown::release_volumes(&pod).await;
+    teardown::release_volumes(&agent, &pod).await;
     wait_until(&mut desired, Desired::keeps_nothing).await;
     teardown::remove(&agent, &pod).await;
     progress.send_replace(Progress::Removed);

@@ -11,13 +11,15 @@ use tokio::task::spawn_blocking;
 
 use crate::patience::Patience;
 use crate::pods::{Pod, cgroups};
-use crate::{Agent, containers, logs, volumes};
+use crate::{Agent, containers, csi, logs, volumes};
 
-pub async fn release_volumes(pod: &Pod) {
-    for directory in volumes::directories(pod) {
-        let patience = Patience::new(format!("cannot release the volumes of {}", pod.full_name()));
-        patience.until(|| discard(directory.clone())).await;
-    }
+pub async fn release_volumes(agent: &Agent, pod: &Pod) {
+    let attempt = || async {
+        discard(volumes::sub_paths_directory(pod)).await?;
+        Box::pin(csi::unpublish_all(agent, pod)).await?;
+        discard(volumes::directory(pod)).await
+    };
+    Patience::new(format!("cannot release the volumes of {}", pod.full_name())).until(attempt).await;
 }
 
 /// The pod's directory goes last, since it is what marks an unfinished removal after a restart.

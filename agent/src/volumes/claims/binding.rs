@@ -11,6 +11,7 @@ use nodectl_host::mounts::Options;
 use serde::{Deserialize, Serialize};
 
 use super::Claim;
+use crate::csi;
 use crate::pods::Pod;
 
 const GROUP_ANNOTATION: &str = "pv.beta.kubernetes.io/gid";
@@ -27,7 +28,13 @@ pub struct Binding {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Storage {
     HostPath(HostPathVolumeSource),
-    Local { path: PathBuf, mount_options: Vec<String> },
+    Local {
+        path: PathBuf,
+        mount_options: Vec<String>,
+    },
+    /// In its first format.
+    #[serde(rename = "Csi1")]
+    Csi(Box<csi::Volume>),
 }
 
 /// Names what a PersistentVolume asks for and the agent does not do.
@@ -49,12 +56,12 @@ impl fmt::Display for Unsupported {
 impl std::error::Error for Unsupported {}
 
 impl Binding {
-    pub fn of(claim: &Claim, volume: &PersistentVolume) -> Result<Self> {
+    pub fn of(pod: &Pod, claim: &Claim, volume: &PersistentVolume) -> Result<Self> {
         let name = volume.metadata.name.clone().unwrap_or_default();
         let group = volume.metadata.annotations.as_ref().and_then(|all| all.get(GROUP_ANNOTATION)?.parse().ok());
         // With no `..`, so that a new field breaks the build. Those bound to `_` are the controllers' business.
         let PersistentVolumeSpec {
-            access_modes: _,
+            access_modes,
             aws_elastic_block_store,
             azure_disk,
             azure_file,
@@ -87,13 +94,13 @@ impl Binding {
             volume_mode,
             vsphere_volume,
         } = volume.spec.clone().unwrap_or_default();
+        let is_block = volume_mode.is_some_and(|mode| mode != "Filesystem");
         let refusals = [
             ("spec.awsElasticBlockStore", aws_elastic_block_store.is_some()),
             ("spec.azureDisk", azure_disk.is_some()),
             ("spec.azureFile", azure_file.is_some()),
             ("spec.cephfs", cephfs.is_some()),
             ("spec.cinder", cinder.is_some()),
-            ("spec.csi", csi.is_some()),
             ("spec.fc", fc.is_some()),
             ("spec.flexVolume", flex_volume.is_some()),
             ("spec.flocker", flocker.is_some()),
@@ -108,16 +115,22 @@ impl Binding {
             ("spec.scaleIO", scale_io.is_some()),
             ("spec.storageos", storageos.is_some()),
             ("spec.vsphereVolume", vsphere_volume.is_some()),
-            ("spec.volumeMode: Block", volume_mode.is_some_and(|mode| mode != "Filesystem")),
+            ("spec.volumeMode: Block", is_block && csi.is_none()),
         ];
         let mount_options = mount_options.unwrap_or_default();
-        let storage = match (refusals.iter().find(|(_, asked)| *asked), local, host_path) {
+        let storage = match (refusals.iter().find(|(_, asked)| *asked), csi, local, host_path) {
             (Some((field, _)), ..) => Err(Unsupported::new(claim, &name, field))?,
+            (None, Some(source), ..) => {
+                let modes = access_modes.unwrap_or_default();
+                let mut volume = csi::Volume::persistent(&name, &claim.name, source, modes, mount_options, is_block);
+                volume.is_read_only |= claim.is_only_read(pod);
+                Storage::Csi(volume.into())
+            }
             // The API gives fsType a meaning only for a block device.
-            (None, Some(LocalVolumeSource { path, fs_type: _ }), _) => {
+            (None, None, Some(LocalVolumeSource { path, fs_type: _ }), _) => {
                 Storage::Local { path: path.into(), mount_options }
             }
-            (None, None, Some(source)) => {
+            (None, None, None, Some(source)) => {
                 ensure!(
                     mount_options.is_empty(),
                     "MountVolume.MountOptionSupport check failed for volume {name:?} : mount options are not supported \
@@ -125,9 +138,13 @@ impl Binding {
                 );
                 Storage::HostPath(source)
             }
-            (None, None, None) => Err(Unsupported::new(claim, &name, "the source, unknown to this version,"))?,
+            (None, None, None, None) => Err(Unsupported::new(claim, &name, "the source, unknown to this version,"))?,
         };
         Ok(Self { name, storage, group })
+    }
+
+    pub fn csi_volume(&self) -> Option<csi::Volume> {
+        if let Storage::Csi(volume) = &self.storage { Some((**volume).clone()) } else { None }
     }
 
     pub fn recorded(pod: &Pod, claim: &Claim) -> Result<Option<Self>> {
@@ -151,4 +168,19 @@ pub fn options(claim: &Claim, persistent_volume: &str, mount_options: &[String])
 
 fn record_file(pod: &Pod, claim: &Claim) -> PathBuf {
     pod.directory().join("claims").join(format!("{}.json", claim.volume))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    #[test]
+    fn a_stored_binding_to_a_csi_volume_opens_whole() {
+        let stored = include_str!("../../../../testdata/stored/csi-claim-format-1.json");
+        let binding: Binding = serde_json::from_str(stored).unwrap();
+        assert_eq!(binding.csi_volume().unwrap().name, "disk");
+        assert_eq!(serde_json::to_value(binding).unwrap(), serde_json::from_str::<Value>(stored).unwrap());
+    }
 }

@@ -6,13 +6,11 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
 use nodectl_host::mounts::{self, Options};
-use tokio::task::spawn_blocking;
-use tracing::warn;
 
 use super::{Claim, Unsupported};
 use crate::Agent;
 use crate::pods::{PODS_DIR, Pod};
-use crate::volumes::{fs_group, own_path};
+use crate::volumes::{fs_group, give_to_group, own_path};
 
 pub fn mount_point(pod: &Pod, name: &str) -> PathBuf {
     own_path(pod, "local-volume", name)
@@ -62,17 +60,4 @@ fn warn_of_other_group(agent: &Agent, pod: &Pod, name: &str, present: u32, wante
         );
         agent.events.warning(pod.reference(), "AlreadyMountedVolume", message);
     }
-}
-
-async fn give_to_group(pod: &Pod, path: &Path, group: u32) -> Result<()> {
-    let policy = pod.spec.security_context.as_ref().and_then(|context| context.fs_group_change_policy.as_deref());
-    if policy == Some("OnRootMismatch") && mounts::is_given_to_group(path, group) {
-        return Ok(());
-    }
-    let path = path.to_owned();
-    // As under the kubelet, a file that cannot be changed does not keep the pod from starting.
-    if let Err(error) = spawn_blocking(move || mounts::give_to_group(&path, group)).await? {
-        warn!("cannot give all of a volume of {} to its fsGroup: {error:#}", pod.full_name());
-    }
-    Ok(())
 }

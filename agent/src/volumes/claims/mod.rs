@@ -1,4 +1,4 @@
-//! persistentVolumeClaim and ephemeral volumes that are bound to local or hostPath PersistentVolumes.
+//! persistentVolumeClaim and ephemeral volumes that are bound to CSI, local or hostPath PersistentVolumes.
 
 mod binding;
 mod local;
@@ -11,8 +11,8 @@ use nodectl_host::mounts;
 pub use self::binding::Unsupported;
 use self::binding::{Binding, Storage};
 use super::{Place, host_path, in_use};
-use crate::Agent;
 use crate::pods::Pod;
+use crate::{Agent, csi};
 
 pub struct Claim {
     name: String,
@@ -20,6 +20,13 @@ pub struct Claim {
     volume: String,
     is_read_only: bool,
     is_ephemeral: bool,
+}
+
+/// Who mounts a volume.
+#[derive(PartialEq)]
+pub enum Provider {
+    Agent,
+    Driver,
 }
 
 impl Claim {
@@ -32,38 +39,59 @@ impl Claim {
         Some(Self { name, volume: volume.name.clone(), is_read_only, is_ephemeral: volume.ephemeral.is_some() })
     }
 
-    pub async fn set_up(&self, agent: &Agent, pod: &Pod) -> Result<()> {
-        let recorded = Binding::recorded(pod, self)?;
-        let binding = match &recorded {
-            Some(binding) => binding.clone(),
-            None => Binding::of(self, &lookup::persistent_volume(agent, pod, self).await?)?,
-        };
+    /// Leaves a driver's volume to the caller.
+    pub async fn set_up(&self, agent: &Agent, pod: &Pod) -> Result<Provider> {
+        let binding = self.binding(agent, pod).await?;
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", binding.name);
         match &binding.storage {
+            Storage::Csi(_) => return Ok(Provider::Driver),
             Storage::HostPath(source) => host_path::prepare(source).with_context(failed)?,
             Storage::Local { path, mount_options } => {
                 local::check(self, &binding.name, path)?;
                 let options = binding::options(self, &binding.name, mount_options)?;
-                // A pod's volumes that name one claim share one mount.
-                let is_read_only = claims(pod).all(|other| other.name != self.name || other.is_read_only);
-                local::mount(agent, pod, &binding.name, path, options.read_only_if(is_read_only))
+                local::mount(agent, pod, &binding.name, path, options.read_only_if(self.is_only_read(pod)))
                     .await
                     .with_context(failed)?;
             }
         }
-        if recorded.is_none() { binding.record(pod, self) } else { Ok(()) }
+        self.record(pod, &binding).map(|()| Provider::Agent)
+    }
+
+    pub(super) async fn binding(&self, agent: &Agent, pod: &Pod) -> Result<Binding> {
+        match Binding::recorded(pod, self)? {
+            Some(binding) => Ok(binding),
+            None => Binding::of(pod, self, &lookup::persistent_volume(agent, pod, self).await?),
+        }
+    }
+
+    /// Once the pod has the volume.
+    pub(super) fn record(&self, pod: &Pod, binding: &Binding) -> Result<()> {
+        if Binding::recorded(pod, self)?.is_none() { binding.record(pod, self) } else { Ok(()) }
+    }
+
+    pub(super) fn csi_volume(&self, pod: &Pod) -> Result<Option<csi::Volume>> {
+        Ok(Binding::recorded(pod, self)?.and_then(|binding| binding.csi_volume()))
+    }
+
+    /// A pod's volumes that name one claim share one mount.
+    fn is_only_read(&self, pod: &Pod) -> bool {
+        claims(pod).all(|other| other.name != self.name || other.is_read_only)
     }
 
     pub(super) fn place(&self, pod: &Pod) -> Result<Place> {
         let Binding { name, storage, group: _ } =
             Binding::recorded(pod, self)?.with_context(|| format!("volume {:?} is not set up", self.volume))?;
         let (path, is_hosts) = match storage {
+            Storage::Csi(volume) => {
+                let place = Place::of_csi(pod, &volume)?;
+                return Ok(Place { is_read_only: place.is_read_only || self.is_read_only, ..place });
+            }
             Storage::HostPath(source) => (source.path.into(), true),
             Storage::Local { .. } => (local::mount_point(pod, &name), false),
         };
         // What is written to a bare mount point is deleted with the pod.
         ensure!(is_hosts || mounts::is_mount_point(&path)?, "volume {name:?} is no longer mounted");
-        Ok(Place { name, path, is_read_only: self.is_read_only, is_hosts })
+        Ok(Place { name, path, is_read_only: self.is_read_only, is_hosts, is_block: false })
     }
 }
 

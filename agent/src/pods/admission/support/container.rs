@@ -35,7 +35,7 @@ impl Review {
             termination_message_path: _,
             termination_message_policy: _,
             tty: _,
-            volume_devices,
+            volume_devices: _,
             volume_mounts,
             working_dir: _,
         } = container;
@@ -47,7 +47,6 @@ impl Review {
                     if is_init { is_other_than(restart_policy, "Always") } else { is_set(restart_policy) },
                 ),
                 ("restartPolicyRules", is_set(restart_policy_rules)),
-                ("volumeDevices", is_set(volume_devices)),
             ],
         );
         for (name, source) in

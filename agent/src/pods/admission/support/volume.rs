@@ -77,7 +77,6 @@ impl Review {
                 ("azureFile", azure_file.is_some()),
                 ("cephfs", cephfs.is_some()),
                 ("cinder", cinder.is_some()),
-                ("csi", csi.is_some()),
                 ("fc", fc.is_some()),
                 ("flexVolume", flex_volume.is_some()),
                 ("flocker", flocker.is_some()),
@@ -101,6 +100,7 @@ impl Review {
             path,
             [
                 ("configMap", config_map.is_some()),
+                ("csi", csi.is_some()),
                 ("ephemeral", ephemeral.is_some()),
                 ("persistentVolumeClaim", persistent_volume_claim.is_some()),
                 ("secret", secret.is_some()),

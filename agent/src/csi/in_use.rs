@@ -1,0 +1,60 @@
+//! The Node's `volumesInUse`, which keeps the controller from detaching a volume that may be mounted.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use k8s_openapi::api::core::v1::Node;
+use kube::api::{Patch, PatchParams};
+use serde_json::json;
+
+use super::policy;
+use super::records::Staging;
+use crate::api::explain;
+use crate::patience::{Patience, changed, sleep_or_park};
+use crate::{Agent, node};
+
+pub async fn report(agent: &Agent) {
+    let mut changes = agent.csi.ledger.changes();
+    let (mut nodes, mut policies) = (agent.node.subscribe(), agent.csi.policies.subscribe());
+    let mut patience = Patience::new("cannot report the volumes in use");
+    let mut sent = Some(BTreeSet::new());
+    loop {
+        let latest = changes.borrow_and_update().latest;
+        let pause = match Box::pin(converge(agent, &mut sent)).await {
+            Ok(()) => {
+                patience.reset();
+                agent.csi.ledger.reported.send_replace(latest);
+                None
+            }
+            Err(error) => Some(patience.failed(&error)),
+        };
+        tokio::select! {
+            () = changed(&mut changes) => {}
+            () = changed(&mut nodes) => {}
+            () = changed(&mut policies) => {}
+            () = sleep_or_park(pause) => {}
+        }
+    }
+}
+
+/// `sent` is the latest patch, which the watch may not show yet, or `None` if that may or may not have arrived.
+async fn converge(agent: &Agent, sent: &mut Option<BTreeSet<String>>) -> Result<()> {
+    let node = node::registered(agent).await;
+    let mut volumes = agent.csi.ledger.wanted()?;
+    volumes.extend(Staging::all()?.into_iter().map(|staging| staging.id));
+    let mut names = BTreeSet::new();
+    for id in volumes {
+        if policy::of(agent, &id.driver).await.needs_attachment {
+            names.insert(id.unique_name());
+        }
+    }
+    let shown = node.status.iter().flat_map(|status| status.volumes_in_use.iter().flatten());
+    if sent.take().as_ref() != Some(&names) || !shown.eq(&names) {
+        let (name, patch) = (agent.name.as_str(), Patch::Merge(json!({"status": {"volumesInUse": names}})));
+        let send =
+            async |client| kube::Api::<Node>::all(client).patch_status(name, &PatchParams::default(), &patch).await;
+        agent.api.request(send).await.map_err(explain)?;
+    }
+    *sent = Some(names);
+    Ok(())
+}

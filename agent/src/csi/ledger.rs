@@ -1,0 +1,77 @@
+//! What the disk does not say: which volumes pods are waiting for, and which are being worked on.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use anyhow::Result;
+use tokio::sync::{Mutex as Turns, OwnedMutexGuard, watch};
+
+use super::records::Publication;
+use super::volume::VolumeId;
+
+#[derive(Default)]
+pub struct Ledger {
+    turns: Mutex<HashMap<VolumeId, Weak<Turns<()>>>>,
+    /// Also signals a change in the records.
+    reservations: watch::Sender<Reservations>,
+    /// The number of the latest reservation that the Node's status has taken into account.
+    pub reported: watch::Sender<u64>,
+}
+
+#[derive(Default)]
+pub struct Reservations {
+    pub latest: u64,
+    by_number: BTreeMap<u64, VolumeId>,
+}
+
+/// Keeps a volume staged and in use from before a pod has it.
+pub struct Reservation {
+    pub number: u64,
+    all: watch::Sender<Reservations>,
+}
+
+impl Ledger {
+    /// One operation at a time on a volume, in the order of asking.
+    pub async fn turn(&self, id: &VolumeId) -> OwnedMutexGuard<()> {
+        let turns = {
+            let mut all = self.turns.lock().unwrap_or_else(PoisonError::into_inner);
+            all.retain(|_, turns| turns.strong_count() > 0);
+            let turns = all.get(id).and_then(Weak::upgrade).unwrap_or_default();
+            all.insert(id.clone(), Arc::downgrade(&turns));
+            turns
+        };
+        turns.lock_owned().await
+    }
+
+    pub fn reserve(&self, id: &VolumeId) -> Reservation {
+        let mut number = 0;
+        self.reservations.send_modify(|all| {
+            all.latest += 1;
+            number = all.latest;
+            all.by_number.insert(number, id.clone());
+        });
+        Reservation { number, all: self.reservations.clone() }
+    }
+
+    /// The persistent volumes that some pod has, may have, or waits for.
+    pub fn wanted(&self) -> Result<HashSet<VolumeId>> {
+        // In this order, since a reservation ends only after its record has been written.
+        let mut wanted: HashSet<_> = self.reservations.borrow().by_number.values().cloned().collect();
+        wanted.extend(Publication::all()?.into_iter().filter(|it| !it.is_inline).map(|it| it.id));
+        Ok(wanted)
+    }
+
+    pub fn note_removal(&self) {
+        self.reservations.send_modify(|_| {});
+    }
+
+    pub fn changes(&self) -> watch::Receiver<Reservations> {
+        self.reservations.subscribe()
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.all.send_modify(|all| drop(all.by_number.remove(&self.number)));
+    }
+}

@@ -1,0 +1,115 @@
+//! Hands volumes back to their drivers. The agent never unmounts one itself.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result};
+use futures::StreamExt;
+use futures::future::join_all;
+use futures::stream::FuturesUnordered;
+
+use super::driver::{Failure, call};
+use super::records::{self, Condition, Publication, Staging};
+use super::requests::text;
+use super::roster;
+use super::wire::{self, Ability};
+use crate::Agent;
+use crate::patience::{Patience, changed, sleep_or_park};
+use crate::pods::Pod;
+
+/// Goes by the records alone, since the pod may have been deleted while the agent was away.
+pub async fn unpublish_all(agent: &Agent, pod: &Pod) -> Result<()> {
+    let publications = Publication::of_pod(&pod.uid)?;
+    let each = publications.iter().map(|publication| async move {
+        let outcome = unpublish(agent, publication).await;
+        outcome.with_context(|| format!("UnmountVolume.TearDown failed for volume {:?} ", publication.name))
+    });
+    join_all(each).await.into_iter().collect::<Result<()>>()?;
+    records::check_all_recorded(&pod.uid)?;
+    // A mount with no record may have been removed by hand.
+    agent.csi.ledger.note_removal();
+    Ok(())
+}
+
+async fn unpublish(agent: &Agent, publication: &Publication) -> Result<()> {
+    let _turn = agent.csi.ledger.turn(&publication.id).await;
+    let ask = async {
+        let mut driver = roster::expect(agent, &publication.id.driver).await?.connect().await?;
+        let request = wire::UnpublishRequest {
+            volume_id: publication.id.handle.clone(),
+            target_path: text(&publication.target()),
+        };
+        call(request, |request| driver.client.node_unpublish_volume(request)).await?;
+        Ok(())
+    };
+    excuse_if_refused(publication.condition()?, ask.await)?;
+    publication.remove()?;
+    agent.csi.ledger.note_removal();
+    Ok(())
+}
+
+/// Unstages each volume once no pod has it or waits for it. A pod's deletion does not wait for this.
+pub async fn unstage_unused(agent: &Agent) {
+    let mut changes = agent.csi.ledger.changes();
+    let (mut begun, mut under_way) = (HashSet::new(), FuturesUnordered::new());
+    let mut patience = Patience::new("cannot look for staged volumes");
+    loop {
+        let pause = match unused(agent) {
+            Ok(unused) => {
+                patience.reset();
+                let new = unused.into_iter().filter(|staging| begun.insert(staging.clone()));
+                under_way.extend(new.map(|staging| async move {
+                    let patience = Patience::new(format!("cannot unstage {}", staging.id.unique_name()));
+                    patience.until(|| unstage(agent, &staging)).await;
+                    staging
+                }));
+                None
+            }
+            Err(error) => Some(patience.failed(&error)),
+        };
+        tokio::select! {
+            Some(done) = under_way.next() => drop(begun.remove(&done)),
+            () = changed(&mut changes) => {}
+            () = sleep_or_park(pause) => {}
+        }
+    }
+}
+
+fn unused(agent: &Agent) -> Result<Vec<Staging>> {
+    let mut staged = Staging::all()?;
+    if !staged.is_empty() {
+        let wanted = agent.csi.ledger.wanted()?;
+        staged.retain(|staging| !wanted.contains(&staging.id));
+        for device in records::unrecorded_devices()? {
+            staged.retain(|staging| records::device_of(&staging.path) != Some(device));
+        }
+    }
+    Ok(staged)
+}
+
+async fn unstage(agent: &Agent, staging: &Staging) -> Result<()> {
+    let _turn = agent.csi.ledger.turn(&staging.id).await;
+    if !unused(agent)?.contains(staging) {
+        return Ok(());
+    }
+    let ask = async {
+        let mut driver = roster::expect(agent, &staging.id.driver).await?.connect().await?;
+        // The kubelet leaves a record also for a driver that does not stage.
+        if driver.can(Ability::StageUnstageVolume) {
+            let request =
+                wire::UnstageRequest { volume_id: staging.id.handle.clone(), staging_target_path: text(&staging.path) };
+            call(request, |request| driver.client.node_unstage_volume(request)).await?;
+        }
+        Ok(())
+    };
+    excuse_if_refused(staging.condition()?, ask.await)?;
+    staging.remove()?;
+    agent.csi.ledger.note_removal();
+    Ok(())
+}
+
+/// A driver that has refused a volume, perhaps as unknown, gets the chance to clean up. But it may refuse that as
+/// well, or have been removed as faulty, and must not hold the pod for ever.
+fn excuse_if_refused(condition: Condition, outcome: Result<()>) -> Result<()> {
+    let is_uncertain = |error: &anyhow::Error| error.downcast_ref().is_some_and(Failure::is_uncertain);
+    outcome.or_else(|error| if condition == Condition::Refused && !is_uncertain(&error) { Ok(()) } else { Err(error) })
+}

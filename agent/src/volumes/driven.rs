@@ -1,0 +1,117 @@
+//! A pod's CSI volumes. Each has a task of its own, so that a slow driver holds up no other volume.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use futures::future::select_all;
+use k8s_openapi::api::core::v1::Volume;
+use tokio::sync::watch;
+use tokio::time::sleep;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Source;
+use super::keeper::{QUIET_FAILURES, SHORTEST_LATER_PAUSE};
+use crate::Agent;
+use crate::csi::{Gate, Publisher};
+use crate::patience::{Patience, changed};
+use crate::pods::Pod;
+
+/// How often a mount is checked and, where its driver calls for that, published again or compared with its claim.
+const UPKEEP_PERIOD: Duration = Duration::from_secs(60);
+
+pub struct Driven {
+    agent: Arc<Agent>,
+    pods: watch::Receiver<Arc<Pod>>,
+    gate: Gate,
+    /// By the volume's name, with whether it is ready.
+    tasks: HashMap<String, (watch::Receiver<bool>, AbortOnDropHandle<()>)>,
+}
+
+impl Driven {
+    pub fn new(agent: Arc<Agent>, pods: watch::Receiver<Arc<Pod>>, gate: Gate) -> Self {
+        Self { agent, pods, gate, tasks: HashMap::new() }
+    }
+
+    pub fn start(&mut self, volume: &Volume) {
+        let (is_ready, readiness) = watch::channel(false);
+        let publisher = Publisher::new(self.agent.clone(), self.gate.clone());
+        let task = Task { agent: self.agent.clone(), volume: volume.clone(), publisher, is_ready };
+        let task = AbortOnDropHandle::new(tokio::spawn(task.run(self.pods.clone())));
+        self.tasks.insert(volume.name.clone(), (readiness, task));
+    }
+
+    /// `None` for a volume that has not been started here.
+    pub fn is_ready(&self, name: &str) -> Option<bool> {
+        self.tasks.get(name).map(|(readiness, _)| *readiness.borrow())
+    }
+
+    /// Returns when one has become ready.
+    pub async fn changed(&mut self) {
+        if self.tasks.is_empty() {
+            return std::future::pending().await;
+        }
+        select_all(self.tasks.values_mut().map(|(readiness, _)| Box::pin(changed(readiness)))).await;
+    }
+}
+
+struct Task {
+    agent: Arc<Agent>,
+    volume: Volume,
+    publisher: Publisher,
+    is_ready: watch::Sender<bool>,
+}
+
+impl Task {
+    async fn run(mut self, mut pods: watch::Receiver<Arc<Pod>>) {
+        let mut patience = Patience::new("");
+        loop {
+            let pod = pods.borrow_and_update().clone();
+            let pause = match Box::pin(self.converge(&pod)).await {
+                Ok(()) => {
+                    patience.reset();
+                    UPKEEP_PERIOD
+                }
+                Err(error) => {
+                    if patience.waited() >= QUIET_FAILURES {
+                        self.agent.events.warning(pod.reference(), "FailedMount", format!("{error:#}"));
+                    }
+                    patience.pause().max(SHORTEST_LATER_PAUSE)
+                }
+            };
+            drop(pod);
+            tokio::select! {
+                () = changed(&mut pods) => {}
+                () = self.publisher.changed() => {}
+                () = sleep(pause) => {}
+            }
+        }
+    }
+
+    /// A PersistentVolume is read anew for each try, so that a mistake in it can be corrected.
+    async fn converge(&mut self, pod: &Pod) -> Result<()> {
+        let source = Source::of(pod, &self.volume)?;
+        let binding = match &source {
+            Source::Claim(claim) => Some((claim, claim.binding(&self.agent, pod).await?)),
+            _ => None,
+        };
+        let volume = match &binding {
+            Some((_, binding)) => binding.csi_volume(),
+            None => source.csi_volume(pod)?,
+        };
+        let volume = volume.with_context(|| format!("volume {:?} is no longer a CSI volume", self.volume.name))?;
+        let is_fresh = self.publisher.provide(pod, &volume).await?;
+        binding.map(|(claim, binding)| claim.record(pod, &binding)).transpose()?;
+        // A new mount has its full size before a container sees it. One from before waits for nothing.
+        if is_fresh {
+            self.publisher.grow(pod, &volume).await;
+        }
+        self.is_ready.send_if_modified(|is_ready| !std::mem::replace(is_ready, true));
+        if !is_fresh {
+            self.publisher.grow(pod, &volume).await;
+            self.publisher.republish(pod, &volume).await?;
+        }
+        Ok(())
+    }
+}
