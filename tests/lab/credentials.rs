@@ -28,7 +28,7 @@ pub fn requests(cluster: &Cluster, signer: &str, node: &str) -> Vec<Request> {
     ));
     let parse = |line: &str| {
         let words: Vec<_> = line.split(' ').collect();
-        Request { name: words[0].into(), requester: words[1].into(), made: words[2].parse().unwrap() }
+        Request { name: words[0].into(), requester: words[1].into(), made: words[2].parse().expect("a time") }
     };
     listed.lines().map(parse).collect()
 }

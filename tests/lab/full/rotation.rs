@@ -9,7 +9,7 @@ use crate::harness::{Cluster, Host, Lab, Pod, Trait, eventually, is_ready};
 fn validity(host: &Host) -> [Timestamp; 2] {
     ["startdate", "enddate"].map(|date| {
         let seconds = host.sh(&format!("date +%s -d \"$(openssl x509 -in {CURRENT} -noout -{date} | cut -d= -f2)\""));
-        Timestamp::from_second(seconds.parse().unwrap()).unwrap()
+        Timestamp::from_second(seconds.parse().expect("a number")).expect("a time")
     })
 }
 
