@@ -13,7 +13,7 @@ pub struct FileWatch {
     /// Editors replace a file, so it is these that are watched.
     directories: Vec<PathBuf>,
     names: Vec<OsString>,
-    /// Pods can use up the kernel's inotify instances, and the agent must start all the same.
+    /// Without it, a change is only noticed later.
     events: Option<EventStream<Vec<u8>>>,
 }
 

@@ -87,10 +87,10 @@ struct Agent {
 /// An edited configuration stops all parts and starts them anew, which is no different from a restart.
 pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
     let mut keeper = Keeper::new(&options, paths::LAST_KNOWN_GOOD.into());
-    let mut next = Some(keeper.first().await?);
+    let (mut next, mut earlier) = (Some(keeper.first().await?), None);
     while let Some(configuration) = next {
         let Settings { runtime_endpoint, runtime_request_timeout, .. } = &configuration.settings;
-        let runtime = Runtime::connect(runtime_endpoint)?.with_timeout(*runtime_request_timeout);
+        let runtime = Runtime::connect(runtime_endpoint)?.with_timeout(*runtime_request_timeout).succeeding(earlier);
         let mut parts = JoinSet::new();
         let outcome = cancel.run_until_cancelled(async {
             let starting =
@@ -112,7 +112,7 @@ pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
         if timeout(LAST_STARTS, runtime.finish_starts()).await.is_err() {
             warn!("stopping while a container is still being started");
         }
-        next = outcome.transpose()?;
+        (next, earlier) = (outcome.transpose()?, Some(runtime));
     }
     Ok(())
 }

@@ -44,6 +44,7 @@ fn a_good_edit_is_taken_and_a_bad_one_is_not_even_after_a_restart() {
         ("podPidsLimit: few", "podPidsLimit must be a whole number"),
         ("port: 6443", "cannot listen on 0.0.0.0:6443"),
         ("kubeReserved: {memory: 900Ti}", "take 900Ti of memory"),
+        ("evictionSoft: {memory.available: 900Ti}\\nevictionSoftGracePeriod: {memory.available: 1s}", "every pod"),
     ] {
         host.sh(&format!("sed -e '/^maxPods/s/50/40/' -e '$a {line}' /root/good.yaml > {CONFIG}"));
         await_samples(&host, &good, "edited", 1);

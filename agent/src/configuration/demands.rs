@@ -5,9 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::kubelet::{Rule, Settings, Signal};
 use nodectl_cluster::pki::Certificate;
 use nodectl_host::cgroups;
+use nodectl_host::files::names_in;
 use nodectl_host::runtime::Runtime;
 
 use crate::node::Machine;
@@ -28,6 +29,19 @@ pub fn check_enforceable(settings: &Settings, machine: &Machine) -> Result<()> {
             bail!("kubeReserved and systemReserved take {reserved} of {resource}, and the node has only {whole}");
         }
     }
+    for Rule { signal, least, .. } in settings.eviction_rules() {
+        let whole = match signal {
+            Signal::Memory => machine.capacity.get("memory"),
+            Signal::NodeBytes => machine.capacity.get("ephemeral-storage"),
+            Signal::Pids => Some(&machine.most_processes),
+            _ => None,
+        };
+        if let Some(whole) =
+            whole.filter(|whole| least.of(whole.units().unsigned_abs()) >= whole.units().unsigned_abs())
+        {
+            bail!("the threshold {least} on {} would evict every pod, as the node has only {whole}", signal.name());
+        }
+    }
     Ok(())
 }
 
@@ -41,6 +55,13 @@ pub async fn check_newly_named(edited: &Settings, good: &Settings) -> Result<()>
         if let Some(path) = new.as_ref().filter(|_| new != old) {
             fs::metadata(path).with_context(|| format!("cannot use {field} {}", path.display()))?;
         }
+    }
+    if let (None, Some(old)) = (&edited.static_pod_path, &good.static_pod_path) {
+        let message = format!("staticPodPath is gone or misspelt, and {} still has manifests", old.display());
+        ensure!(names_in(old)?.iter().all(|name| name.starts_with('.')), message);
+    }
+    if edited.pod_logs_dir != good.pod_logs_dir {
+        names_in(&edited.pod_logs_dir).context("cannot use podLogsDir")?;
     }
     let (new, old) = (&edited.authentication.client_ca_file, &good.authentication.client_ca_file);
     if let Some(path) = new.as_deref().filter(|_| new != old) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use tokio::sync::watch;
 use tokio::time::sleep;
 use tracing::{info, warn};
@@ -132,6 +132,8 @@ impl Keeper {
             bail!("{why}");
         }
         if let Some(good) = &self.good {
+            let (old, new) = (&good.name, &assigned.name);
+            ensure!(old == new, "an edit cannot rename the node from {old} to {new}: see --hostname-override");
             demands::check_newly_named(&assigned.settings, &good.settings).await?;
         }
         Ok(assigned)
@@ -226,6 +228,7 @@ mod tests {
             ("maxPods: many", "maxPods"),
             ("cgroupsPerQOS: false", "enforceNodeAllocatable"),
             ("staticPodPath: /no/such/directory", "staticPodPath"),
+            ("podLogsDir: /dev/null", "podLogsDir"),
             ("authentication: {x509: {clientCAFile: /dev/null}}", "clientCAFile"),
             ("containerRuntimeEndpoint: unix:///no/such/socket", "containerRuntimeEndpoint"),
         ] {
@@ -263,6 +266,19 @@ mod tests {
         node.write("maxPods: 1 # as before");
         let status = settles(&mut keeper, &first, |status| status.error.is_none()).await;
         assert_eq!([&status.active, &status.last_known_good], [&status.assigned; 2]);
+    }
+
+    #[tokio::test]
+    async fn an_edit_neither_drops_the_static_pods_nor_renames_the_node() {
+        let (node, mut keeper, first) = Node::started().await;
+        node.write(&format!("staticPodPath: {}", node.0.path().display()));
+        let second = keeper.edited(&first).await;
+        keeper.confirm(&second);
+        let says = |words| move |status: &Status| status.error.as_ref().is_some_and(|error| error.contains(words));
+        node.write("staticPodpath: /etc");
+        settles(&mut keeper, &second, says("still has manifests")).await;
+        fs::write(node.0.path().join("flags"), "KUBELET_KUBEADM_ARGS=--hostname-override=other").unwrap();
+        settles(&mut keeper, &second, says("from n to other")).await;
     }
 
     #[tokio::test]

@@ -35,6 +35,7 @@ use tracing::warn;
 use self::ledger::Ledger;
 use self::policy::Policies;
 pub use self::publisher::{Gate, Publisher};
+pub use self::records::PLUGIN;
 use self::roster::Roster;
 pub use self::teardown::unpublish_all;
 pub use self::usage::{Usage, usage};

@@ -112,12 +112,13 @@ impl Publisher {
         let first_step = || failed(if volume.is_inline() { "SetUp" } else { "MountDevice" }, volume);
         roster::expect(&agent, &volume.id.driver).await.with_context(first_step)?;
 
+        let dead = dead_mounts(volume).await.with_context(first_step)?;
         let _turn = agent.csi.ledger.turn(&volume.id).await;
         let _pass = gate.pass().await;
         let driver = roster::expect(&agent, &volume.id.driver).await.with_context(first_step)?;
         let mut driver = driver.connect().await.with_context(first_step)?;
         let requests = Requests { agent: &agent, pod, volume };
-        stage(&requests, &mut driver, context.clone()).await.with_context(first_step)?;
+        stage(&requests, &mut driver, context.clone(), &dead).await.with_context(first_step)?;
         self.set_up(&requests, &mut driver, context, &policy).await.with_context(|| failed("SetUp", volume))?;
         self.has_published = true;
         Ok(())
@@ -166,8 +167,24 @@ impl Publisher {
     }
 }
 
+/// To be asked before the volume's turn: a mount whose server hangs must not keep it from being unpublished.
+async fn dead_mounts(volume: &Volume) -> Result<Vec<String>> {
+    let mut pod_uids = Vec::new();
+    for publication in Publication::all()?.into_iter().filter(|other| other.id == volume.id) {
+        if publication.condition()? == Condition::Mounted && !publication.is_working_mount().await? {
+            pod_uids.push(publication.pod_uid);
+        }
+    }
+    Ok(pod_uids)
+}
+
 /// A volume that some pod has mounted is staged. Any other is staged anew, which a driver must take in its stride.
-async fn stage(requests: &Requests<'_>, driver: &mut Connection, context: PublishContext) -> Result<()> {
+async fn stage(
+    requests: &Requests<'_>,
+    driver: &mut Connection,
+    context: PublishContext,
+    dead: &[String],
+) -> Result<()> {
     let Requests { pod, volume, .. } = *requests;
     if volume.is_inline() {
         return Ok(());
@@ -183,7 +200,8 @@ async fn stage(requests: &Requests<'_>, driver: &mut Connection, context: Publis
     }
     let earlier = staging.condition()?;
     for other in sharers.iter().filter(|other| other.staging() == staging) {
-        if earlier == Condition::Uncertain && other.is_working_mount().await? {
+        if earlier == Condition::Uncertain && other.condition()? == Condition::Mounted && !dead.contains(&other.pod_uid)
+        {
             return Ok(());
         }
     }

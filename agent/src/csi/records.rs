@@ -16,7 +16,7 @@ use super::volume::{VolumeId, sha256};
 use crate::pods::PODS_DIR;
 
 const RECORD: &str = "vol_data.json";
-const PLUGIN: &str = "kubernetes.io~csi";
+pub const PLUGIN: &str = "kubernetes.io~csi";
 const DEVICES: &str = "volumeDevices";
 const INLINE: &str = "Ephemeral";
 

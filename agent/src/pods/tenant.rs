@@ -37,7 +37,8 @@ impl Tenant {
 
     /// Whether its resources are free, or about to be.
     pub fn is_leaving(&self) -> bool {
-        self.progress() > Progress::Living || self.desired.borrow().eviction.is_some()
+        let desired = self.desired.borrow();
+        self.progress() > Progress::Living || desired.eviction.is_some() || desired.is_unwanted()
     }
 
     /// A second eviction can only shorten the grace period of the first. False if it changes nothing.

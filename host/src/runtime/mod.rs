@@ -94,6 +94,11 @@ impl Runtime {
         Self { timeout, ..self }
     }
 
+    /// Counts the starts that `earlier` still has under way as its own.
+    pub fn succeeding(self, earlier: Option<Self>) -> Self {
+        Self { starts: earlier.map_or(self.starts, |earlier| earlier.starts), ..self }
+    }
+
     pub async fn version(&self) -> Result<cri::VersionResponse> {
         self.call(self.service().version(cri::VersionRequest { version: "v1".into() })).await
     }

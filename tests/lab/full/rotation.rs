@@ -38,7 +38,7 @@ fn a_node_outlives_its_certificates_unless_it_is_told_not_to_rotate() {
     let asked = requests(&cluster, CLIENT, "w1");
     assert_eq!([&asked[0].requester, &asked[1].requester], ["system:bootstrap", "system:node:w1"]);
     let share = asked[1].made.duration_since(start).div_duration_f64(end.duration_since(start));
-    assert!((0.7..1.0).contains(&share), "{share}");
+    assert!((0.7..0.94).contains(&share), "{share}");
     assert_eq!(cluster.namespace("late").output(&Pod::new("p", "echo hello").on("w1")), "hello");
     rotating.until(&format!("! test -e {first_file}"));
     assert!(requesters(&cluster, "w1")[1..].iter().all(|requester| requester == "system:node:w1"));

@@ -112,9 +112,12 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
     }
     agent.objects.forget(&pod.uid);
     cgroups::remove(&agent, &pod).await;
-    teardown::release_volumes(&agent, &pod).await;
-    wait_until(&mut desired, Desired::keeps_nothing).await;
-    teardown::remove(&agent, &pod).await;
+    let remove_containers = async {
+        wait_until(&mut desired, Desired::keeps_nothing).await;
+        teardown::remove_containers(&agent, &pod).await;
+    };
+    tokio::join!(teardown::release_volumes(&agent, &pod), remove_containers);
+    teardown::remove_rest(&agent, &pod).await;
     progress.send_replace(Progress::Removed);
     // Its last status stays for as long as the pod does.
     wait_until(&mut desired, Desired::is_unwanted).await;

@@ -16,14 +16,17 @@ use crate::{Agent, containers, csi, logs, volumes};
 pub async fn release_volumes(agent: &Agent, pod: &Pod) {
     let attempt = || async {
         discard(volumes::sub_paths_directory(pod)).await?;
+        // These first, so that an eviction frees the disk while a driver is away.
+        for kind in names_in(&volumes::directory(pod))?.into_iter().filter(|kind| kind != csi::PLUGIN) {
+            discard(volumes::directory(pod).join(kind)).await?;
+        }
         Box::pin(csi::unpublish_all(agent, pod)).await?;
         discard(volumes::directory(pod)).await
     };
     Patience::new(format!("cannot release the volumes of {}", pod.full_name())).until(attempt).await;
 }
 
-/// The pod's directory goes last, since it is what marks an unfinished removal after a restart.
-pub async fn remove(agent: &Agent, pod: &Pod) {
+pub async fn remove_containers(agent: &Agent, pod: &Pod) {
     let attempt = || async {
         let own = [(labels::POD_UID, pod.uid.as_str())];
         for container in agent.runtime.containers(&own).await? {
@@ -32,8 +35,15 @@ pub async fn remove(agent: &Agent, pod: &Pod) {
         }
         let logs = logs::directory(&agent.settings, pod);
         unlink_logs(&logs)?;
-        discard(logs).await?;
-        for sandbox in agent.runtime.sandboxes(&own).await? {
+        discard(logs).await
+    };
+    Patience::new(format!("cannot remove the containers of {}", pod.full_name())).until(attempt).await;
+}
+
+/// The pod's directory goes last, since it is what marks an unfinished removal after a restart.
+pub async fn remove_rest(agent: &Agent, pod: &Pod) {
+    let attempt = || async {
+        for sandbox in agent.runtime.sandboxes(&[(labels::POD_UID, &pod.uid)]).await? {
             agent.runtime.remove_sandbox(&sandbox.id).await?;
         }
         // A start that was cut short may have held a process in it until now.
