@@ -34,6 +34,12 @@ _nodectl() {
             nodectl,config)
                 cmd="nodectl__subcmd__config"
                 ;;
+            nodectl,doctor)
+                cmd="nodectl__subcmd__doctor"
+                ;;
+            nodectl,etcd)
+                cmd="nodectl__subcmd__etcd"
+                ;;
             nodectl,help)
                 cmd="nodectl__subcmd__help"
                 ;;
@@ -220,6 +226,36 @@ _nodectl() {
             nodectl__subcmd__config__subcmd__print__subcmd__help,upgrade-defaults)
                 cmd="nodectl__subcmd__config__subcmd__print__subcmd__help__subcmd__upgrade__subcmd__defaults"
                 ;;
+            nodectl__subcmd__etcd,help)
+                cmd="nodectl__subcmd__etcd__subcmd__help"
+                ;;
+            nodectl__subcmd__etcd,members)
+                cmd="nodectl__subcmd__etcd__subcmd__members"
+                ;;
+            nodectl__subcmd__etcd,remove-member)
+                cmd="nodectl__subcmd__etcd__subcmd__remove__subcmd__member"
+                ;;
+            nodectl__subcmd__etcd,restore)
+                cmd="nodectl__subcmd__etcd__subcmd__restore"
+                ;;
+            nodectl__subcmd__etcd,snapshot)
+                cmd="nodectl__subcmd__etcd__subcmd__snapshot"
+                ;;
+            nodectl__subcmd__etcd__subcmd__help,help)
+                cmd="nodectl__subcmd__etcd__subcmd__help__subcmd__help"
+                ;;
+            nodectl__subcmd__etcd__subcmd__help,members)
+                cmd="nodectl__subcmd__etcd__subcmd__help__subcmd__members"
+                ;;
+            nodectl__subcmd__etcd__subcmd__help,remove-member)
+                cmd="nodectl__subcmd__etcd__subcmd__help__subcmd__remove__subcmd__member"
+                ;;
+            nodectl__subcmd__etcd__subcmd__help,restore)
+                cmd="nodectl__subcmd__etcd__subcmd__help__subcmd__restore"
+                ;;
+            nodectl__subcmd__etcd__subcmd__help,snapshot)
+                cmd="nodectl__subcmd__etcd__subcmd__help__subcmd__snapshot"
+                ;;
             nodectl__subcmd__help,agent)
                 cmd="nodectl__subcmd__help__subcmd__agent"
                 ;;
@@ -234,6 +270,12 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help,config)
                 cmd="nodectl__subcmd__help__subcmd__config"
+                ;;
+            nodectl__subcmd__help,doctor)
+                cmd="nodectl__subcmd__help__subcmd__doctor"
+                ;;
+            nodectl__subcmd__help,etcd)
+                cmd="nodectl__subcmd__help__subcmd__etcd"
                 ;;
             nodectl__subcmd__help,help)
                 cmd="nodectl__subcmd__help__subcmd__help"
@@ -318,6 +360,18 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help__subcmd__config__subcmd__print,upgrade-defaults)
                 cmd="nodectl__subcmd__help__subcmd__config__subcmd__print__subcmd__upgrade__subcmd__defaults"
+                ;;
+            nodectl__subcmd__help__subcmd__etcd,members)
+                cmd="nodectl__subcmd__help__subcmd__etcd__subcmd__members"
+                ;;
+            nodectl__subcmd__help__subcmd__etcd,remove-member)
+                cmd="nodectl__subcmd__help__subcmd__etcd__subcmd__remove__subcmd__member"
+                ;;
+            nodectl__subcmd__help__subcmd__etcd,restore)
+                cmd="nodectl__subcmd__help__subcmd__etcd__subcmd__restore"
+                ;;
+            nodectl__subcmd__help__subcmd__etcd,snapshot)
+                cmd="nodectl__subcmd__help__subcmd__etcd__subcmd__snapshot"
                 ;;
             nodectl__subcmd__help__subcmd__init,phase)
                 cmd="nodectl__subcmd__help__subcmd__init__subcmd__phase"
@@ -1070,7 +1124,7 @@ _nodectl() {
 
     case "${cmd}" in
         nodectl)
-            opts="-v -h -V --rootfs --v --help --version init join upgrade reset token certs certificates kubeconfig config bundle agent completion version supervise help"
+            opts="-v -h -V --rootfs --v --help --version init join upgrade reset doctor etcd token certs certificates kubeconfig config bundle agent completion version supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1717,7 +1771,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__certs__subcmd__renew)
-            opts="-v -h --config --allow-unknown-fields --cert-dir --kubeconfig --rootfs --v --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client scheduler.conf super-admin.conf"
+            opts="-v -h --config --allow-unknown-fields --cert-dir --kubeconfig --rootfs --v --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client kubelet.conf scheduler.conf super-admin.conf"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2534,8 +2588,280 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__doctor)
+            opts="-o -v -h --output --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd)
+            opts="-v -h --rootfs --v --help members remove-member snapshot restore help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__help)
+            opts="members remove-member snapshot restore help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__help__subcmd__members)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__help__subcmd__remove__subcmd__member)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__help__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__help__subcmd__snapshot)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__members)
+            opts="-o -v -h --output --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__remove__subcmd__member)
+            opts="-v -h --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__restore)
+            opts="-y -v -h --ignore-preflight-errors --yes --bundle --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --yes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -y)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__snapshot)
+            opts="-v -h --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__help)
-            opts="init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help"
+            opts="init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2871,6 +3197,90 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__config__subcmd__validate)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__doctor)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__etcd)
+            opts="members remove-member snapshot restore"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__etcd__subcmd__members)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__etcd__subcmd__remove__subcmd__member)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__etcd__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__etcd__subcmd__snapshot)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4467,7 +4877,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4502,6 +4912,10 @@ _nodectl() {
                     return 0
                     ;;
                 --node-agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --auto-renew-certificates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6883,7 +7297,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubelet__subcmd__start)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --patches --pod-network --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --auto-renew-certificates --patches --pod-network --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6910,6 +7324,10 @@ _nodectl() {
                     return 0
                     ;;
                 --node-agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --auto-renew-certificates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7437,7 +7855,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --auto-renew-certificates --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --output --rootfs --v --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7472,6 +7890,10 @@ _nodectl() {
                     return 0
                     ;;
                 --node-agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --auto-renew-certificates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8237,7 +8659,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__kubelet__subcmd__start)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --patches --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --auto-renew-certificates --patches --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8264,6 +8686,10 @@ _nodectl() {
                     return 0
                     ;;
                 --node-agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --auto-renew-certificates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

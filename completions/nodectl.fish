@@ -32,9 +32,11 @@ complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "init" -d 'Make this
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "upgrade" -d 'Move a cluster to another version of Kubernetes'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "reset" -d 'Undo init or join on this machine'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "doctor" -d 'Examine this node, and say how to mend each fault; it changes nothing'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "etcd" -d 'Look after etcd\'s members, and save or restore the cluster'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "token" -d 'Manage the tokens with which nodes join'
-complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certs" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
-complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certificates" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certs" -d 'Check and renew a node\'s certificates, or have an external CA sign them'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certificates" -d 'Check and renew a node\'s certificates, or have an external CA sign them'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "bundle" -d 'Carry a cluster\'s images to machines that reach no registry'
@@ -51,6 +53,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-name -d 'The node\'s name [default: the host name]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l auto-renew-certificates -d 'Have the agent renew this control plane\'s certificates [default: true]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l apiserver-advertise-address -d 'This API server\'s address [default: that of the default route]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l apiserver-bind-port -d 'This API server\'s port [default: 6443]' -r
@@ -107,6 +110,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l node-name -d 'The node\'s name [default: the host name]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l auto-renew-certificates -d 'Have the agent renew this control plane\'s certificates [default: true]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l control-plane -d 'Join as a control plane, not as a worker' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l apiserver-advertise-address -d 'This API server\'s address [default: that of the default route]' -r
@@ -247,6 +251,43 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check for root, and ask before going on'
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -f -a "remove-etcd-member" -d 'Take this node\'s member out of etcd, and delete its data'
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -f -a "cleanup-node" -d 'Remove the agent, the pods, their network and the node\'s files'
+complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "members" -d 'Show each member, and fail if one does not answer'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "snapshot" -d 'Save etcd\'s data with this control plane\'s PKI and configuration'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "restore" -d 'Make this machine the control plane of a snapshot; data that is here is set aside'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+json\t''
+yaml\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from remove-member" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from remove-member" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from remove-member" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask before going on' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "members" -d 'Show each member, and fail if one does not answer'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "snapshot" -d 'Save etcd\'s data with this control plane\'s PKI and configuration'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "restore" -d 'Make this machine the control plane of a snapshot; data that is here is set aside'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
 false\t''"
@@ -510,7 +551,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_se
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l beside-kubelet -d 'Leave the pods to the kubelet, and look after the pod network alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l beside-kubelet -d 'Leave the pods to the kubelet, and look after only the pod network and the certificates'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -f -a "rotate-certificate" -d 'Get the node a new client certificate now'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
@@ -533,20 +574,22 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s h -l help -d
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "upgrade" -d 'Move a cluster to another version of Kubernetes'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "reset" -d 'Undo init or join on this machine'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "token" -d 'Manage the tokens with which nodes join'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "certs" -d 'Check and renew a control plane\'s certificates, or have an external CA sign them'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "bundle" -d 'Carry a cluster\'s images to machines that reach no registry'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "supervise" -d 'Keep a program running, on a host without systemd'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset token certs kubeconfig config bundle agent completion version supervise help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "upgrade" -d 'Move a cluster to another version of Kubernetes'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "reset" -d 'Undo init or join on this machine'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "doctor" -d 'Examine this node, and say how to mend each fault; it changes nothing'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "etcd" -d 'Look after etcd\'s members, and save or restore the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "token" -d 'Manage the tokens with which nodes join'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "certs" -d 'Check and renew a node\'s certificates, or have an external CA sign them'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "bundle" -d 'Carry a cluster\'s images to machines that reach no registry'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "supervise" -d 'Keep a program running, on a host without systemd'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from init" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from join" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "plan" -d 'Show what the cluster runs, and where it can go from there'
@@ -554,6 +597,10 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "node" -d 'Bring this control plane or worker to the version that `upgrade apply` has set'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "diff" -d 'Show how an upgrade would change this node\'s manifests'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from reset" -f -a "phase" -d 'Run one phase alone'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "members" -d 'Show each member, and fail if one does not answer'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "snapshot" -d 'Save etcd\'s data with this control plane\'s PKI and configuration'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "restore" -d 'Make this machine the control plane of a snapshot; data that is here is set aside'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "create" -d 'Make a token in the cluster'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "list" -d 'List the cluster\'s tokens'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "delete" -d 'Delete tokens from the cluster'

@@ -22,7 +22,7 @@ pub struct Agent {
     config: PathBuf,
     #[command(flatten)]
     node: NodeFiles,
-    /// Leave the pods to the kubelet, and look after the pod network alone
+    /// Leave the pods to the kubelet, and look after only the pod network and the certificates
     #[arg(long)]
     beside_kubelet: bool,
     #[command(subcommand)]
@@ -50,7 +50,7 @@ enum Command {
 /// Get the node a new client certificate now
 #[derive(Args)]
 #[command(after_help = "A running agent moves to it at once; the stock kubelet, when it is restarted.")]
-struct RotateCertificate {
+pub struct RotateCertificate {
     #[command(flatten)]
     node: NodeFiles,
     /// How long to wait for the cluster to approve and sign the request
@@ -71,8 +71,16 @@ impl Agent {
     }
 }
 
+impl Default for RotateCertificate {
+    fn default() -> Self {
+        let [flags_file, kubeconfig, bootstrap_kubeconfig] =
+            [paths::KUBELET_FLAGS, paths::KUBELET_KUBECONFIG, paths::BOOTSTRAP_KUBECONFIG].map(PathBuf::from);
+        Self { node: NodeFiles { flags_file, kubeconfig, bootstrap_kubeconfig }, timeout: Duration::minutes(1) }
+    }
+}
+
 impl RotateCertificate {
-    async fn run(self, session: &Session) -> Result<()> {
+    pub async fn run(self, session: &Session) -> Result<()> {
         ensure!(session.options().rootfs.is_none(), "cannot rotate the node's certificate under --rootfs");
         ensure!(!self.timeout.is_zero(), "--timeout must be longer than 0");
         let NodeFiles { flags_file, kubeconfig, bootstrap_kubeconfig } = self.node;

@@ -8,17 +8,18 @@ use clap::{Args, Subcommand};
 use jiff::Timestamp;
 use nodectl_cluster::config::{ClusterConfiguration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
-use nodectl_cluster::pki::{CertificateKey, Identity, Issued};
+use nodectl_cluster::pki::{CertificateKey, Issued};
 use nodectl_phases::certificates::{Certificates, Standing};
 use serde_json::{Value, json};
 
+use crate::agent::RotateCertificate;
 use crate::shell::Session;
 use crate::shell::flags::{FlagSet, Flags, Given};
 use crate::shell::output::{Listing, closely, document, table};
 use crate::shell::progress::plain_step;
 use crate::shell::terminal::print;
 
-/// Check and renew a control plane's certificates, or have an external CA sign them
+/// Check and renew a node's certificates, or have an external CA sign them
 #[derive(Args)]
 #[command(visible_alias = "certificates", after_help = "Example:\n  nodectl certs check-expiration")]
 pub struct Certs {
@@ -82,7 +83,11 @@ impl Certs {
                 let certificates = open(session, &flags.0).await?;
                 let mut wanted = certificates.renewable();
                 wanted.retain(|issued| certificate == "all" || issued.name() == certificate);
-                anyhow::ensure!(!wanted.is_empty(), "there is no {certificate} to renew, as etcd is external");
+                let why = if certificates.are_a_workers() { "this node is a worker" } else { "etcd is external" };
+                anyhow::ensure!(!wanted.is_empty(), "there is no {certificate} to renew, as {why}");
+                if certificates.are_a_workers() {
+                    return RotateCertificate::default().run(session).await;
+                }
                 certificates.renew(&wanted, &plain_step()).await
             }
             Command::GenerateCsr(flags) => configured(&flags.0).await?.request_all(&plain_step()).await,
@@ -103,8 +108,7 @@ pub async fn open(session: &Session, given: &Given) -> Result<Certificates> {
 }
 
 fn renewable_names() -> PossibleValuesParser {
-    let issued = Issued::all(&ClusterConfiguration::default()).into_iter();
-    let names = issued.filter(|&issued| issued != Issued::Kubeconfig(Identity::Kubelet)).map(Issued::name);
+    let names = Issued::all(&ClusterConfiguration::default()).into_iter().map(Issued::name);
     ["all".to_owned()].into_iter().chain(names).collect::<Vec<_>>().into()
 }
 

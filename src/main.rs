@@ -5,6 +5,8 @@ mod bundle;
 mod certs;
 mod completion;
 mod config;
+mod doctor;
+mod etcd;
 mod init;
 mod join;
 mod kubeconfig;
@@ -46,6 +48,8 @@ enum Command {
     Join(join::Join),
     Upgrade(upgrade::Upgrade),
     Reset(reset::Reset),
+    Doctor(doctor::Doctor),
+    Etcd(etcd::Etcd),
     Token(token::Token),
     Certs(certs::Certs),
     Kubeconfig(kubeconfig::Kubeconfig),
@@ -65,6 +69,8 @@ impl Command {
             Self::Join(command) => command.run(session).await,
             Self::Upgrade(command) => command.run(session).await,
             Self::Reset(command) => command.run(session).await,
+            Self::Doctor(command) => session.interruptibly(command.run(session)).await,
+            Self::Etcd(command) => session.interruptibly(command.run(session)).await,
             Self::Token(command) => session.interruptibly(command.run(session)).await,
             Self::Certs(command) => session.interruptibly(command.run(session)).await,
             Self::Kubeconfig(command) => session.interruptibly(command.run(session)).await,

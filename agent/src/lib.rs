@@ -18,6 +18,7 @@ mod patience;
 mod pods;
 mod pressure;
 mod probes;
+mod renewal;
 mod sandboxes;
 mod server;
 mod stats;
@@ -33,6 +34,7 @@ use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::names::NodeName;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::Certificate;
+use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::runtime::Runtime;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -44,6 +46,7 @@ use crate::api::Api;
 use crate::configuration::{Configuration, Keeper};
 use crate::credentials::Credentials;
 use crate::patience::Patience;
+use crate::renewal::Renewal;
 
 /// Well within the time that a service gets to stop.
 const LAST_STARTS: Duration = Duration::from_secs(10);
@@ -56,7 +59,8 @@ pub struct Options {
     pub flags_file: PathBuf,
     pub kubeconfig: PathBuf,
     pub bootstrap_kubeconfig: PathBuf,
-    /// Leave pods, the Node and its certificate to the kubelet, and look after the pod network alone.
+    /// Leave pods, the Node and its certificate to the kubelet, and look after only the pod network and a control
+    /// plane's certificates.
     pub beside_kubelet: bool,
 }
 
@@ -155,14 +159,18 @@ async fn start(
         bootstrap_kubeconfig: (!options.beside_kubelet).then(|| options.bootstrap_kubeconfig.clone()),
     };
     parts.spawn(endless(credentials.maintain(settings.rotate_certificates, client)));
+    let api = Api::new(clients);
+    let (events, event_sink) = api::Events::new(api.clone(), &name);
+    parts.spawn(endless(event_sink));
+    let control_plane = ControlPlane { runtime: runtime.clone(), node: name.clone() };
+    let renewal = Renewal { control_plane, events: events.clone(), is_beside_kubelet: options.beside_kubelet };
+    parts.spawn(endless(renewal.run()));
     if options.beside_kubelet {
         parts.spawn(endless(sandboxes::stop_stranded(runtime, network_states)));
         return Ok(());
     }
 
     node::prepare_process(&settings);
-    let api = Api::new(clients);
-    let (events, event_sink) = api::Events::new(api.clone(), &name);
     let agent = Arc::new(Agent {
         machine: node::Machine::examine(&settings, &flags).await?,
         objects: api::Objects::new(api.clone()),
@@ -194,7 +202,6 @@ async fn start(
     parts.spawn(endless(node::run(agent.clone(), network_states)));
     parts.spawn(endless(configuration::announce_errors(agent.clone())));
     parts.spawn(endless(containers::follow_services(agent)));
-    parts.spawn(endless(event_sink));
     #[cfg(target_env = "gnu")]
     parts.spawn(endless(heap::trim()));
     Ok(())

@@ -36,6 +36,7 @@ pub mod pki;
 pub mod plan;
 pub mod quantity;
 pub mod record;
+pub mod redaction;
 pub mod releases;
 pub mod stored;
 pub mod token;

@@ -24,6 +24,7 @@ pub const ETCD_DATA_DIR: &str = "/var/lib/etcd";
 pub const CNI_CONFIG_DIR: &str = "/etc/cni/net.d";
 pub const CNI_BIN_DIR: &str = "/opt/cni/bin";
 
+pub const STATE_DIR: &str = "/var/lib/nodectl";
 pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
 pub const RETIRED_ETCD_MANIFEST: &str = "/var/lib/nodectl/retired-etcd.yaml";
 pub const UPGRADE_UNDO: &str = "/var/lib/nodectl/undo.json";

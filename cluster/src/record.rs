@@ -26,6 +26,9 @@ pub struct NodeRecord {
     /// The bootstrap token that `init` made up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub token: Option<BootstrapToken>,
+    /// Whether the agent is to leave a control plane's certificates to the operator.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub renews_by_hand: bool,
 }
 
 impl NodeRecord {

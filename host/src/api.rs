@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use kube::config::{KubeConfigOptions, Kubeconfig as Loaded};
 use kube::{Client, Config};
-use nodectl_cluster::kubeconfig::Kubeconfig;
+use nodectl_cluster::kubeconfig::{Cluster, Kubeconfig, User};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -20,6 +20,13 @@ pub async fn connect(path: impl AsRef<Path>) -> Result<Client> {
 /// The settings of a kubeconfig that is in no file, for [`client`].
 pub async fn settings_of(kubeconfig: &Kubeconfig) -> Result<Config> {
     settings(Loaded::from_yaml(&kubeconfig.to_yaml()?)?).await
+}
+
+/// The proxy through which this environment sends a request to `server`.
+pub async fn proxy_for(server: &str) -> Option<String> {
+    let kubeconfig = Kubeconfig::new("cluster", Cluster::unverified(server), "user", User::default());
+    let proxy = settings_of(&kubeconfig).await.ok()?.proxy_url?;
+    Some(format!("{}{}", proxy.host()?, proxy.port().map(|port| format!(":{port}")).unwrap_or_default()))
 }
 
 pub fn client(settings: Config) -> Result<Client> {

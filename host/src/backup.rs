@@ -1,4 +1,4 @@
-//! Copies that an upgrade leaves for the operator. A backup has its name only once it is whole.
+//! Copies that an upgrade or a restore leaves for the operator. A backup has its name only once it is whole.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::files::names_in;
+
 /// For keys, kubeconfigs, manifests and whatever else may hold a secret.
 pub const PRIVATE: u32 = 0o600;
 pub const PUBLIC: u32 = 0o644;
@@ -31,7 +33,9 @@ impl Draft {
     pub fn new(path: &Path) -> Result<Self> {
         let directory = directory_of(path);
         let temporary = make_directories(directory, 0o755)
-            .and_then(|()| tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(directory));
+            .and_then(|()| tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(directory))
+            // So that it is not taken for that of a killed process. Some file systems have no locks.
+            .inspect(|temporary| drop(temporary.as_file().try_lock()));
         Ok(Self { temporary: temporary.with_context(|| cannot_write(path))?, path: path.into() })
     }
 
@@ -76,6 +80,14 @@ pub fn remove(path: impl AsRef<Path>) -> Result<bool> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         Err(error) => Err(error).with_context(|| format!("cannot delete {}", path.display())),
     }
+}
+
+/// Deletes the files that a killed process was still making in `directory`.
+pub fn remove_drafts(directory: &Path) -> Result<()> {
+    let drafts = names_in(directory)?.into_iter().filter(|name| name.starts_with(TEMPORARY_PREFIX));
+    let is_at_work = |path: &Path| File::open(path).is_ok_and(|file| file.try_lock().is_err());
+    let left = drafts.map(|name| directory.join(name)).filter(|path| !path.is_dir() && !is_at_work(path));
+    left.map(remove).try_for_each(|removed| removed.map(drop))
 }
 
 /// Makes a directory with `mode`, and its missing parents with 0755. One that exists stays as it is.
@@ -132,6 +144,16 @@ mod tests {
         fs::create_dir(&path).unwrap();
         assert!(write(&path, "new", PRIVATE).unwrap_err().to_string().ends_with("taken"));
         assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn only_an_abandoned_draft_is_cleared_away() {
+        let scratch = tempfile::tempdir().unwrap();
+        let live = Draft::new(&scratch.path().join("file")).unwrap();
+        fs::write(scratch.path().join(".nodectl-left"), "").unwrap();
+        remove_drafts(scratch.path()).unwrap();
+        live.commit(PUBLIC).unwrap();
+        assert_eq!(names_in(scratch.path()).unwrap(), ["file"]);
     }
 
     #[test]

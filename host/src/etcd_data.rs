@@ -1,6 +1,7 @@
 //! What an etcd member leaves on its host.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,7 +11,7 @@ use nodectl_cluster::manifests::Component;
 use nodectl_cluster::paths;
 use rustix::fs::{CWD, RenameFlags, renameat, renameat_with, syncfs};
 
-use crate::durable::PRIVATE;
+use crate::durable::{self, PRIVATE};
 use crate::files::{Files, names_in};
 use crate::{mounts, programs};
 
@@ -18,6 +19,51 @@ const ASIDE: &str = "member.%Y-%m-%d-%H-%M-%S";
 /// The data as it was before an upgrade. It has the second name until it is whole.
 const COPY: &str = "member.before-upgrade";
 const PARTIAL_COPY: &str = "member.partial-copy";
+
+/// Data on its way from a snapshot.
+const STAGING: &str = "member.restoring";
+
+/// A place beside a member's data in which to make new data. Dropped, it leaves nothing.
+pub struct Staging(PathBuf);
+
+impl Staging {
+    pub fn new(directory: &Path) -> Result<Self> {
+        let staging = directory.join(STAGING);
+        durable::make_directory(directory, 0o700)?;
+        mounts::remove_tree(&staging)?;
+        durable::make_directory(&staging, 0o700).map(|()| Self(staging))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The data directory to make.
+    pub fn target(&self) -> PathBuf {
+        self.0.join("data")
+    }
+
+    /// Makes it the member's data, and says where the old is set aside.
+    pub fn adopt(self) -> Result<Option<PathBuf>> {
+        let (new, directory) = (self.target().join("member"), self.0.with_file_name(""));
+        let adopt = || {
+            syncfs(File::open(&new)?)?;
+            if directory.join("member").exists() {
+                return exchange(&new, &directory).map(Some);
+            }
+            fs::rename(&new, directory.join("member"))?;
+            File::open(&directory)?.sync_all().map(|()| None)
+        };
+        adopt().with_context(|| format!("cannot put the restored data in {}", directory.display()))
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        // If this fails too, the next restore or `reset` clears it away.
+        mounts::remove_tree(&self.0).ok();
+    }
+}
 
 /// Takes etcd's manifest from the agent, and keeps it to tell a later `reset` where the data is.
 pub fn retire_manifest(files: &Files) -> Result<()> {
@@ -57,15 +103,16 @@ pub fn has_copy(directory: &Path) -> bool {
 
 /// Puts the copy in the place of the data, and says where that is set aside.
 pub fn restore_copy(directory: &Path) -> Result<PathBuf> {
+    let copy = directory.join(COPY);
+    exchange(&copy, directory).with_context(|| format!("cannot put {} back", copy.display()))
+}
+
+fn exchange(new: &Path, directory: &Path) -> io::Result<PathBuf> {
     let aside = aside(directory);
-    let restore = || {
-        fs::rename(directory.join(COPY), &aside)?;
-        // In one move: with no data at all, etcd would found a new and empty cluster.
-        renameat_with(CWD, &aside, CWD, directory.join("member"), RenameFlags::EXCHANGE)?;
-        File::open(directory)?.sync_all()
-    };
-    restore().with_context(|| format!("cannot put {} back", directory.join(COPY).display()))?;
-    Ok(aside)
+    fs::rename(new, &aside)?;
+    // In one move: with no data at all, etcd would found a new and empty cluster.
+    renameat_with(CWD, &aside, CWD, directory.join("member"), RenameFlags::EXCHANGE)?;
+    File::open(directory)?.sync_all().map(|()| aside)
 }
 
 pub fn drop_copy(directory: &Path) -> Result<()> {
@@ -79,7 +126,7 @@ fn aside(directory: &Path) -> PathBuf {
 /// Deletes the member's data and what was set aside. Anything else, such as a backup, is the operator's.
 pub fn delete(directory: &Path) -> Result<()> {
     drop_copy(directory)?;
-    let is_ours = |name: &String| name == "member" || DateTime::strptime(ASIDE, name).is_ok();
+    let is_ours = |name: &String| name == "member" || name == STAGING || DateTime::strptime(ASIDE, name).is_ok();
     names_in(directory)?.into_iter().filter(is_ours).try_for_each(|name| mounts::remove_tree(directory.join(name)))
 }
 

@@ -5,8 +5,10 @@ use std::io::{Read, Seek, SeekFrom};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use jiff::{SignedDuration, Timestamp};
 use reqwest::StatusCode;
+use reqwest::header::DATE;
 use serde_json::Value;
 
 use crate::runtime::cri::{Container, ContainerState, ContainerStatus};
@@ -30,6 +32,13 @@ impl Prober {
         info["gitVersion"].as_str().map(String::from)
     }
 
+    /// How far this machine's clock is ahead of the one at `url`.
+    pub async fn clock_lead(&self, url: &str) -> Option<SignedDuration> {
+        let response = self.0.get(url).send().await.ok()?;
+        let theirs = DateTimeParser::new().parse_timestamp(response.headers().get(DATE)?.as_bytes()).ok()?;
+        Some(Timestamp::now().duration_since(theirs))
+    }
+
     /// Why `url` does not say that all is well, if it does not.
     pub async fn problem(&self, url: &str) -> Option<String> {
         let response = match self.0.get(url).send().await {
@@ -51,6 +60,8 @@ pub struct Exit {
     pub code: i32,
     pub tries: u32,
     pub at: Timestamp,
+    /// None if the runtime could not start its program.
+    pub ran: Option<SignedDuration>,
     pub last_words: Vec<String>,
 }
 
@@ -76,6 +87,8 @@ pub async fn exit_of(runtime: &Runtime, container: &Container) -> Option<Exit> {
         code: status.exit_code,
         tries: container.metadata.as_ref().map_or(0, |metadata| metadata.attempt) + 1,
         at: Timestamp::from_nanosecond(status.finished_at.into()).ok()?,
+        ran: (status.reason != "StartError")
+            .then(|| SignedDuration::from_nanos(status.finished_at.saturating_sub(status.started_at))),
         last_words: last_words(&status),
     })
 }
@@ -94,12 +107,14 @@ fn end_of_file(path: &str) -> std::io::Result<String> {
     Ok(String::from_utf8_lossy(&end).into_owned())
 }
 
-/// The last lines of a CRI log; or the complaint about a flag, which a page of usage follows.
+/// The last lines of a CRI log; or the one complaint, which a page of usage or other noise may surround.
 fn telling_lines(log: &str) -> Vec<String> {
     let lines: Vec<&str> =
         log.lines().filter_map(|line| line.splitn(4, ' ').nth(3)).filter(|text| !text.is_empty()).collect();
-    let is_complaint =
-        |line: &&str| ["Error: ", "flag provided but", "invalid value"].iter().any(|start| line.starts_with(start));
+    let is_complaint = |line: &&str| {
+        ["Error: ", "flag provided but", "invalid value"].iter().any(|start| line.starts_with(start))
+            || line.contains(r#"] "command failed" "#)
+    };
     let telling = match lines.iter().rposition(is_complaint) {
         Some(index) => &lines[index..=index],
         None => &lines[lines.len().saturating_sub(5)..],

@@ -4,6 +4,7 @@ pub mod addresses;
 pub mod api;
 pub mod backup;
 pub mod cgroups;
+pub mod control_plane;
 pub mod durable;
 pub mod etcd_data;
 pub mod files;

@@ -1,6 +1,7 @@
 //! What this machine is and has.
 
-use std::fs;
+use std::path::Path;
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use nodectl_cluster::fault::Fault;
@@ -44,7 +45,20 @@ pub fn sysctl(name: &str) -> Result<String> {
 }
 
 /// What is free on the file system that has `path`, or would have it.
-pub fn free_bytes(path: &std::path::Path) -> std::io::Result<u64> {
+pub fn free_bytes(path: &Path) -> io::Result<u64> {
+    room(path).map(|room| room.free_bytes)
+}
+
+pub struct Room {
+    pub bytes: u64,
+    pub free_bytes: u64,
+    /// None on a file system that makes them as they are needed.
+    pub free_inodes: Option<u64>,
+}
+
+/// That of the file system that has `path`, or would have it.
+pub fn room(path: &Path) -> io::Result<Room> {
     let disk = rustix::fs::statvfs(path.ancestors().find(|path| path.exists()).unwrap_or(path))?;
-    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+    let [bytes, free_bytes] = [disk.f_blocks, disk.f_bavail].map(|blocks| blocks.saturating_mul(disk.f_frsize));
+    Ok(Room { bytes, free_bytes, free_inodes: (disk.f_files > 0).then_some(disk.f_favail) })
 }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 use nodectl_cluster::kubeconfig::{Cluster, Kubeconfig, User};
+use nodectl_cluster::paths::{KUBELET_CLIENT_CURRENT, KUBELET_PKI_DIR};
 use nodectl_cluster::pki::{Certificate, Key};
 
 use crate::durable::{self, PRIVATE};
-use crate::files::names_in;
+use crate::files::{Files, names_in};
 
 pub const CURRENT: &str = "kubelet-client-current.pem";
 pub const CURRENT_SERVING: &str = "kubelet-server-current.pem";
@@ -25,6 +26,13 @@ pub fn store(pki_dir: &Path, kubeconfig: &Path, cluster: Cluster, certificate_pe
     let pointing = Kubeconfig::new("default-cluster", cluster, "default-auth", User::with_certificate_file(current));
     durable::write(kubeconfig, pointing.to_yaml()?, PRIVATE)?;
     remove_expired(pki_dir, CLIENT)
+}
+
+/// Puts a certificate that was signed on this node where `kubelet.conf` points, or will.
+pub fn put_current(files: &Files, certificate_pem: &str, key: &Key) -> Result<()> {
+    let (dated, content) = dated_file(Path::new(KUBELET_PKI_DIR), certificate_pem, key, Timestamp::now());
+    files.write(&dated, content, PRIVATE)?;
+    files.link(KUBELET_CLIENT_CURRENT, dated.strip_prefix(KUBELET_PKI_DIR)?)
 }
 
 /// Makes this certificate the one that the node serves with.

@@ -9,8 +9,11 @@ use nodectl_cluster::config::{Configuration, Kind, UnknownFields};
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::kubeconfig::{Cluster, Kubeconfig, User};
+use nodectl_cluster::manifests::Component;
 use nodectl_cluster::pki::{Ca, Identity, Issued, Profile, Subject, Validity};
+use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::{paths, stored};
+use nodectl_host::files::Files;
 
 use crate::environment::Environment;
 use crate::init::settle;
@@ -20,6 +23,9 @@ use crate::setup::Setup;
 
 /// Certificates are often looked at because the API server is down.
 const API_PATIENCE: Duration = Duration::seconds(1);
+
+/// The node's own.
+const OWN: Issued = Issued::Kubeconfig(Identity::Kubelet);
 
 pub struct Certificates {
     setup: Setup,
@@ -48,6 +54,9 @@ impl Certificates {
     /// As the cluster's own configuration has them, if the cluster answers. A directory in the request still wins.
     pub async fn of_cluster(mut request: Request, step: &Step) -> Result<Self> {
         let environment = Environment::new(&request.options);
+        if request.options.kubeconfig.is_none() && is_plain_node(&environment.files) {
+            return Self::configured(request).await;
+        }
         let path = request.options.kubeconfig.clone().unwrap_or_else(|| paths::ADMIN_KUBECONFIG.into());
         let fetch = async {
             let api = environment.api_at(&path, API_PATIENCE).await?;
@@ -73,11 +82,16 @@ impl Certificates {
         Self::configured(request).await
     }
 
-    /// All that can be renewed. The node's own certificate is its agent's business.
+    /// A worker has only its own certificate, which it must ask the cluster for.
+    pub fn are_a_workers(&self) -> bool {
+        let pki = self.setup.pki();
+        let mut others = Issued::all(&self.setup.plan.cluster).into_iter().filter(|&issued| issued != OWN);
+        is_plain_node(pki.files) && !others.any(|issued| pki.files.exists(pki.path_of(issued)))
+    }
+
+    /// All that can be renewed.
     pub fn renewable(&self) -> Vec<Issued> {
-        let mut all = Issued::all(&self.setup.plan.cluster);
-        all.retain(|&issued| issued != Issued::Kubeconfig(Identity::Kubelet));
-        all
+        if self.are_a_workers() { vec![OWN] } else { Issued::all(&self.setup.plan.cluster) }
     }
 
     /// The certificates, and then the CAs.
@@ -89,11 +103,11 @@ impl Certificates {
                 name: issued.name(),
                 ca: Some(issued.ca()),
                 expires: pki.certificate_of(issued)?.map(|certificate| certificate.not_after()),
-                is_external: pki.is_external(issued.ca()),
+                is_external: pki.is_external(issued.ca()) && !self.are_a_workers(),
                 is_optional: is_optional(issued),
             });
         }
-        for ca in Ca::ALL.into_iter().filter(|ca| ca.belongs_to(&self.setup.plan.cluster)) {
+        for ca in Ca::ALL.into_iter().filter(|&ca| self.renewable().iter().any(|issued| issued.ca() == ca)) {
             let expires = pki.signer(ca)?.map(|signer| signer.certificate().not_after());
             standings.push(Standing {
                 name: ca.name(),
@@ -108,7 +122,8 @@ impl Certificates {
 
     /// Renews each that it can, and tells of all that it cannot.
     pub async fn renew(&self, wanted: &[Issued], step: &Step) -> Result<()> {
-        let (pki, mut faults, mut renewed) = (self.setup.pki(), Faults::default(), 0);
+        self.setup.environment.lock().await?;
+        let (pki, mut faults, mut renewed) = (self.setup.pki(), Faults::default(), Vec::new());
         self.setup.keys.prepare(wanted.len());
         for &issued in wanted {
             if wanted.len() > 1 && is_optional(issued) && !pki.files.exists(pki.path_of(issued)) {
@@ -116,16 +131,30 @@ impl Certificates {
             }
             match pki.renew(issued).await {
                 Ok(certificate) => {
-                    renewed += 1;
+                    renewed.push(issued);
                     step.output(format!("{} is renewed until {}", issued.name(), certificate.not_after()));
                 }
                 Err(error) => faults.extend(faults_of(&error)),
             }
         }
-        if renewed > 0 {
-            step.notice("Restart kube-apiserver, kube-controller-manager, kube-scheduler and etcd to put them to use.");
-        }
+        self.tell_of_restarts(&renewed, step)?;
         Ok(faults.into_result()?)
+    }
+
+    fn tell_of_restarts(&self, renewed: &[Issued], step: &Step) -> Result<()> {
+        let record = self.setup.environment.record()?;
+        let is_affected =
+            |it: &Component| it.kubeconfig().is_some_and(|own| renewed.contains(&Issued::Kubeconfig(own)));
+        let affected: Vec<_> = Component::ALL.into_iter().filter(is_affected).map(Component::name).collect();
+        match (affected.join(" and "), record.as_ref().is_some_and(|record| !record.renews_by_hand)) {
+            (names, _) if names.is_empty() => {}
+            (names, true) => step.notice(format!("The agent will restart {names} within a minute.")),
+            (names, false) => step.notice(format!("Restart {names} to put them to use.")),
+        }
+        if renewed.contains(&OWN) && record.is_none_or(|record| record.node_agent == NodeAgent::Kubelet) {
+            step.notice("Restart the kubelet to put its certificate to use.");
+        }
+        Ok(())
     }
 
     /// Writes a request for every certificate of a control plane.
@@ -202,4 +231,11 @@ pub enum Proof {
 
 fn is_optional(issued: Issued) -> bool {
     issued == Issued::Kubeconfig(Identity::SuperAdmin)
+}
+
+/// A node with no API server, and no right to ask one.
+fn is_plain_node(files: &Files) -> bool {
+    let of_control_planes = [paths::ADMIN_KUBECONFIG.into(), Component::ApiServer.manifest_path()];
+    let is_node = files.exists(paths::KUBELET_KUBECONFIG) || files.exists(paths::KUBELET_CONFIG);
+    is_node && !of_control_planes.iter().any(|path| files.exists(path))
 }

@@ -1,6 +1,7 @@
 //! The machine as a run may treat it. `--dry-run` and `--rootfs` end here, so that phases need not know of them.
 
-use std::path::Path;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use nodectl_cluster::duration::Duration;
@@ -9,22 +10,60 @@ use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::paths;
 use nodectl_cluster::record::NodeRecord;
 use nodectl_host::files::Files;
+use nodectl_host::lock::Lock;
 use nodectl_host::pki::read_kubeconfig;
+use nodectl_host::{durable, machine};
 
 use crate::clients::api::Api;
 use crate::request::Options;
 use crate::runner::Step;
+use crate::waiting::{Look, until};
+
+/// The agent takes the lock for a moment when it renews certificates.
+const LOCK_PATIENCE: Duration = Duration::seconds(3);
 
 pub struct Environment {
     pub files: Files,
     is_dry_run: bool,
-    has_rootfs: bool,
+    rootfs: Option<PathBuf>,
+    lock: OnceCell<Lock>,
 }
 
 impl Environment {
     pub fn new(options: &Options) -> Self {
         let files = Files::new(options.rootfs.clone(), options.dry_run);
-        Self { files, is_dry_run: options.dry_run, has_rootfs: options.rootfs.is_some() }
+        Self { files, is_dry_run: options.dry_run, rootfs: options.rootfs.clone(), lock: OnceCell::new() }
+    }
+
+    /// Shuts other runs out for as long as this one lasts, and clears away what a killed one was writing.
+    pub async fn lock(&self) -> Result<()> {
+        if !self.may_change_node() || self.lock.get().is_some() {
+            return Ok(());
+        }
+        let attempt = async || match self.rootfs.as_deref().map_or_else(Lock::take, Lock::take_root) {
+            Err(error) if error.is::<Fault>() => Ok(Look::NotYet(error.to_string())),
+            taken => taken.map(Look::Done),
+        };
+        let lock = until(LOCK_PATIENCE, attempt).await?.map_err(|why| Fault::from_text(&why))?;
+        self.lock.get_or_init(|| lock);
+        [paths::KUBERNETES_DIR, paths::MANIFESTS_DIR, paths::KUBELET_DIR, paths::KUBELET_PKI_DIR, paths::STATE_DIR]
+            .into_iter()
+            .try_for_each(|directory| self.remove_drafts(directory))?;
+        self.remove_pki_drafts(paths::PKI_DIR)
+    }
+
+    /// The same for a directory of certificates, which the configuration may name.
+    pub fn remove_pki_drafts(&self, directory: &str) -> Result<()> {
+        self.remove_drafts(directory).and(self.remove_drafts(&format!("{directory}/etcd")))
+    }
+
+    fn remove_drafts(&self, directory: &str) -> Result<()> {
+        self.lock.get().map_or(Ok(()), |_| durable::remove_drafts(&self.files.resolve(directory)))
+    }
+
+    /// Anyone else can write only to directories of their own.
+    fn may_change_node(&self) -> bool {
+        !self.is_dry_run && (self.rootfs.is_some() || machine::is_root())
     }
 
     /// Does something to the running system, or waits for its effect. A dry run only says so, and gets the default.
@@ -39,7 +78,7 @@ impl Environment {
 
     /// Refuses beforehand what [`Self::act`] would.
     pub fn permit(&self, what: &str) -> Result<(), Fault> {
-        if self.has_rootfs && !self.is_dry_run {
+        if self.rootfs.is_some() && !self.is_dry_run {
             let help = "--rootfs is for the phases that only write files, such as `init phase certs all`";
             return Err(Fault::new(format!("cannot {what} under --rootfs")).help(help));
         }
@@ -48,7 +87,7 @@ impl Environment {
 
     /// Whether the running system is the one whose files these are.
     pub fn is_this_machine(&self) -> bool {
-        !self.has_rootfs
+        self.rootfs.is_none()
     }
 
     /// The API, to read and to change.
@@ -79,7 +118,7 @@ impl Environment {
     /// What an earlier `init` or `join` settled on.
     pub fn record(&self) -> Result<Option<NodeRecord>> {
         // Only root may read it, and nobody else can have set this node up.
-        if self.is_this_machine() && !nodectl_host::machine::is_root() {
+        if self.is_this_machine() && !machine::is_root() {
             return Ok(None);
         }
         let record = self.files.read(paths::NODE_RECORD)?.map(|bytes| NodeRecord::from_json(&bytes)).transpose();

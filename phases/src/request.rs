@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use nodectl_cluster::config::Configuration;
-use nodectl_cluster::record::{NodeAgent, PodNetwork};
+use nodectl_cluster::record::{NodeAgent, NodeRecord, PodNetwork};
 
 use crate::clients::versions::VersionSources;
 
@@ -24,6 +24,8 @@ pub struct Options {
     /// Unset, these two are as the node remembers them, or else the defaults.
     pub node_agent: Option<NodeAgent>,
     pub pod_network: Option<PodNetwork>,
+    /// Whether the agent renews a control plane's certificates. Unset, it is as the node remembers, or else on.
+    pub auto_renewal: Option<bool>,
     pub versions: VersionSources,
     /// Where images come from, in place of a registry.
     pub bundle: Option<PathBuf>,
@@ -33,4 +35,10 @@ pub struct Options {
     pub skip_token_print: bool,
     pub skip_certificate_key_print: bool,
     pub print_manifest: bool,
+}
+
+impl Options {
+    pub(crate) fn renews_by_hand(&self, record: Option<&NodeRecord>) -> bool {
+        self.auto_renewal.map_or(record.is_some_and(|record| record.renews_by_hand), |is_on| !is_on)
+    }
 }

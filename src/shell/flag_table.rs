@@ -106,6 +106,8 @@ pub const FLAGS: &[Flag] = flags! {
         };
     "node-agent" One("AGENT") "What runs this node's pods: embedded or kubelet [default: embedded]"
         => |d, text| d.request.options.node_agent = Some(text.parse()?);
+    "auto-renew-certificates" Nothing "Have the agent renew this control plane's certificates [default: true]"
+        => |d, text| d.request.options.auto_renewal = Some(boolean(text)?);
     "patches" One("DIR") "A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml"
         => |d, text| {
             d.request.configuration.init.patches.directory = Some(text.into());

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
+use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_phases::runner::{Event, Origin, Step};
 
 use super::terminal::{print, print_aside, print_warning};
@@ -74,7 +75,7 @@ impl Progress {
                     write(line(&text));
                 }
             }
-            (Event::Warning(fault), _) => current.spinner.suspend(|| print_warning(&fault)),
+            (Event::Warning(fault) | Event::Suspicion(fault), _) => current.spinner.suspend(|| print_warning(&fault)),
             (Event::Question(text), _) => {
                 current.spinner.finish_and_clear();
                 print_aside(text);
@@ -120,13 +121,34 @@ impl Progress {
     }
 }
 
+/// What a run has suspected so far.
+#[derive(Default)]
+pub struct Suspicions(RefCell<Vec<Fault>>);
+
+impl Suspicions {
+    /// Takes note of it.
+    pub fn is_new(&self, fault: &Fault) -> bool {
+        let mut all = self.0.borrow_mut();
+        let is_new = !all.contains(fault);
+        all.extend(is_new.then(|| fault.clone()));
+        is_new
+    }
+
+    /// The warnings may have scrolled away during a long wait.
+    pub fn after(self, mut faults: Faults) -> Faults {
+        faults.extend(self.0.take().into_iter().map(|fault| fault.about("this may be why")));
+        faults
+    }
+}
+
 /// A step for work outside any workflow. Only its output goes to standard output, and only its first wait is told.
 pub fn plain_step() -> Step {
-    let has_waited = Cell::new(false);
+    let (has_waited, suspicions) = (Cell::new(false), Suspicions::default());
     Step::new(move |event| match event {
         Event::Note(text) | Event::Notice(text) | Event::Question(text) => print_aside(text),
         Event::Waiting(text) if !has_waited.replace(true) => print_aside(text),
-        Event::Warning(fault) => print_warning(&fault),
+        Event::Suspicion(fault) if !suspicions.is_new(&fault) => {}
+        Event::Warning(fault) | Event::Suspicion(fault) => print_warning(&fault),
         Event::Output(text) => print(text),
         Event::Waiting(_) | Event::Started | Event::Finished { .. } => {}
     })

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use console::style;
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::redaction::without_passwords;
 
 /// A reader that has gone away, as `head` does, is no reason to leave a node half set up.
 pub fn print(text: impl Display) {
@@ -16,9 +17,14 @@ pub fn print_aside(text: impl Display) {
 }
 
 pub fn print_error(fault: &Fault) {
-    print_aside(format_args!("{} {fault}", style("error:").red().bold().for_stderr()));
+    print_aside(format_args!("{} {}", style("error:").red().bold().for_stderr(), shown(fault)));
 }
 
 pub fn print_warning(fault: &Fault) {
-    print_aside(format_args!("{} {fault}", style("warning:").yellow().bold().for_stderr()));
+    print_aside(format_args!("{} {}", style("warning:").yellow().bold().for_stderr(), shown(fault)));
+}
+
+/// Evidence is another program's words, which may quote a proxy's URL.
+fn shown(fault: &Fault) -> String {
+    without_passwords(&fault.to_string())
 }

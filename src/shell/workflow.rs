@@ -7,12 +7,13 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use nodectl_cluster::paths;
+use nodectl_cluster::redaction::without_passwords;
 use nodectl_phases::environment::Environment;
 use nodectl_phases::runner::{self, Event, Origin, Phase, Selection, Stop, Workflow};
 
 use super::flags::{self, FlagSet, Given};
 use super::output::Format;
-use super::progress::{Progress, plain_step};
+use super::progress::{Progress, Suspicions, plain_step};
 use super::terminal::{print, print_aside};
 use super::{Interrupted, Session};
 
@@ -38,8 +39,10 @@ impl<W: Workflow, S: FlagSet> Invocation<W, S> {
         request.options.dry_run = is_dry_run;
         let prints_document = format != Format::Text || request.options.print_manifest;
         let progress = Progress::new(prints_document, is_dry_run || self.phase.is_some(), session.is_verbose());
+        let suspicions = Suspicions::default();
         let observe = |origin: Origin, event| match event {
             Event::Output(_) if format != Format::Text => {}
+            Event::Suspicion(fault) if !suspicions.is_new(&fault) => {}
             event => progress.observe(origin, event),
         };
 
@@ -49,7 +52,7 @@ impl<W: Workflow, S: FlagSet> Invocation<W, S> {
         if let Err(stop) = outcome {
             workflow.retreat(&plain_step().alone(self.phase.is_some())).await;
             return Err(match stop {
-                Stop::Failed(faults) => faults.into(),
+                Stop::Failed(faults) => suspicions.after(faults).into(),
                 Stop::Cancelled => Interrupted.into(),
             });
         }
@@ -70,7 +73,7 @@ fn show_rehearsal(environment: &Environment, write: fn(String)) {
     for (path, content) in environment.files.rehearsed() {
         write(format!("[dry-run] would {} {}", if content.is_some() { "write" } else { "delete" }, path.display()));
         let content = content.filter(|_| is_shown(&path)).unwrap_or_default();
-        String::from_utf8_lossy(&content).lines().for_each(|line| write(format!("    {line}")));
+        without_passwords(&String::from_utf8_lossy(&content)).lines().for_each(|line| write(format!("    {line}")));
     }
     write("[dry-run] nothing has been changed".into());
 }

@@ -160,7 +160,7 @@ fn renewal_keeps_what_a_certificate_says() {
     let report = root.run("certs check-expiration --config cluster.yaml -o json").success().stdout;
     let report: Value = serde_json::from_str(&report).unwrap();
     let days_left = |entry: &Value| entry["residualTime"].as_u64().unwrap() / 86_400;
-    assert_eq!(report["certificates"].as_array().unwrap().iter().map(days_left).collect::<Vec<_>>(), [2; 11]);
+    assert_eq!(report["certificates"].as_array().unwrap().iter().map(days_left).collect::<Vec<_>>(), [2; 12]);
 }
 
 #[test]

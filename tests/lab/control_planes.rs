@@ -58,8 +58,7 @@ fn a_failed_join_and_a_reset_each_take_their_member_out() {
     let lab = Lab::new();
     let (cp1, cp2) = (lab.host("cp1", 1, &[]), lab.host("cp2", 2, &[]));
     let cluster = Cluster::init(&cp1);
-    let key = cp1.sh("set -o pipefail; nodectl init phase upload-certs --upload-certs | tail -1");
-    let join = cp1.sh(&format!("nodectl token create --print-join-command --certificate-key {key}"));
+    let join = cluster.control_plane_join_command();
 
     cp2.write("/root/patches/etcd+json.yaml", "[{op: add, path: /spec/containers/0/command/-, value: --no-such-flag}]");
     cp2.run(&format!("{join} --patches /root/patches")).refusal(&[

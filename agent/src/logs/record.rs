@@ -24,3 +24,26 @@ impl<'a> Record<'a> {
         Some(Self { time: str::from_utf8(time).ok()?.parse().ok()?, stream, text })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_bytes_come_back_and_a_cut_line_gives_no_others(text: Vec<u8>, time in 0..i64::MAX, is_piece: bool, cut in 0..150_usize) {
+            let time = Timestamp::from_nanosecond(time.into()).unwrap();
+            let line = [format!("{time} stderr {} ", if is_piece { "P" } else { "F" }).as_bytes(), &text, b"\n"].concat();
+            let record = Record::parse(&line).unwrap();
+            let expected = [&text[..], if is_piece { b"" } else { b"\n" }].concat();
+            prop_assert_eq!((record.time, record.stream, record.text), (time, Stream::Stderr, &expected[..]));
+            let shortened = Record::parse(&line[..cut.min(line.len())]);
+            prop_assert!(shortened.is_none_or(|shortened| expected.starts_with(shortened.text)));
+        }
+    }
+}

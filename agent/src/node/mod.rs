@@ -13,6 +13,7 @@ use std::sync::Arc;
 use futures::StreamExt;
 use k8s_openapi::api::core::v1::{Node, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use nodectl_cluster::names::NodeName;
 use tokio::sync::watch;
 
 pub use self::health::{Health, Withdrawal};
@@ -55,7 +56,11 @@ pub fn as_owner(node: &Node) -> OwnerReference {
 
 /// `kubectl describe node` finds a kubelet's events by the name in place of the uid.
 pub fn reference(agent: &Agent) -> ObjectReference {
-    let name = Some(agent.name.to_string());
+    named(&agent.name)
+}
+
+pub fn named(node: &NodeName) -> ObjectReference {
+    let name = Some(node.to_string());
     ObjectReference { kind: Some("Node".into()), uid: name.clone(), name, ..Default::default() }
 }
 

@@ -16,6 +16,7 @@ pub use self::written::Manifest;
 use crate::config::{Timeouts, read_value};
 use crate::fault::{Fault, Faults};
 use crate::patches::{Patches, Target};
+use crate::pki::Identity;
 use crate::plan::Plan;
 use crate::releases::Release;
 use crate::{paths, yaml};
@@ -50,6 +51,15 @@ impl Component {
             Self::ApiServer => "apiServer",
             Self::ControllerManager => "controllerManager",
             Self::Scheduler => "scheduler",
+        }
+    }
+
+    /// The kubeconfig that it reads only when it starts. Certificates in files of their own are read anew by all.
+    pub fn kubeconfig(self) -> Option<Identity> {
+        match self {
+            Self::Etcd | Self::ApiServer => None,
+            Self::ControllerManager => Some(Identity::ControllerManager),
+            Self::Scheduler => Some(Identity::Scheduler),
         }
     }
 

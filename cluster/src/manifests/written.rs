@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
 
 use k8s_openapi::api::core::v1::{Container, HTTPGetAction, Pod};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
@@ -50,6 +51,21 @@ impl Manifest {
 
     pub fn flag(&self, name: &str) -> Option<&str> {
         self.words().filter_map(|word| word.strip_prefix("--")?.strip_prefix(name)?.strip_prefix('=')).next_back()
+    }
+
+    /// Each flag whose value is an absolute path, with that path.
+    pub fn named_paths(&self) -> impl Iterator<Item = (&str, &Path)> {
+        let flags = self.words().filter_map(|word| word.split_once('='));
+        flags.map(|(flag, value)| (flag, Path::new(value))).filter(|(_, path)| path.is_absolute())
+    }
+
+    /// Where a path of the container is on the host, if it is mounted from there.
+    pub fn on_host(&self, path: &Path) -> Option<PathBuf> {
+        let mounts = self.main.volume_mounts.iter().flatten().filter(|mount| path.starts_with(&mount.mount_path));
+        let mount = mounts.max_by_key(|mount| mount.mount_path.len())?;
+        let volume = self.pod.spec.as_ref()?.volumes.as_ref()?.iter().find(|volume| volume.name == mount.name)?;
+        let source = Path::new(&volume.host_path.as_ref()?.path).join(mount.sub_path.as_deref().unwrap_or_default());
+        Some(source.components().chain(path.strip_prefix(&mount.mount_path).ok()?.components()).collect())
     }
 
     /// Where an API server is advertised.

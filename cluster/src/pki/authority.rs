@@ -12,6 +12,9 @@ use crate::duration::Duration;
 use crate::fault::Fault;
 use crate::names::Host;
 
+/// How far Kubernetes' signers and ours date a certificate back.
+pub(super) const BACKDATING: SignedDuration = SignedDuration::from_mins(5);
+
 #[derive(Clone, Copy, Debug)]
 pub struct Validity {
     not_before: Timestamp,
@@ -22,7 +25,7 @@ impl Validity {
     /// From a little before `now`, for the sake of machines whose clocks are behind.
     pub fn starting(now: Timestamp, period: Duration) -> Self {
         Self {
-            not_before: now.checked_sub(SignedDuration::from_mins(5)).unwrap_or(now),
+            not_before: now.checked_sub(BACKDATING).unwrap_or(now),
             not_after: now.checked_add(period.0).unwrap_or(Timestamp::MAX),
         }
     }

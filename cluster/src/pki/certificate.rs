@@ -6,12 +6,13 @@ use std::net::IpAddr;
 use std::str::FromStr;
 
 use aws_lc_rs::digest::{SHA256, digest};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use x509_parser::prelude::{
     ASN1Time, AttributeTypeAndValue, FromDer, GeneralName, ParsedExtension, X509Certificate, X509CertificationRequest,
     X509Error, X509Name,
 };
 
+use super::authority::BACKDATING;
 use super::{Key, Profile, Subject, Usage, decode_pem, encode_pem};
 use crate::fault::Fault;
 use crate::names::Host;
@@ -74,6 +75,11 @@ impl Certificate {
 
     pub fn not_after(&self) -> Timestamp {
         self.not_after
+    }
+
+    /// For how long it was issued.
+    pub fn period(&self) -> SignedDuration {
+        (self.not_after.duration_since(self.not_before) - BACKDATING).max(SignedDuration::from_mins(1))
     }
 
     pub fn is_authority(&self) -> bool {

@@ -1,15 +1,18 @@
 //! Reading and renewing an issued certificate, whether it is in a file of its own or in a kubeconfig.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use k8s_openapi::ByteString;
+use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubeconfig::{Kubeconfig, User};
+use nodectl_cluster::paths::KUBELET_CLIENT_CURRENT;
 use nodectl_cluster::pki::{Certificate, Issued, Key};
 
-use super::{Pki, read_kubeconfig};
+use super::{Credential, Pki, from_now, read_kubeconfig};
 use crate::durable::{PRIVATE, PUBLIC};
+use crate::node_identity;
 
 impl Pki<'_> {
     /// The file that holds the certificate.
@@ -50,6 +53,34 @@ impl Pki<'_> {
         Ok(certificate)
     }
 
+    /// Issues it again for as long as before. The key stays, so that one rename does it all, and a component that
+    /// reads the pair while it runs never finds half of each.
+    pub fn prolong(&self, issued: Issued) -> Result<()> {
+        let Credential { chain, key } = self.credential_of(issued)?;
+        let authority = self.require_signer(issued.ca())?.authority.context("its CA's key is not here")?;
+        let validity = from_now(Duration(chain[0].period().unsigned_abs()));
+        self.store(issued, &[authority.issue(chain[0].profile(), &key, validity)?], &key)
+    }
+
+    /// Each reason why it cannot serve as what it says that it is.
+    pub fn defects_of(&self, issued: Issued) -> Result<Vec<String>> {
+        let credential = self.credential_of(issued)?;
+        Ok(credential.defects(credential.certificate().profile(), &self.require_signer(issued.ca())?.certificates))
+    }
+
+    fn credential_of(&self, issued: Issued) -> Result<Credential> {
+        let path = self.path_of(issued);
+        let credential = match issued {
+            Issued::Leaf(leaf) => {
+                Credential::from_pem(&self.files.require(&path)?, &self.files.require(self.pair_paths(leaf.stem()).1)?)
+            }
+            Issued::Kubeconfig(_) => Credential::of(
+                &read_kubeconfig(self.files, &path)?.with_context(|| format!("{} is missing", self.shown(&path)))?,
+            ),
+        };
+        Ok(credential.map_err(|fault| fault.at(self.shown(&path)))?)
+    }
+
     /// Puts a certificate and its key in their place. All else in a kubeconfig stays.
     pub(super) fn store(&self, issued: Issued, chain: &[Certificate], key: &Key) -> Result<()> {
         let (path, chain) = (self.path_of(issued), Certificate::all_to_pem(chain));
@@ -61,6 +92,10 @@ impl Pki<'_> {
         }
         let mut kubeconfig =
             Kubeconfig::parse(&self.files.require(&path)?).map_err(|fault| fault.at(self.shown(&path)))?;
+        let current = Path::new(KUBELET_CLIENT_CURRENT);
+        if kubeconfig.user().is_some_and(|user| user.client_certificate.as_deref() == Some(current)) {
+            return node_identity::put_current(self.files, &chain, key);
+        }
         if let Some(user) = kubeconfig.user_mut() {
             (user.client_certificate, user.client_certificate_data) = (None, Some(ByteString(chain.into())));
             (user.client_key, user.client_key_data) = (None, Some(ByteString(key.to_pem().into())));

@@ -4,6 +4,7 @@
 //! a CA's certificate without its key can only mean that the key is kept elsewhere.
 
 mod certificates;
+mod installed;
 mod issued;
 mod keys;
 mod kubeconfigs;
@@ -18,6 +19,7 @@ use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::pki::{Authority, Ca, Certificate, Key, Profile, Validity};
 use nodectl_cluster::plan::Plan;
 
+pub use self::installed::{Installed, Life};
 pub use self::keys::KeySupply;
 pub use self::kubeconfigs::{read_kubeconfig, trusted_by};
 use crate::files::Files;

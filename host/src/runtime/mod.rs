@@ -2,6 +2,7 @@
 
 mod containers;
 pub mod ctr;
+mod errands;
 mod images;
 mod sandboxes;
 mod settings;
@@ -18,6 +19,7 @@ use tonic::{Code, Response, Status};
 
 use self::cri::image_service_client::ImageServiceClient;
 use self::cri::runtime_service_client::RuntimeServiceClient;
+pub use self::errands::Finished;
 pub use self::settings::Settings;
 
 /// The messages of CRI.

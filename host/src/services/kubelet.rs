@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use super::systemd;
 use crate::durable;
 
-const KUBELET: &str = "kubelet";
+pub(super) const KUBELET: &str = "kubelet";
 const MASK: &str = "/dev/null";
 /// A kubelet that has no configuration exits well within this.
 const PROBATION: Duration = Duration::from_secs(3);

@@ -14,10 +14,12 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use nodectl_cluster::record::NodeAgent;
 
 pub use kubelet::{KubeletState, kubelet_state, mask_kubelet, restart_kubelet, stop_kubelet, unmask_kubelet};
 pub use supervisor::supervise;
 
+use self::kubelet::KUBELET;
 use crate::programs;
 
 const AGENT: &str = "nodectl-agent";
@@ -78,7 +80,31 @@ pub async fn agent_is_running() -> bool {
 
 /// The agent's last words, as evidence for an error message. A log that cannot be read has none.
 pub async fn agent_log_tail(lines: usize) -> Vec<String> {
-    let log = if systemd::is_init() { systemd::journal(AGENT, lines).await } else { detached::end_of_log(AGENT) };
+    log_tail(AGENT, lines).await
+}
+
+/// The same for containerd, where it is a service or nodectl has started it.
+pub async fn containerd_log_tail(lines: usize) -> Vec<String> {
+    let own = log_tail(OWN_CONTAINERD, lines).await;
+    if own.is_empty() { log_tail(PACKAGED_CONTAINERD, lines).await } else { own }
+}
+
+pub async fn kubelet_log_tail(lines: usize) -> Vec<String> {
+    log_tail(KUBELET, lines).await
+}
+
+/// A number that rises when the program that runs the node's pods exits with an error.
+pub async fn exit_mark(agent: NodeAgent) -> u64 {
+    if systemd::is_init() {
+        let unit = if agent == NodeAgent::Kubelet { KUBELET } else { AGENT };
+        return systemd::status(unit).await.map_or(0, |status| status.restarts());
+    }
+    let has_failed = agent_log_tail(4).await.iter().any(|line| line.starts_with("error: "));
+    supervisor::log_path(AGENT).metadata().ok().filter(|_| has_failed).map_or(0, |log| log.len())
+}
+
+async fn log_tail(name: &str, lines: usize) -> Vec<String> {
+    let log = if systemd::is_init() { systemd::journal(name, lines).await } else { detached::end_of_log(name) };
     last_lines(&log.unwrap_or_default(), lines)
 }
 

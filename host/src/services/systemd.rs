@@ -41,13 +41,17 @@ impl Status {
         self.get("MainPID").parse().ok().filter(|&pid| pid != 0)
     }
 
+    pub(super) fn restarts(&self) -> u64 {
+        self.get("NRestarts").parse().unwrap_or(0)
+    }
+
     fn runs_as_written(&self) -> bool {
         self.is_up() && self.get("UnitFileState") == "enabled" && self.get("NeedDaemonReload") == "no"
     }
 }
 
 pub(super) async fn status(name: &str) -> Result<Status> {
-    let properties = "--property=LoadState,ActiveState,UnitFileState,NeedDaemonReload,MainPID";
+    let properties = "--property=LoadState,ActiveState,UnitFileState,NeedDaemonReload,MainPID,NRestarts";
     systemctl(&["show", properties, &unit(name)]).await.map(Status)
 }
 
@@ -93,7 +97,9 @@ pub(super) async fn reload() -> Result<()> {
 }
 
 pub(super) async fn journal(name: &str, lines: usize) -> Result<String> {
-    let arguments = ["--quiet", "--output=cat", "--unit", &unit(name), "--lines", &lines.to_string()];
+    // `--unit` would add systemd's own lines about each restart, which crowd out the cause.
+    let arguments =
+        ["--quiet", "--output=cat", "--lines", &lines.to_string(), &format!("_SYSTEMD_UNIT={}", unit(name))];
     programs::output("journalctl", &arguments, "").await
 }
 

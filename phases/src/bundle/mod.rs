@@ -1,6 +1,6 @@
 //! Air-gap bundles: one OCI archive with the images of a cluster. This file opens and checks one.
 
-mod archive;
+pub(crate) mod archive;
 mod binaries;
 pub mod create;
 mod load;

@@ -1,5 +1,6 @@
 //! The Kubernetes API, patiently: a request is repeated while the server is away or still starting.
 
+use std::future::pending;
 use std::pin::pin;
 
 use anyhow::{Context, Result};
@@ -20,11 +21,15 @@ use nodectl_host::api;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::time::sleep;
 
 use crate::runner::Step;
+use crate::suspicions;
 use crate::waiting::{Look, until};
 
 const PAGE_LENGTH: u32 = 500;
+/// After this, it is worth asking what is in the way.
+const USUAL_ANSWER: std::time::Duration = std::time::Duration::from_secs(3);
 
 /// A kind of object that is known at compile time.
 pub trait Typed: Resource<DynamicType = ()> + DeserializeOwned + Clone {}
@@ -67,6 +72,10 @@ impl Api {
         let client = async { api::client(api::settings_of(kubeconfig).await?) };
         let client = client.await.context("cannot use the kubeconfig")?;
         Ok(Self { client: Some(client), server: kubeconfig.cluster()?.server.clone(), patience, is_dry_run })
+    }
+
+    pub fn with_patience(&self, patience: Duration) -> Self {
+        Self { patience, ..self.clone() }
     }
 
     pub fn imagined() -> Self {
@@ -224,12 +233,28 @@ impl Api {
                 Err(error @ (kube::Error::Service(_) | kube::Error::HyperError(_))) => cause(error),
                 Err(error) => return Err(error.into()),
             };
-            // No amount of waiting mends a certificate.
-            anyhow::ensure!(!why.contains("invalid peer certificate"), "{} is not trusted: {why}", self.server);
+            // Waiting mends a certificate only if it is the clock that is wrong.
+            if why.contains("invalid peer certificate") {
+                let skew = suspicions::clock_lead(&self.server).await.and_then(suspicions::skewed);
+                let is_about_dates = why.contains("verification time");
+                step.suspect(
+                    skew.filter(|_| is_about_dates)
+                        .with_context(|| format!("{} is not trusted: {why}", self.server))?,
+                );
+            }
             step.waiting(format!("waiting for {}: {why}", self.server));
             Ok(Look::NotYet(why))
         };
-        Ok(until(self.patience, attempt).await?.map_err(|why| {
+        let suspect = async {
+            sleep(USUAL_ANSWER).await;
+            suspicions::of_server(&self.server).await.into_iter().for_each(|fault| step.suspect(fault));
+            pending().await
+        };
+        let outcome = tokio::select! {
+            outcome = until(self.patience, attempt) => outcome?,
+            never = suspect => never,
+        };
+        Ok(outcome.map_err(|why| {
             Fault::new(format!("{} did not answer within {}: {why}", self.server, self.patience))
                 .help("check that the API server runs, and that this address leads to it from here")
         })?)

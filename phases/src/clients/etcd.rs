@@ -16,10 +16,10 @@ use tokio::time::timeout;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Response, Status};
 
-pub use self::wire::Member;
 use self::wire::cluster_client::ClusterClient;
 use self::wire::maintenance_client::MaintenanceClient;
-use self::wire::{AddRequest, ListRequest, MemberId, SnapshotRequest};
+use self::wire::{AddRequest, ListRequest, MemberId, SnapshotRequest, StatusRequest};
+pub use self::wire::{Member, MemberStatus};
 use super::api::Api;
 use crate::runner::Step;
 
@@ -33,6 +33,7 @@ const CALL_LIMIT: Duration = Duration::from_secs(10);
 /// Each call tries the endpoints in turn, once. A change that fails may still have happened: list before repeating it.
 pub struct Etcd {
     endpoints: Vec<(String, Channel)>,
+    tls: ClientTlsConfig,
 }
 
 impl Etcd {
@@ -66,15 +67,31 @@ impl Etcd {
             let channel = endpoint.tls_config(tls.clone().domain_name(host))?.connect_lazy();
             anyhow::Ok((url.clone(), channel))
         };
-        Ok(Self { endpoints: urls.iter().map(connect).collect::<Result<_>>().context("cannot make an etcd client")? })
+        let endpoints = urls.iter().map(connect).collect::<Result<_>>().context("cannot make an etcd client")?;
+        Ok(Self { endpoints, tls: tls.clone() })
+    }
+
+    /// A client of other members of the same cluster.
+    pub fn at(&self, urls: &[String]) -> Result<Self> {
+        Self::with(urls, &self.tls)
     }
 
     /// The members that a quorum agrees on.
     pub async fn members(&self) -> Result<Vec<Member>> {
-        Ok(self
-            .call(async |etcd| ClusterClient::new(etcd).member_list(ListRequest { linearizable: true }).await)
-            .await?
-            .members)
+        self.list(ListRequest { linearizable: true }).await
+    }
+
+    /// The members that the first one to answer knows of, which needs no quorum.
+    pub async fn known_members(&self) -> Result<Vec<Member>> {
+        self.list(ListRequest { linearizable: false }).await
+    }
+
+    async fn list(&self, request: ListRequest) -> Result<Vec<Member>> {
+        Ok(self.call(async |etcd| ClusterClient::new(etcd).member_list(request).await).await?.members)
+    }
+
+    pub async fn status(&self) -> Result<MemberStatus> {
+        self.call(async |etcd| MaintenanceClient::new(etcd).status(StatusRequest {}).await).await
     }
 
     pub async fn add_learner(&self, peer_url: &str) -> Result<()> {
@@ -122,6 +139,11 @@ impl Etcd {
 }
 
 impl Member {
+    /// Its name, or its id if it has never started.
+    pub fn label(&self) -> String {
+        if self.name.is_empty() { format!("{:x}", self.id) } else { self.name.clone() }
+    }
+
     pub fn is_at(&self, peer_url: &str) -> bool {
         self.peer_urls.iter().any(|url| url == peer_url)
     }

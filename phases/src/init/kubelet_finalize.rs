@@ -1,11 +1,8 @@
 //! Moves the first node's certificate out of `kubelet.conf`, to where a renewed one can take its place.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use nodectl_cluster::kubeconfig::{Kubeconfig, User};
-use nodectl_cluster::paths::{KUBELET_CLIENT_CURRENT, KUBELET_KUBECONFIG, KUBELET_PKI_DIR};
+use nodectl_cluster::paths::{KUBELET_CLIENT_CURRENT, KUBELET_KUBECONFIG};
 use nodectl_cluster::pki::{Ca, Certificate};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_host::durable::PRIVATE;
@@ -26,11 +23,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
         step.note("keeping kubelet.conf");
         return Ok(());
     };
-    let certificates = Certificate::all_to_pem(&embedded.chain);
-    let (dated, content) =
-        node_identity::dated_file(Path::new(KUBELET_PKI_DIR), &certificates, &embedded.key, Timestamp::now());
-    files.write(&dated, content, PRIVATE)?;
-    files.link(KUBELET_CLIENT_CURRENT, dated.strip_prefix(KUBELET_PKI_DIR)?)?;
+    node_identity::put_current(files, &Certificate::all_to_pem(&embedded.chain), &embedded.key)?;
     kubeconfig.user_mut().into_iter().for_each(|user| *user = User::with_certificate_file(KUBELET_CLIENT_CURRENT));
     files.write(KUBELET_KUBECONFIG, kubeconfig.to_yaml()?, PRIVATE)?;
     step.note(format!("pointing kubelet.conf at {KUBELET_CLIENT_CURRENT}"));

@@ -69,6 +69,10 @@ impl Workflow for Init {
         // The cluster remembers an add-on that was left out, so that no upgrade brings it in.
         configuration.cluster.dns.disabled |= selection.skips("addon/coredns");
         configuration.cluster.proxy.disabled |= selection.skips("addon/kube-proxy");
+        // A --rootfs that is not there yet has nothing to read, and is made only for a run that goes ahead.
+        if environment.files.exists("/") {
+            environment.lock().await?;
+        }
         let record = environment.record()?;
         let made_up = made_up_token(&mut configuration, record.as_ref())?;
         let mut setup = settle(environment, &mut configuration, &options, record.as_ref()).await?;
@@ -81,6 +85,8 @@ impl Workflow for Init {
         if selection.count("etcd") + selection.count("control-plane") > 0 {
             control_plane::rehearse_manifests(&setup, step).await?;
         }
+        setup.environment.lock().await?;
+        setup.environment.remove_pki_drafts(&setup.plan.cluster.certificates_dir)?;
         certificates::prepare_keys(&setup, selection.count("certs") + selection.count("kubeconfig"));
 
         if configuration.init.certificate_key.is_some() && !options.upload_certs && selection.count("upload-certs") > 0
@@ -217,6 +223,7 @@ pub(crate) async fn settle(
         agent: options.node_agent.or(record.map(|record| record.node_agent)).unwrap_or_default(),
         pod_network,
         token: None,
+        renews_by_hand: options.renews_by_hand(record),
     };
     Ok(Setup::new(environment, plan, options, choices).with_bundle(bundle))
 }

@@ -20,7 +20,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let instructions = Instructions::new(setup, &init.kubelet, step).await?;
     let is_rerun = init.record.is_some();
     machine::any_node(&mut checks, setup.choices.agent).await?;
-    machine::agent_port(&mut checks, instructions.port(), is_rerun).await;
+    machine::agent_ports(&mut checks, instructions.ports(), is_rerun).await;
     machine::control_plane(&mut checks, setup, is_rerun).await?;
     machine::forwarding(&mut checks, plan.cluster.networking.families());
     if let Etcd::External(etcd) = &plan.cluster.etcd {

@@ -11,6 +11,7 @@ use crate::runner::Step;
 use crate::setup::Setup;
 use crate::setup::control_plane::refuse_what_is_an_upgrade;
 
+const VERSION: &str = "Kubernetes version";
 const START_OVER: &str = "to make a new cluster here, run `nodectl reset` first";
 
 /// The flags whose values the cluster's data, or its other nodes, depend on.
@@ -39,7 +40,7 @@ pub async fn refuse_other_cluster(setup: &Setup, record: &NodeRecord, step: &Ste
     let store = |directory: Option<String>| directory.unwrap_or("an external one".into());
     let mut settled = vec![
         ("node name", record.name.to_string(), plan.name.to_string()),
-        ("Kubernetes version", record.kubernetes_version.to_string(), setup.release(step).await?.version.to_string()),
+        (VERSION, record.kubernetes_version.to_string(), setup.release(step).await?.version.to_string()),
         ("etcd", store(data), store(wanted_data)),
     ];
     for (what, component, flag) in SETTLED_FLAGS {
@@ -54,8 +55,9 @@ pub async fn refuse_other_cluster(setup: &Setup, record: &NodeRecord, step: &Ste
         settled.extend(old.map(|old| ("endpoint", old, new)));
     }
     let changed = settled.into_iter().filter(|(_, old, new)| old != new).map(|(what, old, new)| {
+        let other_way = if what == VERSION { "run `nodectl upgrade plan`" } else { START_OVER };
         Fault::new(format!("init cannot change this cluster's {what} from {old} to {new}"))
-            .help(format!("pass the flags and the configuration of the first run; or {START_OVER}"))
+            .help(format!("pass the flags and the configuration of the first run; or {other_way}"))
     });
     Faults(changed.collect()).into_result()?;
     refuse_what_is_an_upgrade(setup, step).await

@@ -56,7 +56,7 @@ pub const PHASES: &[Phase<Init>] = &[
     Phase::new("kubelet-start", "Configure and start the node agent", |init: &Init, step| {
         agent::start(&init.setup, &init.kubelet, false, step).boxed_local()
     })
-    .flags("bundle cri-socket image-repository kubernetes-version node-agent node-name patches pod-network"),
+    .flags("auto-renew-certificates bundle cri-socket image-repository kubernetes-version node-agent node-name patches pod-network"),
     Phase::new("wait-control-plane", "Wait for the control plane to start", |init, step| {
         control_plane::wait(&init.setup, step).boxed_local()
     }),

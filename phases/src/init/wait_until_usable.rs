@@ -9,12 +9,14 @@ use super::Init;
 use crate::clients::api::Typed;
 use crate::runner::Step;
 use crate::setup::node;
+use crate::setup::watch::Watch;
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let wait = async {
         let ready = node::wait_until_ready(&init.setup, init.api(step).await?, step);
         let account = appears::<ServiceAccount>(init, "default", step);
-        try_join3(ready, account, appears::<ConfigMap>(init, "kube-root-ca.crt", step)).await.map(drop)
+        let all = try_join3(ready, account, appears::<ConfigMap>(init, "kube-root-ca.crt", step));
+        Watch::of(&init.setup)?.guard(step, all).await.map(drop)
     };
     init.setup.environment.act(step, "wait until a pod can run", wait).await
 }

@@ -17,6 +17,7 @@ use tokio::time::sleep;
 use super::{Found, Join, discovery};
 use crate::clients::api::Api;
 use crate::runner::Step;
+use crate::setup::watch::Watch;
 use crate::setup::{agent, node};
 use crate::waiting::{Look, until};
 
@@ -68,7 +69,9 @@ pub async fn wait(join: &Join, step: &Step) -> Result<()> {
         step.note(format!("{} has its certificate", join.name));
         node::annotate_socket(setup, &own_api(join).await?, step).await
     };
-    join.environment.act(step, "wait for the node's certificate", wait).await?;
+    // A control plane asks its own API server.
+    let guarded = async { Watch::of(setup)?.guard(step, wait).await };
+    join.environment.act(step, "wait for the node's certificate", guarded).await?;
     join.environment.files.remove(BOOTSTRAP_KUBECONFIG).map(drop)
 }
 

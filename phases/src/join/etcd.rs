@@ -11,9 +11,11 @@ use nodectl_host::etcd_data;
 
 use super::Join;
 use crate::clients::etcd::{self, Etcd, Member};
+use crate::etcd::roll::Roll;
 use crate::runner::Step;
 use crate::setup::Setup;
-use crate::setup::control_plane::{Watch, write_manifest};
+use crate::setup::control_plane::write_manifest;
+use crate::setup::watch::Watch;
 use crate::waiting::{Look, until};
 
 const WITHDRAWAL_LIMIT: Duration = Duration::from_secs(30);
@@ -21,9 +23,17 @@ const WITHDRAWAL_LIMIT: Duration = Duration::from_secs(30);
 pub async fn check(join: &Join, step: &Step) -> Result<()> {
     let Some(setup) = with_local_etcd(join, step).await? else { return Ok(()) };
     let check = async {
-        let (own, members) =
-            (Peer::local(&setup.plan)?, members(setup, &connect(join, setup, step).await?, step).await?);
-        refuse_predecessor(setup, &own, &members)?;
+        let (own, etcd) = (Peer::local(&setup.plan)?, connect(join, setup, step).await?);
+        // Without a quorum too, which a dead predecessor may be the very reason for.
+        let known = patiently(setup, "reach etcd", step, async || {
+            Ok(etcd.known_members().await.map_err(|error| error.to_string()))
+        });
+        let roll = Roll::call(&etcd, known.await?).await;
+        let is_new = !roll.members().any(|member| member.is_at(&own.url));
+        let absent = roll.faults().into_iter().filter(|_| is_new || !roll.has_quorum());
+        absent.for_each(|fault| step.suspect(fault));
+        refuse_predecessor(setup, &own, &roll.members().cloned().collect::<Vec<_>>())?;
+        let members = members(setup, &etcd, step).await?;
         step.note(format!("etcd has a quorum, of {} in all", members.len()));
         Ok(())
     };
@@ -104,7 +114,7 @@ fn refuse_predecessor(setup: &Setup, own: &Peer, members: &[Member]) -> Result<(
     let urls = member.peer_urls.join(",");
     let message = format!("etcd still has a member {} at {urls}, which this node cannot stand in for", member.name);
     let help = format!(
-        "if it is this node's, advertise that address; if it is gone, run `etcdctl member remove {:x}` on a control plane",
+        "if it is this node's, advertise that address; if it is gone, run `nodectl etcd remove-member {:x}` on a control plane",
         member.id
     );
     Err(Fault::new(message).help(help))
@@ -135,7 +145,7 @@ async fn admit(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<Ve
             step.note(format!("adding {} to etcd as a learner", own.name));
         }
         let peers = |member: Member| {
-            let name = if member.name.is_empty() { format!("{:x}", member.id) } else { member.name };
+            let name = member.label();
             member.peer_urls.into_iter().map(move |url| Peer { name: name.clone(), url })
         };
         Ok(Ok(others.into_iter().flat_map(peers).collect()))
@@ -144,9 +154,9 @@ async fn admit(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<Ve
 }
 
 async fn promote(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<()> {
-    let (watch, etcd) = (Watch::new(setup)?, connect(join, setup, step).await?);
+    let (watch, etcd) = (Watch::of(setup)?, connect(join, setup, step).await?);
     let attempt = async || {
-        watch.rule_out_crash(Component::Etcd).await?;
+        watch.rule_out_faults(step).await?;
         let promotion = async {
             let member = etcd.members().await?.into_iter().find(|member| member.is_at(&own.url));
             let member = member.context("the learner is no longer a member")?;

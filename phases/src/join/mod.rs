@@ -14,6 +14,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use futures::future::try_join;
 use nodectl_cluster::config::{JoinConfiguration, Kind};
+use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::names::NodeName;
 use nodectl_cluster::patches::Patches;
@@ -71,6 +72,11 @@ impl Workflow for Join {
         if options.bundle.is_some() && selection.skips("preflight") {
             step.warn(Bundle::not_loaded());
         }
+        if options.auto_renewal.is_some() && configuration.control_plane.is_none() && selection.is_whole() {
+            let help = "a worker's own certificate follows rotateCertificates in its KubeletConfiguration";
+            return Err(Fault::new("--auto-renew-certificates is only for a control plane").help(help).into());
+        }
+        environment.lock().await?;
         let record = environment.record()?;
         let registration = &mut configuration.node_registration;
         registration.cri_socket = Some(surroundings::runtime_socket(&environment, registration.cri_socket.take())?);
@@ -163,7 +169,8 @@ impl Join {
             surroundings: surroundings::survey(&self.environment).await?,
         };
         let token = self.record.as_ref().and_then(|record| record.token.clone());
-        let choices = Choices { role: self.role(), agent: self.agent(), pod_network, token };
+        let renews_by_hand = self.options.renews_by_hand(self.record.as_ref());
+        let choices = Choices { role: self.role(), agent: self.agent(), pod_network, token, renews_by_hand };
         let setup = Setup::new(self.environment.clone(), plan, &self.options, choices);
         Ok(Found {
             kubeconfig,

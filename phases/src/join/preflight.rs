@@ -18,6 +18,7 @@ use crate::preflight::{BRIEFLY, Checks, machine, named_after, runtime};
 use crate::runner::Step;
 use crate::setup::agent::{DEFAULT_PORT, Instructions};
 use crate::setup::{Setup, certificates, control_plane, node, surroundings};
+use crate::suspicions;
 
 /// Seven certificates and three kubeconfigs.
 const CONTROL_PLANE_KEYS: usize = 10;
@@ -31,7 +32,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     // The host's own faults come first, so that none waits for a cluster that is not up yet.
     let socket = registration.cri_socket.clone().unwrap_or_default();
     machine::any_node(&mut checks, join.agent()).await?;
-    machine::agent_port(&mut checks, DEFAULT_PORT, join.record.is_some()).await;
+    machine::agent_ports(&mut checks, [DEFAULT_PORT], join.record.is_some()).await;
     machine::forwarding(&mut checks, addresses::default_address().await?);
     // Before containerd is started, and in a dry run too.
     if let Some(bundle) = &join.bundle {
@@ -51,8 +52,9 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     let is_control_plane = join.configuration.control_plane.is_some();
     step.note(format!("joining as {} with Kubernetes {}", plan.name, release.version));
     let instructions = Instructions::new(setup, &found.kubelet, step).await?;
-    machine::agent_port(&mut checks, instructions.port(), join.record.is_some()).await;
+    machine::agent_ports(&mut checks, instructions.ports(), join.record.is_some()).await;
     machine::forwarding(&mut checks, plan.cluster.networking.families());
+    checks.suspect(suspicions::of_server(&found.kubeconfig.cluster()?.server).await);
     other_clusters_files(join, found, &mut checks)?;
     if is_control_plane {
         certificates::prepare_keys(setup, CONTROL_PLANE_KEYS);

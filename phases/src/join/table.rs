@@ -30,7 +30,7 @@ pub const PHASES: &[Phase<Join>] = &[
     Phase::new("kubelet-start", "Configure and start the node agent", |join, step| {
         bootstrap::start(join, step).boxed_local()
     })
-    .flags(with_discovery!("cri-socket node-agent node-name patches")),
+    .flags(with_discovery!("auto-renew-certificates cri-socket node-agent node-name patches")),
     Phase::new("etcd-join", "Add a control plane's etcd member", |join, step| etcd::join(join, step).boxed_local())
         .flags("apiserver-advertise-address control-plane node-name patches"),
     Phase::new("kubelet-wait-bootstrap", "Wait for the node's certificate", |join, step| {

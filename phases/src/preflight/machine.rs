@@ -13,14 +13,21 @@ use nodectl_host::{addresses, cgroups, machine, ports};
 
 use super::{Checks, named_after};
 use crate::setup::Setup;
+use crate::suspicions;
 
 const MIN_KERNEL: (u32, u32) = (5, 8);
 const MIN_CPUS: usize = 2;
 const MIN_MEMORY_MIB: u64 = 1700;
 
 pub fn privileges(checks: &mut Checks) {
-    if !machine::is_root() {
-        checks.fail("IsPrivilegedUser", Fault::new("this must run as root").help("put sudo before the command"));
+    require_root().unwrap_or_else(|fault| checks.fail("IsPrivilegedUser", fault));
+}
+
+pub fn require_root() -> Result<(), Fault> {
+    if machine::is_root() {
+        Ok(())
+    } else {
+        Err(Fault::new("this must run as root").help("put sudo before the command"))
     }
 }
 
@@ -64,11 +71,11 @@ pub async fn any_node(checks: &mut Checks<'_>, agent: NodeAgent) -> Result<()> {
     Ok(())
 }
 
-/// The port of the node's API.
-pub async fn agent_port(checks: &mut Checks<'_>, number: u16, is_rerun: bool) {
-    let is_own = is_rerun && services::agent_is_running().await;
-    if !is_own {
-        port(checks, number, is_rerun.then_some("kubelet"));
+/// The ports that the node's agent listens on.
+pub async fn agent_ports(checks: &mut Checks<'_>, numbers: impl IntoIterator<Item = u16>, is_rerun: bool) {
+    let are_own = is_rerun && services::agent_is_running().await;
+    if !are_own {
+        numbers.into_iter().for_each(|number| port(checks, number, is_rerun.then_some("kubelet")));
     }
 }
 
@@ -130,11 +137,10 @@ async fn address(checks: &mut Checks<'_>, setup: &Setup) -> Result<()> {
     }
     if !addresses::all_addresses().await?.contains(&address) {
         let fault = Fault::new(format!("the advertise address {address} is on none of this host's interfaces"));
-        checks.warn(
-            "AdvertiseAddress",
-            fault.help("etcd cannot listen there; a shared address belongs in controlPlaneEndpoint"),
-        );
+        let help = "etcd cannot listen there; a shared address belongs in controlPlaneEndpoint";
+        checks.suspect([fault.help(help).about("AdvertiseAddress")]);
     }
+    checks.suspect(suspicions::of_control_plane(&setup.plan).await);
     Ok(())
 }
 

@@ -58,6 +58,22 @@ impl<'a> Checks<'a> {
         self.step.warn(fault.about(name));
     }
 
+    pub fn suspect(&self, faults: impl IntoIterator<Item = Fault>) {
+        faults.into_iter().for_each(|fault| self.step.suspect(fault));
+    }
+
+    /// Notes a fault that belongs to no check of preflight.
+    pub fn find(&mut self, fault: Fault) {
+        if !self.refused.contains(&fault) {
+            self.refused.push(fault);
+        }
+    }
+
+    /// The failures so far, for one who only looks.
+    pub fn into_faults(self) -> Vec<Fault> {
+        self.failed.into_iter().map(|(_, fault)| fault).chain(self.refused).collect()
+    }
+
     pub fn has_failed(&self) -> bool {
         !self.failed.is_empty() || !self.refused.is_empty()
     }

@@ -14,7 +14,7 @@ use nodectl_cluster::paths;
 use nodectl_cluster::plan::Plan;
 use nodectl_host::runtime::{Error, Runtime, Settings, ctr};
 use nodectl_host::{pod_network, services};
-use tokio::time::sleep;
+use tokio::time::{Instant, timeout};
 
 use super::{BRIEFLY, Checks};
 use crate::environment::Environment;
@@ -62,18 +62,17 @@ pub async fn check(
 ) -> Result<Option<Working>> {
     let step = checks.step;
     let examine = async {
-        let is_starting = start(environment, socket, step).await?;
-        Ok(Some(examine(socket, is_starting).await))
+        Ok(Some(match start(environment, socket, step).await {
+            Ok(is_starting) => examine(socket, is_starting).await,
+            Err(error) => Err(down(format!("{error:#}")).await),
+        }))
     };
     let outcome = environment.act(step, "check the container runtime and its images", examine).await?;
     Ok(outcome.and_then(|outcome| outcome.map_err(|fault| checks.fail("CRI", fault)).ok()))
 }
 
 pub async fn examine(socket: &RuntimeSocket, is_starting: bool) -> Result<Working, Fault> {
-    let unfit = |why: String| {
-        Fault::new(why).help("install containerd and let it start, or name another runtime with --cri-socket")
-    };
-    let runtime = Runtime::connect(&socket.to_string()).map_err(|error| unfit(error.to_string()))?;
+    let runtime = Runtime::connect(&socket.to_string()).map_err(|error| Fault::new(error.to_string()))?;
     let look = async || match runtime.conditions().await.map(|conditions| conditions.runtime_problem) {
         Ok(None) => Ok(Look::Done(runtime.settings().await?)),
         Ok(Some(why)) => Ok(Look::NotYet(format!("the container runtime is not ready: {why}"))),
@@ -81,12 +80,27 @@ pub async fn examine(socket: &RuntimeSocket, is_starting: bool) -> Result<Workin
             let help = "take \"cri\" out of disabled_plugins in /etc/containerd/config.toml, and restart containerd";
             Err(Fault::new(format!("the runtime at {socket} does not speak CRI v1")).help(help).into())
         }
-        Err(error @ Error::Unreachable { .. }) if !is_starting => Err(unfit(error.to_string()).into()),
+        Err(error @ Error::Unreachable { .. }) if !is_starting => Err(down(error.to_string()).await.into()),
         Err(error) => Ok(Look::NotYet(error.to_string())),
     };
-    let settings =
-        until(ANSWER_LIMIT, look).await.map_err(|error| Fault::from_text(&error.to_string()))?.map_err(unfit)?;
-    Ok(Working { runtime, settings })
+    match until(ANSWER_LIMIT, look).await.map_err(|error| Fault::from_text(&error.to_string()))? {
+        Ok(settings) => Ok(Working { runtime, settings }),
+        Err(why) => Err(down(why).await),
+    }
+}
+
+/// A runtime that does not work, with what containerd last said.
+pub async fn down(why: String) -> Fault {
+    let help = "install containerd and see that it starts, or name another runtime with --cri-socket";
+    Fault::new(why).evidence(services::containerd_log_tail(3).await).help(help)
+}
+
+pub async fn no_sandbox(runtime: &Runtime, why: String) -> Fault {
+    let image = runtime.settings().await.ok().and_then(|settings| settings.sandbox_image);
+    let image = image.map_or("its sandbox image".into(), |image| format!("the sandbox image {image}"));
+    Fault::new("the runtime cannot start any pod")
+        .evidence(vec![why])
+        .help(format!("see that this host has {image}, that its program runs here, and that runc is installed"))
 }
 
 impl Working {
@@ -94,7 +108,8 @@ impl Working {
     pub fn check_pod_network(&self, checks: &mut Checks) {
         let directories = self.settings.cni_bin_dirs.clone().unwrap_or_else(|| vec![paths::CNI_BIN_DIR.into()]);
         for missing in pod_network::missing_requirements(&directories) {
-            checks.fail("PodNetwork", Fault::new(missing));
+            let (what, fix) = missing.rsplit_once(": ").unwrap_or((&missing, "install it"));
+            checks.fail("PodNetwork", Fault::new(what).help(fix));
         }
     }
 
@@ -149,18 +164,19 @@ impl Working {
                 .for_each(|image| checks.warn("ImagePull", Fault::new(format!("{image} is not on this host"))));
             return Ok(());
         }
-        let pull = async |image| {
-            step.waiting(format!("pulling {image}"));
-            (image, self.runtime.pull_image(image).await)
-        };
+        let pull =
+            async |image| (image, step.during(&format!("pulling {image}"), self.runtime.pull_image(image)).await);
         let at_once = if registration.image_pull_serial { 1 } else { images.len().max(1) };
-        let patience = if checks.has_failed() { BRIEFLY } else { Duration::MAX };
-        let mut pulls =
-            pin!(stream::iter(wanted).map(|image| pull(image.as_str())).buffered(at_once).take_until(sleep(patience)));
-        while let Some((image, pulled)) = pulls.next().await {
-            match pulled {
-                Ok(()) => step.note(format!("pulled {image}")),
-                Err(error) => checks.fail("ImagePull", unpullable(image, &error)),
+        let mut pulls = pin!(stream::iter(wanted).map(|image| pull(image.as_str())).buffered(at_once));
+        let mut deadline = None;
+        loop {
+            // Each of the others may take as long to fail.
+            deadline = deadline.or(checks.has_failed().then(|| Instant::now() + BRIEFLY));
+            let left = deadline.map_or(Duration::MAX, |deadline| deadline - Instant::now());
+            match timeout(left, pulls.next()).await {
+                Ok(Some((image, Ok(())))) => step.note(format!("pulled {image}")),
+                Ok(Some((image, Err(error)))) => checks.fail("ImagePull", unpullable(image, &error)),
+                Ok(None) | Err(_) => break,
             }
         }
         Ok(())

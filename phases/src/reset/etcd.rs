@@ -14,13 +14,14 @@ use nodectl_host::runtime::{Runtime, labels};
 
 use super::Reset;
 use crate::clients::etcd::{self, Etcd};
+use crate::etcd::attempt_removal;
 use crate::preflight::runtime::answers;
 use crate::runner::Step;
 use crate::waiting::{Look, until};
 
 const API_PATIENCE: Duration = Duration::seconds(3);
 const DATA_IS_KEPT: &str = "its data is kept, as the other members may need it for a quorum; \
-                            run `etcdctl member remove` on one of them, and `nodectl reset` again to delete it";
+                            run `nodectl etcd remove-member` on one of them, and `nodectl reset` again to delete it";
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let (environment, files) = (&reset.environment, &reset.environment.files);
@@ -32,7 +33,9 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
             let fault = Fault::new(format!("cannot take this node's member out of etcd: {error:#}"));
             match has_peers.get() {
                 true => departure = Err(fault.help(DATA_IS_KEPT)),
-                false => step.warn(fault.help("if there are other control planes, run `etcdctl member remove` on one")),
+                false => {
+                    step.warn(fault.help("if there are other control planes, run `nodectl etcd remove-member` on one"))
+                }
             }
         }
         etcd_data::retire_manifest(files)?;
@@ -75,12 +78,8 @@ async fn leave(reset: &Reset, manifest: &[u8], has_peers: &Cell<bool>, step: &St
     // A member that removes itself may stop before it has answered.
     let etcd = connect(&others.into_iter().flat_map(|member| member.client_urls).collect::<Vec<_>>())?;
     let attempt = async || {
-        let Err(error) = etcd.remove(own.id).await else { return Ok(Look::Done(())) };
-        if etcd.members().await.is_ok_and(|members| members.iter().all(|member| member.id != own.id)) {
-            return Ok(Look::Done(()));
-        }
-        step.waiting(format!("waiting to leave etcd: {error}"));
-        Ok(Look::NotYet(error.to_string()))
+        let waiting = |why: &String| step.waiting(format!("waiting to leave etcd: {why}"));
+        Ok(attempt_removal(&etcd, own.id).await.inspect_err(waiting).map_or_else(Look::NotYet, Look::Done))
     };
     until(reset.configuration.timeouts.etcd_api_call, attempt).await?.map_err(anyhow::Error::msg)?;
     step.note(format!("{} is no longer a member of etcd", own.name));

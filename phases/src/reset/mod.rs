@@ -44,6 +44,7 @@ impl Workflow for Reset {
         let (configuration, options) = (request.configuration.reset, request.options);
         let environment = Environment::new(&options);
         environment.permit("stop services, remove containers or unmount volumes")?;
+        environment.lock().await?;
         let socket = configuration.cri_socket.clone().or_else(|| surroundings::socket_in_use(&environment));
         Ok(Self { socket: surroundings::runtime_socket(&environment, socket)?, environment, configuration, options })
     }

@@ -1,9 +1,11 @@
 //! How a running phase speaks to the operator.
 
+use std::pin::pin;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use nodectl_cluster::fault::Fault;
+use tokio::time::timeout;
 
 #[derive(Debug)]
 pub enum Event {
@@ -13,6 +15,8 @@ pub enum Event {
     /// Something that the operator should read even though all is well.
     Notice(String),
     Warning(Fault),
+    /// What may be a fault, or may yet mend itself. It is told at once, and again if the command fails.
+    Suspicion(Fault),
     /// What is being waited for, until the next event.
     Waiting(String),
     /// The phase goes on to read the answer from standard input.
@@ -58,8 +62,24 @@ impl Step {
         self.send(Event::Warning(fault));
     }
 
+    pub fn suspect(&self, fault: Fault) {
+        self.send(Event::Suspicion(fault));
+    }
+
     pub fn waiting(&self, text: impl Into<String>) {
         self.send(Event::Waiting(text.into()));
+    }
+
+    /// Shows for how long `work` has been going on.
+    pub async fn during<T>(&self, text: &str, work: impl Future<Output = T>) -> T {
+        let (began, mut work) = (Instant::now(), pin!(work));
+        self.waiting(text);
+        loop {
+            match timeout(Duration::from_secs(1), &mut work).await {
+                Ok(outcome) => return outcome,
+                Err(_) => self.waiting(format!("{text}, for {} s", began.elapsed().as_secs())),
+            }
+        }
     }
 
     pub fn ask(&self, text: impl Into<String>) {

@@ -1,6 +1,7 @@
 //! The phase that configures and starts the node's agent: nodectl's own, or the stock kubelet.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
 use anyhow::Result;
 use nodectl_cluster::config::Arguments;
@@ -8,11 +9,14 @@ use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::kubelet::{self, Finding, Severity, flags_file};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::{node_setup, paths, yaml};
+use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable::{PRIVATE, PUBLIC};
 use nodectl_host::files::Files;
 use nodectl_host::health::Prober;
+use nodectl_host::runtime::Runtime;
 use nodectl_host::services::{self, KubeletState};
 use serde_json::Value;
+use tokio::time::sleep;
 
 use super::Setup;
 use crate::preflight::runtime;
@@ -81,6 +85,10 @@ impl Instructions {
         Ok(has_changed)
     }
 
+    pub fn ports(&self) -> impl Iterator<Item = u16> {
+        [self.port()].into_iter().chain(health_address(&self.configuration).map(|address| address.port()))
+    }
+
     /// The port of the node's API.
     pub fn port(&self) -> u16 {
         let configured = self.configuration["port"].as_u64().and_then(|port| port.try_into().ok());
@@ -103,10 +111,18 @@ pub async fn start(setup: &Setup, shared: &Value, has_new_credentials: bool, ste
     setup.remember(step).await?;
     let has_changed =
         instructions.write(files, step)? || has_new_credentials || files.read(paths::NODE_RECORD)? != before;
-    environment.act(step, "start the node agent", launch(setup, has_changed, step)).await
+    let start = async {
+        let socket = setup.plan.runtime_socket();
+        runtime::start(environment, &socket, step).await?;
+        // What made a component crash may have been mended outside its manifest, and its back-off lasts minutes.
+        let plane = ControlPlane { runtime: Runtime::connect(&socket.to_string())?, node: setup.plan.name.clone() };
+        let had_crashes = before.is_some() && plane.forget_crashes().await.unwrap_or(false);
+        launch(choices.agent, has_changed || had_crashes, step).await
+    };
+    environment.act(step, "start the node agent", start).await
 }
 
-async fn sideline_kubelet(step: &Step) -> Result<()> {
+pub async fn sideline_kubelet(step: &Step) -> Result<()> {
     match services::kubelet_state().await? {
         KubeletState::Absent | KubeletState::Masked => {}
         KubeletState::Idle => {
@@ -123,9 +139,8 @@ async fn sideline_kubelet(step: &Step) -> Result<()> {
     Ok(())
 }
 
-async fn launch(setup: &Setup, has_changed: bool, step: &Step) -> Result<()> {
-    runtime::start(&setup.environment, &setup.plan.runtime_socket(), step).await?;
-    let is_beside_kubelet = setup.choices.agent == NodeAgent::Kubelet;
+pub async fn launch(agent: NodeAgent, has_changed: bool, step: &Step) -> Result<()> {
+    let is_beside_kubelet = agent == NodeAgent::Kubelet;
     let was_running = services::agent_is_running().await;
     services::start_agent(is_beside_kubelet).await?;
     if was_running && has_changed {
@@ -139,24 +154,42 @@ async fn launch(setup: &Setup, has_changed: bool, step: &Step) -> Result<()> {
     Ok(())
 }
 
-pub async fn wait_until_healthy(setup: &Setup, step: &Step) -> Result<()> {
-    let configuration = setup.environment.files.read(paths::KUBELET_CONFIG)?.unwrap_or_default();
-    let configuration: Value = yaml::from_str(&yaml::decode(&configuration)?).unwrap_or_default();
+/// Where the agent that has this configuration says how it is, if anywhere.
+fn health_address(configuration: &Value) -> Option<SocketAddr> {
     let address = configuration["healthzBindAddress"].as_str().and_then(|address| address.parse::<IpAddr>().ok());
     let port = configuration["healthzPort"].as_u64().and_then(|port| port.try_into().ok()).unwrap_or(10248);
-    if port == 0 {
-        return Ok(());
-    }
-    let url = format!("http://{}/healthz", SocketAddr::new(address.unwrap_or(Ipv4Addr::LOCALHOST.into()), port));
-    step.waiting(format!("waiting for the node agent at {url}"));
-    let (prober, limit) = (Prober::new()?, setup.timeouts.kubelet_health_check);
+    (port != 0).then(|| SocketAddr::new(address.unwrap_or(Ipv4Addr::LOCALHOST.into()), port))
+}
+
+pub fn health_url(files: &Files) -> Result<Option<String>> {
+    let configuration = yaml::from_bytes(&files.read(paths::KUBELET_CONFIG)?.unwrap_or_default()).unwrap_or_default();
+    Ok(health_address(&configuration).map(|address| format!("http://{address}/healthz")))
+}
+
+pub async fn wait_until_healthy(setup: &Setup, step: &Step) -> Result<()> {
+    let Some(url) = health_url(&setup.environment.files)? else { return Ok(()) };
+    let (prober, limit, agent) = (Prober::new()?, setup.timeouts.kubelet_health_check, setup.choices.agent);
     let look = async || Ok(prober.problem(&url).await.map_or(Look::Done(()), Look::NotYet));
-    match until(limit, look).await? {
-        Ok(()) => Ok(()),
-        Err(why) => {
-            Err(blame(setup.choices.agent, format!("the node agent is not healthy after {limit}: {why}")).await.into())
-        }
-    }
+    let waiting = format!("waiting for the node agent at {url}");
+    let message = tokio::select! {
+        outcome = step.during(&waiting, until(limit, look)) => match outcome? {
+            Ok(()) => return Ok(()),
+            Err(why) => format!("the node agent is not healthy after {limit}: {why}"),
+        },
+        () = keeps_exiting(agent) => "the node agent keeps exiting".into(),
+    };
+    Err(blame(agent, message).await.into())
+}
+
+/// Ends once the agent has exited, and has then had the time to come up.
+async fn keeps_exiting(agent: NodeAgent) {
+    let mark = async || {
+        sleep(Duration::from_secs(1)).await;
+        services::exit_mark(agent).await
+    };
+    let before = mark().await;
+    while mark().await <= before {}
+    sleep(Duration::from_secs(5)).await;
 }
 
 /// A fault that the agent's log may explain.
@@ -165,6 +198,8 @@ pub async fn blame(agent: NodeAgent, message: String) -> Fault {
         NodeAgent::Embedded => Fault::new(message)
             .evidence(services::agent_log_tail(8).await)
             .help("mend what the agent's log says, and run the same command again"),
-        NodeAgent::Kubelet => Fault::new(message).help("`journalctl -u kubelet` may say why"),
+        NodeAgent::Kubelet => Fault::new(message)
+            .evidence(services::kubelet_log_tail(3).await)
+            .help("`journalctl -u kubelet` may say more"),
     }
 }

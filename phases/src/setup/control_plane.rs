@@ -1,7 +1,6 @@
 //! The phases that write a control plane's static pods and wait for them.
 
 use anyhow::Result;
-use jiff::Timestamp;
 use nodectl_cluster::config::FeatureGate;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::manifests::etcd::Peer;
@@ -9,14 +8,10 @@ use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
 use nodectl_cluster::upgrade::Installed;
 use nodectl_host::durable::PRIVATE;
-use nodectl_host::health::{self, Exit, Prober};
-use nodectl_host::runtime::Runtime;
-use nodectl_host::services;
-use tokio::time::Instant;
 
 use super::Setup;
+use super::watch::Watch;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
 
 /// Finds, before any is written, the manifests that their patches would break.
 pub async fn rehearse_manifests(setup: &Setup, step: &Step) -> Result<()> {
@@ -70,78 +65,18 @@ pub async fn write_manifest(setup: &Setup, component: Component, etcd_peers: &[P
     Ok(())
 }
 
-/// Each component is waited for after those that it needs, so that the one at fault is the one named.
 pub async fn wait(setup: &Setup, step: &Step) -> Result<()> {
     let for_all = setup.plan.cluster.is_enabled(FeatureGate::WaitForAllControlPlaneComponents);
     let wait = async {
+        let (watch, mut awaited) = (Watch::of(setup)?, Vec::new());
         super::agent::wait_until_healthy(setup, step).await?;
-        let deadline = Instant::now() + setup.timeouts.control_plane_component_health_check.0;
-        let watch = Watch::new(setup)?;
-        for component in setup.components().filter(|&component| for_all || component == Component::ApiServer) {
-            watch.until_healthy(component, deadline, step).await?;
+        for component in setup.components() {
+            watch.stop_if_outdated(component, step).await?;
+            if for_all || component == Component::ApiServer {
+                awaited.push((component, setup.health(component, step).await?.url()));
+            }
         }
-        Ok(())
+        watch.until_healthy(&awaited, setup.timeouts.control_plane_component_health_check, step).await
     };
     setup.environment.act(step, "wait for the control plane", wait).await
-}
-
-/// Keeps an eye on this node's static pods.
-pub struct Watch<'a> {
-    setup: &'a Setup,
-    prober: Prober,
-    runtime: Runtime,
-    /// An exit before this may be one that the operator has since mended.
-    since: Timestamp,
-}
-
-impl<'a> Watch<'a> {
-    pub fn new(setup: &'a Setup) -> Result<Self> {
-        let runtime = Runtime::connect(&setup.plan.runtime_socket().to_string())?;
-        Ok(Self { setup, prober: Prober::new()?, runtime, since: Timestamp::now() })
-    }
-
-    /// Fails if the component has exited more than once.
-    pub async fn rule_out_crash(&self, component: Component) -> Result<(), Fault> {
-        match self.last_exit(component).await {
-            Some(exit) if exit.tries > 1 && exit.at > self.since => Err(keeps_exiting(component, exit)),
-            _ => Ok(()),
-        }
-    }
-
-    async fn until_healthy(&self, component: Component, deadline: Instant, step: &Step) -> Result<()> {
-        let url = self.setup.health(component, step).await?.url();
-        step.waiting(format!("waiting for {component} at {url}"));
-        let look = async || {
-            let Some(problem) = self.prober.problem(&url).await else { return Ok(Look::Done(())) };
-            self.rule_out_crash(component).await?;
-            Ok(Look::NotYet(problem))
-        };
-        let Err(problem) = until(deadline - Instant::now(), look).await? else {
-            step.note(format!("{component} is healthy"));
-            return Ok(());
-        };
-        if let Some(exit) = self.last_exit(component).await {
-            return Err(keeps_exiting(component, exit).into());
-        }
-        let limit = self.setup.timeouts.control_plane_component_health_check;
-        let help = format!(
-            "read its log under {}; on a slow host, raise timeouts.controlPlaneComponentHealthCheck",
-            paths::POD_LOGS_DIR
-        );
-        let fault = Fault::new(format!("{component} is not healthy after {limit}: {url}: {problem}"));
-        Err(fault.evidence(services::agent_log_tail(5).await).help(help).into())
-    }
-
-    async fn last_exit(&self, component: Component) -> Option<Exit> {
-        health::last_exit(&self.runtime, &format!("{component}-{}", self.setup.plan.name), component.name()).await
-    }
-}
-
-fn keeps_exiting(component: Component, exit: Exit) -> Fault {
-    Fault::new(format!("{component} keeps exiting (code {}, {} tries)", exit.code, exit.tries))
-        .evidence(exit.last_words)
-        .help(format!(
-            "correct {} in the configuration, or its patches, and run the same command again",
-            component.section()
-        ))
 }

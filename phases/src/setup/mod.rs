@@ -6,6 +6,7 @@ pub mod control_plane;
 pub mod node;
 pub mod stored;
 pub mod surroundings;
+pub mod watch;
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -55,6 +56,7 @@ pub struct Choices {
     pub agent: NodeAgent,
     pub pod_network: PodNetwork,
     pub token: Option<BootstrapToken>,
+    pub renews_by_hand: bool,
 }
 
 impl Setup {
@@ -131,10 +133,17 @@ impl Setup {
 
     /// Writes down what was settled.
     pub async fn remember(&self, step: &Step) -> Result<()> {
-        let Choices { role, agent: node_agent, pod_network, token } = self.choices.clone();
+        let Choices { role, agent: node_agent, pod_network, token, renews_by_hand } = self.choices.clone();
         let kubernetes_version = self.release(step).await?.version.clone();
-        let record =
-            NodeRecord { name: self.plan.name.clone(), role, node_agent, kubernetes_version, pod_network, token };
+        let record = NodeRecord {
+            name: self.plan.name.clone(),
+            role,
+            node_agent,
+            kubernetes_version,
+            pod_network,
+            token,
+            renews_by_hand,
+        };
         self.environment.files.write(paths::NODE_RECORD, record.to_json(), PRIVATE).map(drop)
     }
 }

@@ -69,7 +69,7 @@ pub fn is_ready(node: &Node) -> bool {
     ready_condition(node).is_some_and(|condition| condition.status == "True")
 }
 
-fn why_not_ready(node: &Node) -> Option<String> {
+pub fn why_not_ready(node: &Node) -> Option<String> {
     if !is_ready(node) {
         return Some(
             ready_condition(node).and_then(|condition| condition.message.clone()).unwrap_or("it has no status".into()),

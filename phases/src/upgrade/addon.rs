@@ -9,7 +9,8 @@ use nodectl_cluster::stored;
 use nodectl_cluster::upgrade::{Installed, Inventory, some_of};
 use serde_json::json;
 
-use super::{Found, Upgrade, local, survey};
+use super::{Found, Upgrade, survey};
+use crate::local;
 use crate::runner::Step;
 
 pub async fn coredns(upgrade: &Upgrade, step: &Step) -> Result<()> {

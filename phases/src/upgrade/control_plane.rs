@@ -6,7 +6,8 @@ use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::pki::{Identity, Issued, Leaf};
 use nodectl_cluster::upgrade::{EtcdCourse, Installed};
 
-use super::{Found, Upgrade, backup, etcd, local, preflight, survey, swap};
+use super::{Found, Upgrade, backup, etcd, preflight, survey, swap};
+use crate::local;
 use crate::preflight::Checks;
 use crate::runner::Step;
 use crate::waiting::{Look, until};

@@ -1,6 +1,7 @@
 //! `upgrade diff`: how an upgrade would change this node's manifests.
 
 use anyhow::Result;
+use nodectl_cluster::redaction::without_passwords;
 use similar::TextDiff;
 
 use super::control_plane::{self, Replacement};
@@ -22,5 +23,5 @@ pub async fn run(request: Request, step: &Step) -> Result<String> {
         diffs +=
             &diff.unified_diff().context_radius(radius).header(&component.manifest_path(), "new manifest").to_string();
     }
-    Ok(diffs)
+    Ok(without_passwords(&diffs))
 }

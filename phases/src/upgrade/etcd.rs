@@ -9,9 +9,10 @@ use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
 use nodectl_host::{machine, mounts};
 
+use super::Found;
 use super::control_plane::Replacement;
-use super::{Found, local};
 use crate::clients::etcd::{self, Etcd, Member};
+use crate::local;
 use crate::preflight::Checks;
 use crate::runner::Step;
 use crate::waiting::{Look, until};

@@ -5,7 +5,6 @@ mod backup;
 mod control_plane;
 pub mod diff;
 mod etcd;
-mod local;
 mod node_agent;
 pub mod plan;
 mod post_upgrade;
@@ -28,15 +27,14 @@ use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::Role;
 use nodectl_cluster::upgrade::{Inventory, Target};
 use nodectl_cluster::version::VersionRequest;
-use nodectl_host::lock::Lock;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use self::local::Local;
 use self::settings::{Command, Settings};
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
 use crate::environment::Environment;
+use crate::local::Local;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
 use crate::setup::stored::Stored;
@@ -61,9 +59,10 @@ macro_rules! workflow {
             }
 
             async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self> {
-                let mut upgrade = Upgrade::new(request, Command::$name, step)?;
+                let upgrade = Upgrade::new(request, Command::$name, step)?;
                 upgrade.admit(selection, step)?;
-                upgrade.lock = (!upgrade.options.dry_run).then(Lock::take).transpose()?;
+                // A second run would take the first one's way back for that of an interrupted run.
+                upgrade.environment.lock().await?;
                 Ok(Self(upgrade))
             }
 
@@ -102,8 +101,6 @@ struct Upgrade {
     bundle: Option<Rc<Bundle>>,
     /// Asked for only when it is needed: an interrupted run may have left the API server down.
     cluster: OnceCell<Found>,
-    /// A second run would take the first one's way back for that of an interrupted run.
-    lock: Option<Lock>,
     /// What is left for the operator to do.
     next_steps: RefCell<Vec<String>>,
 }
@@ -131,7 +128,6 @@ impl Upgrade {
             patches: read_patches(&environment.files, &settings.patches, step)?,
             bundle: Bundle::requested(&environment.files, &request.options)?,
             cluster: OnceCell::new(),
-            lock: None,
             next_steps: RefCell::default(),
             options: request.options,
             environment,
@@ -204,6 +200,7 @@ impl Upgrade {
             agent: local.agent(),
             pod_network: record.map(|record| record.pod_network).unwrap_or_default(),
             token: record.and_then(|record| record.token.clone()),
+            renews_by_hand: record.is_some_and(|record| record.renews_by_hand),
         };
         let setup = Setup::new(environment.clone(), plan, &self.options, choices)
             .with(settings.timeouts, self.patches.clone())

@@ -14,10 +14,11 @@ use nodectl_host::runtime::Runtime;
 use serde_json::Value;
 
 use super::settings::{Command, Settings};
-use super::{bundled_target, local, survey};
+use super::{bundled_target, survey};
 use crate::bundle::Bundle;
 use crate::clients::versions::VersionSources;
 use crate::environment::Environment;
+use crate::local;
 use crate::preflight::is_ignored;
 use crate::request::Request;
 use crate::runner::Step;

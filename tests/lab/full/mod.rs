@@ -1,11 +1,19 @@
 //! The long tests, which `scripts/test --full` adds.
 
+mod beside_kubelet;
+mod causes;
 mod csi;
+mod doctor;
+mod etcd;
 mod faults;
+mod interruptions;
 mod mixing;
 mod node_settings;
 mod pressure;
+mod renewal;
 mod rotation;
+mod secrets;
+mod suspicions;
 mod upgrade_from_kubeadm;
 mod upgrade_kills;
 mod upgrade_plan;

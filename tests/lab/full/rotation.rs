@@ -5,10 +5,10 @@ use jiff::Timestamp;
 use crate::credentials::{CLIENT, CURRENT, give_token, requesters, requests};
 use crate::harness::{Cluster, Host, Lab, Pod, Trait, eventually, is_ready};
 
-/// When the node's present certificate begins and ends.
-fn validity(host: &Host) -> [Timestamp; 2] {
+/// When the certificate that the command `pem` prints begins and ends.
+pub fn validity(host: &Host, pem: &str) -> [Timestamp; 2] {
     ["startdate", "enddate"].map(|date| {
-        let seconds = host.sh(&format!("date +%s -d \"$(openssl x509 -in {CURRENT} -noout -{date} | cut -d= -f2)\""));
+        let seconds = host.sh(&format!("date +%s -d \"$({pem} | openssl x509 -noout -{date} | cut -d= -f2)\""));
         Timestamp::from_second(seconds.parse().expect("a number")).expect("a time")
     })
 }
@@ -29,7 +29,8 @@ fn a_node_outlives_its_certificates_unless_it_is_told_not_to_rotate() {
     once.write("/root/patches/kubeletconfiguration.yaml", "rotateCertificates: false");
     once.sh(&format!("{} --patches /root/patches", cluster.join_command()));
     cluster.join(&rotating);
-    let ([start, end], first_file) = (validity(&rotating), rotating.sh(&format!("realpath {CURRENT}")));
+    let ([start, end], first_file) =
+        (validity(&rotating, &format!("cat {CURRENT}")), rotating.sh(&format!("realpath {CURRENT}")));
     for host in [&rotating, &once, &asleep] {
         give_token(&cluster, host);
     }

@@ -27,6 +27,11 @@ impl Cluster {
         self.control.sh("nodectl token create --print-join-command")
     }
 
+    pub fn control_plane_join_command(&self) -> String {
+        let key = self.control.sh("set -o pipefail; nodectl init phase upload-certs --upload-certs | tail -1");
+        self.control.sh(&format!("nodectl token create --print-join-command --certificate-key {key}"))
+    }
+
     #[track_caller]
     pub fn join(&self, worker: &Host) {
         worker.sh(&self.join_command());

@@ -141,6 +141,7 @@ fn each_tool_reads_and_renews_the_others_certificates() {
 }
 
 fn compare_expiration(host: &Host, label: &str, flags: &str, comparison: &mut Comparison) {
+    const OWN: &str = "kubelet.conf";
     for format in ["text", "json", "yaml"] {
         let reports = both(|tool| {
             let outcome = host.run(&format!("cd /root; {tool} certs check-expiration {flags} -o {format}"));
@@ -151,9 +152,16 @@ fn compare_expiration(host: &Host, label: &str, flags: &str, comparison: &mut Co
                 }
                 None => format!("{line}\n"),
             };
+            // Only nodectl lists the node's own certificate.
             let report = match format {
-                "text" => outcome.stdout.split_whitespace().collect(),
-                _ => meaning::of_text(&outcome.stdout.lines().map(timeless).collect::<String>()),
+                "text" => {
+                    outcome.stdout.lines().filter(|row| !row.contains(OWN)).flat_map(str::split_whitespace).collect()
+                }
+                _ => {
+                    let mut report = meaning::of_text(&outcome.stdout.lines().map(timeless).collect::<String>());
+                    report["certificates"].as_array_mut().expect("a list").retain(|entry| entry["name"] != OWN);
+                    report
+                }
             };
             json!({"code": outcome.code, "report": report})
         });

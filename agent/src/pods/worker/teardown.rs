@@ -16,9 +16,9 @@ use crate::{Agent, containers, csi, logs, volumes};
 pub async fn release_volumes(agent: &Agent, pod: &Pod) {
     let attempt = || async {
         discard(volumes::sub_paths_directory(pod)).await?;
-        // These first, so that an eviction frees the disk while a driver is away.
+        // These first, so that an eviction frees the disk while a driver is away. The last step tells what is left.
         for kind in names_in(&volumes::directory(pod))?.into_iter().filter(|kind| kind != csi::PLUGIN) {
-            discard(volumes::directory(pod).join(kind)).await?;
+            discard(volumes::directory(pod).join(kind)).await.ok();
         }
         Box::pin(csi::unpublish_all(agent, pod)).await?;
         discard(volumes::directory(pod)).await

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use axum::extract::State;
 use axum::response::IntoResponse;
+use jiff::Timestamp;
 use nodectl_host::runtime::cri::{ContainerState, PodSandboxState};
 use procfs::WithCurrentSystemInfo;
 use procfs::process::Process;
@@ -14,10 +15,10 @@ use tracing::warn;
 
 use super::Traffic;
 use super::page::Page;
-use crate::Agent;
 use crate::configuration::Status;
 use crate::pods::Origin;
 use crate::stats::{Stats, own_process};
+use crate::{Agent, renewal};
 
 pub async fn of_agent(
     State((agent, stats, traffic)): State<(Arc<Agent>, Arc<Stats>, Arc<Traffic>)>,
@@ -27,7 +28,12 @@ pub async fn of_agent(
     add_node(&mut page, &agent);
     add_configuration(&mut page, &agent.configuration.borrow());
     // With the runtime down, the rest is of all the more interest.
-    let outcomes = [add_process(&mut page), add_running(&mut page, &agent).await, add_disks(&mut page, &stats).await];
+    let outcomes = [
+        add_process(&mut page),
+        add_certificates(&mut page, &agent),
+        add_running(&mut page, &agent).await,
+        add_disks(&mut page, &stats).await,
+    ];
     for error in outcomes.into_iter().filter_map(Result::err) {
         warn!("some metrics are missing: {error:#}");
     }
@@ -68,6 +74,16 @@ fn add_configuration(page: &mut Page, status: &Status) {
         page.add(name, help, &[("checksum", checksum.as_deref().unwrap_or_default())], checksum.is_some().into());
     }
     page.add("node_config_error", "Whether the assigned configuration is refused", &[], status.error.is_some().into());
+}
+
+fn add_certificates(page: &mut Page, agent: &Agent) -> Result<()> {
+    for life in renewal::lives(&agent.name)? {
+        let (labels, is_overdue) = ([("name", &*life.name)], life.due < Timestamp::now());
+        let expiry = life.expires.as_second() as f64;
+        page.add("nodectl_certificate_expiration_timestamp_seconds", "When it expires, in Unix time", &labels, expiry);
+        page.add("nodectl_certificate_overdue", "Whether it should have been renewed", &labels, is_overdue.into());
+    }
+    Ok(())
 }
 
 fn add_process(page: &mut Page) -> Result<()> {

@@ -6,16 +6,17 @@ use anyhow::{Context, Result};
 use nodectl_cluster::config::{ApiEndpoint, Argument, Arguments, RuntimeSocket};
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubelet::flags_file;
-use nodectl_cluster::manifests::{Component, Manifest};
+use nodectl_cluster::manifests::Component;
 use nodectl_cluster::names::NodeName;
 use nodectl_cluster::pki::Certificate;
 use nodectl_cluster::record::{NodeAgent, NodeRecord};
 use nodectl_cluster::releases::Release;
 use nodectl_cluster::{paths, yaml};
+pub use nodectl_host::control_plane::manifest;
 use nodectl_host::files::Files;
-use nodectl_host::machine;
 
 use crate::environment::Environment;
+use crate::preflight::machine;
 use crate::setup::surroundings;
 
 const SOCKET_FLAG: &str = "container-runtime-endpoint";
@@ -37,8 +38,8 @@ impl Local {
             let fault = Fault::new(format!("this host is not a node: it has no {}", paths::KUBELET_KUBECONFIG));
             return Err(fault.help("run this on a node that `init` or `join` has set up").into());
         }
-        if environment.is_this_machine() && !machine::is_root() {
-            return Err(Fault::new("this must run as root").help("put sudo before the command").into());
+        if environment.is_this_machine() {
+            machine::require_root()?;
         }
         let record = environment.record()?;
         let flags = flags(files)?;
@@ -79,11 +80,6 @@ impl Local {
     }
 }
 
-pub fn manifest(files: &Files, component: Component) -> Result<Option<Manifest>> {
-    let path = component.manifest_path();
-    Ok(files.read(&path)?.map(|bytes| Manifest::parse(&bytes)).transpose().map_err(|fault| fault.at(path))?)
-}
-
 /// The runtime that the node's agent uses. A flag wins over its configuration.
 pub fn socket(environment: &Environment) -> Result<RuntimeSocket> {
     let flagged = flags(&environment.files)?.get(SOCKET_FLAG).and_then(|socket| socket.parse().ok());
@@ -98,7 +94,7 @@ fn flags(files: &Files) -> Result<Arguments> {
 }
 
 /// The name in the node's certificate, which is the one that the cluster knows it by.
-fn certified_name(environment: &Environment) -> Result<NodeName> {
+pub fn certified_name(environment: &Environment) -> Result<NodeName> {
     let kubeconfig = environment.kubeconfig(Path::new(paths::KUBELET_KUBECONFIG))?;
     let nameless = || format!("{} has no node's certificate to take this node's name from", paths::KUBELET_KUBECONFIG);
     let pem = kubeconfig.user().and_then(|user| user.client_certificate_data.as_ref()).with_context(nameless)?;

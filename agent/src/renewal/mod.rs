@@ -1,0 +1,162 @@
+//! Keeps a control plane's certificates from running out, and warns of those that it may not renew.
+
+mod turn;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use nodectl_cluster::manifests::Component;
+use nodectl_cluster::names::NodeName;
+use nodectl_cluster::paths;
+use nodectl_cluster::pki::{Identity, Issued};
+use nodectl_cluster::record::NodeRecord;
+use nodectl_host::control_plane::{self, ControlPlane};
+use nodectl_host::files::Files;
+use nodectl_host::health::Prober;
+use nodectl_host::lock::Lock;
+use nodectl_host::pki::{Installed, Life};
+use nodectl_host::runtime::cri::Container;
+use nodectl_host::services;
+use tokio::time::{Instant, sleep, timeout};
+use tracing::{info, warn};
+
+use self::turn::Turn;
+use crate::api::Events;
+use crate::node;
+use crate::patience::Patience;
+
+/// How soon a clock that jumped, or a kubeconfig that somebody else replaced, is noticed.
+const REREAD: Duration = Duration::from_secs(60);
+const RETRY: Duration = Duration::from_secs(5);
+/// The cluster keeps an event for an hour.
+const REMIND_AFTER: Duration = Duration::from_secs(50 * 60);
+const RESTART_LIMIT: Duration = Duration::from_secs(4 * 60);
+
+pub struct Renewal {
+    pub control_plane: ControlPlane,
+    pub events: Events,
+    pub is_beside_kubelet: bool,
+}
+
+impl Renewal {
+    pub async fn run(self) {
+        let (mut patience, mut reminded) = (Patience::new("cannot renew the certificates"), BTreeMap::new());
+        loop {
+            let pause = match self.converge().await {
+                Ok(pause) => {
+                    patience.reset();
+                    pause
+                }
+                Err(error) => patience.failed(&error).max(RETRY),
+            };
+            self.remind(&mut reminded);
+            sleep(pause).await;
+        }
+    }
+
+    /// Takes the next step, and says how long nothing more needs doing.
+    async fn converge(&self) -> Result<Duration> {
+        let (mut lives, now) = (lives(&self.control_plane.node)?, Timestamp::now());
+        lives.retain(|life| life.renewable.is_some());
+        if !is_on() {
+            return Ok(REREAD);
+        }
+        let due = lives.iter().map(|life| life.due).min().unwrap_or(Timestamp::MAX);
+        if due > now && self.outdated().await?.is_empty() {
+            return Ok(due.duration_since(now).unsigned_abs().min(REREAD));
+        }
+        // The turn must not be held for as long as an upgrade takes.
+        drop(Lock::take()?);
+        // There may be no API server to ask, and an outage is worse than two restarts at once.
+        let turn = match lives.iter().any(|life| life.has_lapsed || life.expires.duration_since(now) < life.leeway / 2)
+        {
+            true => None,
+            false => Some(Turn::take(&self.control_plane.node).await?),
+        };
+        let lock = Lock::take()?;
+        let (renewed, restarted) = (self.renew().await, self.restart_outdated().await);
+        drop(lock);
+        // A control plane that does not come back keeps its turn until that lapses.
+        for &component in restarted.iter().flatten() {
+            let healthy = timeout(RESTART_LIMIT, until_healthy(component)).await;
+            healthy.with_context(|| format!("{component} is not healthy after its restart"))??;
+        }
+        if let Some(turn) = turn {
+            turn.give_up().await?;
+        }
+        renewed.and(restarted).map(|_| RETRY)
+    }
+
+    async fn renew(&self) -> Result<()> {
+        let outcomes = Installed::find(&self.control_plane.node)?.renew_due();
+        let renewed: Vec<_> = outcomes.iter().flatten().copied().collect();
+        if !renewed.is_empty() {
+            let message = format!("Renewed {}", renewed.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "));
+            info!("{message}");
+            self.events.normal(node::named(&self.control_plane.node), "CertificatesRenewed", message);
+        }
+        if self.is_beside_kubelet && renewed.contains(&Issued::Kubeconfig(Identity::Kubelet)) {
+            services::restart_kubelet().await?;
+        }
+        outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))
+    }
+
+    async fn restart_outdated(&self) -> Result<Vec<Component>> {
+        let outdated = self.outdated().await?;
+        for (component, containers) in &outdated {
+            info!("restarting {component}, to give it new credentials");
+            self.control_plane.stop(containers).await?;
+        }
+        Ok(outdated.into_keys().collect())
+    }
+
+    /// Read from the runtime, so that a stop between a renewal and its restarts loses nothing.
+    async fn outdated(&self) -> Result<BTreeMap<Component, Vec<Container>>> {
+        let mut outdated = BTreeMap::new();
+        for component in Component::ALL {
+            outdated.insert(component, self.control_plane.with_old_credentials(component).await?);
+        }
+        outdated.retain(|_, containers| !containers.is_empty());
+        Ok(outdated)
+    }
+
+    fn remind(&self, reminded: &mut BTreeMap<String, Instant>) {
+        let is_late = |life: &Life| {
+            let overdue = Timestamp::now().duration_since(life.due);
+            overdue.is_positive() && (overdue > life.leeway || life.renewable.is_none() || !is_on())
+        };
+        for life in lives(&self.control_plane.node).unwrap_or_default().into_iter().filter(is_late) {
+            if reminded.get(&life.name).is_none_or(|last| last.elapsed() > REMIND_AFTER) {
+                let message = format!("{} is valid only until {}: {}", life.name, life.expires, life.advice());
+                warn!("{message}");
+                self.events.warning(node::named(&self.control_plane.node), "CertificateExpiring", message);
+                reminded.insert(life.name, Instant::now());
+            }
+        }
+    }
+}
+
+/// None on a worker, whose one certificate is rotated through the cluster.
+pub fn lives(node: &NodeName) -> Result<Vec<Life>> {
+    let installed = Installed::find(node)?;
+    Ok(if installed.is_control_plane() { installed.lives() } else { Vec::new() })
+}
+
+fn is_on() -> bool {
+    let record = fs::read(paths::NODE_RECORD).ok().and_then(|json| NodeRecord::from_json(&json).ok());
+    record.is_none_or(|record| !record.renews_by_hand)
+}
+
+async fn until_healthy(component: Component) -> Result<()> {
+    let Some(url) = control_plane::manifest(&Files::default(), component)?.and_then(|it| it.health_url()) else {
+        return Ok(());
+    };
+    let prober = Prober::new()?;
+    while prober.problem(&url).await.is_some() {
+        sleep(Duration::from_secs(1)).await;
+    }
+    Ok(())
+}

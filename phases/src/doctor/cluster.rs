@@ -1,0 +1,62 @@
+//! What takes an answer from etcd or the API server, either of which may be down.
+
+use std::path::Path;
+
+use anyhow::Result;
+use k8s_openapi::api::core::v1::Node;
+use nodectl_cluster::duration::Duration;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::paths;
+
+use super::{Patient, Seen};
+use crate::preflight::Checks;
+use crate::setup::node::why_not_ready;
+use crate::{etcd, suspicions};
+
+/// Long enough for the client to say what it suspects.
+const API_PATIENCE: Duration = Duration::seconds(4);
+
+pub async fn etcd(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
+    if !patient.is_control_plane() {
+        return Ok(Seen::Not("a worker has no member"));
+    }
+    let roll = etcd::call_roll(&etcd::client(&patient.environment.files)?).await?;
+    roll.faults().into_iter().for_each(|fault| checks.find(fault));
+    Ok(Seen::Well(format!("a quorum, with {}", roll.members().map(|it| it.label()).collect::<Vec<_>>().join(", "))))
+}
+
+pub async fn node(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
+    let name = &patient.name;
+    let Ok(api) = patient.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_PATIENCE).await else {
+        return Ok(Seen::Not("it has no usable kubelet.conf"));
+    };
+    let Some(node) = api.get::<Node>(checks.step(), None, name.as_str()).await? else {
+        return Err(Fault::new(format!("the cluster has no Node {name}"))
+            .help("restart the agent, which registers it")
+            .into());
+    };
+    if let Some(why) = why_not_ready(&node) {
+        checks.find(
+            Fault::new(format!("{name} is not Ready: {why}")).help("see the agent, the runtime and the pod network"),
+        );
+    }
+    let conditions = node.status.and_then(|status| status.conditions).unwrap_or_default();
+    for pressure in conditions.iter().filter(|it| it.type_.ends_with("Pressure") && it.status == "True") {
+        checks
+            .find(Fault::new(format!("{name} has {}", pressure.type_)).help("free some of it: pods are being evicted"));
+    }
+    Ok(Seen::Well(format!("{name} is Ready")))
+}
+
+/// A control plane's own API server has the same clock, so the shared endpoint is asked where there is one.
+pub async fn clock(patient: &Patient) -> Result<Seen> {
+    for path in [paths::ADMIN_KUBECONFIG, paths::KUBELET_KUBECONFIG] {
+        let Ok(kubeconfig) = patient.environment.kubeconfig(Path::new(path)) else { continue };
+        let server = &kubeconfig.cluster()?.server;
+        if let Some(lead) = suspicions::clock_lead(server).await {
+            suspicions::skewed(lead).map_or(Ok(()), Err)?;
+            return Ok(Seen::Well(format!("within {} s of {server}", lead.as_secs().abs() + 1)));
+        }
+    }
+    Ok(Seen::Not("no API server answers to compare it with"))
+}

@@ -1,0 +1,115 @@
+//! `doctor`: examines this node with the checks of preflight and of the waits. It changes nothing.
+
+mod cluster;
+mod node;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use anyhow::Result;
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, join_all};
+use nodectl_cluster::config::RuntimeSocket;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::Component;
+use nodectl_cluster::names::NodeName;
+use nodectl_cluster::paths;
+use nodectl_cluster::record::{NodeAgent, NodeRecord, Role};
+
+use crate::environment::Environment;
+use crate::local;
+use crate::preflight::{Checks, machine};
+use crate::request::Options;
+use crate::runner::{Event, Step, faults_of};
+
+/// Fails `Checks` for each fault, and says what it found if there is none.
+type Examination = for<'a, 'b> fn(&'a Patient, &'a mut Checks<'b>) -> LocalBoxFuture<'a, Result<Seen>>;
+
+const EXAMINATIONS: [(&str, Examination); 10] = [
+    ("machine", |patient, checks| node::machine(patient, checks).boxed_local()),
+    ("runtime", |patient, _| node::runtime(patient).boxed_local()),
+    ("agent", |patient, _| node::agent(patient).boxed_local()),
+    ("static pods", |patient, checks| node::static_pods(patient, checks).boxed_local()),
+    ("PKI", |patient, checks| async { node::pki(patient, checks) }.boxed_local()),
+    ("etcd", |patient, checks| cluster::etcd(patient, checks).boxed_local()),
+    ("node", |patient, checks| cluster::node(patient, checks).boxed_local()),
+    ("pod network", |patient, checks| node::pod_network(patient, checks).boxed_local()),
+    ("clock", |patient, _| cluster::clock(patient).boxed_local()),
+    ("disk", |patient, checks| async { node::disk(patient, checks) }.boxed_local()),
+];
+
+pub struct Finding {
+    pub subject: &'static str,
+    /// None where there are faults.
+    pub seen: Option<Seen>,
+    pub faults: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+}
+
+pub enum Seen {
+    Well(String),
+    /// Not examined, for this reason.
+    Not(&'static str),
+}
+
+/// The node, known from whichever of its files are left.
+struct Patient {
+    environment: Environment,
+    name: NodeName,
+    socket: RuntimeSocket,
+    /// None on a node that kubeadm set up.
+    record: Option<NodeRecord>,
+}
+
+pub async fn examine(options: &Options) -> Result<Vec<Finding>> {
+    let patient = Patient::find(options)?;
+    let examine = async |(subject, examination): (&'static str, Examination)| {
+        let warnings = Rc::new(RefCell::new(Vec::new()));
+        let heard = warnings.clone();
+        let step = Step::new(move |event| {
+            if let Event::Warning(fault) | Event::Suspicion(fault) = event {
+                heard.borrow_mut().push(fault);
+            }
+        });
+        let mut checks = Checks::new(&step, &[]);
+        let outcome = examination(&patient, &mut checks).await;
+        let mut faults = checks.into_faults();
+        faults.extend(outcome.as_ref().err().into_iter().flat_map(faults_of));
+        Finding { subject, seen: outcome.ok().filter(|_| faults.is_empty()), faults, warnings: warnings.take() }
+    };
+    Ok(join_all(EXAMINATIONS.map(examine)).await)
+}
+
+impl Patient {
+    fn find(options: &Options) -> Result<Self> {
+        let environment = Environment::new(options);
+        environment.permit("examine this host")?;
+        machine::require_root()?;
+        let record = environment.record()?;
+        if record.is_none()
+            && ![paths::KUBELET_KUBECONFIG, paths::KUBELET_CONFIG].iter().any(|it| environment.files.exists(it))
+        {
+            let help = "`nodectl init phase preflight` says whether it could be one";
+            return Err(Fault::new("this host is not a node").help(help).into());
+        }
+        let name =
+            record.as_ref().map(|record| record.name.clone()).or_else(|| local::certified_name(&environment).ok());
+        let name = name.map_or_else(nodectl_host::machine::hostname, Ok)?;
+        Ok(Self { socket: local::socket(&environment).unwrap_or_default(), environment, name, record })
+    }
+
+    fn agent(&self) -> NodeAgent {
+        self.record.as_ref().map_or(NodeAgent::Kubelet, |record| record.node_agent)
+    }
+
+    fn is_control_plane(&self) -> bool {
+        self.record.as_ref().is_some_and(|record| record.role != Role::Worker)
+            || self.environment.files.exists(Component::ApiServer.manifest_path())
+    }
+
+    /// The advice for what a second run puts right.
+    fn run_again(&self) -> String {
+        let is_first = self.record.as_ref().is_some_and(|record| record.role == Role::FirstControlPlane);
+        format!("run the same `nodectl {}` again", if is_first { "init" } else { "join" })
+    }
+}

@@ -1,0 +1,160 @@
+//! What can be examined on the node alone.
+
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::Component;
+use nodectl_cluster::paths;
+use nodectl_cluster::pki::Ca;
+use nodectl_cluster::record::{NodeAgent, PodNetwork};
+use nodectl_host::control_plane::{ControlPlane, is_running, manifest};
+use nodectl_host::health::Prober;
+use nodectl_host::pki::Installed;
+use nodectl_host::services::{self, KubeletState};
+use nodectl_host::{addresses, machine};
+
+use super::{Patient, Seen};
+use crate::diagnosis;
+use crate::preflight::{self, Checks, runtime};
+use crate::runner::faults_of;
+use crate::setup::{agent, surroundings};
+
+const NO_RUNTIME: Seen = Seen::Not("the runtime does not work");
+/// Enough for etcd's next log file and a few containers.
+const LEAST_FREE_BYTES: u64 = 256 << 20;
+const LEAST_FREE_INODES: u64 = 1000;
+
+pub async fn machine(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
+    preflight::machine::any_node(checks, patient.agent()).await?;
+    Ok(Seen::Well("the kernel and its cgroups are fit".into()))
+}
+
+pub async fn runtime(patient: &Patient) -> Result<Seen> {
+    let version = runtime::examine(&patient.socket, false).await?.runtime.version().await?;
+    Ok(Seen::Well(format!("{} {}", version.runtime_name, version.runtime_version)))
+}
+
+pub async fn agent(patient: &Patient) -> Result<Seen> {
+    if patient.record.is_some() && !services::agent_is_running().await {
+        let help = format!("start nodectl-agent.service, or {}", patient.run_again());
+        return Err(Fault::new("the agent does not run").help(help).into());
+    }
+    let is_kubelet = patient.agent() == NodeAgent::Kubelet;
+    if is_kubelet && services::kubelet_state().await? != KubeletState::Working {
+        return Err(agent::blame(NodeAgent::Kubelet, "the kubelet does not run".into()).await.into());
+    }
+    if let Some(url) = agent::health_url(&patient.environment.files)?
+        && let Some(problem) = Prober::new()?.problem(&url).await
+    {
+        let fault = agent::blame(patient.agent(), format!("the agent is not healthy: {url}: {problem}")).await;
+        return Err(if is_kubelet { fault } else { fault.help("mend what its log says") }.into());
+    }
+    Ok(Seen::Well(format!("{} runs", if is_kubelet { "the kubelet" } else { "nodectl's agent" })))
+}
+
+pub async fn static_pods(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
+    if !patient.is_control_plane() {
+        return Ok(Seen::Not("a worker has no control plane"));
+    }
+    let Ok(working) = runtime::examine(&patient.socket, false).await else { return Ok(NO_RUNTIME) };
+    let (files, prober, mut healthy) = (&patient.environment.files, Prober::new()?, Vec::new());
+    let plane = ControlPlane { runtime: working.runtime, node: patient.name.clone() };
+    for component in Component::ALL {
+        let manifest = match manifest(files, component) {
+            Ok(Some(manifest)) => manifest,
+            // An external one has none, and its own line tells whether etcd is there.
+            Ok(None) if component == Component::Etcd => continue,
+            unusable => {
+                let missing = || Fault::new(format!("{} is missing", component.manifest_path()));
+                let fault = unusable.err().and_then(|error| faults_of(&error).pop()).unwrap_or_else(missing);
+                checks.find(fault.help(patient.run_again()));
+                continue;
+            }
+        };
+        let problem = match (plane.containers(component).await?.last().is_some_and(is_running), manifest.health_url()) {
+            (true, Some(url)) => {
+                prober.problem(&url).await.map(|why| format!("{component} is not healthy: {url}: {why}"))
+            }
+            (true, None) => None,
+            (false, _) => Some(format!("{component} does not run")),
+        };
+        match problem {
+            Some(message) => checks.find(diagnosis::of_component(&plane, component, message).await),
+            None => healthy.push(component.name()),
+        }
+    }
+    Ok(Seen::Well(format!("healthy: {}", healthy.join(", "))))
+}
+
+pub fn pki(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
+    let installed = Installed::find(&patient.name)?;
+    let (pki, lives, now) = (installed.pki(), installed.lives(), Timestamp::now());
+    let again =
+        if installed.is_control_plane() { patient.run_again() } else { "run `nodectl join` with a new token".into() };
+    for issued in installed.issued() {
+        let expired = lives.iter().find(|life| life.name == issued.name() && life.has_lapsed);
+        let help = expired.filter(|_| installed.is_control_plane()).map_or(again.clone(), |life| life.advice());
+        let named = |defect| Fault::new(format!("{} {defect}", pki.path_of(issued).display()));
+        let faults = pki
+            .defects_of(issued)
+            .map_or_else(|error| faults_of(&error), |defects| defects.into_iter().map(named).collect());
+        for fault in faults {
+            checks.find(Fault { help: fault.help.clone().or(Some(help.clone())), ..fault });
+        }
+    }
+    for life in lives.iter().filter(|life| life.due < now) {
+        let fault = Fault::new(format!("{} is valid only until {}", life.name, life.expires)).help(life.advice());
+        match life.has_lapsed {
+            false => checks.step().warn(fault),
+            true if Ca::ALL.iter().any(|ca| ca.name() == life.name) => checks.find(fault),
+            true => {}
+        }
+    }
+    let first = lives.iter().min_by_key(|life| life.expires);
+    Ok(Seen::Well(
+        first
+            .map_or_else(String::new, |first| format!("valid, and {} expires first, at {}", first.name, first.expires)),
+    ))
+}
+
+pub async fn pod_network(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
+    preflight::machine::forwarding(checks, addresses::default_address().await?);
+    let Ok(working) = runtime::examine(&patient.socket, false).await else { return Ok(NO_RUNTIME) };
+    let other = surroundings::other_pod_network(&patient.environment, &patient.socket).await;
+    let is_builtin = other.is_none() && patient.record.as_ref().is_some_and(|it| it.pod_network == PodNetwork::Builtin);
+    if is_builtin {
+        working.check_pod_network(checks);
+    }
+    if let Some(why) = working.runtime.conditions().await?.network_problem {
+        let help = if is_builtin {
+            "the agent sets it up once the Node has a pod CIDR: read its log"
+        } else {
+            "install a CNI add-on"
+        };
+        checks.find(Fault::new(format!("the runtime has no pod network: {why}")).help(help));
+    }
+    Ok(Seen::Well(other.map_or("the built-in one is set up".into(), |path| format!("set up by {}", path.display()))))
+}
+
+pub fn disk(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
+    let etcd = manifest(&patient.environment.files, Component::Etcd).ok().flatten();
+    let places = [paths::KUBERNETES_DIR, paths::KUBELET_DIR, paths::POD_LOGS_DIR, "/var/lib/containerd"];
+    let mut least = u64::MAX;
+    for place in places.into_iter().chain(etcd.as_ref().and_then(|etcd| etcd.etcd_data_directory())) {
+        let room = machine::room(Path::new(place))?;
+        let short =
+            |what: String| Fault::new(format!("{place} has only {what} free")).help("make room on its file system");
+        let bytes = || short(format!("{} MiB", room.free_bytes >> 20));
+        match room.free_inodes {
+            _ if room.free_bytes < LEAST_FREE_BYTES => checks.find(bytes()),
+            Some(inodes) if inodes < LEAST_FREE_INODES => checks.find(short(format!("{inodes} inodes"))),
+            // Where pods are evicted by default.
+            _ if room.free_bytes < room.bytes / 10 => checks.step().warn(bytes()),
+            _ => {}
+        }
+        least = least.min(room.free_bytes);
+    }
+    Ok(Seen::Well(format!("at least {} MiB are free", least >> 20)))
+}

@@ -1,0 +1,95 @@
+//! Looking after etcd from a control plane, which works with the API server down.
+
+mod archive;
+pub mod restore;
+pub mod roll;
+pub mod snapshot;
+
+use anyhow::{Context, Result};
+use nodectl_cluster::config::ExternalEtcd;
+use nodectl_cluster::duration::Duration;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::Component;
+use nodectl_host::control_plane::manifest;
+use nodectl_host::files::Files;
+
+use self::roll::Roll;
+use crate::clients::etcd::Etcd;
+use crate::environment::Environment;
+use crate::preflight::machine;
+use crate::request::Options;
+use crate::runner::Step;
+use crate::waiting::{Look, until};
+
+/// etcd refuses a change for a few seconds after a member has come or gone.
+const REMOVAL_LIMIT: Duration = Duration::seconds(30);
+
+pub async fn members(options: &Options) -> Result<Roll> {
+    call_roll(&client(&admit(options)?.files)?).await
+}
+
+/// Takes the member of this name or id out, unless the rest would have no quorum.
+pub async fn remove_member(options: &Options, wanted: &str, step: &Step) -> Result<()> {
+    let files = admit(options)?.files;
+    let etcd = client(&files)?;
+    let roll = call_roll(&etcd).await?;
+    let leaving = roll.removable(wanted)?;
+    // A member that removes itself may stop before it has answered.
+    let staying = roll.0.iter().filter(|entry| entry.member.id != leaving.member.id && entry.status.is_ok());
+    let others = etcd.at(&staying.flat_map(|entry| entry.member.client_urls.clone()).collect::<Vec<_>>())?;
+    let waiting = |why: &String| step.waiting(format!("waiting to remove it: {why}"));
+    until(REMOVAL_LIMIT, async || {
+        Ok(attempt_removal(&others, leaving.member.id).await.inspect_err(waiting).map_or_else(Look::NotYet, Look::Done))
+    })
+    .await?
+    .map_err(|why| Fault::new(format!("cannot remove {wanted} within {REMOVAL_LIMIT}: {why}")))?;
+    let name = leaving.member.label();
+    step.output(format!("{name} is no longer a member of etcd"));
+    step.notice(match leaving.status {
+        Ok(_) => format!("Run `nodectl reset` on {name}, whose control plane cannot work without its member."),
+        Err(_) => format!("If its machine is gone, run `kubectl delete node {name}` too."),
+    });
+    Ok(())
+}
+
+/// A removal that fails may have happened all the same.
+pub(crate) async fn attempt_removal(etcd: &Etcd, id: u64) -> Result<(), String> {
+    let Err(error) = etcd.remove(id).await else { return Ok(()) };
+    let is_gone = etcd.members().await.is_ok_and(|members| members.iter().all(|member| member.id != id));
+    if is_gone { Ok(()) } else { Err(error.to_string()) }
+}
+
+pub(crate) async fn call_roll(etcd: &Etcd) -> Result<Roll> {
+    let members = etcd.known_members().await.map_err(|error| {
+        Fault::new(format!("etcd does not answer: {error}")).help(
+            "mend its pod; if its data is lost, `nodectl etcd remove-member` on another control plane takes it out",
+        )
+    })?;
+    Ok(Roll::call(etcd, members).await)
+}
+
+/// A client as this node's API server is one, whether etcd is local or external.
+pub(crate) fn client(files: &Files) -> Result<Etcd> {
+    let api_server = manifest(files, Component::ApiServer)?
+        .ok_or_else(|| Fault::new("this host is not a control plane").help("run this on one"))?;
+    let file = |flag| {
+        let on_host = api_server.flag(flag).and_then(|path| api_server.on_host(path.as_ref()));
+        on_host.map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
+    };
+    let servers = api_server.flag("etcd-servers").context("the API server's manifest has no --etcd-servers")?;
+    let etcd = ExternalEtcd {
+        endpoints: servers.split(',').map(String::from).collect(),
+        http_endpoints: Vec::new(),
+        ca_file: file("etcd-cafile"),
+        cert_file: file("etcd-certfile"),
+        key_file: file("etcd-keyfile"),
+    };
+    Etcd::external(files, &etcd)
+}
+
+fn admit(options: &Options) -> Result<Environment> {
+    let environment = Environment::new(options);
+    environment.permit("reach etcd")?;
+    machine::require_root()?;
+    Ok(environment)
+}

@@ -1,0 +1,73 @@
+//! `nodectl doctor`
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use console::style;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::redaction::without_passwords;
+use nodectl_phases::doctor::{self, Finding, Seen};
+use serde_json::{Value, json};
+
+use crate::shell::Session;
+use crate::shell::output::Format;
+
+/// Examine this node, and say how to mend each fault; it changes nothing
+#[derive(Args)]
+#[command(after_help = "Example:\n  nodectl doctor -o json | jq '.checks[] | select(.status == \"fault\")'")]
+pub struct Doctor {
+    /// How to print the result
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
+    output: Format,
+}
+
+impl Doctor {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let findings = doctor::examine(&session.options()).await?;
+        let ill: Vec<_> = findings.iter().filter(|it| !it.faults.is_empty()).map(|it| it.subject).collect();
+        let document = json!({"healthy": ill.is_empty(), "checks": findings.iter().map(entry).collect::<Value>()});
+        self.output.print(&[document], || without_passwords(&findings.iter().map(lines).collect::<String>()))?;
+        ensure!(ill.is_empty(), "this node has faults: {}", ill.join(", "));
+        Ok(())
+    }
+}
+
+/// The status, and what there is to say if that is not a fault.
+fn verdict(finding: &Finding) -> (&'static str, Option<&str>) {
+    match &finding.seen {
+        None => ("fault", None),
+        Some(Seen::Not(why)) => ("skipped", Some(why)),
+        Some(Seen::Well(what)) => (if finding.warnings.is_empty() { "ok" } else { "warning" }, Some(what)),
+    }
+}
+
+fn lines(finding: &Finding) -> String {
+    let (status, summary) = verdict(finding);
+    let told = finding.faults.iter().chain(&finding.warnings).map(Fault::to_string);
+    let text = summary.map(String::from).into_iter().chain(told).collect::<Vec<_>>().join("\n");
+    let mark = style(format!("{status:<9}"));
+    let mark = match status {
+        "ok" => mark.green(),
+        "fault" => mark.red().bold(),
+        "warning" => mark.yellow(),
+        _ => mark.dim(),
+    };
+    format!("{mark}{:<13}{}\n", finding.subject, text.replace('\n', &format!("\n{:22}", "")))
+}
+
+fn entry(finding: &Finding) -> Value {
+    let list = |faults: &[Fault]| {
+        let entry = |Fault { message, place, evidence, help }: &Fault| {
+            let evidence: Vec<_> = evidence.iter().map(|line| without_passwords(line)).collect();
+            json!({"message": without_passwords(message), "file": place, "evidence": evidence, "fix": help})
+        };
+        faults.iter().map(entry).collect::<Value>()
+    };
+    let (status, summary) = verdict(finding);
+    json!({
+        "name": finding.subject,
+        "status": status,
+        "summary": summary,
+        "faults": list(&finding.faults),
+        "warnings": list(&finding.warnings),
+    })
+}

@@ -1,0 +1,99 @@
+//! `nodectl etcd`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use nodectl_cluster::config::Kind;
+use nodectl_cluster::fault::Faults;
+use nodectl_phases::clients::etcd::MemberStatus;
+use nodectl_phases::etcd;
+use nodectl_phases::etcd::roll::{Entry, Roll};
+use serde_json::{Value, json};
+
+use crate::shell::Session;
+use crate::shell::flags::{FlagSet, Flags};
+use crate::shell::output::{Format, table};
+use crate::shell::progress::plain_step;
+
+/// Look after etcd's members, and save or restore the cluster
+#[derive(Args)]
+#[command(after_help = "Example:\n  nodectl etcd snapshot /backup/cluster.tar")]
+pub struct Etcd {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show each member, and fail if one does not answer
+    Members {
+        /// How to print the result
+        #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
+        output: Format,
+    },
+    /// Take a member out, unless that would cost the quorum
+    RemoveMember {
+        /// Its name, or its id
+        member: String,
+    },
+    /// Save etcd's data with this control plane's PKI and configuration
+    Snapshot { file: PathBuf },
+    /// Make this machine the control plane of a snapshot; data that is here is set aside
+    Restore {
+        file: PathBuf,
+        #[command(flatten)]
+        flags: Flags<Etcd>,
+    },
+}
+
+impl FlagSet for Etcd {
+    const NAMES: &str = "bundle ignore-preflight-errors yes";
+}
+
+impl Etcd {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let (options, step) = (session.options(), plain_step());
+        match self.command {
+            Command::Members { output } => report(&etcd::members(&options).await?, output),
+            Command::RemoveMember { member } => etcd::remove_member(&options, &member, &step).await,
+            Command::Snapshot { file } => etcd::snapshot::take(&options, &file, &step).await,
+            Command::Restore { file, flags } => {
+                etcd::restore::run(flags.0.request(session, &[Kind::Init])?, &file, &step).await
+            }
+        }
+    }
+}
+
+fn report(roll: &Roll, format: Format) -> Result<()> {
+    let entry = |entry @ Entry { member, status }: &Entry| {
+        json!({
+            "name": member.name,
+            "id": format!("{:x}", member.id),
+            "role": entry.role(),
+            "peerURLs": member.peer_urls,
+            "clientURLs": member.client_urls,
+            "version": status.as_ref().ok().map(|status| &status.version),
+            "databaseBytes": status.as_ref().ok().map(|status| status.db_size),
+            "error": status.as_ref().err(),
+        })
+    };
+    let row = |entry @ Entry { member, status }: &Entry| {
+        let known =
+            |status: &MemberStatus| ["up".into(), status.version.clone(), format!("{} MiB", status.db_size >> 20)];
+        let [state, version, size] = status.as_ref().map_or_else(|_| ["down", "", ""].map(String::from), known);
+        [
+            member.name.clone(),
+            format!("{:x}", member.id),
+            entry.role().into(),
+            state,
+            member.peer_urls.join(","),
+            version,
+            size,
+        ]
+    };
+    let document = json!({"hasQuorum": roll.has_quorum(), "members": roll.0.iter().map(entry).collect::<Value>()});
+    let heading = ["NAME", "ID", "ROLE", "STATE", "PEER URL", "VERSION", "SIZE"];
+    format.print(&[document], || table(heading, roll.0.iter().map(row)))?;
+    Ok(Faults(roll.faults()).into_result()?)
+}
