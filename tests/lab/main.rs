@@ -4,9 +4,7 @@ mod harness;
 
 mod agent;
 mod bundles;
-mod configuration;
 mod control_planes;
-mod credentials;
 mod csi;
 mod downloads;
 mod external_ca;

@@ -2,6 +2,8 @@
 
 mod beside_kubelet;
 mod causes;
+mod configuration;
+mod credentials;
 mod csi;
 mod doctor;
 mod etcd;

@@ -72,6 +72,7 @@ fn certificates_are_renewed_in_turn_and_after_a_long_sleep() {
     control.until(&format!("{KUBECTL} get --raw /readyz"));
     control.until("nodectl doctor | grep -E '^ok +node'");
     worker.run("nodectl certs check-expiration").refusal(&["kubelet.conf expired"]);
+    cluster.wait("node/w1", |node| !is_ready(node));
     cluster.join(&worker);
     assert!(is_ready(&cluster.get("node/w1")));
     assert_eq!(cluster.namespace("back").output(&Pod::new("p", "echo hello").on("w1")), "hello");

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::credentials::{CLIENT, CURRENT, give_token, requesters, requests};
+use super::credentials::{CLIENT, CURRENT, give_token, requesters, requests};
 use crate::harness::{Cluster, Host, Lab, Pod, Trait, eventually, is_ready};
 
 /// When the certificate that the command `pem` prints begins and ends.

@@ -26,7 +26,7 @@ fn await_samples(host: &Host, good: &str, assigned: &str, error: u8) {
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_good_edit_is_taken_and_a_bad_one_is_not_even_after_a_restart() {
     let lab = Lab::new();
     let host = lab.host("cp1", 1, &[Trait::Systemd]);

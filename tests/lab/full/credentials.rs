@@ -55,7 +55,7 @@ fn connections(host: &Host) -> String {
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_node_gets_new_certificates_on_demand_after_damage_and_for_serving() {
     let lab = Lab::new();
     let cluster = Cluster::init(&lab.host("cp1", 1, &[]));
