@@ -1,4 +1,4 @@
-//! Volumes from their attachment to their release. The stock kubelet passes these too.
+//! Volumes from their attachment to their release.
 
 use serde_json::{Value, json};
 

@@ -90,6 +90,15 @@ const CERTS: &[Allowance] = &[
     },
     Allowance { row: "`certs generate-csr`", at: "requests * extensions *eyUsage", when: added },
     Allowance { row: "`certs check-expiration`, `certs renew`", at: "missing * code", when: |_, ours| ours == 1 },
+    Allowance { row: "`certs check-expiration`, `certs renew`", at: "renewed files */kubelet.conf", when: added },
+    Allowance {
+        row: "`certs check-expiration`, `certs renew`",
+        at: "renewed kept",
+        when: |theirs, ours| {
+            let others = theirs.as_array().into_iter().flatten().filter(|path| *path != "/etc/kubernetes/kubelet.conf");
+            others.cloned().collect::<Value>() == *ours
+        },
+    },
 ];
 
 #[test]
