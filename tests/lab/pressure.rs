@@ -33,12 +33,12 @@ fn a_follower_misses_nothing_when_a_log_is_rotated() {
         "echo ready; for step in 1 2; do until [ -e /tmp/$step ]; do sleep 0.2; done
         seq ${step}00001 $((step == 1 ? 111000 : 200003)) | sed s/^/$(printf %01000d 0)/; done; sleep 600",
     );
-    let (namespace, control) = (shared.namespace("rotation"), &shared.cluster.control);
+    let (namespace, control) = (shared.namespace("log-size"), &shared.cluster.control);
     namespace.running(&Pod::new("rotated", script).on("w1"));
-    follow(control, "rotation", "rotated");
+    follow(control, "log-size", "rotated");
     control.until("grep ready /root/rotated");
     namespace.kubectl("exec rotated -- touch /tmp/1");
-    shared.near.until("cd /var/log/pods/rotation_rotated_*/main; ls 0.log.2*; ls 0.log");
+    shared.near.until("cd /var/log/pods/log-size_rotated_*/main; ls 0.log.2*; ls 0.log");
     namespace.kubectl("exec rotated -- touch /tmp/2");
     control.until("diff -q <(sed 's/^0*//' /root/rotated) <(echo ready; seq 100001 111000; seq 200001 200003)");
     assert_eq!(namespace.kubectl("logs rotated --tail 1").trim_start_matches('0'), "200003");
