@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::sleep;
 
-const INTERVAL: Duration = Duration::from_secs(30);
+const INTERVAL: Duration = Duration::from_secs(10);
 
 // SAFETY: this is its signature in malloc.h. It takes the allocator's locks, and touches only memory that is free.
 unsafe extern "C" {

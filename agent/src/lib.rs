@@ -14,6 +14,7 @@ mod heap;
 mod logs;
 pub mod network;
 mod node;
+mod pacing;
 mod patience;
 mod pods;
 mod pressure;
@@ -45,6 +46,7 @@ use tracing::{info, warn};
 use crate::api::Api;
 use crate::configuration::{Configuration, Keeper};
 use crate::credentials::Credentials;
+use crate::pacing::Pacing;
 use crate::patience::Patience;
 use crate::renewal::Renewal;
 
@@ -78,6 +80,7 @@ struct Agent {
     objects: api::Objects,
     images: containers::Images,
     pods: pods::Registry,
+    pacing: Arc<Pacing>,
     csi: csi::State,
     pressure: pressure::State,
     /// This node, as the API server last showed it.
@@ -160,7 +163,8 @@ async fn start(
     };
     parts.spawn(endless(credentials.maintain(settings.rotate_certificates, client)));
     let api = Api::new(clients);
-    let (events, event_sink) = api::Events::new(api.clone(), &name);
+    let pacing = Arc::new(Pacing::for_this_machine());
+    let (events, event_sink) = api::Events::new(api.clone(), &name, pacing.clone());
     parts.spawn(endless(event_sink));
     let control_plane = ControlPlane { runtime: runtime.clone(), node: name.clone() };
     let renewal = Renewal { control_plane, events: events.clone(), is_beside_kubelet: options.beside_kubelet };
@@ -188,6 +192,7 @@ async fn start(
         runtime,
         api,
         events,
+        pacing,
     });
     configuration::check_enforceable(&agent.settings, &agent.machine)?;
     info!("starting as node {}, with the {:?} cgroup driver", agent.name, agent.settings.cgroup_driver);

@@ -70,6 +70,15 @@ pub fn pod_network(choice: PodNetwork, subnets: Option<Subnets>) -> Value {
     config_map(POD_NETWORK.config_map, json!({POD_NETWORK.key: choice, "podSubnet": subnets}))
 }
 
+/// The same, with the ranges whose packets are kube-proxy's to translate, if the cluster has it.
+pub fn pod_network_of(choice: PodNetwork, cluster: &ClusterConfiguration) -> Value {
+    let mut object = pod_network(choice, cluster.networking.pod_subnet);
+    if !cluster.proxy.disabled {
+        object["data"]["serviceSubnet"] = cluster.networking.service_subnet.to_string().into();
+    }
+    object
+}
+
 pub fn pod_network_readers() -> [Value; 2] {
     let watching = rule("configmaps", Some(POD_NETWORK.config_map), &["get", "list", "watch"]);
     grant(SYSTEM_NAMESPACE, "nodectl:nodectl-config", watching, &[NODES, JOINERS].map(group))

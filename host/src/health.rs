@@ -39,6 +39,14 @@ impl Prober {
         Some(Timestamp::now().duration_since(theirs))
     }
 
+    /// The status of the answer, if there is any.
+    pub async fn status(&self, url: &str) -> Option<StatusCode> {
+        let response = self.0.get(url).send().await.ok()?;
+        let status = response.status();
+        // Only a connection whose answer has been read is used again.
+        response.bytes().await.ok().map(|_| status)
+    }
+
     /// Why `url` does not say that all is well, if it does not.
     pub async fn problem(&self, url: &str) -> Option<String> {
         let response = match self.0.get(url).send().await {

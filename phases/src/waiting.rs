@@ -30,7 +30,7 @@ pub async fn until<T>(
             },
             Err(_) => break,
         }
-        sleep((began.elapsed() / 40).clamp(Duration::from_millis(15), Duration::from_secs(1))).await;
+        sleep((began.elapsed() / 100).clamp(Duration::from_millis(15), Duration::from_secs(1))).await;
     }
     Ok(Err(reason))
 }

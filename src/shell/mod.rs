@@ -6,6 +6,7 @@ pub mod flags;
 pub mod output;
 pub mod progress;
 pub mod terminal;
+mod timeline;
 pub mod workflow;
 
 use std::fmt;
@@ -25,7 +26,7 @@ pub struct Globals {
     /// Put every host path under DIR; for the phases that only write files
     #[arg(long, global = true, value_name = "DIR")]
     rootfs: Option<PathBuf>,
-    /// Say more: 1 adds the time of each phase, 5 and above all there is
+    /// Say more: 1 adds the time of each phase and a timeline, 5 and above all there is
     #[arg(
         short = 'v',
         long = "v",

@@ -81,6 +81,7 @@ impl Progress {
                 print_aside(text);
             }
             (Event::Output(text), _) => current.spinner.suspend(|| print(text)),
+            (Event::Spanned(..), _) => {}
             (Event::Finished { took, succeeded }, _) => {
                 current.took += took;
                 current.unfinished -= usize::from(succeeded);
@@ -150,6 +151,6 @@ pub fn plain_step() -> Step {
         Event::Suspicion(fault) if !suspicions.is_new(&fault) => {}
         Event::Warning(fault) | Event::Suspicion(fault) => print_warning(&fault),
         Event::Output(text) => print(text),
-        Event::Waiting(_) | Event::Started | Event::Finished { .. } => {}
+        Event::Waiting(_) | Event::Started | Event::Finished { .. } | Event::Spanned(..) => {}
     })
 }

@@ -1,11 +1,13 @@
 //! The command line of a workflow, made from its table of phases.
 
+use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::path::Path;
 
 use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
+use jiff::Timestamp;
 use nodectl_cluster::paths;
 use nodectl_cluster::redaction::without_passwords;
 use nodectl_phases::environment::Environment;
@@ -15,6 +17,7 @@ use super::flags::{self, FlagSet, Given};
 use super::output::Format;
 use super::progress::{Progress, Suspicions, plain_step};
 use super::terminal::{print, print_aside};
+use super::timeline::Timeline;
 use super::{Interrupted, Session};
 
 /// Every phase takes these.
@@ -30,6 +33,7 @@ pub struct Invocation<W, S> {
 
 impl<W: Workflow, S: FlagSet> Invocation<W, S> {
     pub async fn run(self, session: &Session, format: Format) -> Result<()> {
+        let timeline = RefCell::new(Timeline::starting(Timestamp::now()));
         let mut request = self.given.request(session, W::KINDS)?;
         let (skipped, is_dry_run) = W::run_settings(&mut request.configuration);
         let selection = match &self.phase {
@@ -43,12 +47,16 @@ impl<W: Workflow, S: FlagSet> Invocation<W, S> {
         let observe = |origin: Origin, event| match event {
             Event::Output(_) if format != Format::Text => {}
             Event::Suspicion(fault) if !suspicions.is_new(&fault) => {}
+            Event::Spanned(part, span) => timeline.borrow_mut().add(origin.name, part, span),
             event => progress.observe(origin, event),
         };
 
         let workflow = session.interruptibly(W::prepare(request, &selection, &plain_step())).await?;
         let outcome = runner::run(&workflow, &selection, &observe, &session.cancel).await;
         progress.finish();
+        if session.is_verbose() {
+            print_aside(format_args!("\n{}", timeline.borrow().lines().join("\n")));
+        }
         if let Err(stop) = outcome {
             workflow.retreat(&plain_step().alone(self.phase.is_some())).await;
             return Err(match stop {

@@ -1,6 +1,7 @@
 //! Events, as `kubectl describe` shows them. Recording one never blocks, and a repeat raises a count.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
@@ -14,6 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tracing::{debug, warn};
 
 use super::{Api, code};
+use crate::pacing::Pacing;
 use crate::patience::Patience;
 
 /// The name that tools filter on for a node's events.
@@ -44,9 +46,9 @@ struct Record {
 
 impl Events {
     /// The recorder, and the task that sends what it records.
-    pub fn new(api: Api, node: &NodeName) -> (Self, impl Future<Output = ()> + use<>) {
+    pub fn new(api: Api, node: &NodeName, pacing: Arc<Pacing>) -> (Self, impl Future<Output = ()> + use<>) {
         let (queue, records) = mpsc::channel(QUEUE_LENGTH);
-        (Self { queue }, Sink { api, node: node.to_string(), series: HashMap::new() }.run(records))
+        (Self { queue }, Sink { api, node: node.to_string(), pacing, series: HashMap::new() }.run(records))
     }
 
     pub fn normal(&self, about: ObjectReference, reason: &str, message: impl Into<String>) {
@@ -80,6 +82,7 @@ impl Events {
 struct Sink {
     api: Api,
     node: String,
+    pacing: Arc<Pacing>,
     series: HashMap<String, Series>,
 }
 
@@ -94,6 +97,7 @@ impl Sink {
     async fn run(mut self, mut records: mpsc::Receiver<Box<Record>>) {
         while let Some(record) = records.recv().await {
             sleep_until(record.due).await;
+            self.pacing.defer(record.due).await;
             let Some(event) = self.count(*record) else { continue };
             let mut patience = Patience::new("cannot send an event");
             // An answer of any kind settles it: only an unreachable server is worth waiting for.

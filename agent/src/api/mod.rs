@@ -19,8 +19,8 @@ pub use self::objects::{Content, Data, Kind, Objects, Reference, Subscription};
 use crate::patience::{Patience, changed};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
-/// A peer that loses power closes no connection, and only the end of a watch shows that. The next one resumes there.
-pub const WATCH_SECONDS: u32 = 30;
+/// The longest that the library allows. The next watch resumes where this one ended.
+pub const WATCH_SECONDS: u32 = 290;
 
 #[derive(Clone)]
 pub struct Api {
@@ -62,20 +62,7 @@ impl Api {
     where
         K: Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static,
     {
-        self.follow_in_spells(scope, fields, WATCH_SECONDS)
-    }
-
-    /// The same, with watches that last this many seconds each.
-    fn follow_in_spells<K>(
-        &self,
-        scope: impl Fn(Client) -> kube::Api<K> + Send + 'static,
-        fields: String,
-        seconds: u32,
-    ) -> BoxStream<'static, Change<K>>
-    where
-        K: Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static,
-    {
-        let config = watcher::Config::default().fields(&fields).timeout(seconds);
+        let config = watcher::Config::default().fields(&fields).timeout(WATCH_SECONDS);
         let follower = Follower {
             clients: self.clients.clone(),
             patience: Patience::new(format!("cannot watch {} ({fields})", K::plural(&()))),

@@ -18,8 +18,6 @@ use crate::patience::{Patience, changed};
 /// A node may read an object only once the API server's authorizer has seen the pod that names it.
 const AUTHORIZER_LAG: Duration = Duration::from_secs(2);
 const FIRST_LIST_TIMEOUT: Duration = Duration::from_secs(10);
-/// A node may have hundreds of these watches, and nothing urgent hangs on them.
-const WATCH_SECONDS: u32 = 290;
 
 pub type Data = BTreeMap<String, Vec<u8>>;
 /// `None` where the object does not exist.
@@ -125,19 +123,11 @@ impl Objects {
         let (namespace, fields) = (reference.namespace.clone(), format!("metadata.name={}", reference.name));
         let mut contents = match reference.kind {
             Kind::ConfigMap => {
-                let changes = self.api.follow_in_spells(
-                    move |client| kube::Api::namespaced(client, &namespace),
-                    fields,
-                    WATCH_SECONDS,
-                );
+                let changes = self.api.follow(move |client| kube::Api::namespaced(client, &namespace), fields);
                 changes.map(|change| change.into_single().map(config_map_data)).boxed()
             }
             Kind::Secret => {
-                let changes = self.api.follow_in_spells(
-                    move |client| kube::Api::namespaced(client, &namespace),
-                    fields,
-                    WATCH_SECONDS,
-                );
+                let changes = self.api.follow(move |client| kube::Api::namespaced(client, &namespace), fields);
                 changes.map(|change| change.into_single().map(secret_data)).boxed()
             }
         };

@@ -26,8 +26,15 @@ const QUIET_FAILURES: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Choice {
-    Builtin { pod_subnets: Vec<IpNet> },
+    Builtin(Ranges),
     None,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Ranges {
+    pub pods: Vec<IpNet>,
+    /// Empty where the cluster does not say.
+    pub services: Vec<IpNet>,
 }
 
 /// Each part is absent until it has been read whole, so that nothing is ever removed on partial knowledge.
@@ -71,7 +78,7 @@ async fn follow_choice(client: Client, view: &watch::Sender<View>) -> Infallible
 
 /// Nodes are watched only while the cluster wants our network: others neither grant the right nor need the load.
 async fn follow_members(client: Client, view: &watch::Sender<View>) -> Infallible {
-    let is_wanted = |view: &View| matches!(view.choice, Some(Choice::Builtin { .. }));
+    let is_wanted = |view: &View| matches!(view.choice, Some(Choice::Builtin(_)));
     let mut changes = view.subscribe();
     loop {
         changes.wait_for(is_wanted).await.ok();
@@ -128,16 +135,22 @@ fn choice(data: &BTreeMap<String, String>) -> Result<Choice, String> {
     match data.get("podNetwork").map(|value| value.trim()) {
         None | Some("none") => Ok(Choice::None),
         Some("builtin") => {
-            let text = data.get("podSubnet").map_or("", String::as_str);
-            let subnets: Result<Vec<IpNet>, _> = text.split(',').map(|subnet| subnet.trim().parse()).collect();
-            match subnets.as_deref() {
-                Ok(subnets @ ([_] | [IpNet::V4(_), IpNet::V6(_)] | [IpNet::V6(_), IpNet::V4(_)])) => {
-                    Ok(Choice::Builtin { pod_subnets: subnets.iter().map(IpNet::trunc).collect() })
-                }
-                _ => Err(format!("podSubnet is {text:?}, not a CIDR or one of each family")),
-            }
+            let has_services = data.get("serviceSubnet").is_some_and(|text| !text.trim().is_empty());
+            let services = if has_services { subnets(data, "serviceSubnet")? } else { Vec::new() };
+            Ok(Choice::Builtin(Ranges { pods: subnets(data, "podSubnet")?, services }))
         }
         Some(other) => Err(format!("podNetwork is {other:?}, not builtin or none")),
+    }
+}
+
+fn subnets(data: &BTreeMap<String, String>, key: &str) -> Result<Vec<IpNet>, String> {
+    let text = data.get(key).map_or("", String::as_str);
+    let subnets: Result<Vec<IpNet>, _> = text.split(',').map(|subnet| subnet.trim().parse()).collect();
+    match subnets.as_deref() {
+        Ok(subnets @ ([_] | [IpNet::V4(_), IpNet::V6(_)] | [IpNet::V6(_), IpNet::V4(_)])) => {
+            Ok(subnets.iter().map(IpNet::trunc).collect())
+        }
+        _ => Err(format!("{key} is {text:?}, not a CIDR or one of each family")),
     }
 }
 
@@ -193,9 +206,9 @@ mod tests {
     fn the_choice_is_none_unless_it_is_made() {
         assert_eq!(choice_of(json!({})), Ok(Choice::None));
         assert_eq!(choice_of(json!({ "podNetwork": "none", "podSubnet": "" })), Ok(Choice::None));
-        let pod_subnets = vec!["10.244.0.0/16".parse().unwrap(), "fd44::/48".parse().unwrap()];
+        let pods = vec!["10.244.0.0/16".parse().unwrap(), "fd44::/48".parse().unwrap()];
         let builtin = json!({ "podNetwork": "builtin", "podSubnet": "10.244.0.1/16, fd44::/48" });
-        assert_eq!(choice_of(builtin), Ok(Choice::Builtin { pod_subnets }));
+        assert_eq!(choice_of(builtin), Ok(Choice::Builtin(Ranges { pods, services: Vec::new() })));
     }
 
     #[test]

@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use cluster::{Choice, View};
+use cluster::{Choice, Ranges, View};
 
 /// How soon routes and rules are back after something else, such as a firewall's reload, has removed them.
 const RESYNC: Duration = Duration::from_secs(30);
@@ -62,8 +62,8 @@ struct Network {
     settings: Settings,
     state: watch::Sender<State>,
     view: watch::Receiver<View>,
-    /// The pod subnets for which the rules were last written, and when.
-    rules: Option<(Vec<IpNet>, Instant)>,
+    /// The ranges for which the rules were last written, and when.
+    rules: Option<(Ranges, Instant)>,
     warnings: Vec<String>,
     is_removed: bool,
 }
@@ -101,20 +101,21 @@ impl Network {
         match (foreign.first(), choice) {
             (Some(other), _) => self.withdraw(&format!("{} configures another", other.display())).await,
             (None, Some(Choice::None)) => self.withdraw("the cluster does not ask for it").await,
-            (None, Some(Choice::Builtin { pod_subnets })) => self.provide(&pod_subnets).await,
+            (None, Some(Choice::Builtin(ranges))) => self.provide(&ranges).await,
             (None, None) => Ok(()),
         }
     }
 
-    async fn provide(&mut self, pod_subnets: &[IpNet]) -> Result<()> {
+    async fn provide(&mut self, ranges: &Ranges) -> Result<()> {
+        let pod_subnets = &ranges.pods;
         self.is_removed = false;
         // The rules need no Node, so they are in place by the time that ours gets its pod CIDR.
-        if !self.rules.as_ref().is_some_and(|(subnets, written)| subnets == pod_subnets && written.elapsed() < RESYNC) {
+        if !self.rules.as_ref().is_some_and(|(known, written)| known == ranges && written.elapsed() < RESYNC) {
             let missing = pod_network::missing_requirements(&self.settings.cni_bin_dirs);
             ensure!(missing.is_empty(), "{}", missing.join("; "));
             forwarding::enable(pod_subnets).await?;
-            firewall::install(pod_subnets).await?;
-            self.rules = Some((pod_subnets.to_vec(), Instant::now()));
+            firewall::install_with_services(pod_subnets, &ranges.services).await?;
+            self.rules = Some((ranges.clone(), Instant::now()));
         }
 
         let name = &self.settings.node_name;

@@ -10,6 +10,7 @@ mod manager;
 mod observed;
 mod plan;
 mod pod;
+mod precedence;
 mod registry;
 mod remnants;
 pub mod resources;

@@ -73,7 +73,7 @@ impl Pod {
         let ephemeral = pod.spec.iter().flat_map(|spec| spec.ephemeral_containers.iter().flatten());
         // The API keeps the two types alike, but for the target.
         let as_container = |ephemeral| serde_json::to_value(ephemeral).and_then(serde_json::from_value).ok();
-        Self {
+        let mut new = Self {
             ephemeral: ephemeral.filter_map(as_container).collect(),
             uid: pod.metadata.uid.clone().unwrap_or_default(),
             namespace: pod.metadata.namespace.clone().unwrap_or_default(),
@@ -83,7 +83,12 @@ impl Pod {
             spec: pod.spec.unwrap_or_default(),
             reported: pod.status.unwrap_or_default(),
             longest_grace: None,
-        }
+        };
+        // A list that was read has room for four at least, and each of these takes a kilobyte or two.
+        new.spec.containers.shrink_to_fit();
+        new.spec.volumes.iter_mut().for_each(Vec::shrink_to_fit);
+        new.reported.container_statuses.iter_mut().for_each(Vec::shrink_to_fit);
+        new
     }
 
     /// The containers that it was made with, in the order of starting.

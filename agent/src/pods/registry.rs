@@ -1,16 +1,17 @@
 //! The pods on this node and their latest status, for the other parts of the agent to read.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{self, PodStatus};
+use tokio::sync::watch;
 
 use super::{Pod, Tenant};
 
 #[derive(Default)]
 pub struct Registry {
-    by_uid: Mutex<BTreeMap<String, View>>,
-    tenants: Mutex<BTreeMap<String, Tenant>>,
+    by_uid: watch::Sender<BTreeMap<String, View>>,
+    tenants: watch::Sender<BTreeMap<String, Tenant>>,
 }
 
 #[derive(Clone)]
@@ -21,37 +22,38 @@ pub struct View {
 
 impl Registry {
     pub fn all(&self) -> Vec<View> {
-        lock(&self.by_uid).values().cloned().collect()
+        self.by_uid.borrow().values().cloned().collect()
     }
 
     /// A pod that is being deleted may share its name with a newer one, which is then the one meant.
     pub fn find(&self, namespace: &str, name: &str) -> Option<View> {
-        let views = lock(&self.by_uid);
+        let views = self.by_uid.borrow();
         let named = views.values().filter(|view| view.pod.namespace == namespace && view.pod.name == name);
         named.max_by_key(|view| view.pod.metadata.creation_timestamp.clone()).cloned()
     }
 
+    /// Waits until `holds` is true of some pod.
+    pub async fn until(&self, holds: impl Fn(&View) -> bool) {
+        self.by_uid.subscribe().wait_for(|views| views.values().any(&holds)).await.ok();
+    }
+
     /// Every pod that has a worker, also before it has a status.
     pub fn tenants(&self) -> Vec<Tenant> {
-        lock(&self.tenants).values().cloned().collect()
+        self.tenants.borrow().values().cloned().collect()
     }
 
     pub(super) fn enrol(&self, tenant: Tenant) {
-        lock(&self.tenants).insert(tenant.pod().uid.clone(), tenant);
+        self.tenants.send_modify(|tenants| drop(tenants.insert(tenant.pod().uid.clone(), tenant)));
     }
 
     pub(super) fn set(&self, view: View) {
-        lock(&self.by_uid).insert(view.pod.uid.clone(), view);
+        self.by_uid.send_modify(|views| drop(views.insert(view.pod.uid.clone(), view)));
     }
 
     pub(super) fn remove(&self, uid: &str) {
-        lock(&self.by_uid).remove(uid);
-        lock(&self.tenants).remove(uid);
+        self.by_uid.send_modify(|views| drop(views.remove(uid)));
+        self.tenants.send_modify(|tenants| drop(tenants.remove(uid)));
     }
-}
-
-fn lock<T>(map: &Mutex<T>) -> MutexGuard<'_, T> {
-    map.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl View {

@@ -36,8 +36,17 @@ pub struct Health {
 impl Health {
     /// The URL that answers 200 once the component does its work.
     pub fn url(&self) -> String {
+        self.url_of(self.started)
+    }
+
+    /// That of its readiness probe, if it has one.
+    pub fn ready_url(&self) -> String {
+        self.url_of(self.ready.unwrap_or(self.started))
+    }
+
+    fn url_of(&self, path: &str) -> String {
         let address = SocketAddr::new(self.host.unwrap_or(Ipv4Addr::LOCALHOST.into()), self.port);
-        format!("{}://{address}{}", if self.tls { "https" } else { "http" }, self.started)
+        format!("{}://{address}{path}", if self.tls { "https" } else { "http" })
     }
 
     fn probe(&self, path: &str, period: u64, failures: u64) -> Value {

@@ -71,10 +71,17 @@ fn owner_of_host_port(rule: &str) -> Option<&str> {
 
 /// Lets pods' traffic be forwarded, and masquerades what leaves the cluster.
 pub async fn install(pod_subnets: &[IpNet]) -> Result<()> {
+    install_with_services(pod_subnets, &[]).await
+}
+
+/// The same, but packets from pods to these Services' ranges are dropped unless something has translated them.
+pub async fn install_with_services(pod_subnets: &[IpNet], service_subnets: &[IpNet]) -> Result<()> {
     for subnet in pod_subnets {
         let tool = if subnet.addr().is_ipv4() { "iptables" } else { "ip6tables" };
         let mut input = String::new();
-        for (chain, rules) in [(FORWARD, forwarding_rules(subnet)), (MASQUERADE, masquerading_rules(subnet))] {
+        for (chain, rules) in
+            [(FORWARD, forwarding_rules(subnet, service_subnets)), (MASQUERADE, masquerading_rules(subnet))]
+        {
             let listing = programs::output(tool, &["--wait", "-t", chain.table, "-S", chain.parent], "").await?;
             input += &chain.replacement(&rules, &listing);
         }
@@ -103,8 +110,12 @@ async fn amend(changes_to: impl Fn(&str) -> String) -> Result<()> {
     Ok(())
 }
 
-fn forwarding_rules(pods: &IpNet) -> Vec<String> {
-    vec![format!("-s {pods} -j ACCEPT"), format!("-d {pods} -j ACCEPT")]
+fn forwarding_rules(pods: &IpNet, services: &[IpNet]) -> Vec<String> {
+    // A pod may call a Service before kube-proxy has its rules. Were that packet let through, connection tracking would
+    // keep its repeats untranslated too, until the caller gave up.
+    let services = services.iter().filter(|services| services.addr().is_ipv4() == pods.addr().is_ipv4());
+    let untranslated = services.map(|services| format!("-s {pods} -d {services} -j DROP"));
+    untranslated.chain([format!("-s {pods} -j ACCEPT"), format!("-d {pods} -j ACCEPT")]).collect()
 }
 
 fn masquerading_rules(pods: &IpNet) -> Vec<String> {

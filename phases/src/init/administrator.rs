@@ -18,6 +18,14 @@ const USUAL_WAIT: Duration = Duration::seconds(3);
 /// `admin.conf` has no rights in a new cluster until `super-admin.conf` has bound its group.
 pub async fn connect(init: &Init, step: &Step) -> Result<Api> {
     let (environment, patience) = (&init.setup.environment, init.setup.timeouts.kubernetes_api_call);
+    let super_admin =
+        async || environment.api_at(&init.setup.pki().kubeconfig_path(Identity::SuperAdmin), patience).await;
+    if init.is_founding {
+        let founder = super_admin().await?;
+        await_endpoint(init, &founder, step).await?;
+        founder.apply(step, &access::administrators()).await?;
+        return Ok(founder);
+    }
     let admin = environment.api_at(&init.kubeconfig_path(), patience).await?;
     if init.options.kubeconfig.is_some() {
         return Ok(admin);
@@ -31,9 +39,7 @@ pub async fn connect(init: &Init, step: &Step) -> Result<Api> {
         Look::Done(Some(_)) => {}
         Look::Done(None) => drop(admin.apply(step, &access::administrators()).await?),
         Look::NotYet(_) => {
-            let super_admin =
-                environment.api_at(&init.setup.pki().kubeconfig_path(Identity::SuperAdmin), patience).await?;
-            super_admin.apply(step, &access::administrators()).await?;
+            super_admin().await?.apply(step, &access::administrators()).await?;
             until(patience, binding).await?.map_err(Fault::new)?;
         }
     }

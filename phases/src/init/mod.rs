@@ -13,6 +13,7 @@ mod upload_config;
 mod wait_until_usable;
 
 use std::cell::OnceCell as Once;
+use std::future::pending;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -21,7 +22,7 @@ use nodectl_cluster::config::{Configuration, Kind, NodeRegistration};
 use nodectl_cluster::discovery::JoinCommand;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::node_setup;
-use nodectl_cluster::pki::{CertificateKey, Identity};
+use nodectl_cluster::pki::{Ca, CertificateKey, Identity};
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::{NodeRecord, PodNetwork, Role};
 use nodectl_cluster::token::{BootstrapToken, TokenGrant};
@@ -49,6 +50,8 @@ pub struct Init {
     /// Stands in for a token that an earlier run made up, and that has since expired or been deleted.
     successor: Once<BootstrapToken>,
     certificate_key: CertificateKey,
+    /// Whether this run makes both a new API server and `super-admin.conf`, whose rights need no RBAC.
+    is_founding: bool,
     administrator: OnceCell<Api>,
     join_command: Once<JoinCommand>,
 }
@@ -95,7 +98,13 @@ impl Workflow for Init {
         }
         let with_token =
             |grant: TokenGrant| Ok((grant.token.clone().map_or_else(BootstrapToken::generate, Ok)?, grant));
+        let is_founding = record.is_none()
+            && ["kubeconfig/super-admin", "wait-control-plane"].iter().all(|phase| selection.count(phase) > 0)
+            && !setup.pki().is_external(Ca::Cluster)
+            && options.kubeconfig.is_none()
+            && !options.dry_run;
         Ok(Self {
+            is_founding,
             kubelet: node_setup::shared_configuration(&setup.plan.cluster, configuration.kubelet.as_ref()),
             kube_proxy: configuration.kube_proxy,
             tokens: configuration.init.bootstrap_tokens.into_iter().map(with_token).collect::<Result<_, Fault>>()?,
@@ -155,6 +164,22 @@ impl Init {
             .control_plane_endpoint
             .as_ref()
             .map(|_| command.control_plane(self.shown_certificate_key()))
+    }
+}
+
+/// A new API server answers two seconds before it is healthy, and idles for one of them. That is the time to fill it.
+async fn wait_for_control_plane(init: &Init, step: &Step) -> Result<()> {
+    let make_way = async {
+        if init.is_founding {
+            control_plane::until_api_answers(&init.setup, step).await?;
+            step.make_way();
+        }
+        pending().await
+    };
+    tokio::select! {
+        biased;
+        outcome = control_plane::wait(&init.setup, step) => outcome,
+        failure = make_way => failure,
     }
 }
 

@@ -6,7 +6,7 @@ use nodectl_cluster::pki::{Ca, Identity, Leaf};
 
 use super::{
     Init, addon, bootstrap_token, kubelet_finalize, mark_control_plane, preflight, show_join_command, upload_certs,
-    upload_config, wait_until_usable,
+    upload_config, wait_for_control_plane, wait_until_usable,
 };
 use crate::runner::Phase;
 use crate::setup::{agent, certificates, control_plane};
@@ -58,8 +58,9 @@ pub const PHASES: &[Phase<Init>] = &[
     })
     .flags("auto-renew-certificates bundle cri-socket image-repository kubernetes-version node-agent node-name patches pod-network"),
     Phase::new("wait-control-plane", "Wait for the control plane to start", |init, step| {
-        control_plane::wait(&init.setup, step).boxed_local()
-    }),
+        wait_for_control_plane(init, step).boxed_local()
+    })
+    .leading(),
     Phase::group("upload-config", "Store the configuration in the cluster", UPLOAD_CONFIG)
         .flags("bundle cri-socket kubeconfig")
         .together(),

@@ -15,7 +15,7 @@ pub async fn cluster(init: &Init, step: &Step) -> Result<()> {
     // The choice is the cluster's once it is made: only the flag changes it.
     let current = api.entry(step, stored::POD_NETWORK).await?.and_then(|choice| choice.parse().ok());
     let choice = init.options.pod_network.or(current).unwrap_or(setup.choices.pod_network);
-    objects.push(stored::pod_network(choice, setup.plan.cluster.networking.pod_subnet));
+    objects.push(stored::pod_network_of(choice, &setup.plan.cluster));
     if choice == PodNetwork::Builtin {
         objects.extend(access::pod_network());
     }

@@ -1,21 +1,27 @@
-//! Waits for all that the first pod needs: a Ready node, and what the controller-manager puts in each namespace.
+//! Waits for all that the first pod needs: a Ready node, a scheduler, and what the controller-manager puts in each namespace.
 
 use anyhow::Result;
-use futures::future::try_join3;
+use futures::future::try_join4;
 use k8s_openapi::api::core::v1::{ConfigMap, ServiceAccount};
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::Component;
+use nodectl_host::health::Prober;
 
 use super::Init;
 use crate::clients::api::Typed;
 use crate::runner::Step;
 use crate::setup::node;
 use crate::setup::watch::Watch;
+use crate::waiting::{Look, until};
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let wait = async {
-        let ready = node::wait_until_ready(&init.setup, init.api(step).await?, step);
-        let account = appears::<ServiceAccount>(init, "default", step);
-        let all = try_join3(ready, account, appears::<ConfigMap>(init, "kube-root-ca.crt", step));
+        let all = try_join4(
+            step.marked("node Ready", node::wait_until_ready(&init.setup, init.api(step).await?, step)),
+            step.marked("service account", appears::<ServiceAccount>(init, "default", step)),
+            step.marked("CA for pods", appears::<ConfigMap>(init, "kube-root-ca.crt", step)),
+            step.marked("scheduler ready", scheduler_is_ready(init, step)),
+        );
         Watch::of(&init.setup)?.guard(step, all).await.map(drop)
     };
     init.setup.environment.act(step, "wait until a pod can run", wait).await
@@ -28,4 +34,16 @@ async fn appears<K: Typed>(init: &Init, name: &str, step: &Step) -> Result<()> {
         Fault::new(format!("no pod can run after {limit}: {why}"))
             .help("kube-controller-manager makes it: read its log")
     })?)
+}
+
+/// A scheduler is alive before it has read the cluster.
+async fn scheduler_is_ready(init: &Init, step: &Step) -> Result<()> {
+    let (setup, limit) = (&init.setup, init.setup.timeouts.control_plane_component_health_check);
+    if !setup.environment.files.exists(Component::Scheduler.manifest_path()) {
+        return Ok(());
+    }
+    let (prober, url) = (Prober::new()?, setup.health(Component::Scheduler, step).await?.ready_url());
+    let look = async || Ok(prober.problem(&url).await.map_or(Look::Done(()), Look::NotYet));
+    let unready = |why| Fault::new(format!("kube-scheduler is not ready after {limit}: {why}")).help("read its log");
+    Ok(until(limit, look).await?.map_err(unready)?)
 }

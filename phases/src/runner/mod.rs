@@ -3,8 +3,6 @@
 mod step;
 mod table;
 
-use std::time::Instant;
-
 use anyhow::Result;
 use futures::future::{join, try_join_all};
 use nodectl_cluster::config::{Configuration, Kind};
@@ -13,7 +11,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-pub use self::step::{Event, Step};
+pub use self::step::{Event, Span, Step};
 use self::table::{Pace, Task};
 pub use self::table::{Phase, Selection};
 use crate::environment::Environment;
@@ -69,9 +67,9 @@ pub async fn run<C>(
 ) -> Result<(), Stop> {
     let is_alone = selection.tasks.len() == 1;
     let work = async {
-        for batch in selection.tasks.chunk_by(|a, b| a.pace == b.pace && a.pace != Pace::InTurn) {
+        for batch in selection.tasks.chunk_by(|a, b| a.pace.joins(b.pace)) {
             let mut faults = Faults::default();
-            let width = if batch[0].pace == Pace::Together { batch.len() } else { 1 };
+            let width = if batch[0].pace == Pace::Regardless { 1 } else { batch.len() };
             for tasks in batch.chunks(width) {
                 faults.extend(run_together(context, tasks, is_alone, observe).await.err().iter().flat_map(faults_of));
             }
@@ -88,15 +86,17 @@ async fn run_together<C>(
     is_alone: bool,
     observe: &dyn Fn(Origin, Event),
 ) -> Result<()> {
+    let way = CancellationToken::new();
     let start = |task: &Task<C>| {
         let (sender, receiver) = mpsc::unbounded_channel();
-        let (step, action) = (Step::new(move |event| drop(sender.send(event))).alone(is_alone), task.action);
+        let step = Step::new(move |event| drop(sender.send(event))).alone(is_alone).ahead_of(way.clone());
+        let (action, way) = (task.action, way.clone());
+        let follows = tasks[0].pace == Pace::Leading && task.pace != Pace::Leading;
         let work = async move {
-            let began = Instant::now();
-            step.send(Event::Started);
-            let result = action(context, &step).await;
-            step.send(Event::Finished { took: began.elapsed(), succeeded: result.is_ok() });
-            result
+            if follows {
+                way.cancelled().await;
+            }
+            step.timed(action(context, &step)).await.inspect(|()| step.make_way())
         };
         (work, receiver)
     };
@@ -188,6 +188,29 @@ mod tests {
         assert_eq!(notes(selection, &CancellationToken::new()).await.0, ["first", "last"]);
         let unknown = Selection::all_but(TABLE, &["pair/slwo".into()]).err().unwrap();
         assert!(unknown.to_string().ends_with("did you mean pair/slow?"));
+    }
+
+    #[tokio::test]
+    async fn followers_start_when_their_leader_makes_way_and_never_if_it_fails_first() {
+        async fn lead(followed: &Notify, step: &Step) -> Result<()> {
+            step.make_way();
+            followed.notified().await;
+            say(step, "leader").await
+        }
+        const FOLLOWER: Phase<Notify> = Phase::new("follower", "", |followed: &Notify, step| {
+            say(step, "follower").inspect(|_| followed.notify_one()).boxed_local()
+        })
+        .together();
+        const MAKES_WAY: &[Phase<Notify>] =
+            &[Phase::new("leader", "", |followed, step| lead(followed, step).boxed_local()).leading(), FOLLOWER];
+        const FAILS: &[Phase<Notify>] = &[
+            Phase::new("leader", "", |_, _| tokio::task::yield_now().map(|()| Err(anyhow!("no"))).boxed_local())
+                .leading(),
+            FOLLOWER,
+        ];
+        let run = async |table| notes(Selection::all_but(table, &[]).unwrap(), &CancellationToken::new()).await.0;
+        assert_eq!(run(MAKES_WAY).await, ["leader", "follower"]);
+        assert!(run(FAILS).await.is_empty());
     }
 
     #[tokio::test]

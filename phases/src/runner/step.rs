@@ -4,8 +4,10 @@ use std::pin::pin;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 #[derive(Debug)]
 pub enum Event {
@@ -27,22 +29,42 @@ pub enum Event {
         took: Duration,
         succeeded: bool,
     },
+    /// For the timeline: when the phase ran, or with a name, when a part of it did.
+    Spanned(Option<String>, Span),
+}
+
+/// By the machine's clock, which also dates what the runtime did.
+#[derive(Debug, Clone, Copy)]
+pub struct Span {
+    pub from: Timestamp,
+    pub to: Timestamp,
 }
 
 #[derive(Clone)]
 pub struct Step {
     listener: Rc<dyn Fn(Event)>,
     is_alone: bool,
+    /// What the phases behind a leading one wait for.
+    way: CancellationToken,
 }
 
 impl Step {
     /// For work outside any workflow.
     pub fn new(listener: impl Fn(Event) + 'static) -> Self {
-        Self { listener: Rc::new(listener), is_alone: true }
+        Self { listener: Rc::new(listener), is_alone: true, way: CancellationToken::new() }
     }
 
     pub fn alone(self, is_alone: bool) -> Self {
         Self { is_alone, ..self }
+    }
+
+    pub(super) fn ahead_of(self, way: CancellationToken) -> Self {
+        Self { way, ..self }
+    }
+
+    /// Lets the phases that follow a leading one start while it goes on.
+    pub fn make_way(&self) {
+        self.way.cancel();
     }
 
     /// Whether the operator asked for just this phase, by name.
@@ -90,11 +112,25 @@ impl Step {
         self.send(Event::Output(text.into()));
     }
 
-    /// Tells of the start and the end of work outside any workflow, as the runner does for a phase.
+    /// Puts on the timeline something that began at `from` and has just ended.
+    pub fn mark(&self, what: impl Into<String>, from: Timestamp) {
+        self.send(Event::Spanned(Some(what.into()), Span { from, to: Timestamp::now() }));
+    }
+
+    /// Puts `work` on the timeline.
+    pub async fn marked<T>(&self, what: &str, work: impl Future<Output = T>) -> T {
+        let from = Timestamp::now();
+        let outcome = work.await;
+        self.mark(what, from);
+        outcome
+    }
+
+    /// Tells of the start and the end of a phase, or of work outside any workflow.
     pub async fn timed<T, E>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
-        let began = Instant::now();
+        let (began, from) = (Instant::now(), Timestamp::now());
         self.send(Event::Started);
         let outcome = work.await;
+        self.send(Event::Spanned(None, Span { from, to: Timestamp::now() }));
         self.send(Event::Finished { took: began.elapsed(), succeeded: outcome.is_ok() });
         outcome
     }

@@ -30,8 +30,17 @@ pub(super) enum Pace {
     InTurn,
     /// They run at once.
     Together,
+    /// Those that follow it together start when it has succeeded, or sooner if it makes way for them.
+    Leading,
     /// They run in turn, each even if another failed, and their faults are told together.
     Regardless,
+}
+
+impl Pace {
+    /// Whether a phase of this pace is in one batch with the `next`.
+    pub(super) fn joins(self, next: Self) -> bool {
+        matches!((self, next), (Self::Together | Self::Leading, Self::Together) | (Self::Regardless, Self::Regardless))
+    }
 }
 
 impl<C> Phase<C> {
@@ -63,6 +72,10 @@ impl<C> Phase<C> {
 
     pub const fn together(self) -> Self {
         Self { pace: Pace::Together, ..self }
+    }
+
+    pub const fn leading(self) -> Self {
+        Self { pace: Pace::Leading, ..self }
     }
 
     pub const fn regardless(self) -> Self {

@@ -1,5 +1,7 @@
 //! The phases that write a control plane's static pods and wait for them.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use nodectl_cluster::config::FeatureGate;
 use nodectl_cluster::fault::{Fault, Faults};
@@ -8,10 +10,14 @@ use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
 use nodectl_cluster::upgrade::Installed;
 use nodectl_host::durable::PRIVATE;
+use nodectl_host::health::Prober;
+use tokio::time::sleep;
 
 use super::Setup;
 use super::watch::Watch;
 use crate::runner::Step;
+
+const GLANCE: Duration = Duration::from_millis(100);
 
 /// Finds, before any is written, the manifests that their patches would break.
 pub async fn rehearse_manifests(setup: &Setup, step: &Step) -> Result<()> {
@@ -69,7 +75,7 @@ pub async fn wait(setup: &Setup, step: &Step) -> Result<()> {
     let for_all = setup.plan.cluster.is_enabled(FeatureGate::WaitForAllControlPlaneComponents);
     let wait = async {
         let (watch, mut awaited) = (Watch::of(setup)?, Vec::new());
-        super::agent::wait_until_healthy(setup, step).await?;
+        step.marked("node agent", super::agent::wait_until_healthy(setup, step)).await?;
         for component in setup.components() {
             watch.stop_if_outdated(component, step).await?;
             if for_all || component == Component::ApiServer {
@@ -79,4 +85,15 @@ pub async fn wait(setup: &Setup, step: &Step) -> Result<()> {
         watch.until_healthy(&awaited, setup.timeouts.control_plane_component_health_check, step).await
     };
     setup.environment.act(step, "wait for the control plane", wait).await
+}
+
+/// Waits, with no deadline, until this node's API server gives any answer, and the cluster's endpoint does too.
+pub async fn until_api_answers(setup: &Setup, step: &Step) -> Result<()> {
+    let (prober, own) = (Prober::new()?, setup.health(Component::ApiServer, step).await?.url());
+    for url in [own, format!("{}/livez", setup.plan.cluster_api()?.url())] {
+        while prober.status(&url).await.is_none() {
+            sleep(GLANCE).await;
+        }
+    }
+    Ok(())
 }

@@ -81,6 +81,7 @@ impl Watch {
         step: &Step,
     ) -> Result<()> {
         let (prober, began) = (Prober::new()?, Instant::now());
+        let looked = Cell::new(began);
         for (component, url) in components {
             let look = async || {
                 let Some(problem) = prober.problem(url).await else { return Ok(Look::Done(())) };
@@ -88,11 +89,17 @@ impl Watch {
                     "waiting for {component} at {url}, for {} s: {problem}",
                     began.elapsed().as_secs()
                 ));
-                self.rule_out_faults(step).await?;
+                if looked.get().elapsed() >= GLANCE {
+                    looked.set(Instant::now());
+                    self.rule_out_faults(step).await?;
+                }
                 Ok(Look::NotYet(problem))
             };
             match until(limit.0.saturating_sub(began.elapsed()), look).await? {
-                Ok(()) => step.note(format!("{component} is healthy")),
+                Ok(()) => {
+                    step.note(format!("{component} is healthy"));
+                    step.mark(component.name(), self.start_of(*component).await.unwrap_or_else(Timestamp::now));
+                }
                 Err(problem) => {
                     let message = format!("{component} is not healthy after {limit}: {url}: {problem}");
                     let mut fault = diagnosis::of_component(&self.control_plane, *component, message).await;
@@ -103,6 +110,12 @@ impl Watch {
             }
         }
         Ok(())
+    }
+
+    async fn start_of(&self, component: Component) -> Option<Timestamp> {
+        let newest = self.control_plane.containers(component).await.ok()?.pop()?;
+        let status = self.control_plane.runtime.container_status(&newest.id).await.ok()?;
+        Timestamp::from_nanosecond(status.started_at.into()).ok()
     }
 
     /// Does `work`, which waits for something that needs the components.

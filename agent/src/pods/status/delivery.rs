@@ -96,7 +96,8 @@ impl Courier {
             return delete(&self.agent, &twin).await.map(|()| None);
         }
         if status.phase.as_deref() == Some("Pending")
-            && let Some(left) = PENDING_HOLD.checked_sub(self.born.elapsed())
+            && let Some(left) =
+                PENDING_HOLD.checked_sub(self.born.elapsed()).or_else(|| self.agent.pacing.deferral(self.born))
         {
             return Ok(Some(left));
         }

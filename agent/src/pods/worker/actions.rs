@@ -13,6 +13,7 @@ use tracing::{info, warn};
 use crate::containers::{self, Launch};
 use crate::pods::plan::{Action, Cause};
 use crate::pods::pod::RestartPolicy;
+use crate::pods::precedence::{Step, await_turn};
 use crate::pods::{Failure, Pod, admission, cgroups};
 use crate::probes::Target;
 use crate::{Agent, sandboxes};
@@ -77,7 +78,9 @@ impl Job {
             let message = "Pod sandbox changed, it will be killed and re-created.";
             self.agent.events.normal(self.pod.reference(), "SandboxChanged", message);
         }
-        let started = sandboxes::run(&self.agent, &self.pod, attempt).await;
+        self.stopping.run_until_cancelled(await_turn(&self.agent, &self.pod, Step::Sandbox)).await;
+        let start = self.unless_stopping(sandboxes::run(&self.agent, &self.pod, attempt));
+        let started = self.agent.pacing.sandboxes.pass(self.pod.is_critical(), start).await;
         started.map_err(|error| self.warn("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {error:#}")))
     }
 
@@ -111,14 +114,22 @@ impl Job {
         let Some(prepared) = self.stopping.run_until_cancelled(prepare).await else { return Ok(()) };
         let (sandbox, config) = prepared?;
 
-        let created = agent.runtime.create_container(sandbox_id, sandbox, config).await;
-        let id = created.map_err(|error| failed("CreateContainerError", error.into()))?;
-        agent.events.normal(about(), "Created", format!("Created container: {name}"));
-        // Before the start, which may outlast this run of the agent.
-        if let Err(error) = containers::link_log(agent, pod, name, &id, attempt) {
-            warn!("cannot link the log of {name} of {}: {error}", pod.full_name());
-        }
-        agent.runtime.start_container(&id).await.map_err(|error| failed("RunContainerError", error.into()))?;
+        let create_and_start = async {
+            let created = agent.runtime.create_container(sandbox_id, sandbox, config).await;
+            let id = created.map_err(|error| failed("CreateContainerError", error.into()))?;
+            agent.events.normal(about(), "Created", format!("Created container: {name}"));
+            // Before the start, which may outlast this run of the agent.
+            if let Err(error) = containers::link_log(agent, pod, name, &id, attempt) {
+                warn!("cannot link the log of {name} of {}: {error}", pod.full_name());
+            }
+            if self.stopping.run_until_cancelled(await_turn(agent, pod, Step::Container)).await.is_none() {
+                return Ok(None);
+            }
+            agent.runtime.start_container(&id).await.map_err(|error| failed("RunContainerError", error.into()))?;
+            Ok(Some(id))
+        };
+        let started = agent.pacing.containers.pass(pod.is_critical(), self.unless_stopping(create_and_start)).await;
+        let Some(id) = started? else { return Ok(()) };
         agent.events.normal(about(), "Started", format!("Started container {name}"));
         info!("started {name} of {} (attempt {attempt})", pod.full_name());
 
@@ -129,6 +140,11 @@ impl Job {
             return Err(Failure::new("PostStartHookError", error));
         }
         Ok(())
+    }
+
+    /// A pod may have been deleted while it waited for its turn. Work that has begun is not cut short.
+    async fn unless_stopping<T: Default, E>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+        if self.stopping.is_cancelled() { Ok(T::default()) } else { work.await }
     }
 
     async fn stop(&self, id: &str, name: &str, cause: Cause, grace: Duration) -> Result<(), Failure> {

@@ -1,5 +1,7 @@
 //! Clients of the Kubernetes API.
 
+mod multiplex;
+
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,6 +11,8 @@ use kube::{Client, Config};
 use nodectl_cluster::kubeconfig::{Cluster, Kubeconfig, User};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// The API server sends each watch a bookmark once a minute.
+const LONGEST_SILENCE: Duration = Duration::from_secs(75);
 
 /// A client for the kubeconfig at `path`. It keeps the certificate that it finds now.
 pub async fn connect(path: impl AsRef<Path>) -> Result<Client> {
@@ -29,7 +33,11 @@ pub async fn proxy_for(server: &str) -> Option<String> {
     Some(format!("{}{}", proxy.host()?, proxy.port().map(|port| format!(":{port}")).unwrap_or_default()))
 }
 
-pub fn client(settings: Config) -> Result<Client> {
+pub fn client(mut settings: Config) -> Result<Client> {
+    if settings.proxy_url.is_none() {
+        return multiplex::client(&settings);
+    }
+    settings.read_timeout = Some(LONGEST_SILENCE);
     Ok(Client::try_from(settings)?)
 }
 

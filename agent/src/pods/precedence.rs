@@ -1,0 +1,71 @@
+//! The order in which a control plane's static pods start. A component that finds the one before it missing backs off
+//! for seconds, and takes the processor from it meanwhile.
+
+use std::time::Duration;
+
+use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::manifests::Component;
+use nodectl_host::control_plane;
+use nodectl_host::files::Files;
+use nodectl_host::health::Prober;
+use tokio::time::{sleep, timeout};
+
+use super::{Origin, Pod};
+use crate::Agent;
+
+/// The order only saves time, so a component that does not come up holds back no other for longer than these.
+const BRIEFLY: Duration = Duration::from_secs(2);
+const API_SERVER_START: Duration = Duration::from_secs(20);
+const GLANCE: Duration = Duration::from_millis(25);
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Sandbox,
+    Container,
+}
+
+/// Waits until `pod` should take this step. Only the components of a control plane ever wait.
+pub async fn await_turn(agent: &Agent, pod: &Pod, step: Step) {
+    let running = async |component| drop(timeout(BRIEFLY, until_running(agent, component)).await);
+    let healthy = async |component, limit| drop(timeout(limit, until_healthy(component)).await);
+    match (component_of(agent, pod), step) {
+        (None | Some(Component::Etcd), _) | (Some(Component::ApiServer), Step::Sandbox) => {}
+        // etcd listens sooner after its start than the API server calls it.
+        (Some(Component::ApiServer), Step::Container) => running(Component::Etcd).await,
+        (Some(_), Step::Sandbox) => running(Component::ApiServer).await,
+        (Some(Component::ControllerManager), Step::Container) => healthy(Component::ApiServer, API_SERVER_START).await,
+        // It has nothing to place until the controllers are at work, and they take longer to start.
+        (Some(Component::Scheduler), Step::Container) => {
+            healthy(Component::ApiServer, API_SERVER_START).await;
+            healthy(Component::ControllerManager, BRIEFLY).await;
+        }
+    }
+}
+
+fn component_of(agent: &Agent, pod: &Pod) -> Option<Component> {
+    let is_system = pod.origin == Origin::File && pod.namespace == SYSTEM_NAMESPACE;
+    let stem = pod.name.strip_suffix(agent.name.as_str())?.strip_suffix('-').filter(|_| is_system)?;
+    Component::ALL.into_iter().find(|component| component.name() == stem)
+}
+
+/// Ends at once if this node has no such component.
+async fn until_running(agent: &Agent, component: Component) {
+    let is_it = |pod: &Pod| component_of(agent, pod) == Some(component);
+    if agent.pods.tenants().iter().any(|tenant| is_it(&tenant.pod())) {
+        let runs = agent.pods.until(|view| {
+            let mut states = view.status.container_statuses.iter().flatten().filter_map(|it| it.state.as_ref());
+            is_it(&view.pod) && states.any(|state| state.running.is_some())
+        });
+        runs.await;
+    }
+}
+
+/// The same. It asks more often than a probe may, over one connection.
+async fn until_healthy(component: Component) -> Option<()> {
+    let url = control_plane::manifest(&Files::default(), component).ok()??.health_url()?;
+    let prober = Prober::new().ok()?;
+    while prober.problem(&url).await.is_some() {
+        sleep(GLANCE).await;
+    }
+    Some(())
+}
