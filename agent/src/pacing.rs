@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 /// A start that takes longer is waiting for something, such as a CNI plugin's server, and gives up its turn.
 const LONGEST_TURN: Duration = Duration::from_secs(1);
@@ -42,18 +43,24 @@ impl Pacing {
 }
 
 impl Queue {
-    /// Does `start` in its turn, or at once if it `is_urgent`.
-    pub async fn pass<T>(&self, is_urgent: bool, start: impl Future<Output = T>) -> T {
-        if is_urgent {
-            return start.await;
+    /// Does `start` in its turn, or at once if it `is_urgent`. A cancellation ends the wait, but never the start.
+    pub async fn pass<T>(
+        &self,
+        is_urgent: bool,
+        cancel: &CancellationToken,
+        start: impl Future<Output = T>,
+    ) -> Option<T> {
+        if cancel.is_cancelled() {
+            return None;
         }
-        let (turn, mut start) = (self.0.acquire().await, pin!(start));
+        let turn = if is_urgent { None } else { Some(cancel.run_until_cancelled(self.0.acquire()).await?) };
+        let mut start = pin!(start);
         let in_turn = timeout(LONGEST_TURN, &mut start).await;
         drop(turn);
-        match in_turn {
+        Some(match in_turn {
             Ok(outcome) => outcome,
             Err(_) => start.await,
-        }
+        })
     }
 }
 
@@ -68,19 +75,19 @@ mod tests {
     #[tokio::test]
     async fn a_stuck_start_holds_up_only_ordinary_ones_and_not_for_ever() {
         let pacing = Pacing { sandboxes: Queue(Semaphore::new(1)), containers: Queue(Semaphore::new(1)) };
-        let (queue, now) = (&pacing.sandboxes, Instant::now());
+        let (queue, now, cancel) = (&pacing.sandboxes, Instant::now(), CancellationToken::new());
         assert_eq!(pacing.deferral(now), None);
-        let mut stuck = pin!(queue.pass(false, pending::<()>()));
+        let mut stuck = pin!(queue.pass(false, &cancel, pending::<()>()));
         assert!(stuck.as_mut().now_or_never().is_none());
 
-        assert!(queue.pass(false, ready(())).now_or_never().is_none());
-        assert!(queue.pass(true, ready(())).now_or_never().is_some());
-        assert!(pacing.containers.pass(false, ready(())).now_or_never().is_some());
+        assert!(queue.pass(false, &cancel, ready(())).now_or_never().is_none());
+        assert!(queue.pass(true, &cancel, ready(())).now_or_never().is_some());
+        assert!(pacing.containers.pass(false, &cancel, ready(())).now_or_never().is_some());
         assert!(pacing.deferral(now).is_some());
         assert_eq!(pacing.deferral(now - LONGEST_DEFERRAL), None);
         tokio::select! {
-            () = stuck => unreachable!(),
-            () = queue.pass(false, ready(())) => assert_eq!(pacing.deferral(now), None),
+            _ = stuck => unreachable!(),
+            _ = queue.pass(false, &cancel, ready(())) => assert_eq!(pacing.deferral(now), None),
         }
     }
 }

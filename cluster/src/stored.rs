@@ -70,11 +70,11 @@ pub fn pod_network(choice: PodNetwork, subnets: Option<Subnets>) -> Value {
     config_map(POD_NETWORK.config_map, json!({POD_NETWORK.key: choice, "podSubnet": subnets}))
 }
 
-/// The same, with the ranges whose packets are kube-proxy's to translate, if the cluster has it.
+/// The same, with the address of the API's Service if kube-proxy is to translate that.
 pub fn pod_network_of(choice: PodNetwork, cluster: &ClusterConfiguration) -> Value {
     let mut object = pod_network(choice, cluster.networking.pod_subnet);
     if !cluster.proxy.disabled {
-        object["data"]["serviceSubnet"] = cluster.networking.service_subnet.to_string().into();
+        object["data"]["apiService"] = cluster.networking.service_subnet.address(1).to_string().into();
     }
     object
 }

@@ -72,3 +72,18 @@ fn logs_are_served_only_to_those_with_the_right() {
         assert_eq!(answer.contains("one\ntwo"), code == "200", "{credentials}: {answer}");
     }
 }
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn more_watches_than_one_connection_may_carry_all_deliver() {
+    let (namespace, names) = (shared().namespace("many-watches"), (0..120).map(|number| format!("c{number}")));
+    let map = |name: String| json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": name }, "data": { name: "old" } });
+    namespace.apply(&json!({ "apiVersion": "v1", "kind": "List", "items": names.clone().map(map).collect::<Value>() }));
+    let sources: Value = names.map(|name| json!({ "configMap": { "name": name } })).collect();
+    let reader = Pod::new("reader", "until grep new /all/c119; do sleep 0.2; done; ls /all | wc -l");
+    namespace.running(&reader.on("w1").volume("all", json!({ "projected": { "sources": sources } })));
+
+    namespace.kubectl(r#"patch configmap/c119 -p '{"data": {"c119": "new"}}'"#);
+    namespace.wait("pod/reader", |pod| pod["status"]["phase"] == "Succeeded");
+    assert_eq!(namespace.kubectl("logs reader"), "new\n120");
+}

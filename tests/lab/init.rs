@@ -9,7 +9,8 @@ use crate::harness::{Cluster, INIT, KUBECTL, Lab, Pod, Trait, is_ready};
 fn init_leaves_a_usable_cluster_and_prints_how_to_join_it() {
     let lab = Lab::new();
     let (control, worker) = (lab.host("cp1", 1, &[Trait::Systemd]), lab.host("w1", 2, &[Trait::Systemd]));
-    let printed = control.sh(INIT);
+    let outcome = control.run(&format!("{INIT} -v"));
+    let (told, printed) = (outcome.stderr.clone(), outcome.success());
 
     // No waiting: all of this must hold the moment that `init` returns.
     let cluster = Cluster::on(&control);
@@ -18,6 +19,12 @@ fn init_leaves_a_usable_cluster_and_prints_how_to_join_it() {
     cluster.wait("pod/first", |pod| pod["status"]["phase"] == "Succeeded");
     assert_eq!(cluster.kubectl("logs first"), "hello");
     assert!(printed.contains("NetworkPolicy"), "{printed}");
+
+    let start_of = |name: &str| {
+        let row = told.lines().find(|line| line.split_whitespace().nth(2) == Some(name) && !line.contains("took"));
+        row.and_then(|row| row.split_whitespace().next()?.parse::<f64>().ok()).expect("the timeline has it")
+    };
+    assert!(["certs", "kube-apiserver", "kube-controller-manager"].map(start_of).is_sorted(), "{told}");
 
     let joined_lines = printed.replace("\\\n", " ");
     let mut commands = joined_lines.lines().map(str::trim).filter(|line| line.starts_with("nodectl join"));

@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Cluster, Host, Lab, Namespace, Pod, Trait, is_ready, shared};
+use crate::harness::{Cluster, Host, KUBECTL, Lab, Namespace, Pod, Trait, is_ready, shared};
 
 fn url(address: &str, path: &str) -> String {
     format!("http://{}/{path}", SocketAddr::new(address.parse().expect("an address"), 80))
@@ -163,4 +163,21 @@ fn the_network_follows_nodes_mends_itself_and_gives_way() {
     assert!(far.has("/etc/cni/net.d/10-other.conflist"));
     cluster.kubectl("delete node/w1");
     control.until("! ip link show nodectl-vxlan && [[ -z $(ip route show proto 110) ]]");
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_call_to_the_api_that_precedes_kube_proxy_goes_through() {
+    let lab = Lab::new();
+    let cluster = Cluster::init(&lab.host("cp1", 1, &[]));
+    let confined = json!({ "spec": { "template": { "spec": { "nodeSelector": { "proxy": "yes" } } } } });
+    cluster.kubectl(&format!("-n kube-system patch daemonset/kube-proxy -p '{confined}'"));
+    cluster.join(&lab.host("w1", 2, &[]));
+
+    let namespace = cluster.namespace("early");
+    namespace.running(&Pod::new("caller", "printf 'GET / HTTP/1.0\\r\\n\\r\\n' | nc 10.96.0.1 443").on("w1"));
+    cluster.control.until(&format!("{KUBECTL} -n early exec caller -- netstat -tn | grep SYN_SENT"));
+    cluster.kubectl("label node/w1 proxy=yes");
+    namespace.wait("pod/caller", |pod| pod["status"]["phase"] != "Running");
+    assert!(namespace.kubectl("logs caller").starts_with("HTTP/1.0 400"));
 }

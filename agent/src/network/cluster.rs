@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::fmt::Debug;
 use std::future::pending;
+use std::net::IpAddr;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -26,15 +27,15 @@ const QUIET_FAILURES: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Choice {
-    Builtin(Ranges),
+    Builtin(Addresses),
     None,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Ranges {
-    pub pods: Vec<IpNet>,
-    /// Empty where the cluster does not say.
-    pub services: Vec<IpNet>,
+pub(super) struct Addresses {
+    pub pod_subnets: Vec<IpNet>,
+    /// That of the API's Service, where kube-proxy is to translate it.
+    pub api_service: Option<IpAddr>,
 }
 
 /// Each part is absent until it has been read whole, so that nothing is ever removed on partial knowledge.
@@ -135,22 +136,22 @@ fn choice(data: &BTreeMap<String, String>) -> Result<Choice, String> {
     match data.get("podNetwork").map(|value| value.trim()) {
         None | Some("none") => Ok(Choice::None),
         Some("builtin") => {
-            let has_services = data.get("serviceSubnet").is_some_and(|text| !text.trim().is_empty());
-            let services = if has_services { subnets(data, "serviceSubnet")? } else { Vec::new() };
-            Ok(Choice::Builtin(Ranges { pods: subnets(data, "podSubnet")?, services }))
+            let address =
+                |text: &String| text.trim().parse().map_err(|_| format!("apiService is {text:?}, not an address"));
+            let api_service = data.get("apiService").map(address).transpose()?;
+            let text = data.get("podSubnet").map_or("", String::as_str);
+            let subnets: Result<Vec<IpNet>, _> = text.split(',').map(|subnet| subnet.trim().parse()).collect();
+            match subnets.as_deref() {
+                Ok(subnets @ ([_] | [IpNet::V4(_), IpNet::V6(_)] | [IpNet::V6(_), IpNet::V4(_)])) => {
+                    Ok(Choice::Builtin(Addresses {
+                        pod_subnets: subnets.iter().map(IpNet::trunc).collect(),
+                        api_service,
+                    }))
+                }
+                _ => Err(format!("podSubnet is {text:?}, not a CIDR or one of each family")),
+            }
         }
         Some(other) => Err(format!("podNetwork is {other:?}, not builtin or none")),
-    }
-}
-
-fn subnets(data: &BTreeMap<String, String>, key: &str) -> Result<Vec<IpNet>, String> {
-    let text = data.get(key).map_or("", String::as_str);
-    let subnets: Result<Vec<IpNet>, _> = text.split(',').map(|subnet| subnet.trim().parse()).collect();
-    match subnets.as_deref() {
-        Ok(subnets @ ([_] | [IpNet::V4(_), IpNet::V6(_)] | [IpNet::V6(_), IpNet::V4(_)])) => {
-            Ok(subnets.iter().map(IpNet::trunc).collect())
-        }
-        _ => Err(format!("{key} is {text:?}, not a CIDR or one of each family")),
     }
 }
 
@@ -206,9 +207,9 @@ mod tests {
     fn the_choice_is_none_unless_it_is_made() {
         assert_eq!(choice_of(json!({})), Ok(Choice::None));
         assert_eq!(choice_of(json!({ "podNetwork": "none", "podSubnet": "" })), Ok(Choice::None));
-        let pods = vec!["10.244.0.0/16".parse().unwrap(), "fd44::/48".parse().unwrap()];
+        let pod_subnets = vec!["10.244.0.0/16".parse().unwrap(), "fd44::/48".parse().unwrap()];
         let builtin = json!({ "podNetwork": "builtin", "podSubnet": "10.244.0.1/16, fd44::/48" });
-        assert_eq!(choice_of(builtin), Ok(Choice::Builtin(Ranges { pods, services: Vec::new() })));
+        assert_eq!(choice_of(builtin), Ok(Choice::Builtin(Addresses { pod_subnets, api_service: None })));
     }
 
     #[test]

@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use cluster::{Choice, Ranges, View};
+use cluster::{Addresses, Choice, View};
 
 /// How soon routes and rules are back after something else, such as a firewall's reload, has removed them.
 const RESYNC: Duration = Duration::from_secs(30);
@@ -62,8 +62,8 @@ struct Network {
     settings: Settings,
     state: watch::Sender<State>,
     view: watch::Receiver<View>,
-    /// The ranges for which the rules were last written, and when.
-    rules: Option<(Ranges, Instant)>,
+    /// What the rules were last written for, and when.
+    rules: Option<(Addresses, Instant)>,
     warnings: Vec<String>,
     is_removed: bool,
 }
@@ -101,21 +101,21 @@ impl Network {
         match (foreign.first(), choice) {
             (Some(other), _) => self.withdraw(&format!("{} configures another", other.display())).await,
             (None, Some(Choice::None)) => self.withdraw("the cluster does not ask for it").await,
-            (None, Some(Choice::Builtin(ranges))) => self.provide(&ranges).await,
+            (None, Some(Choice::Builtin(addresses))) => self.provide(&addresses).await,
             (None, None) => Ok(()),
         }
     }
 
-    async fn provide(&mut self, ranges: &Ranges) -> Result<()> {
-        let pod_subnets = &ranges.pods;
+    async fn provide(&mut self, addresses: &Addresses) -> Result<()> {
+        let Addresses { pod_subnets, api_service } = addresses;
         self.is_removed = false;
         // The rules need no Node, so they are in place by the time that ours gets its pod CIDR.
-        if !self.rules.as_ref().is_some_and(|(known, written)| known == ranges && written.elapsed() < RESYNC) {
+        if !self.rules.as_ref().is_some_and(|(known, written)| known == addresses && written.elapsed() < RESYNC) {
             let missing = pod_network::missing_requirements(&self.settings.cni_bin_dirs);
             ensure!(missing.is_empty(), "{}", missing.join("; "));
             forwarding::enable(pod_subnets).await?;
-            firewall::install_with_services(pod_subnets, &ranges.services).await?;
-            self.rules = Some((ranges.clone(), Instant::now()));
+            firewall::install_awaiting(pod_subnets, *api_service).await?;
+            self.rules = Some((addresses.clone(), Instant::now()));
         }
 
         let name = &self.settings.node_name;

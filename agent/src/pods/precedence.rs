@@ -60,12 +60,11 @@ async fn until_running(agent: &Agent, component: Component) {
     }
 }
 
-/// The same. It asks more often than a probe may, over one connection.
-async fn until_healthy(component: Component) -> Option<()> {
-    let url = control_plane::manifest(&Files::default(), component).ok()??.health_url()?;
-    let prober = Prober::new().ok()?;
+/// Ends at once if this node has no such component. It asks more often than a probe may, over one connection.
+async fn until_healthy(component: Component) {
+    let manifest = control_plane::manifest(&Files::default(), component).ok().flatten();
+    let (Some(url), Ok(prober)) = (manifest.and_then(|manifest| manifest.health_url()), Prober::new()) else { return };
     while prober.problem(&url).await.is_some() {
         sleep(GLANCE).await;
     }
-    Some(())
 }

@@ -2,16 +2,23 @@
 //! watch, and cannot tell a quiet watch from a dead one.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
+use bytes::Bytes;
+use http::{Request, Response};
 use http_body_util::BodyExt;
+use http_body_util::combinators::BoxBody;
 use hyper_rustls::{DefaultServerNameResolver, FixedServerNameResolver, HttpsConnector, ResolveServerName};
+use hyper_timeout::TimeoutConnector;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::{self, Builder};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::{Body, ConfigExt};
 use kube::{Client, Config};
+use tokio::time::timeout;
 use tower::{BoxError, ServiceBuilder};
 
 /// A peer that loses power closes no connection. One that is silent for this long is pinged, and has as long to answer.
@@ -19,55 +26,82 @@ const PING: Duration = Duration::from_secs(10);
 /// Well below the 100 that an API server allows by default. A stream past its limit would wait for a watch to end.
 const STREAMS_PER_CONNECTION: usize = 32;
 const STREAM_WINDOW: u32 = 1 << 20;
+/// A server that is this slow to answer may be wedged, and a load balancer may have a better one.
+const SLOW: Duration = Duration::from_secs(5);
 
-type Connection = legacy::Client<HttpsConnector<HttpConnector>, Body>;
+type Connector = TimeoutConnector<HttpsConnector<HttpConnector>>;
 
 pub fn client(settings: &Config) -> Result<Client> {
-    let connector = connector(settings)?;
-    // Each open stream holds a reference to its connection, which counts it.
-    let mut connections: Vec<Arc<Connection>> = Vec::new();
-    let send = move |request| {
-        let has_room = |connection: &&Arc<Connection>| Arc::strong_count(connection) <= STREAMS_PER_CONNECTION;
-        let connection = connections.iter().find(has_room).cloned().unwrap_or_else(|| {
-            let another = Arc::new(connection(connector.clone()));
-            connections.push(another.clone());
-            another
-        });
-        let answer = connection.request(request);
-        async move {
-            let counted = move |frame| {
-                let _open = &connection;
-                frame
-            };
-            Ok::<_, BoxError>(answer.await?.map(|body| body.map_frame(counted)))
-        }
-    };
+    let mut lanes = Lanes { connector: connector(settings)?, open: Vec::new() };
+    let transport = tower::service_fn(move |request| lanes.with_room().send(request));
     let service = ServiceBuilder::new()
         .layer(settings.base_uri_layer())
         .option_layer(settings.auth_layer()?)
         .layer(settings.extra_headers_layer()?)
-        .service(tower::buffer::Buffer::new(tower::service_fn(send), STREAMS_PER_CONNECTION));
+        .buffer(STREAMS_PER_CONNECTION)
+        .service(transport);
     Ok(Client::new(service, settings.default_namespace.clone()))
 }
 
-fn connection(connector: HttpsConnector<HttpConnector>) -> Connection {
-    Builder::new(TokioExecutor::new())
-        .timer(TokioTimer::new())
-        .pool_timer(TokioTimer::new())
-        .http2_keep_alive_interval(PING)
-        .http2_keep_alive_timeout(PING)
-        .http2_keep_alive_while_idle(true)
-        .http2_initial_stream_window_size(STREAM_WINDOW)
-        // So that watches which nobody is reading cannot hold up the others.
-        .http2_initial_connection_window_size(STREAM_WINDOW * STREAMS_PER_CONNECTION as u32)
-        .build(connector)
+struct Lanes {
+    connector: Connector,
+    open: Vec<Arc<Lane>>,
 }
 
-fn connector(settings: &Config) -> Result<HttpsConnector<HttpConnector>> {
+/// One connection, made anew when it breaks. Each of its streams holds a reference, and so is counted.
+struct Lane {
+    client: legacy::Client<Connector, Body>,
+    was_slow: AtomicBool,
+}
+
+impl Lanes {
+    fn with_room(&mut self) -> Arc<Lane> {
+        self.open.retain(|lane| !lane.was_slow.load(Relaxed));
+        let roomy = self.open.iter().find(|lane| Arc::strong_count(lane) <= STREAMS_PER_CONNECTION).cloned();
+        roomy.unwrap_or_else(|| {
+            let another = Arc::new(Lane::new(self.connector.clone()));
+            self.open.push(another.clone());
+            another
+        })
+    }
+}
+
+impl Lane {
+    fn new(connector: Connector) -> Self {
+        let client = Builder::new(TokioExecutor::new())
+            .timer(TokioTimer::new())
+            .pool_timer(TokioTimer::new())
+            .http2_keep_alive_interval(PING)
+            .http2_keep_alive_timeout(PING)
+            .http2_keep_alive_while_idle(true)
+            .http2_initial_stream_window_size(STREAM_WINDOW)
+            // So that watches which nobody is reading cannot hold up the others.
+            .http2_initial_connection_window_size(STREAM_WINDOW * STREAMS_PER_CONNECTION as u32)
+            .build(connector);
+        Self { client, was_slow: AtomicBool::new(false) }
+    }
+
+    async fn send(self: Arc<Self>, request: Request<Body>) -> Result<Response<BoxBody<Bytes, BoxError>>, BoxError> {
+        let mut answer = self.client.request(request);
+        let response = match timeout(SLOW, &mut answer).await {
+            Ok(response) => response,
+            Err(_) => {
+                self.was_slow.store(true, Relaxed);
+                answer.await
+            }
+        };
+        let while_counted = move |error| {
+            let _stream = &self;
+            BoxError::from(error)
+        };
+        Ok(response?.map(|body| body.map_err(while_counted).boxed()))
+    }
+}
+
+fn connector(settings: &Config) -> Result<Connector> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
-    tcp.set_connect_timeout(settings.connect_timeout);
     // For a server that has HTTP/2 turned off.
     tcp.set_keepalive(Some(PING));
     tcp.set_keepalive_interval(Some(PING));
@@ -78,5 +112,7 @@ fn connector(settings: &Config) -> Result<HttpsConnector<HttpConnector>> {
         Some(name) => Arc::new(FixedServerNameResolver::new(name.clone().try_into()?)),
         None => Arc::new(DefaultServerNameResolver::default()),
     };
-    Ok(HttpsConnector::new(tcp, tls, false, name))
+    let mut connector = TimeoutConnector::new(HttpsConnector::new(tcp, tls, false, name));
+    connector.set_connect_timeout(settings.connect_timeout);
+    Ok(connector)
 }

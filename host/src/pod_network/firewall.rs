@@ -3,6 +3,8 @@
 //! They go through iptables, not a table of our own in nftables: an accept in one table does not undo a drop in
 //! another, and Docker sets the policy of iptables' FORWARD chain to DROP.
 
+use std::net::IpAddr;
+
 use anyhow::Result;
 use ipnet::IpNet;
 
@@ -71,17 +73,15 @@ fn owner_of_host_port(rule: &str) -> Option<&str> {
 
 /// Lets pods' traffic be forwarded, and masquerades what leaves the cluster.
 pub async fn install(pod_subnets: &[IpNet]) -> Result<()> {
-    install_with_services(pod_subnets, &[]).await
+    install_awaiting(pod_subnets, None).await
 }
 
-/// The same, but packets from pods to these Services' ranges are dropped unless something has translated them.
-pub async fn install_with_services(pod_subnets: &[IpNet], service_subnets: &[IpNet]) -> Result<()> {
+/// The same, but packets from pods to this Service's address are dropped unless something has translated them.
+pub async fn install_awaiting(pod_subnets: &[IpNet], service: Option<IpAddr>) -> Result<()> {
     for subnet in pod_subnets {
         let tool = if subnet.addr().is_ipv4() { "iptables" } else { "ip6tables" };
         let mut input = String::new();
-        for (chain, rules) in
-            [(FORWARD, forwarding_rules(subnet, service_subnets)), (MASQUERADE, masquerading_rules(subnet))]
-        {
+        for (chain, rules) in [(FORWARD, forwarding_rules(subnet, service)), (MASQUERADE, masquerading_rules(subnet))] {
             let listing = programs::output(tool, &["--wait", "-t", chain.table, "-S", chain.parent], "").await?;
             input += &chain.replacement(&rules, &listing);
         }
@@ -110,11 +110,11 @@ async fn amend(changes_to: impl Fn(&str) -> String) -> Result<()> {
     Ok(())
 }
 
-fn forwarding_rules(pods: &IpNet, services: &[IpNet]) -> Vec<String> {
-    // A pod may call a Service before kube-proxy has its rules. Were that packet let through, connection tracking would
+fn forwarding_rules(pods: &IpNet, service: Option<IpAddr>) -> Vec<String> {
+    // A pod may call it before kube-proxy has its rules. Were that packet let through, connection tracking would
     // keep its repeats untranslated too, until the caller gave up.
-    let services = services.iter().filter(|services| services.addr().is_ipv4() == pods.addr().is_ipv4());
-    let untranslated = services.map(|services| format!("-s {pods} -d {services} -j DROP"));
+    let service = service.filter(|service| service.is_ipv4() == pods.addr().is_ipv4());
+    let untranslated = service.into_iter().map(|service| format!("-s {pods} -d {service} -j DROP"));
     untranslated.chain([format!("-s {pods} -j ACCEPT"), format!("-d {pods} -j ACCEPT")]).collect()
 }
 

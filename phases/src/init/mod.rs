@@ -24,7 +24,7 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::node_setup;
 use nodectl_cluster::pki::{Ca, CertificateKey, Identity};
 use nodectl_cluster::plan::Plan;
-use nodectl_cluster::record::{NodeRecord, PodNetwork, Role};
+use nodectl_cluster::record::{NodeAgent, NodeRecord, PodNetwork, Role};
 use nodectl_cluster::token::{BootstrapToken, TokenGrant};
 use nodectl_cluster::version::Wanted;
 use serde_json::{Value, json};
@@ -101,6 +101,8 @@ impl Workflow for Init {
         let is_founding = record.is_none()
             && ["kubeconfig/super-admin", "wait-control-plane"].iter().all(|phase| selection.count(phase) > 0)
             && !setup.pki().is_external(Ca::Cluster)
+            // The kubelet would be restarted while it starts the control plane.
+            && setup.choices.agent == NodeAgent::Embedded
             && options.kubeconfig.is_none()
             && !options.dry_run;
         Ok(Self {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use futures::future::try_join4;
 use k8s_openapi::api::core::v1::{ConfigMap, ServiceAccount};
+use nodectl_cluster::config::FeatureGate;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
 use nodectl_host::health::Prober;
@@ -18,8 +19,8 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let wait = async {
         let all = try_join4(
             step.marked("node Ready", node::wait_until_ready(&init.setup, init.api(step).await?, step)),
-            step.marked("service account", appears::<ServiceAccount>(init, "default", step)),
-            step.marked("CA for pods", appears::<ConfigMap>(init, "kube-root-ca.crt", step)),
+            step.marked("service account", appears::<ServiceAccount>(init, "default")),
+            step.marked("CA for pods", appears::<ConfigMap>(init, "kube-root-ca.crt")),
             step.marked("scheduler ready", scheduler_is_ready(init, step)),
         );
         Watch::of(&init.setup)?.guard(step, all).await.map(drop)
@@ -27,9 +28,11 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     init.setup.environment.act(step, "wait until a pod can run", wait).await
 }
 
-async fn appears<K: Typed>(init: &Init, name: &str, step: &Step) -> Result<()> {
+/// Asks as the operator will, which also proves that kubeconfig.
+async fn appears<K: Typed>(init: &Init, name: &str) -> Result<()> {
     let limit = init.setup.timeouts.control_plane_component_health_check;
-    let appeared = init.api(step).await?.watch_until::<K>(Some("default"), name, limit, |_| None).await?;
+    let admin = init.setup.environment.api_at(&init.kubeconfig_path(), limit).await?;
+    let appeared = admin.watch_until::<K>(Some("default"), name, limit, |_| None).await?;
     Ok(appeared.map_err(|why| {
         Fault::new(format!("no pod can run after {limit}: {why}"))
             .help("kube-controller-manager makes it: read its log")
@@ -39,7 +42,8 @@ async fn appears<K: Typed>(init: &Init, name: &str, step: &Step) -> Result<()> {
 /// A scheduler is alive before it has read the cluster.
 async fn scheduler_is_ready(init: &Init, step: &Step) -> Result<()> {
     let (setup, limit) = (&init.setup, init.setup.timeouts.control_plane_component_health_check);
-    if !setup.environment.files.exists(Component::Scheduler.manifest_path()) {
+    let is_awaited = setup.plan.cluster.is_enabled(FeatureGate::WaitForAllControlPlaneComponents);
+    if !is_awaited || !setup.environment.files.exists(Component::Scheduler.manifest_path()) {
         return Ok(());
     }
     let (prober, url) = (Prober::new()?, setup.health(Component::Scheduler, step).await?.ready_url());

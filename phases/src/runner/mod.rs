@@ -4,6 +4,7 @@ mod step;
 mod table;
 
 use anyhow::Result;
+use futures::FutureExt;
 use futures::future::{join, try_join_all};
 use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
@@ -86,17 +87,28 @@ async fn run_together<C>(
     is_alone: bool,
     observe: &dyn Fn(Origin, Event),
 ) -> Result<()> {
-    let way = CancellationToken::new();
+    let (way, led) = (CancellationToken::new(), CancellationToken::new());
     let start = |task: &Task<C>| {
         let (sender, receiver) = mpsc::unbounded_channel();
         let step = Step::new(move |event| drop(sender.send(event))).alone(is_alone).ahead_of(way.clone());
-        let (action, way) = (task.action, way.clone());
+        let (action, way, led) = (task.action, &way, &led);
         let follows = tasks[0].pace == Pace::Leading && task.pace != Pace::Leading;
         let work = async move {
-            if follows {
-                way.cancelled().await;
+            if !follows {
+                return step
+                    .timed(action(context, &step))
+                    .await
+                    .inspect(|()| [way, led].into_iter().for_each(CancellationToken::cancel));
             }
-            step.timed(action(context, &step)).await.inspect(|()| step.make_way())
+            way.cancelled().await;
+            let follow = async {
+                match action(context, &step).await {
+                    // It may only have come too early. If not, the leader knows the cause better.
+                    Err(_) if !led.is_cancelled() => led.cancelled().then(|()| action(context, &step)).await,
+                    outcome => outcome,
+                }
+            };
+            step.timed(follow).await
         };
         (work, receiver)
     };
@@ -135,7 +147,6 @@ mod tests {
     use std::cell::RefCell;
 
     use anyhow::anyhow;
-    use futures::FutureExt;
     use tokio::sync::Notify;
 
     use super::*;
@@ -211,6 +222,29 @@ mod tests {
         let run = async |table| notes(Selection::all_but(table, &[]).unwrap(), &CancellationToken::new()).await.0;
         assert_eq!(run(MAKES_WAY).await, ["leader", "follower"]);
         assert!(run(FAILS).await.is_empty());
+    }
+
+    #[tokio::test]
+    async fn a_follower_that_fails_early_tries_again_after_its_leader() {
+        async fn lead(failed: &Notify, step: &Step) -> Result<()> {
+            step.make_way();
+            failed.notified().await;
+            failed.notify_one();
+            Ok(())
+        }
+        async fn follow(failed: &Notify, step: &Step) -> Result<()> {
+            if failed.notified().now_or_never().is_some() {
+                return say(step, "second try").await;
+            }
+            failed.notify_one();
+            Err(anyhow!("too early"))
+        }
+        const TABLE: &[Phase<Notify>] = &[
+            Phase::new("leader", "", |failed, step| lead(failed, step).boxed_local()).leading(),
+            Phase::new("follower", "", |failed, step| follow(failed, step).boxed_local()).together(),
+        ];
+        let (notes, result) = notes(Selection::all_but(TABLE, &[]).unwrap(), &CancellationToken::new()).await;
+        assert!(result.is_ok() && notes == ["second try"], "{result:?} {notes:?}");
     }
 
     #[tokio::test]

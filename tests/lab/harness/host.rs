@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Write;
 use std::net::IpAddr;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use super::{PATIENCE, eventually, lab};
@@ -67,6 +68,12 @@ impl Host {
         let configuration = self.sh("cat /root/cluster.yaml");
         assert!(configuration.contains(old), "cluster.yaml has no {old:?}");
         self.write("/root/cluster.yaml", &configuration.replace(old, new));
+    }
+
+    /// Where this machine sees the host's `/var/lib`.
+    #[allow(dead_code, reason = "for the benchmark")]
+    pub fn disk(&self) -> PathBuf {
+        Outcome::of(lab::command(self.driver, &self.lab).args(["disk", &self.name]), "").success().into()
     }
 
     pub fn has(&self, path: &str) -> bool {

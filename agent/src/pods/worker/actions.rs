@@ -79,8 +79,9 @@ impl Job {
             self.agent.events.normal(self.pod.reference(), "SandboxChanged", message);
         }
         self.stopping.run_until_cancelled(await_turn(&self.agent, &self.pod, Step::Sandbox)).await;
-        let start = self.unless_stopping(sandboxes::run(&self.agent, &self.pod, attempt));
-        let started = self.agent.pacing.sandboxes.pass(self.pod.is_critical(), start).await;
+        let start = Box::pin(sandboxes::run(&self.agent, &self.pod, attempt));
+        let started =
+            self.agent.pacing.sandboxes.pass(self.pod.is_critical(), &self.stopping, start).await.transpose().map(drop);
         started.map_err(|error| self.warn("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {error:#}")))
     }
 
@@ -128,8 +129,8 @@ impl Job {
             agent.runtime.start_container(&id).await.map_err(|error| failed("RunContainerError", error.into()))?;
             Ok(Some(id))
         };
-        let started = agent.pacing.containers.pass(pod.is_critical(), self.unless_stopping(create_and_start)).await;
-        let Some(id) = started? else { return Ok(()) };
+        let started = agent.pacing.containers.pass(pod.is_critical(), &self.stopping, create_and_start).await;
+        let Some(id) = started.transpose()?.flatten() else { return Ok(()) };
         agent.events.normal(about(), "Started", format!("Started container {name}"));
         info!("started {name} of {} (attempt {attempt})", pod.full_name());
 
@@ -140,11 +141,6 @@ impl Job {
             return Err(Failure::new("PostStartHookError", error));
         }
         Ok(())
-    }
-
-    /// A pod may have been deleted while it waited for its turn. Work that has begun is not cut short.
-    async fn unless_stopping<T: Default, E>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
-        if self.stopping.is_cancelled() { Ok(T::default()) } else { work.await }
     }
 
     async fn stop(&self, id: &str, name: &str, cause: Cause, grace: Duration) -> Result<(), Failure> {

@@ -1,0 +1,35 @@
+//! The figures of docs/performance.md, measured on lab hosts. Run it as root, on an idle machine.
+//!
+//! `cargo bench --bench speed` measures all; after `--`, name the parts that you want.
+
+mod api;
+mod audit;
+mod growth;
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/lab/harness/mod.rs"]
+mod harness;
+mod idle;
+mod race;
+mod table;
+mod tool;
+mod usage;
+
+use std::process::ExitCode;
+
+const PARTS: [(&str, fn()); 4] =
+    [("race", race::run), ("pods", growth::in_pods), ("workers", growth::in_workers), ("idle", idle::run)];
+
+fn main() -> ExitCode {
+    // Cargo adds --bench.
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let names = PARTS.map(|(name, _)| name);
+    if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
+        eprintln!("error: there is no part {unknown:?}, only {}", names.join(", "));
+        return ExitCode::FAILURE;
+    }
+    for (name, run) in PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name)) {
+        println!("\n## {name}\n");
+        run();
+    }
+    ExitCode::SUCCESS
+}

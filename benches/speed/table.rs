@@ -1,0 +1,29 @@
+//! Figures, as Markdown.
+
+pub type Figures = Vec<(&'static str, f64)>;
+
+pub fn heading(columns: &[&str]) {
+    row("", columns.iter().map(ToString::to_string));
+    row("---", columns.iter().map(|_| "---".into()));
+}
+
+pub fn row(name: &str, cells: impl IntoIterator<Item = String>) {
+    println!("| {name} | {} |", cells.into_iter().collect::<Vec<_>>().join(" | "));
+}
+
+/// A column for each run.
+pub fn side_by_side(columns: &[&str], runs: &[Figures]) {
+    heading(columns);
+    for (index, (name, _)) in runs[0].iter().enumerate() {
+        row(name, runs.iter().map(|run| number(run[index].1)));
+    }
+}
+
+pub fn number(value: f64) -> String {
+    if value < 10.0 { format!("{value:.2}") } else { format!("{value:.1}") }
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
