@@ -25,7 +25,7 @@ function __fish_nodectl_using_subcommand
 end
 
 complete -c nodectl -n "__fish_nodectl_needs_command" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_needs_command" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_needs_command" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_needs_command" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_needs_command" -s V -l version -d 'Print version'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
@@ -81,11 +81,11 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_see
 json\t''
 yaml\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check this host, and pull or load the images'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "certs" -d 'Make the certificates'
@@ -127,11 +127,11 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_see
 json\t''
 yaml\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check this host and the cluster'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "control-plane-prepare" -d 'Prepare a control plane\'s files'
@@ -143,7 +143,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "wait-control-plane" -d 'Wait for a control plane to start'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "wait-node-ready" -d 'Wait until the node is Ready'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -f -a "plan" -d 'Show what the cluster runs, and where it can go from there'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply node diff help" -f -a "apply" -d 'Upgrade the first control plane, and set the version that the other nodes follow'
@@ -169,7 +169,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
@@ -193,7 +193,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen
 json\t''
 yaml\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l config -d 'A kubeadm configuration; flags win over it' -r -F
@@ -210,7 +210,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen
 json\t''
 yaml\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from node" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l config -d 'A kubeadm configuration; flags win over it' -r -F
@@ -224,7 +224,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l etcd-upgrade -d 'Upgrade etcd too [default: true]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -s c -l context-lines -d 'How many lines to show around each change [default: 3]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "plan" -d 'Show what the cluster runs, and where it can go from there'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "apply" -d 'Upgrade the first control plane, and set the version that the other nodes follow'
@@ -242,11 +242,11 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_se
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check for root, and ask before going on'
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and __fish_seen_subcommand_from phase" -f -a "remove-etcd-member" -d 'Take this node\'s member out of etcd, and delete its data'
@@ -255,10 +255,10 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s o -l output -
 json\t''
 yaml\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "members" -d 'Show each member, and fail if one does not answer'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
@@ -269,19 +269,19 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_su
 json\t''
 yaml\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from remove-member" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from remove-member" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from remove-member" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from remove-member" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask before going on' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "members" -d 'Show each member, and fail if one does not answer'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
@@ -292,7 +292,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_se
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -f -a "create" -d 'Make a token in the cluster'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -f -a "list" -d 'List the cluster\'s tokens'
@@ -312,7 +312,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s o -l output -d 'How to print the result' -r -f -a "text\t''
 json\t''
@@ -324,19 +324,19 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from delete" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from generate" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "create" -d 'Make a token in the cluster'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the cluster\'s tokens'
@@ -344,7 +344,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "generate" -d 'Print a new random token, and do nothing with it'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
@@ -353,7 +353,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_se
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from certificate-key" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from certificate-key" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from certificate-key" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from certificate-key" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
@@ -366,28 +366,28 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l kubeconfig-dir -d 'Where the kubeconfigs go [default: /etc/kubernetes]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from generate-csr" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l kubeconfig-dir -d 'Where the kubeconfigs go [default: /etc/kubernetes]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
@@ -396,7 +396,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
@@ -405,7 +405,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and not __fish_seen_subcommand_from certificate-key check-expiration renew generate-csr import help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from certificate-key" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from certificate-key" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from certificate-key" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from certificate-key" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
@@ -418,28 +418,28 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l kubeconfig-dir -d 'Where the kubeconfigs go [default: /etc/kubernetes]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from generate-csr" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l kubeconfig-dir -d 'Where the kubeconfigs go [default: /etc/kubernetes]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "certificate-key" -d 'Print a new key for `init --upload-certs --certificate-key`'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "check-expiration" -d 'Show when each certificate expires, and fail if one has or is missing'
@@ -448,7 +448,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -f -a "user" -d 'Print a kubeconfig for a user'
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and not __fish_seen_subcommand_from user help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -459,13 +459,13 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from help" -f -a "user" -d 'Print a kubeconfig for a user'
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "print" -d 'Print a configuration to start from'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "validate" -d 'Report every mistake in a configuration'
@@ -474,7 +474,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -f -a "init-defaults" -d 'For init'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -f -a "join-defaults" -d 'For join'
@@ -487,7 +487,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l old-config -d 'The file to convert' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l new-config -d 'Where to write the result [default: standard output]' -r -F
@@ -495,11 +495,11 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -f -a "list" -d 'Print their names'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -f -a "pull" -d 'Pull them into the container runtime'
@@ -510,7 +510,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "images" -d 'List or pull the images that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify load help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
@@ -532,14 +532,14 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l plain-http -d 'A registry to reach without HTTPS; repeat the flag for more' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l registry-ca -d 'A CA to trust for registries, beside the system\'s; repeat the flag for more' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from load" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "create" -d 'Write one OCI archive with every image that a configuration needs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
@@ -550,7 +550,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_se
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l kubeconfig -d 'The node\'s own credentials' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l beside-kubelet -d 'Leave the pods to the kubelet, and look after only the pod network and the certificates'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -f -a "rotate-certificate" -d 'Get the node a new client certificate now'
@@ -559,20 +559,20 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l timeout -d 'How long to wait for the cluster to approve and sign the request' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s o -l output -d 'How to print it' -r -f -a "text\t''
 json\t''
 yaml\t''
 short\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand version" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand version" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s v -l v -d 'Say more: 1 adds the time of each phase, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
