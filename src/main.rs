@@ -97,6 +97,10 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
+    #[cfg(target_env = "gnu")]
+    if matches!(cli.command, Command::Agent(_)) {
+        nodectl_agent::heap::share();
+    }
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.context("cannot start")?;
     let outcome = runtime.block_on(async {

@@ -10,7 +10,7 @@ mod credentials;
 mod csi;
 mod file_watch;
 #[cfg(target_env = "gnu")]
-mod heap;
+pub mod heap;
 mod logs;
 pub mod network;
 mod node;

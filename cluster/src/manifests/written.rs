@@ -9,6 +9,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::api_server::ENDPOINT_ANNOTATION;
 use super::etcd::Peer;
+use crate::config::read_leniently;
 use crate::fault::Fault;
 use crate::yaml;
 
@@ -30,7 +31,9 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
-        let pod: Pod = yaml::from_bytes(bytes)?;
+        // As the agent reads it. A parser of YAML for each of a pod's types would also add megabytes to the program.
+        let read = read_leniently::<Pod>("Pod", yaml::from_bytes(bytes)?);
+        let (pod, _unknown) = read.map_err(|faults| Fault::from_text(&faults.to_string()))?;
         let main = pod.spec.as_ref().and_then(|spec| spec.containers.first()).cloned();
         Ok(Self { main: main.ok_or_else(|| Fault::new("the manifest has no container"))?, pod })
     }

@@ -17,8 +17,6 @@ use crate::runner::Step;
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let api = init.api(step).await?;
     let mut objects = access::joining();
-    objects
-        .push(discovery::cluster_info(init.setup.environment.kubeconfig(&init.kubeconfig_path())?.cluster()?.clone())?);
     for (token, grant) in &init.tokens {
         let existing = api.get::<Secret>(step, Some(SYSTEM_NAMESPACE), &secret_name(token.id())?).await?;
         let token = if existing.is_none() { unless_withdrawn(init, token, step).await? } else { token };
@@ -34,7 +32,11 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
             step.output(token.reveal());
         }
     }
-    api.apply_all(step, &objects).await
+    api.apply_all(step, &objects).await?;
+    // A node that finds it gives the controller-manager only moments to sign it.
+    step.await_leader().await;
+    let cluster = init.setup.environment.kubeconfig(&init.kubeconfig_path())?.cluster()?.clone();
+    api.apply(step, &discovery::cluster_info(cluster)?).await.map(drop)
 }
 
 /// A token that an earlier run made up, and that the cluster no longer has, may have leaked. It never comes back.

@@ -4,7 +4,6 @@ mod step;
 mod table;
 
 use anyhow::Result;
-use futures::FutureExt;
 use futures::future::{join, try_join_all};
 use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
@@ -12,6 +11,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
+use self::step::Lead;
 pub use self::step::{Event, Span, Step};
 use self::table::{Pace, Task};
 pub use self::table::{Phase, Selection};
@@ -87,24 +87,23 @@ async fn run_together<C>(
     is_alone: bool,
     observe: &dyn Fn(Origin, Event),
 ) -> Result<()> {
-    let (way, led) = (CancellationToken::new(), CancellationToken::new());
+    let lead = &if tasks[0].pace == Pace::Leading { Lead::default() } else { Lead::over() };
     let start = |task: &Task<C>| {
         let (sender, receiver) = mpsc::unbounded_channel();
-        let step = Step::new(move |event| drop(sender.send(event))).alone(is_alone).ahead_of(way.clone());
-        let (action, way, led) = (task.action, &way, &led);
-        let follows = tasks[0].pace == Pace::Leading && task.pace != Pace::Leading;
+        let step = Step::new(move |event| drop(sender.send(event))).alone(is_alone).with_lead(lead.clone());
+        let (action, leads) = (task.action, task.pace == Pace::Leading);
         let work = async move {
-            if !follows {
-                return step
-                    .timed(action(context, &step))
-                    .await
-                    .inspect(|()| [way, led].into_iter().for_each(CancellationToken::cancel));
+            if leads {
+                return step.timed(action(context, &step)).await.inspect(|()| lead.end());
             }
-            way.cancelled().await;
+            lead.has_made_way.cancelled().await;
             let follow = async {
                 match action(context, &step).await {
                     // It may only have come too early. If not, the leader knows the cause better.
-                    Err(_) if !led.is_cancelled() => led.cancelled().then(|()| action(context, &step)).await,
+                    Err(_) if !lead.has_succeeded.is_cancelled() => {
+                        step.await_leader().await;
+                        action(context, &step).await
+                    }
                     outcome => outcome,
                 }
             };
@@ -147,6 +146,7 @@ mod tests {
     use std::cell::RefCell;
 
     use anyhow::anyhow;
+    use futures::FutureExt;
     use tokio::sync::Notify;
 
     use super::*;

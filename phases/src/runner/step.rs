@@ -44,27 +44,52 @@ pub struct Span {
 pub struct Step {
     listener: Rc<dyn Fn(Event)>,
     is_alone: bool,
-    /// What the phases behind a leading one wait for.
-    way: CancellationToken,
+    lead: Lead,
+}
+
+/// How far the leading phase of a batch has come.
+#[derive(Clone, Default)]
+pub(super) struct Lead {
+    pub has_made_way: CancellationToken,
+    pub has_succeeded: CancellationToken,
+}
+
+impl Lead {
+    /// For a batch that has no leader.
+    pub fn over() -> Self {
+        let lead = Self::default();
+        lead.end();
+        lead
+    }
+
+    pub fn end(&self) {
+        self.has_made_way.cancel();
+        self.has_succeeded.cancel();
+    }
 }
 
 impl Step {
     /// For work outside any workflow.
     pub fn new(listener: impl Fn(Event) + 'static) -> Self {
-        Self { listener: Rc::new(listener), is_alone: true, way: CancellationToken::new() }
+        Self { listener: Rc::new(listener), is_alone: true, lead: Lead::over() }
     }
 
     pub fn alone(self, is_alone: bool) -> Self {
         Self { is_alone, ..self }
     }
 
-    pub(super) fn ahead_of(self, way: CancellationToken) -> Self {
-        Self { way, ..self }
+    pub(super) fn with_lead(self, lead: Lead) -> Self {
+        Self { lead, ..self }
     }
 
     /// Lets the phases that follow a leading one start while it goes on.
     pub fn make_way(&self) {
-        self.way.cancel();
+        self.lead.has_made_way.cancel();
+    }
+
+    /// For a phase that may have been let start early: waits until its leader has succeeded.
+    pub async fn await_leader(&self) {
+        self.lead.has_succeeded.cancelled().await;
     }
 
     /// Whether the operator asked for just this phase, by name.
