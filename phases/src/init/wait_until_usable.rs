@@ -4,12 +4,13 @@ use anyhow::Result;
 use futures::future::try_join4;
 use k8s_openapi::api::core::v1::{ConfigMap, ServiceAccount};
 use nodectl_cluster::config::FeatureGate;
+use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
 use nodectl_host::health::Prober;
 
 use super::Init;
-use crate::clients::api::Typed;
+use crate::clients::api::{Api, Typed};
 use crate::runner::Step;
 use crate::setup::node;
 use crate::setup::watch::Watch;
@@ -17,10 +18,13 @@ use crate::waiting::{Look, until};
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let wait = async {
+        let limit = init.setup.timeouts.control_plane_component_health_check;
+        // Asking as the operator will also proves that kubeconfig.
+        let admin = init.setup.environment.api_at(&init.kubeconfig_path(), limit).await?;
         let all = try_join4(
             step.marked("node Ready", node::wait_until_ready(&init.setup, init.api(step).await?, step)),
-            step.marked("service account", appears::<ServiceAccount>(init, "default")),
-            step.marked("CA for pods", appears::<ConfigMap>(init, "kube-root-ca.crt")),
+            step.marked("service account", appears::<ServiceAccount>(&admin, "default", limit)),
+            step.marked("CA for pods", appears::<ConfigMap>(&admin, "kube-root-ca.crt", limit)),
             step.marked("scheduler ready", scheduler_is_ready(init, step)),
         );
         Watch::of(&init.setup)?.guard(step, all).await.map(drop)
@@ -28,10 +32,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     init.setup.environment.act(step, "wait until a pod can run", wait).await
 }
 
-/// Asks as the operator will, which also proves that kubeconfig.
-async fn appears<K: Typed>(init: &Init, name: &str) -> Result<()> {
-    let limit = init.setup.timeouts.control_plane_component_health_check;
-    let admin = init.setup.environment.api_at(&init.kubeconfig_path(), limit).await?;
+async fn appears<K: Typed>(admin: &Api, name: &str, limit: Duration) -> Result<()> {
     let appeared = admin.watch_until::<K>(Some("default"), name, limit, |_| None).await?;
     Ok(appeared.map_err(|why| {
         Fault::new(format!("no pod can run after {limit}: {why}"))
