@@ -63,23 +63,24 @@ enum Command {
 }
 
 impl Command {
+    /// Boxed one by one, so that the agent does not carry room for the largest of the other commands.
     async fn run(self, session: &Session) -> Result<()> {
         match self {
-            Self::Init(command) => command.run(session).await,
-            Self::Join(command) => command.run(session).await,
-            Self::Upgrade(command) => command.run(session).await,
-            Self::Reset(command) => command.run(session).await,
-            Self::Doctor(command) => session.interruptibly(command.run(session)).await,
-            Self::Etcd(command) => session.interruptibly(command.run(session)).await,
-            Self::Token(command) => session.interruptibly(command.run(session)).await,
-            Self::Certs(command) => session.interruptibly(command.run(session)).await,
-            Self::Kubeconfig(command) => session.interruptibly(command.run(session)).await,
-            Self::Config(command) => session.interruptibly(command.run(session)).await,
-            Self::Bundle(command) => command.run(session).await,
-            Self::Agent(command) => command.run(session).await,
+            Self::Init(command) => Box::pin(command.run(session)).await,
+            Self::Join(command) => Box::pin(command.run(session)).await,
+            Self::Upgrade(command) => Box::pin(command.run(session)).await,
+            Self::Reset(command) => Box::pin(command.run(session)).await,
+            Self::Doctor(command) => Box::pin(session.interruptibly(command.run(session))).await,
+            Self::Etcd(command) => Box::pin(session.interruptibly(command.run(session))).await,
+            Self::Token(command) => Box::pin(session.interruptibly(command.run(session))).await,
+            Self::Certs(command) => Box::pin(session.interruptibly(command.run(session))).await,
+            Self::Kubeconfig(command) => Box::pin(session.interruptibly(command.run(session))).await,
+            Self::Config(command) => Box::pin(session.interruptibly(command.run(session))).await,
+            Self::Bundle(command) => Box::pin(command.run(session)).await,
+            Self::Agent(command) => Box::pin(command.run(session)).await,
             Self::Completion(command) => command.run(),
             Self::Version(command) => command.run(),
-            Self::Supervise(command) => command.run(session).await,
+            Self::Supervise(command) => Box::pin(command.run(session)).await,
         }
     }
 }
