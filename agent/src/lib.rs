@@ -12,7 +12,7 @@ mod file_watch;
 #[cfg(target_env = "gnu")]
 pub mod heap;
 mod logs;
-pub mod network;
+mod network;
 mod node;
 mod pacing;
 mod patience;
@@ -100,8 +100,7 @@ pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
         let runtime = Runtime::connect(runtime_endpoint)?.with_timeout(*runtime_request_timeout).succeeding(earlier);
         let mut parts = JoinSet::new();
         let outcome = cancel.run_until_cancelled(async {
-            let starting =
-                start(&options, configuration.clone(), keeper.status(), runtime.clone(), &mut parts, &cancel);
+            let starting = start(&options, configuration.clone(), keeper.status(), runtime.clone(), &mut parts);
             tokio::select! {
                 edited = keeper.edited(&configuration) => return Ok(edited),
                 started = starting => match started {
@@ -141,20 +140,20 @@ async fn start(
     configuration: watch::Receiver<configuration::Status>,
     runtime: Runtime,
     parts: &mut JoinSet<Result<()>>,
-    cancel: &CancellationToken,
 ) -> Result<()> {
     let introduce = || async { tokio::try_join!(runtime.version(), runtime.settings()) };
     let (version, told) = Patience::new("waiting for the container runtime").until(introduce).await;
     settings.cgroup_driver = told.cgroup_driver.unwrap_or(settings.cgroup_driver);
 
     let (client, clients) = watch::channel(None);
+    let api = Api::new(clients);
     let (network_state, network_states) = watch::channel(network::State::default());
     let network_settings = network::Settings {
         node_name: name.to_string(),
         cni_config_dir: told.cni_config_dir.unwrap_or_else(|| paths::CNI_CONFIG_DIR.into()),
         cni_bin_dirs: told.cni_bin_dirs.unwrap_or_else(|| vec![paths::CNI_BIN_DIR.into()]),
     };
-    parts.spawn(endless(network::run(network_settings, clients.clone(), network_state, cancel.clone())));
+    parts.spawn(endless(network::run(network_settings, api.clone(), network_state)));
 
     let credentials = Credentials {
         node: name.clone(),
@@ -162,7 +161,6 @@ async fn start(
         bootstrap_kubeconfig: (!options.beside_kubelet).then(|| options.bootstrap_kubeconfig.clone()),
     };
     parts.spawn(endless(credentials.maintain(settings.rotate_certificates, client)));
-    let api = Api::new(clients);
     let pacing = Arc::new(Pacing::for_this_machine());
     let (events, event_sink) = api::Events::new(api.clone(), &name, pacing.clone());
     parts.spawn(endless(event_sink));

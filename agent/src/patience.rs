@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 use tracing::{debug, warn};
 
@@ -48,7 +49,7 @@ impl Patience {
 
     pub fn pause(&mut self) -> Duration {
         self.since.get_or_insert_with(Instant::now);
-        (self.waited() / FRACTION).clamp(SHORTEST, LONGEST)
+        pause_after(self.waited())
     }
 
     /// The time since the first failure in a row.
@@ -61,6 +62,10 @@ impl Patience {
     }
 }
 
+pub fn pause_after(waited: Duration) -> Duration {
+    (waited / FRACTION).clamp(SHORTEST, LONGEST)
+}
+
 /// Sleeps that long, or for ever.
 pub async fn sleep_or_park(duration: Option<Duration>) {
     match duration {
@@ -70,8 +75,18 @@ pub async fn sleep_or_park(duration: Option<Duration>) {
 }
 
 /// Waits for a new value. A channel that has closed never has one.
-pub async fn changed<T>(channel: &mut tokio::sync::watch::Receiver<T>) {
+pub async fn changed<T>(channel: &mut watch::Receiver<T>) {
     if channel.changed().await.is_err() {
         std::future::pending().await
+    }
+}
+
+/// What `pick` finds in the channel's value, as soon as it finds anything.
+pub async fn found<T, U>(channel: &mut watch::Receiver<T>, pick: impl Fn(&T) -> Option<U>) -> U {
+    loop {
+        if let Some(found) = pick(&channel.borrow_and_update()) {
+            return found;
+        }
+        changed(channel).await;
     }
 }

@@ -1,29 +1,24 @@
 //! What the cluster says of its pod network: whether it wants ours, and which Nodes there are.
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
-use std::fmt::Debug;
-use std::future::pending;
 use std::net::IpAddr;
-use std::pin::pin;
 use std::time::Duration;
 
 use futures::StreamExt;
 use ipnet::IpNet;
 use k8s_openapi::api::core::v1::{ConfigMap, Node};
-use kube::runtime::watcher::{self, Event, watcher};
-use kube::{Api, Client, Resource, ResourceExt};
-use serde::de::DeserializeOwned;
+use kube::ResourceExt;
+use kube::runtime::watcher;
+use nodectl_cluster::access::SYSTEM_NAMESPACE;
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep};
 use tracing::warn;
 
 use super::plan::Member;
+use crate::api::{Api, Change, Terms};
 
 const CONFIG_MAP: &str = "nodectl-config";
 /// Whole Nodes are large, and a page of them is the most that is ever in memory.
 const NODES_PER_PAGE: u32 = 100;
-const QUIET_FAILURES: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Choice {
@@ -45,81 +40,49 @@ pub(super) struct View {
     pub members: Option<BTreeMap<String, Member>>,
 }
 
-/// Keeps `view` current, with whichever client is the newest.
-pub(super) async fn follow(mut clients: watch::Receiver<Option<Client>>, view: &watch::Sender<View>) -> Infallible {
-    loop {
-        let client = clients.borrow_and_update().clone();
-        let following = async {
-            let Some(client) = client else { return pending().await };
-            tokio::join!(follow_choice(client.clone(), view), follow_members(client, view)).0
-        };
-        tokio::select! {
-            never = following => match never {},
-            Ok(()) = clients.changed() => {}
-        }
-    }
+/// Keeps `view` current, and never ends.
+pub(super) async fn follow(api: &Api, view: &watch::Sender<View>) {
+    tokio::join!(follow_choice(api, view), follow_members(api, view));
 }
 
-async fn follow_choice(client: Client, view: &watch::Sender<View>) -> Infallible {
-    let by_name = watcher::Config::default().fields(&format!("metadata.name={CONFIG_MAP}"));
-    let publish = |choice: Result<Choice, String>| match choice {
-        Ok(choice) => view.send_modify(|view| view.choice = Some(choice)),
-        Err(mistake) => warn!("the pod network stays as it is: in the ConfigMap kube-system/{CONFIG_MAP}, {mistake}"),
+async fn follow_choice(api: &Api, view: &watch::Sender<View>) {
+    let terms = Terms {
+        config: watcher::Config::default().fields(&format!("metadata.name={CONFIG_MAP}")),
+        keep: |map: ConfigMap| map.data.unwrap_or_default(),
+        complaint: "the pod network cannot read configmaps".into(),
+        pause: retry_pause,
     };
-    let mut listed = None;
-    let on_event = |event: Event<ConfigMap>| match event {
-        Event::Init => listed = None,
-        Event::InitApply(map) => listed = map.data,
-        Event::InitDone => publish(choice(&listed.take().unwrap_or_default())),
-        Event::Apply(map) => publish(choice(&map.data.unwrap_or_default())),
-        Event::Delete(_) => publish(Ok(Choice::None)),
-    };
-    follow_objects(Api::namespaced(client, "kube-system"), by_name, on_event).await
+    let mut changes = api.follow_on(terms, |client| kube::Api::namespaced(client, SYSTEM_NAMESPACE));
+    while let Some(change) = changes.next().await {
+        match choice(&change.into_single().unwrap_or_default()) {
+            Ok(choice) => view.send_modify(|view| view.choice = Some(choice)),
+            Err(mistake) => {
+                warn!("the pod network stays as it is: in the ConfigMap {SYSTEM_NAMESPACE}/{CONFIG_MAP}, {mistake}");
+            }
+        }
+    }
 }
 
 /// Nodes are watched only while the cluster wants our network: others neither grant the right nor need the load.
-async fn follow_members(client: Client, view: &watch::Sender<View>) -> Infallible {
+async fn follow_members(api: &Api, view: &watch::Sender<View>) {
     let is_wanted = |view: &View| matches!(view.choice, Some(Choice::Builtin(_)));
-    let mut changes = view.subscribe();
+    let mut choices = view.subscribe();
     loop {
-        changes.wait_for(is_wanted).await.ok();
-        let mut listed = BTreeMap::new();
-        let on_event = |event| {
-            view.send_if_modified(|view| record(event, &mut listed, &mut view.members));
+        choices.wait_for(is_wanted).await.ok();
+        let terms = Terms {
+            config: watcher::Config::default().page_size(NODES_PER_PAGE),
+            keep: member,
+            complaint: "the pod network cannot read nodes".into(),
+            pause: retry_pause,
         };
-        let paged = watcher::Config::default().page_size(NODES_PER_PAGE);
+        let following = api.follow_on(terms, kube::Api::all).for_each(|change| async {
+            view.send_if_modified(|view| record(change, &mut view.members));
+        });
         tokio::select! {
-            never = follow_objects(Api::all(client.clone()), paged, on_event) => match never {},
-            _ = changes.wait_for(|view| !is_wanted(view)) => {}
+            () = following => {}
+            _ = choices.wait_for(|view| !is_wanted(view)) => {}
         }
         view.send_modify(|view| view.members = None);
-    }
-}
-
-async fn follow_objects<K>(api: Api<K>, config: watcher::Config, mut on_event: impl FnMut(Event<K>)) -> Infallible
-where
-    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
-{
-    let mut events = pin!(watcher(api, config.timeout(crate::api::WATCH_SECONDS)));
-    let (mut failing_since, mut complained_at) = (None, Instant::now());
-    loop {
-        match events.next().await {
-            // Every attempt to list begins with `Init`, so that alone is no sign of health.
-            Some(Ok(Event::Init)) => on_event(Event::Init),
-            Some(Ok(event)) => {
-                failing_since = None;
-                on_event(event);
-            }
-            Some(Err(error)) => {
-                let failing_for = failing_since.get_or_insert_with(Instant::now).elapsed();
-                if failing_for > QUIET_FAILURES && complained_at.elapsed() > failing_for / 2 {
-                    warn!("the pod network cannot read {}: {error}", K::plural(&()));
-                    complained_at = Instant::now();
-                }
-                sleep(retry_pause(&error, failing_for)).await;
-            }
-            None => return pending().await,
-        }
     }
 }
 
@@ -156,35 +119,26 @@ fn choice(data: &BTreeMap<String, String>) -> Result<Choice, String> {
 }
 
 /// Says whether `members` changed, which it does not for the heartbeats that make up nearly all events.
-fn record(
-    event: Event<Node>,
-    listed: &mut BTreeMap<String, Member>,
-    members: &mut Option<BTreeMap<String, Member>>,
-) -> bool {
-    match (event, members) {
-        (Event::Init, _) => listed.clear(),
-        (Event::InitApply(node), _) => drop(listed.insert(node.name_any(), member(&node))),
-        (Event::InitDone, members) => {
-            *members = Some(std::mem::take(listed));
-            return true;
+fn record(change: Change<(String, Member)>, members: &mut Option<BTreeMap<String, Member>>) -> bool {
+    match (change, members) {
+        (Change::Listed(all), members) => {
+            *members = Some(all.into_iter().collect());
+            true
         }
-        (Event::Apply(node), Some(members)) => {
-            let member = member(&node);
-            return members.insert(node.name_any(), member.clone()) != Some(member);
-        }
-        (Event::Delete(node), Some(members)) => return members.remove(&node.name_any()).is_some(),
-        (Event::Apply(_) | Event::Delete(_), None) => {}
+        (Change::Applied((name, member)), Some(members)) => members.insert(name, member.clone()) != Some(member),
+        (Change::Deleted((name, _)), Some(members)) => members.remove(&name).is_some(),
+        (Change::Applied(_) | Change::Deleted(_), None) => false,
     }
-    false
 }
 
-fn member(node: &Node) -> Member {
+fn member(node: Node) -> (String, Member) {
     let addresses = node.status.iter().flat_map(|status| status.addresses.iter().flatten());
     let cidrs = node.spec.iter().flat_map(|spec| spec.pod_cidrs.iter().flatten());
-    Member {
+    let member = Member {
         addresses: addresses.filter(|it| it.type_ == "InternalIP").filter_map(|it| it.address.parse().ok()).collect(),
         pod_cidrs: cidrs.filter_map(|cidr| cidr.parse().ok()).map(|cidr: IpNet| cidr.trunc()).collect(),
-    }
+    };
+    (node.name_any(), member)
 }
 
 #[cfg(test)]
@@ -197,10 +151,10 @@ mod tests {
         choice(&serde_json::from_value(data).unwrap())
     }
 
-    fn node(name: &str, address: &str, heartbeat: &str) -> Node {
+    fn node(name: &str, address: &str, heartbeat: &str) -> (String, Member) {
         let addresses = json!([{ "type": "Hostname", "address": name }, { "type": "InternalIP", "address": address }]);
         let metadata = json!({ "name": name, "resourceVersion": heartbeat });
-        serde_json::from_value(json!({ "metadata": metadata, "status": { "addresses": addresses } })).unwrap()
+        member(serde_json::from_value(json!({ "metadata": metadata, "status": { "addresses": addresses } })).unwrap())
     }
 
     #[test]
@@ -223,21 +177,18 @@ mod tests {
 
     #[test]
     fn only_a_whole_list_or_a_real_change_wakes_the_network() {
-        let (mut listed, mut members) = (BTreeMap::new(), None);
+        let mut members = None;
         let steps = [
-            (Event::Init, false, None),
-            (Event::InitApply(node("a", "192.0.2.1", "1")), false, None),
-            (Event::InitDone, true, Some("a")),
-            (Event::Apply(node("a", "192.0.2.1", "2")), false, Some("a")),
-            (Event::Apply(node("a", "192.0.2.9", "3")), true, Some("a")),
-            (Event::Apply(node("b", "192.0.2.2", "4")), true, Some("ab")),
-            (Event::Init, false, Some("ab")),
-            (Event::InitApply(node("b", "192.0.2.2", "4")), false, Some("ab")),
-            (Event::InitDone, true, Some("b")),
-            (Event::Delete(node("b", "192.0.2.2", "5")), true, Some("")),
+            (Change::Applied(node("a", "192.0.2.1", "1")), false, None),
+            (Change::Listed(vec![node("a", "192.0.2.1", "1")]), true, Some("a")),
+            (Change::Applied(node("a", "192.0.2.1", "2")), false, Some("a")),
+            (Change::Applied(node("a", "192.0.2.9", "3")), true, Some("a")),
+            (Change::Applied(node("b", "192.0.2.2", "4")), true, Some("ab")),
+            (Change::Listed(vec![node("b", "192.0.2.2", "4")]), true, Some("b")),
+            (Change::Deleted(node("b", "192.0.2.2", "5")), true, Some("")),
         ];
-        for (step, (event, wakes, names)) in steps.into_iter().enumerate() {
-            assert_eq!(record(event, &mut listed, &mut members), wakes, "step {step}");
+        for (step, (change, wakes, names)) in steps.into_iter().enumerate() {
+            assert_eq!(record(change, &mut members), wakes, "step {step}");
             let known = members.as_ref().map(|members| members.keys().cloned().collect::<String>());
             assert_eq!(known.as_deref(), names, "step {step}");
         }

@@ -3,7 +3,6 @@
 mod cluster;
 mod plan;
 
-use std::convert::Infallible;
 use std::future::pending;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -16,10 +15,10 @@ use nodectl_host::durable;
 use nodectl_host::pod_network::{self, Netlink, cni, firewall, forwarding};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
-use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use cluster::{Addresses, Choice, View};
+use self::cluster::{Addresses, Choice, View};
+use crate::api::Api;
 
 /// How soon routes and rules are back after something else, such as a firewall's reload, has removed them.
 const RESYNC: Duration = Duration::from_secs(30);
@@ -42,20 +41,11 @@ pub enum State {
     Off { withdrawn: Vec<IpNet> },
 }
 
-/// Keeps this node's part of the network as the cluster wants it, until cancelled. It stays in place after that.
-pub async fn run(
-    settings: Settings,
-    client: watch::Receiver<Option<kube::Client>>,
-    state: watch::Sender<State>,
-    cancel: CancellationToken,
-) {
+/// Keeps this node's part of the network as the cluster wants it. It stays in place when the agent stops.
+pub async fn run(settings: Settings, api: Api, state: watch::Sender<State>) {
     let (view, changes) = watch::channel(View::default());
     let network = Network { settings, state, view: changes, rules: None, warnings: Vec::new(), is_removed: false };
-    tokio::select! {
-        never = cluster::follow(client, &view) => match never {},
-        never = network.keep_converged() => match never {},
-        () = cancel.cancelled() => {}
-    }
+    tokio::join!(cluster::follow(&api, &view), network.keep_converged());
 }
 
 struct Network {
@@ -69,7 +59,7 @@ struct Network {
 }
 
 impl Network {
-    async fn keep_converged(mut self) -> Infallible {
+    async fn keep_converged(mut self) {
         let mut retry = FIRST_RETRY;
         let directory = self.settings.cni_config_dir.clone();
         let mut configurations = watch_directory(&directory)

@@ -19,7 +19,7 @@ use tokio::sync::watch;
 pub use self::health::{Health, Withdrawal};
 pub use self::machine::Machine;
 pub use self::process::prepare_process;
-use crate::patience::{Patience, changed};
+use crate::patience::{Patience, found};
 use crate::{Agent, network};
 
 pub async fn run(agent: Arc<Agent>, network: watch::Receiver<network::State>) {
@@ -34,13 +34,7 @@ pub async fn run(agent: Arc<Agent>, network: watch::Receiver<network::State>) {
 
 /// The Node, once it is registered.
 pub async fn registered(agent: &Agent) -> Arc<Node> {
-    let mut node = agent.node.subscribe();
-    loop {
-        if let Some(node) = node.borrow_and_update().clone() {
-            return node;
-        }
-        changed(&mut node).await;
-    }
+    found(&mut agent.node.subscribe(), Option::clone).await
 }
 
 /// Makes an object go when the Node goes.
@@ -72,13 +66,8 @@ async fn follow(agent: &Agent) {
 }
 
 async fn pass_on_pod_cidrs(agent: &Agent) {
-    let mut node = agent.node.subscribe();
     // They are assigned once, and cannot change.
-    let cidrs = loop {
-        if let Some(cidrs) = node.borrow_and_update().as_ref().and_then(|node| node.spec.as_ref()?.pod_cidrs.clone()) {
-            break cidrs.join(",");
-        }
-        changed(&mut node).await;
-    };
+    let assigned = |node: &Option<Arc<Node>>| Some(node.as_ref()?.spec.as_ref()?.pod_cidrs.as_ref()?.join(","));
+    let cidrs = found(&mut agent.node.subscribe(), assigned).await;
     Patience::new("cannot tell the runtime the pod CIDRs").until(|| agent.runtime.set_pod_cidrs(cidrs.clone())).await;
 }

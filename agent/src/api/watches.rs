@@ -1,0 +1,150 @@
+//! Watches that last through outages and new certificates. The library pages a list, and lists again after 410 Gone.
+
+use std::fmt::Debug;
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use futures::{StreamExt, stream};
+use kube::runtime::watcher::{self, Event, watcher};
+use kube::{Client, Resource};
+use serde::de::DeserializeOwned;
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout};
+
+use super::Api;
+use crate::patience::{Patience, changed, found, pause_after};
+
+/// The longest that the library allows. The next watch resumes where this one ended.
+const WATCH_SECONDS: u32 = 290;
+/// Longer than a failing request takes. A watch that was quiet for this long was at work, with nothing to tell.
+const SOUND: Duration = Duration::from_secs(90);
+
+/// What a watch has to tell.
+pub enum Change<T> {
+    /// All that there is. It comes first, and again whenever the watch has lost its place.
+    Listed(Vec<T>),
+    Applied(T),
+    Deleted(T),
+}
+
+pub struct Terms<K, T> {
+    pub config: watcher::Config,
+    /// Makes each object, as it arrives, into what is kept of it.
+    pub keep: fn(K) -> T,
+    /// What the log says of a failure.
+    pub complaint: String,
+    /// How long to rest after a failure, given the time since the first in a row.
+    pub pause: fn(&watcher::Error, Duration) -> Duration,
+}
+
+impl Api {
+    /// Follows the objects that match a field selector. It never ends.
+    pub fn follow<K>(
+        &self,
+        scope: impl Fn(Client) -> kube::Api<K> + Send + 'static,
+        fields: String,
+    ) -> BoxStream<'static, Change<K>>
+    where
+        K: Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static,
+    {
+        let terms = Terms {
+            config: watcher::Config::default().fields(&fields),
+            keep: |mut object: K| {
+                object.meta_mut().managed_fields = None;
+                object
+            },
+            complaint: format!("cannot watch {} ({fields})", K::plural(&())),
+            pause: |_, failing_for| pause_after(failing_for),
+        };
+        self.follow_on(terms, scope)
+    }
+
+    pub fn follow_on<K, T: Send + 'static>(
+        &self,
+        Terms { config, keep, complaint, pause }: Terms<K, T>,
+        scope: impl Fn(Client) -> kube::Api<K> + Send + 'static,
+    ) -> BoxStream<'static, Change<T>>
+    where
+        K: Resource + Clone + DeserializeOwned + Debug + Send + 'static,
+    {
+        let follower = Follower {
+            clients: self.clients.clone(),
+            open: Box::new(move |client| watcher(scope(client), config.clone().timeout(WATCH_SECONDS)).boxed()),
+            events: None,
+            patience: Patience::new(complaint),
+            keep,
+            pause,
+        };
+        stream::unfold(follower, |mut follower| async { Some((follower.next().await, follower)) }).boxed()
+    }
+}
+
+impl<T> Change<T> {
+    /// The state of the one object that a watch by name is about.
+    pub fn into_single(self) -> Option<T> {
+        match self {
+            Self::Listed(mut objects) => objects.pop(),
+            Self::Applied(object) => Some(object),
+            Self::Deleted(_) => None,
+        }
+    }
+}
+
+type Events<K> = BoxStream<'static, watcher::Result<Event<K>>>;
+
+struct Follower<K, T> {
+    clients: watch::Receiver<Option<Client>>,
+    open: Box<dyn Fn(Client) -> Events<K> + Send>,
+    events: Option<Events<K>>,
+    patience: Patience,
+    keep: fn(K) -> T,
+    pause: fn(&watcher::Error, Duration) -> Duration,
+}
+
+impl<K, T> Follower<K, T> {
+    async fn next(&mut self) -> Change<T> {
+        let (keep, mut listed) = (self.keep, Vec::new());
+        let change = loop {
+            match self.next_event().await {
+                Event::Init => listed.clear(),
+                Event::InitApply(object) => listed.push(keep(object)),
+                Event::InitDone => break Change::Listed(listed),
+                Event::Apply(object) => break Change::Applied(keep(object)),
+                Event::Delete(object) => break Change::Deleted(keep(object)),
+            }
+        };
+        self.patience.reset();
+        change
+    }
+
+    async fn next_event(&mut self) -> Event<K> {
+        loop {
+            let Some(events) = &mut self.events else {
+                let client = found(&mut self.clients, Option::clone).await;
+                self.events = Some((self.open)(client));
+                continue;
+            };
+            let asked = Instant::now();
+            let answer = tokio::select! {
+                answer = events.next() => answer,
+                () = changed(&mut self.clients) => None,
+            };
+            let has_new_client = match answer {
+                Some(Ok(event)) => return event,
+                Some(Err(error)) => {
+                    if asked.elapsed() > SOUND {
+                        self.patience.reset();
+                    }
+                    self.patience.failed(&error);
+                    let pause = (self.pause)(&error, self.patience.waited());
+                    timeout(pause, changed(&mut self.clients)).await.is_ok()
+                }
+                None => true,
+            };
+            if has_new_client {
+                self.events = None;
+                self.patience.reset();
+            }
+        }
+    }
+}
