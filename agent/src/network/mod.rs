@@ -4,6 +4,7 @@ mod cluster;
 mod plan;
 
 use std::future::pending;
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use anyhow::{Result, ensure};
 use futures::StreamExt;
 use inotify::{EventStream, Inotify, WatchMask};
 use ipnet::IpNet;
+use jiff::Timestamp;
 use nodectl_host::durable;
 use nodectl_host::pod_network::{self, Netlink, cni, firewall, forwarding};
 use tokio::sync::watch;
@@ -35,10 +37,24 @@ pub enum State {
     #[default]
     Unknown,
     /// New sandboxes get their addresses from these ranges.
-    Builtin { pod_cidrs: Vec<IpNet> },
-    /// Sandboxes that had one of the `withdrawn` addresses when this state began have lost their network. Later ones
-    /// may have the same addresses from another network, and are sound.
-    Off { withdrawn: Vec<IpNet> },
+    Builtin {
+        pod_cidrs: Vec<IpNet>,
+    },
+    Off(Withdrawal),
+}
+
+/// The end of the built-in network. Its successor may hand out the same addresses, so the time matters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Withdrawal {
+    pub cidrs: Vec<IpNet>,
+    pub at: Timestamp,
+}
+
+impl Withdrawal {
+    /// Whether the sandbox that was made then, and has these addresses, has lost its network.
+    pub fn strands(&self, created: Timestamp, addresses: &[IpAddr]) -> bool {
+        created < self.at && addresses.iter().any(|address| self.cidrs.iter().any(|cidr| cidr.contains(address)))
+    }
 }
 
 /// Keeps this node's part of the network as the cluster wants it. It stays in place when the agent stops.
@@ -134,14 +150,14 @@ impl Network {
         }
         self.rules = None;
         // A sandbox that is being made may have no address yet. An agent that has just started knows no ranges.
-        let withdrawn = match &*self.state.borrow() {
+        let cidrs = match &*self.state.borrow() {
             State::Builtin { pod_cidrs } => pod_cidrs.clone(),
             _ => cni::addresses_in_use()?.into_iter().map(IpNet::from).collect(),
         };
         let removed = pod_network::remove(&self.settings.cni_config_dir).await;
-        if !matches!(*self.state.borrow(), State::Off { .. }) {
+        if !matches!(*self.state.borrow(), State::Off(_)) {
             info!("the built-in pod network is off: {reason}");
-            self.publish(State::Off { withdrawn });
+            self.publish(State::Off(Withdrawal { cidrs, at: Timestamp::now() }));
         }
         self.is_removed = removed.is_ok();
         removed

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use ipnet::IpNet;
-use jiff::Timestamp;
 use nodectl_host::runtime::Conditions;
 use tokio::sync::watch;
 use tokio::time::sleep;
 
+use crate::Agent;
+use crate::network::{State, Withdrawal};
 use crate::patience::{Patience, changed};
-use crate::{Agent, network};
 
 /// A CNI add-on may arrive at any time, and nothing announces it.
 const LONGEST_PAUSE_WHILE_UNREADY: Duration = Duration::from_millis(500);
@@ -19,13 +18,6 @@ pub struct Health {
     /// `None` until the runtime has been asked.
     pub conditions: Option<Conditions>,
     pub withdrawal: Option<Withdrawal>,
-}
-
-/// The end of the built-in network. Its successor may hand out the same addresses, so the time matters.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Withdrawal {
-    pub cidrs: Vec<IpNet>,
-    pub at: Timestamp,
 }
 
 impl Health {
@@ -46,20 +38,16 @@ impl Health {
     }
 }
 
-pub async fn monitor(agent: &Agent, mut network: watch::Receiver<network::State>) {
+pub async fn monitor(agent: &Agent, mut network: watch::Receiver<State>) {
     let mut patience = Patience::new("the node is not ready");
-    let (mut withdrawal, mut was_off) = (None, false);
+    let mut withdrawal = None;
     loop {
         // It is remembered even if the network comes back, which may be before a pod has been made anew.
-        was_off = match &*network.borrow_and_update() {
-            network::State::Off { withdrawn } => {
-                if !was_off && !withdrawn.is_empty() {
-                    withdrawal = Some(Withdrawal { cidrs: withdrawn.clone(), at: Timestamp::now() });
-                }
-                true
-            }
-            _ => false,
-        };
+        if let State::Off(latest) = &*network.borrow_and_update()
+            && !latest.cidrs.is_empty()
+        {
+            withdrawal = Some(latest.clone());
+        }
         let conditions = agent.runtime.conditions().await.unwrap_or_else(|error| Conditions {
             runtime_problem: Some(error.to_string()),
             network_problem: Some(error.to_string()),

@@ -16,7 +16,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use nodectl_cluster::names::NodeName;
 use tokio::sync::watch;
 
-pub use self::health::{Health, Withdrawal};
+pub use self::health::Health;
 pub use self::machine::Machine;
 pub use self::process::prepare_process;
 use crate::patience::{Patience, found};

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use nodectl_host::cgroups::Limits;
 
 use super::size::Sizing;
-use crate::node::Withdrawal;
+use crate::network::Withdrawal;
 use crate::probes::Health;
 
 #[derive(Debug, Clone, Default)]
@@ -174,9 +174,7 @@ impl Observed {
     /// The sandbox in which containers can run, if there is one.
     pub fn usable_sandbox(&self, on_host_network: bool) -> Option<&Sandbox> {
         let stranded = |sandbox: &Sandbox| {
-            self.withdrawal.as_ref().is_some_and(|Withdrawal { cidrs, at }| {
-                sandbox.created < *at && sandbox.addresses.iter().any(|ip| cidrs.iter().any(|cidr| cidr.contains(ip)))
-            })
+            self.withdrawal.as_ref().is_some_and(|it| it.strands(sandbox.created, &sandbox.addresses))
         };
         let connected = |sandbox: &Sandbox| on_host_network || !(sandbox.addresses.is_empty() || stranded(sandbox));
         self.sandboxes.first().filter(|sandbox| sandbox.ready && connected(sandbox))

@@ -1,5 +1,7 @@
 //! Pod sandboxes.
 
+use std::net::IpAddr;
+
 use super::{Inspected, Result, Runtime, cri, gone_is_done, pid_in, selector};
 
 impl Runtime {
@@ -37,5 +39,13 @@ impl Runtime {
     /// Removes the sandbox with its containers. It may be gone already.
     pub async fn remove_sandbox(&self, id: &str) -> Result<()> {
         gone_is_done(self.call(self.service().remove_pod_sandbox(cri::Id { id: id.into() })).await)
+    }
+}
+
+impl cri::PodSandboxStatus {
+    pub fn addresses(&self) -> Vec<IpAddr> {
+        let Some(network) = &self.network else { return Vec::new() };
+        let texts = [&network.ip].into_iter().chain(network.additional_ips.iter().map(|more| &more.ip));
+        texts.filter_map(|text| text.parse().ok()).collect()
     }
 }

@@ -1,7 +1,7 @@
 use nodectl_host::cgroups::Limits;
 
 use super::*;
-use crate::node::Withdrawal;
+use crate::network::Withdrawal;
 use crate::pods::observed::{Exit, Setback};
 use crate::probes::{Health, Kind};
 

@@ -99,9 +99,7 @@ impl Observer {
         }
         let Inspected { status, pid } = self.agent.runtime.inspect_sandbox(&listed.id).await?;
         self.watch_exit(&listed.id, pid.filter(|_| ready));
-        let network = status.network.unwrap_or_default();
-        let texts = [network.ip].into_iter().chain(network.additional_ips.into_iter().map(|more| more.ip));
-        let mut addresses: Vec<IpAddr> = texts.filter_map(|text| text.parse().ok()).collect();
+        let mut addresses = status.addresses();
         // A pod's first address is of the node's primary family.
         let primary = self.agent.machine.addresses.first().map(IpAddr::is_ipv4);
         addresses.sort_by_key(|address| Some(address.is_ipv4()) != primary);
