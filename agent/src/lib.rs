@@ -199,6 +199,7 @@ async fn start(
     let listeners = server::Listeners::bind(&agent.settings, &agent.name).await?;
     parts.spawn(server::run(agent.clone(), listeners, document));
     parts.spawn(pods::run(agent.clone()));
+    parts.spawn(endless(pods::enforce_storage_limits(agent.clone())));
     parts.spawn(endless(sandboxes::clear_strays(agent.runtime.clone())));
     parts.spawn(csi::run(agent.clone()));
     parts.spawn(pressure::run(agent.clone()));

@@ -1,16 +1,16 @@
-//! The kubelet's tree of cgroups: `kubepods`, in it the two lesser classes of service, and in those a cgroup for each pod.
+//! The kubelet's tree of cgroups: `kubepods`, in it the two lesser classes of service, and in those one for each pod.
 
 use anyhow::Result;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::cgroups::{Cgroup, FEWEST_SHARES, Limits};
-use tokio::sync::watch;
+use tokio::sync::Notify;
 use tokio::time::sleep;
 
 use super::Pod;
 use super::resources::{self, QosClass};
 use super::size::shares;
 use crate::Agent;
-use crate::patience::{Patience, changed};
+use crate::patience::Patience;
 
 /// Pods come and go in bursts, and a class's share matters only under contention.
 const SETTLE: std::time::Duration = std::time::Duration::from_secs(1);
@@ -34,15 +34,24 @@ pub async fn remove(agent: &Agent, pod: &Pod) {
 }
 
 /// Keeps all pods within what the node leaves them, and gives the Burstable ones the processor share that they request.
-pub async fn maintain(agent: &Agent, mut burstable_request: watch::Receiver<Quantity>) {
+/// `reshare` tells that this may have changed.
+pub async fn maintain(agent: &Agent, reshare: &Notify) {
     Patience::new("cannot limit the pods as a whole").until(|| limit_all(agent)).await;
+    let (class, mut known) = (of_class(agent, QosClass::Burstable), None);
     loop {
-        let limits = Limits { cpu_shares: shares(*burstable_request.borrow_and_update()), ..Limits::default() };
-        let class = of_class(agent, QosClass::Burstable);
-        Patience::new("cannot set the share of Burstable pods").until(|| class.set(&limits)).await;
-        changed(&mut burstable_request).await;
+        let limits = Limits { cpu_shares: shares(burstable_request(agent)), ..Limits::default() };
+        if known.replace(limits) != Some(limits) {
+            Patience::new("cannot set the share of Burstable pods").until(|| class.set(&limits)).await;
+        }
+        reshare.notified().await;
         sleep(SETTLE).await;
     }
+}
+
+fn burstable_request(agent: &Agent) -> Quantity {
+    let pods = agent.pods.claimants().into_iter().map(|tenant| tenant.pod());
+    let burstable = pods.filter(|pod| resources::qos_class(pod) == QosClass::Burstable);
+    burstable.map(|pod| resources::peak_request(&pod, "cpu")).sum()
 }
 
 async fn limit_all(agent: &Agent) -> Result<()> {

@@ -8,23 +8,21 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use futures::StreamExt;
 use k8s_openapi::api::core::v1;
-use nodectl_cluster::quantity::Quantity;
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
-use tracing::{info, warn};
+use tracing::info;
 
 use super::admission::{Preemption, resize};
 use super::pod::{MIRROR, Origin, Pod};
-use super::resources::{self, QosClass};
 use super::static_pods::{self, Manifests};
 use super::status::{self, Twin};
-use super::worker::{self, Desired, Orders};
-use super::{Eviction, Failure, Progress, Tenant, admission, cgroups, remnants, storage_limits};
+use super::tenant::Desired;
+use super::worker::{self, Orders};
+use super::{Failure, Progress, Tenant, admission, cgroups, remnants};
 use crate::Agent;
 use crate::api::Change;
 use crate::patience::Patience;
-use crate::stats::Stats;
 
 /// The safety net under the watches on processes.
 const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
@@ -32,13 +30,10 @@ const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
 pub async fn run(agent: Arc<Agent>) -> Result<()> {
     let mut pods = agent.api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", agent.name));
     let mut directory = static_pods::Directory::watch(&agent.settings, &agent.name)?;
-    let (burstable_request, requests) = watch::channel(Quantity::ZERO);
-    let of_cgroups = agent.clone();
-    let mut classes = pin!(cgroups::maintain(&of_cgroups, requests));
+    let (of_cgroups, reshare) = (agent.clone(), Notify::new());
+    let mut classes = pin!(cgroups::maintain(&of_cgroups, &reshare));
     let mut manager = Manager {
         manifests: directory.scan(),
-        stats: Arc::new(Stats::new(agent.clone())),
-        measurements: JoinSet::new(),
         agent,
         handles: HashMap::new(),
         workers: JoinSet::new(),
@@ -51,8 +46,7 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
     manager.survey().await;
     loop {
         manager.grant_resizes();
-        let request = manager.burstable_request();
-        burstable_request.send_if_modified(|known| std::mem::replace(known, request) != request);
+        reshare.notify_one();
         tokio::select! {
             () = &mut classes => {}
             Some(change) = pods.next() => manager.take(change).await,
@@ -68,11 +62,7 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
                 manager.start_static_pods();
             }
             Some(_) = manager.mirror_deletions.join_next() => {}
-            Some(measured) = manager.measurements.join_next() => manager.evict(measured?),
-            () = sleep_until(manager.next_survey) => {
-                manager.survey().await;
-                manager.measure_storage();
-            }
+            () = sleep_until(manager.next_survey) => manager.survey().await,
         }
     }
 }
@@ -89,19 +79,14 @@ struct Manager {
     /// `None` until the first survey.
     unclaimed: Option<HashSet<String>>,
     mirror_deletions: JoinSet<()>,
-    stats: Arc<Stats>,
-    /// At most one, which finds the pods that are over their limit on storage.
-    measurements: JoinSet<Result<Vec<(String, Failure)>>>,
     next_survey: Instant,
     survey_patience: Patience,
 }
 
 struct Handle {
     desired: watch::Sender<Desired>,
-    tenant: Tenant,
     twin: watch::Sender<Twin>,
     wake: Arc<Notify>,
-    rejected: bool,
     /// The pod as its source has it, while that asks for other resources than it was granted.
     resized: Option<Arc<Pod>>,
     fingerprint: u64,
@@ -167,44 +152,13 @@ impl Manager {
     fn grant_resizes(&mut self) {
         let waiting: Vec<_> = self.handles.values().filter_map(|handle| handle.resized.clone()).collect();
         for wanted in waiting {
-            let others: Vec<_> = self.admitted().filter(|other| other.uid != wanted.uid).collect();
+            let others: Vec<_> =
+                self.agent.pods.claimants().iter().map(Tenant::pod).filter(|other| other.uid != wanted.uid).collect();
             let Some(handle) = self.handles.get_mut(&wanted.uid) else { continue };
             let (pod, obstacle) = resize::grant(&wanted, &handle.pod(), &others, &self.agent.machine.allocatable);
             handle.resized.take_if(|_| obstacle.is_none());
             handle.pass_on(pod, obstacle);
         }
-    }
-
-    fn measure_storage(&mut self) {
-        let (stats, pods) =
-            (self.stats.clone(), self.admitted().filter(|pod| storage_limits::apply_to(pod)).collect::<Vec<_>>());
-        if !pods.is_empty() && self.measurements.is_empty() {
-            self.measurements.spawn(async move { storage_limits::offenders(&stats, &pods).await });
-        }
-    }
-
-    fn evict(&self, offenders: Result<Vec<(String, Failure)>>) {
-        let offenders = offenders.inspect_err(|error| warn!("cannot measure the pods' storage: {error:#}"));
-        for (uid, why) in offenders.unwrap_or_default() {
-            if let Some(handle) = self.handles.get(&uid) {
-                handle.tenant.evict(Eviction::for_own_fault(why));
-            }
-        }
-    }
-
-    /// The pods that have a claim on the node's resources.
-    fn claimants(&self) -> impl Iterator<Item = &Tenant> {
-        let admitted = self.handles.values().filter(|handle| !handle.rejected && !handle.desired.borrow().gone);
-        admitted.map(|handle| &handle.tenant).filter(|tenant| !tenant.pod().has_ended())
-    }
-
-    fn admitted(&self) -> impl Iterator<Item = Arc<Pod>> {
-        self.claimants().map(Tenant::pod)
-    }
-
-    fn burstable_request(&self) -> Quantity {
-        let burstable = self.admitted().filter(|pod| resources::qos_class(pod) == QosClass::Burstable);
-        burstable.map(|pod| resources::peak_request(&pod, "cpu")).sum()
     }
 
     fn delete(&mut self, pod: Arc<Pod>) {
@@ -222,19 +176,13 @@ impl Manager {
         let pod = desired.pod.clone();
         let admission = match desired.is_unwanted() {
             true => Ok(Preemption::default()),
-            false => admission::check_node(&self.agent, &pod, &self.claimants().collect::<Vec<_>>()),
+            false => admission::check_node(&self.agent, &pod, &self.agent.pods.claimants()),
         };
         let rejection = admission.as_ref().err().cloned();
         let (desired, progress) = (watch::Sender::new(desired), watch::Sender::new(Progress::Living));
-        let handle = Handle {
-            tenant: Tenant::new(desired.clone(), progress.subscribe()),
-            desired,
-            twin: watch::Sender::new(twin),
-            wake: Arc::default(),
-            rejected: rejection.is_some(),
-            resized: None,
-            fingerprint: 0,
-        };
+        self.agent.pods.enrol(Tenant::new(desired.clone(), progress.subscribe(), rejection.is_some()));
+        let handle =
+            Handle { desired, twin: watch::Sender::new(twin), wake: Arc::default(), resized: None, fingerprint: 0 };
         let orders = Orders {
             desired: handle.desired.subscribe(),
             twin: handle.twin.subscribe(),
@@ -243,7 +191,6 @@ impl Manager {
             preemption: admission.unwrap_or_default(),
             progress,
         };
-        self.agent.pods.enrol(handle.tenant.clone());
         self.handles.insert(pod.uid.clone(), handle);
         let (agent, uid) = (self.agent.clone(), pod.uid.clone());
         self.workers.spawn(async move {

@@ -26,4 +26,5 @@ pub use self::manager::run;
 pub use self::observed::Failure;
 pub use self::pod::{Origin, PODS_DIR, Pod, SOURCE};
 pub use self::registry::Registry;
+pub use self::storage_limits::enforce_storage_limits;
 pub use self::tenant::{Progress, Tenant};

@@ -1,7 +1,7 @@
 //! The pods on this node and their latest status, for the other parts of the agent to read.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use k8s_openapi::api::core::v1::{self, PodStatus};
 use tokio::sync::watch;
@@ -11,7 +11,7 @@ use super::{Pod, Tenant};
 #[derive(Default)]
 pub struct Registry {
     by_uid: watch::Sender<BTreeMap<String, View>>,
-    tenants: watch::Sender<BTreeMap<String, Tenant>>,
+    tenants: Mutex<BTreeMap<String, Tenant>>,
 }
 
 #[derive(Clone)]
@@ -39,11 +39,16 @@ impl Registry {
 
     /// Every pod that has a worker, also before it has a status.
     pub fn tenants(&self) -> Vec<Tenant> {
-        self.tenants.borrow().values().cloned().collect()
+        self.locked_tenants().values().cloned().collect()
+    }
+
+    /// The pods that have a claim on the node's resources.
+    pub(super) fn claimants(&self) -> Vec<Tenant> {
+        self.locked_tenants().values().filter(|tenant| tenant.has_claim()).cloned().collect()
     }
 
     pub(super) fn enrol(&self, tenant: Tenant) {
-        self.tenants.send_modify(|tenants| drop(tenants.insert(tenant.pod().uid.clone(), tenant)));
+        self.locked_tenants().insert(tenant.pod().uid.clone(), tenant);
     }
 
     pub(super) fn set(&self, view: View) {
@@ -52,7 +57,11 @@ impl Registry {
 
     pub(super) fn remove(&self, uid: &str) {
         self.by_uid.send_modify(|views| drop(views.remove(uid)));
-        self.tenants.send_modify(|tenants| drop(tenants.remove(uid)));
+        self.locked_tenants().remove(uid);
+    }
+
+    fn locked_tenants(&self) -> MutexGuard<'_, BTreeMap<String, Tenant>> {
+        self.tenants.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

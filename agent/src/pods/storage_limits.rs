@@ -1,35 +1,56 @@
-//! Limits on `ephemeral-storage`. No cgroup holds a pod to them: it is measured now and then, and evicted if it is over.
+//! Limits on `ephemeral-storage`. No cgroup holds a pod to them: it is measured now and then, and evicted if over.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Container;
 use nodectl_cluster::quantity::Quantity;
+use tokio::time::sleep;
+use tracing::warn;
 
-use super::{EVICTED, Failure, Pod, resources};
+use super::{EVICTED, Eviction, Failure, Pod, Tenant, resources};
+use crate::Agent;
 use crate::stats::{Stats, summary};
 
 const RESOURCE: &str = "ephemeral-storage";
+const INTERVAL: Duration = Duration::from_secs(30);
+
+pub async fn enforce_storage_limits(agent: Arc<Agent>) {
+    let stats = Stats::new(agent.clone());
+    loop {
+        sleep(INTERVAL).await;
+        let mut tenants = agent.pods.claimants();
+        tenants.retain(|tenant| is_limited(&tenant.pod()));
+        if !tenants.is_empty()
+            && let Err(error) = evict_offenders(&stats, &tenants).await
+        {
+            warn!("cannot measure the pods' storage: {error:#}");
+        }
+    }
+}
 
 /// The cluster cannot do without a critical pod, whatever it writes.
-pub fn apply_to(pod: &Pod) -> bool {
+fn is_limited(pod: &Pod) -> bool {
     !pod.is_critical() && pod.members().any(|(_, container)| limit(container).is_some())
 }
 
-/// Those of `pods` that are over a limit, by uid.
-pub async fn offenders(stats: &Stats, pods: &[Arc<Pod>]) -> Result<Vec<(String, Failure)>> {
+async fn evict_offenders(stats: &Stats, tenants: &[Tenant]) -> Result<()> {
+    let tenant_of = |used: &summary::Pod| tenants.iter().find(|tenant| tenant.pod().uid == used.pod_ref.uid);
     let mut summary = stats.counters().await?;
-    summary.pods.retain(|used| pods.iter().any(|pod| pod.uid == used.pod_ref.uid));
-    let judge = |used: summary::Pod| {
-        let pod = pods.iter().find(|pod| pod.uid == used.pod_ref.uid)?;
+    summary.pods.retain(|used| tenant_of(used).is_some());
+    for used in stats.with_disks(summary).await?.pods {
+        let Some(tenant) = tenant_of(&used) else { continue };
         let of_container = |it: &summary::Container| {
             (it.name.clone(), it.rootfs.iter().chain(&it.logs).map(|disk| disk.used_bytes).sum())
         };
         let containers: Vec<_> = used.containers.iter().map(of_container).collect();
-        let message = excess(pod, used.ephemeral_storage.map_or(0, |disk| disk.used_bytes), &containers)?;
-        Some((used.pod_ref.uid, Failure::new(EVICTED, message)))
-    };
-    Ok(stats.with_disks(summary).await?.pods.into_iter().filter_map(judge).collect())
+        let in_all = used.ephemeral_storage.map_or(0, |disk| disk.used_bytes);
+        if let Some(message) = excess(&tenant.pod(), in_all, &containers) {
+            tenant.evict(Eviction::for_own_fault(Failure::new(EVICTED, message)));
+        }
+    }
+    Ok(())
 }
 
 /// `in_all` has the pod's volumes too. Each of `containers` has its writable layer and its logs.

@@ -1,11 +1,44 @@
-//! A hold on one pod's worker, by which the node takes back what the pod uses.
+//! What the node wants of one pod's worker, and the hold on it by which the node takes back what the pod uses.
 
 use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use super::worker::Desired;
-use super::{Eviction, Pod};
+use super::{EVICTED, Eviction, Failure, Pod};
+
+/// What the manager wants of a worker.
+#[derive(Clone)]
+pub struct Desired {
+    pub pod: Arc<Pod>,
+    /// The pod is no longer in its source, so there is nobody to report to.
+    pub gone: bool,
+    /// Why `pod` has other resources than its source asks for.
+    pub pending_resize: Option<Failure>,
+    /// Why it must fail and stop.
+    pub eviction: Option<Eviction>,
+    /// The node needs the disk space that the pod takes although it has ended.
+    pub is_reclaimed: bool,
+}
+
+impl Desired {
+    pub fn present(pod: Arc<Pod>) -> Self {
+        Self { eviction: Eviction::recall(&pod), pod, gone: false, pending_resize: None, is_reclaimed: false }
+    }
+
+    pub fn gone(pod: Arc<Pod>) -> Self {
+        Self { gone: true, ..Self::present(pod) }
+    }
+
+    pub fn is_unwanted(&self) -> bool {
+        self.gone || self.pod.metadata.deletion_timestamp.is_some()
+    }
+
+    /// Whether its containers and logs are to go as soon as it has stopped.
+    pub fn keeps_nothing(&self) -> bool {
+        let was_evicted = self.pod.has_ended() && self.pod.reported.reason.as_deref() == Some(EVICTED);
+        self.is_unwanted() || self.eviction.is_some() || self.is_reclaimed || was_evicted
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Progress {
@@ -20,11 +53,12 @@ pub enum Progress {
 pub struct Tenant {
     desired: watch::Sender<Desired>,
     progress: watch::Receiver<Progress>,
+    is_rejected: bool,
 }
 
 impl Tenant {
-    pub(super) fn new(desired: watch::Sender<Desired>, progress: watch::Receiver<Progress>) -> Self {
-        Self { desired, progress }
+    pub(super) fn new(desired: watch::Sender<Desired>, progress: watch::Receiver<Progress>, is_rejected: bool) -> Self {
+        Self { desired, progress, is_rejected }
     }
 
     pub fn pod(&self) -> Arc<Pod> {
@@ -33,6 +67,12 @@ impl Tenant {
 
     pub fn progress(&self) -> Progress {
         *self.progress.borrow()
+    }
+
+    /// Whether what it requests counts against the node's resources.
+    pub(super) fn has_claim(&self) -> bool {
+        let desired = self.desired.borrow();
+        !self.is_rejected && !desired.gone && !desired.pod.has_ended()
     }
 
     /// Whether its resources are free, or about to be.

@@ -11,8 +11,6 @@ pub mod resize;
 mod support;
 mod sysctls;
 
-use std::sync::Arc;
-
 pub use self::placement::check_placement;
 pub use self::preemption::Preemption;
 pub use self::support::{check_ephemeral, check_support, unsupported};
@@ -21,7 +19,7 @@ use super::{Failure, Origin, Pod, Tenant};
 use crate::Agent;
 
 /// Whether the node can take the pod beside `others`, and which of those must then go.
-pub fn check_node(agent: &Agent, pod: &Pod, others: &[&Tenant]) -> Result<Preemption, Failure> {
+pub fn check_node(agent: &Agent, pod: &Pod, others: &[Tenant]) -> Result<Preemption, Failure> {
     let allocatable = &agent.machine.allocatable;
     if pod.origin == Origin::File {
         return Ok(Preemption::plan(pod, others, allocatable).unwrap_or_default());
@@ -30,7 +28,7 @@ pub fn check_node(agent: &Agent, pod: &Pod, others: &[&Tenant]) -> Result<Preemp
         return Ok(Preemption::default());
     }
     pressure::check_pressure(pod, &agent.pressure.conditions())?;
-    let pods: Vec<Arc<Pod>> = others.iter().map(|other| other.pod()).collect();
+    let pods: Vec<_> = others.iter().map(Tenant::pod).collect();
     let Err(misfit) = fit::check_fit(pod, &pods, allocatable) else { return Ok(Preemption::default()) };
     fit::check_ports(pod, &pods).ok().and_then(|()| Preemption::plan(pod, others, allocatable)).ok_or(misfit)
 }

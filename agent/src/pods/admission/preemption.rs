@@ -15,15 +15,15 @@ pub struct Preemption(Vec<Tenant>);
 
 impl Preemption {
     /// `None` if the pod has no right to it, or would not fit even then.
-    pub fn plan(pod: &Pod, others: &[&Tenant], allocatable: &BTreeMap<String, Quantity>) -> Option<Self> {
-        let pods = |tenants: &[&Tenant]| tenants.iter().map(|tenant| tenant.pod()).collect::<Vec<_>>();
+    pub fn plan(pod: &Pod, others: &[Tenant], allocatable: &BTreeMap<String, Quantity>) -> Option<Self> {
+        let pods = |tenants: &[Tenant]| tenants.iter().map(Tenant::pod).collect::<Vec<_>>();
         if check_room(pod, &pods(others), allocatable).is_ok() {
             return Some(Self::default());
         }
-        let (leaving, staying): (Vec<_>, Vec<_>) = others.iter().partition(|other| other.is_leaving());
+        let (leaving, staying): (Vec<_>, Vec<_>) = others.iter().cloned().partition(Tenant::is_leaving);
         let victims = choose(pod, &pods(&staying), allocatable)?;
         let chosen = staying.into_iter().filter(|other| victims.iter().any(|victim| victim.uid == other.pod().uid));
-        Some(Self(chosen.chain(leaving).cloned().collect()))
+        Some(Self(chosen.chain(leaving).collect()))
     }
 
     pub async fn carry_out(self) {

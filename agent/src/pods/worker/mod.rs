@@ -25,43 +25,10 @@ use super::observed::{Failure, Setback, Subject};
 use super::plan::{Action, Cause, Plan, Stage, plan, restarts};
 use super::registry::View;
 use super::status::{self, Report, Twin};
+use super::tenant::Desired;
 use super::{EVICTED, Eviction, Pod, Progress, admission, cgroups};
-use crate::patience::{Patience, changed, sleep_or_park};
+use crate::patience::{Patience, changed, found, sleep_or_park};
 use crate::{Agent, containers, volumes};
-
-/// What the manager wants of a worker.
-#[derive(Clone)]
-pub struct Desired {
-    pub pod: Arc<Pod>,
-    /// The pod is no longer in its source, so there is nobody to report to.
-    pub gone: bool,
-    /// Why `pod` has other resources than its source asks for.
-    pub pending_resize: Option<Failure>,
-    /// Why it must fail and stop.
-    pub eviction: Option<Eviction>,
-    /// The node needs the disk space that the pod takes although it has ended.
-    pub is_reclaimed: bool,
-}
-
-impl Desired {
-    pub fn present(pod: Arc<Pod>) -> Self {
-        Self { eviction: Eviction::recall(&pod), pod, gone: false, pending_resize: None, is_reclaimed: false }
-    }
-
-    pub fn gone(pod: Arc<Pod>) -> Self {
-        Self { gone: true, ..Self::present(pod) }
-    }
-
-    pub fn is_unwanted(&self) -> bool {
-        self.gone || self.pod.metadata.deletion_timestamp.is_some()
-    }
-
-    /// Whether its containers and logs are to go as soon as it has stopped.
-    fn keeps_nothing(&self) -> bool {
-        let was_evicted = self.pod.has_ended() && self.pod.reported.reason.as_deref() == Some(EVICTED);
-        self.is_unwanted() || self.eviction.is_some() || self.is_reclaimed || was_evicted
-    }
-}
 
 pub struct Orders {
     pub desired: watch::Receiver<Desired>,
@@ -127,9 +94,7 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
 }
 
 async fn wait_until(desired: &mut watch::Receiver<Desired>, holds: fn(&Desired) -> bool) {
-    while !holds(&desired.borrow_and_update()) {
-        changed(desired).await;
-    }
+    found(desired, |desired| holds(desired).then_some(())).await;
 }
 
 struct Worker {
