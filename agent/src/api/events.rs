@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
 use tracing::{debug, warn};
 
-use super::{Api, code};
+use super::{Api, TOO_MANY_REQUESTS, code};
 use crate::pacing::Pacing;
 use crate::patience::Patience;
 
@@ -26,6 +26,8 @@ const HOLD: Duration = Duration::from_millis(250);
 /// Repeats within this time are counted, and sent with the next one.
 const REPEAT_INTERVAL: SignedDuration = SignedDuration::from_secs(30);
 const MEMORY: SignedDuration = SignedDuration::from_mins(10);
+/// A message may differ each time, as a probe's output does. Past this many for one reason, the rest are one event.
+const MOST_MESSAGES: usize = 25;
 
 type Annotations = BTreeMap<String, String>;
 
@@ -83,7 +85,8 @@ struct Sink {
     api: Api,
     node: String,
     pacing: Arc<Pacing>,
-    series: HashMap<String, Series>,
+    /// By subject and reason, and by message but for those that are combined.
+    series: HashMap<(String, Option<String>), Series>,
 }
 
 struct Series {
@@ -100,9 +103,9 @@ impl Sink {
             self.pacing.defer(record.due).await;
             let Some(event) = self.count(*record) else { continue };
             let mut patience = Patience::new("cannot send an event");
-            // An answer of any kind settles it: only an unreachable server is worth waiting for.
+            // Only a server that is away or overloaded is worth waiting for. Any other answer settles it.
             while let Err(error) = self.send(&event).await {
-                if code(&error).is_some() {
+                if code(&error).is_some_and(|code| code != TOO_MANY_REQUESTS) {
                     debug!("an event was refused: {error}");
                     break;
                 }
@@ -113,10 +116,14 @@ impl Sink {
 
     /// The event to send, unless its like was sent a moment ago.
     fn count(&mut self, record: Record) -> Option<Event> {
-        let Record { about, kind, reason, message, annotations, at, due: _ } = record;
+        let Record { about, kind, reason, mut message, annotations, at, due: _ } = record;
         let subject = about.name.clone().unwrap_or_default();
         self.series.retain(|_, series| at.duration_since(series.sent) < MEMORY);
-        let key = format!("{:?}{:?}{reason}{message}", about.uid, about.field_path);
+        let mut key = (format!("{:?}{:?}{reason}", about.uid, about.field_path), Some(message.clone()));
+        let similar = self.series.keys().filter(|(topic, told)| *topic == key.0 && told.is_some()).count();
+        if similar >= MOST_MESSAGES && !self.series.contains_key(&key) {
+            (key.1, message) = (None, format!("(combined from similar events): {message}"));
+        }
         let series = self.series.entry(key).or_insert_with(|| {
             let stem = subject.get(..200).unwrap_or(&subject).trim_end_matches(['.', '-']);
             Series { name: format!("{stem}.{:x}", at.as_nanosecond()), count: 0, first: at, sent: at }
@@ -152,7 +159,8 @@ impl Sink {
         let exchange = async |client| {
             let events = kube::Api::<Event>::namespaced(client, namespace.as_deref().unwrap_or_default());
             if event.count > Some(1) {
-                let patch = Patch::Merge(json!({"count": event.count, "lastTimestamp": event.last_timestamp}));
+                let Event { count, last_timestamp, message, .. } = event;
+                let patch = Patch::Merge(json!({"count": count, "lastTimestamp": last_timestamp, "message": message}));
                 match events.patch(name.as_deref().unwrap_or_default(), &PatchParams::default(), &patch).await {
                     Err(error) if code(&error) == Some(404) => {}
                     answer => return answer,
@@ -161,5 +169,34 @@ impl Sink {
             events.create(&PostParams::default(), event).await
         };
         self.api.request(exchange).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::sync::watch;
+
+    use super::*;
+
+    #[test]
+    fn messages_that_never_repeat_end_up_in_one_event() {
+        let (api, pacing) = (Api::new(watch::channel(None).1), Arc::new(Pacing::for_this_machine()));
+        let mut sink = Sink { api, node: "n".into(), pacing, series: HashMap::new() };
+        let mut tell = |reason: &str, second: i64| {
+            sink.count(Record {
+                about: ObjectReference::default(),
+                kind: "Warning",
+                reason: reason.into(),
+                message: second.to_string(),
+                annotations: Annotations::new(),
+                at: Timestamp::from_second(second).unwrap(),
+                due: Instant::now(),
+            })
+        };
+        let sent: Vec<_> = (0..60).filter_map(|second| tell("Unhealthy", second)).collect();
+        let [first, again] = &sent[MOST_MESSAGES..] else { panic!("{} were sent", sent.len()) };
+        assert_eq!((&again.metadata.name, again.count), (&first.metadata.name, Some(31)));
+        assert_eq!(again.message.as_deref(), Some("(combined from similar events): 55"));
+        assert_eq!(tell("Killing", 60).unwrap().message.as_deref(), Some("60"));
     }
 }

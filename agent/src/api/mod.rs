@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use kube::Client;
 use tokio::sync::watch;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 pub use self::events::Events;
 pub use self::objects::{Content, Data, Kind, Objects, Reference, Subscription};
@@ -16,6 +16,9 @@ pub use self::watches::{Change, Terms};
 use crate::patience::found;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+const TOO_MANY_REQUESTS: u16 = 429;
+/// The least that an overloaded API server asks for. The library drops the header that says how much.
+const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Api {
@@ -33,11 +36,16 @@ impl Api {
         send: impl FnOnce(Client) -> F,
     ) -> kube::Result<T> {
         let exchange = async { Box::pin(send(found(&mut self.clients.clone(), Option::clone).await)).await };
-        timeout(REQUEST_TIMEOUT, exchange).await.unwrap_or_else(|_| {
+        let answer = timeout(REQUEST_TIMEOUT, exchange).await.unwrap_or_else(|_| {
             let credentials = self.clients.borrow().is_some();
             let cause = if credentials { "the API server does not answer" } else { "the node has no credentials yet" };
             Err(kube::Error::Service(cause.into()))
-        })
+        });
+        // Callers retry within milliseconds, and there is one for each pod.
+        if answer.as_ref().is_err_and(|error| code(error) == Some(TOO_MANY_REQUESTS)) {
+            sleep(RETRY_AFTER).await;
+        }
+        answer
     }
 }
 
@@ -51,7 +59,7 @@ pub fn code(error: &kube::Error) -> Option<u16> {
 
 /// Whether the request got no verdict, as opposed to a refusal.
 fn is_outage(error: &kube::Error) -> bool {
-    code(error).is_none_or(|code| code == 429 || code >= 500)
+    code(error).is_none_or(|code| code == TOO_MANY_REQUESTS || code >= 500)
 }
 
 /// The API server's own sentence, without the structure that the client prints around it.
