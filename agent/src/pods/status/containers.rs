@@ -14,6 +14,9 @@ use crate::pods::plan::{Plan, Stage, restarts};
 use crate::pods::pod::{Pod, Role};
 use crate::statuses::of_containers;
 
+/// A pod's containers share this much for their termination messages, in equal parts.
+const MESSAGE_BYTES: usize = 12 << 10;
+
 pub fn describe(
     pod: &Pod,
     role: Role,
@@ -23,6 +26,10 @@ pub fn describe(
     surroundings: &Surroundings,
 ) -> ContainerStatus {
     let mut status = progress(pod, role, container, observed, plan, surroundings.runtime_name);
+    let ends = status.state.iter_mut().chain(&mut status.last_state).filter_map(|state| state.terminated.as_mut());
+    for message in ends.filter_map(|end| end.message.as_mut()) {
+        message.truncate(message.floor_char_boundary(MESSAGE_BYTES / pod.containers().count().max(1)));
+    }
     let mounts = container.volume_mounts.iter().flatten().map(mount_status);
     status.volume_mounts = Some(mounts.collect::<Vec<_>>()).filter(|mounts| !mounts.is_empty());
     // Only a status with resources lets the API server take a resize, which needs a runtime that tells sizes.
@@ -89,7 +96,7 @@ fn progress(
         return status;
     };
     let previous = runs.next().filter(|previous| previous.exit().is_some()).map(|previous| state_of(previous, runtime));
-    // Once it has seen such an exit, the API server lets no container start again under a policy that has no such restart.
+    // Once it has seen such an exit, the API server allows no restart that the policy does not have.
     let is_unusual = run.is_replaced || run.health.failed.is_some() && run.exit().is_some_and(|exit| exit.code == 0);
     let comes_back = is_unusual && plan.stage == Stage::Living;
     let obstacle = obstacle.or_else(|| comes_back.then(|| Failure::new("ContainerCreating", "")));

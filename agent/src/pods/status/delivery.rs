@@ -175,8 +175,25 @@ fn patch(uid: &str, status: &PodStatus) -> Result<Value> {
         let over: Vec<_> = RESIZE_CONDITIONS.into_iter().filter(is_over).collect();
         conditions.extend(over.into_iter().map(|kind| json!({"type": kind, "$patch": "delete"})));
     }
-    if let Some(addresses) = status["podIPs"].as_array_mut() {
-        addresses.push(json!({"$patch": "replace"}));
+    // These would merge too, and a new address would stand beside the old.
+    for list in ["hostIPs", "podIPs"] {
+        if let Some(addresses) = status[list].as_array_mut() {
+            addresses.push(json!({"$patch": "replace"}));
+        }
     }
     Ok(json!({"metadata": {"uid": uid}, "status": status}))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_replace_the_earlier_ones() {
+        let status = json!({"hostIPs": [{"ip": "192.0.2.1"}], "podIPs": [{"ip": "192.0.2.1"}]});
+        let patch = patch("u1", &serde_json::from_value(status).unwrap()).unwrap();
+        for list in ["hostIPs", "podIPs"] {
+            assert_eq!(patch["status"][list], json!([{"ip": "192.0.2.1"}, {"$patch": "replace"}]), "{list}");
+        }
+    }
 }

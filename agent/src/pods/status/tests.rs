@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::pods::observed::{Exit, State};
 use crate::pods::plan::plan;
 use crate::pods::plan::tests::{at, exited, pod, running, with, with_dead_sandbox};
 
@@ -48,6 +49,17 @@ fn a_container_in_back_off_shows_its_last_end() {
     let container = &status["containerStatuses"][0];
     assert_eq!(container["state"]["waiting"]["reason"], "CrashLoopBackOff");
     assert_eq!(json!([container["lastState"]["terminated"]["exitCode"], container["restartCount"]]), json!([7, 2]));
+}
+
+#[test]
+fn many_containers_share_the_room_for_termination_messages() {
+    let state = State::Exited(Exit { message: "é".repeat(2048), ..Exit::default() });
+    let five = "containers: [{name: a}, {name: b}, {name: c}, {name: d}, {name: e}]";
+    for (spec, bytes) in [(ONE, 4096), (five, 2456)] {
+        let status = status(spec, "Never", &with(&[Instance { state: state.clone(), ..running("a") }]));
+        let message = &status["containerStatuses"][0]["state"]["terminated"]["message"];
+        assert_eq!(message.as_str().map(str::len), Some(bytes), "{spec}");
+    }
 }
 
 #[test]
