@@ -26,7 +26,8 @@ type Logins = BTreeMap<String, Login>;
 /// The most specific first. A Secret that cannot be used is reported and passed over: the image may be public.
 pub async fn for_image(agent: &Agent, pod: &Pod, image: &str) -> Vec<AuthConfig> {
     let mut found = Vec::new();
-    for secret in pod.spec.image_pull_secrets.iter().flatten() {
+    // The API allows an empty name, which a chart with no secret to name often leaves.
+    for secret in pod.spec.image_pull_secrets.iter().flatten().filter(|secret| !secret.name.is_empty()) {
         let reference = Reference { kind: Kind::Secret, namespace: pod.namespace.clone(), name: secret.name.clone() };
         match agent.objects.fetch(&reference).await.ok().flatten().as_deref().and_then(logins) {
             Some(logins) => found.extend(logins.into_iter().filter(|(scope, _)| covers(scope, image))),
@@ -63,7 +64,7 @@ impl Login {
     }
 }
 
-/// Whether a scope such as `https://*.example.test:5000/team` takes in the image. A `*` stands for one label.
+/// Whether a scope such as `https://*.example.test:5000/team` takes in the image.
 fn covers(scope: &str, image: &str) -> bool {
     fn canonical(host: &str) -> &str {
         if matches!(host, "index.docker.io" | "registry-1.docker.io") { "docker.io" } else { host }
@@ -77,8 +78,14 @@ fn covers(scope: &str, image: &str) -> bool {
         .unwrap_or(("docker.io", image));
     let (patterns, labels) = (canonical(scope_host).split('.'), canonical(host).split('.'));
     patterns.clone().count() == labels.clone().count()
-        && patterns.zip(labels).all(|(pattern, label)| pattern == label || (pattern == "*" && !label.contains(':')))
+        && patterns.zip(labels).all(|(pattern, label)| fits(pattern, label))
         && path.starts_with(scope_path)
+}
+
+/// A `*` stands for any part of one label, but never for a port.
+fn fits(pattern: &str, label: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == label };
+    label.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)).is_some_and(|part| !part.contains(':'))
 }
 
 #[cfg(test)]
@@ -95,6 +102,9 @@ mod tests {
             ("r.test", "r.test.other.test/a", false),
             ("*.r.test", "eu.r.test/a", true),
             ("*.r.test", "r.test/a", false),
+            ("*-docker.r.test", "eu-docker.r.test/a", true),
+            ("*-docker.r.test", "eu.r.test/a", false),
+            ("r.*", "r.test:5000/a", false),
             ("r.test/team", "r.test/other/a", false),
         ];
         for (scope, image, expected) in cases {
