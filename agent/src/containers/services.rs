@@ -100,7 +100,8 @@ mod tests {
 
     #[test]
     fn a_service_gives_the_docker_style_variables_too() {
-        let service = serde_json::json!({"spec": {"clusterIP": "fd00::1", "ports": [{"name": "a-b", "port": 53, "protocol": "UDP"}]}});
+        let port = serde_json::json!({"name": "a-b", "port": 53, "protocol": "UDP"});
+        let service = serde_json::json!({"spec": {"clusterIP": "fd00::1", "ports": [port]}});
         let variables = Link::of(serde_json::from_value(service).unwrap()).unwrap().variables("my-dns");
         let lines: Vec<_> = variables.iter().map(|(name, value)| format!("{name}={value}")).collect();
         let expected = [

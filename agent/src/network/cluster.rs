@@ -10,13 +10,14 @@ use k8s_openapi::api::core::v1::{ConfigMap, Node};
 use kube::ResourceExt;
 use kube::runtime::watcher;
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::stored::POD_NETWORK;
 use tokio::sync::watch;
 use tracing::warn;
 
 use super::plan::Member;
 use crate::api::{Api, Change, Terms};
 
-const CONFIG_MAP: &str = "nodectl-config";
+const CONFIG_MAP: &str = POD_NETWORK.config_map;
 /// Whole Nodes are large, and a page of them is the most that is ever in memory.
 const NODES_PER_PAGE: u32 = 100;
 
@@ -96,7 +97,7 @@ fn retry_pause(error: &watcher::Error, failing_for: Duration) -> Duration {
 
 /// A mistyped value is no reason to take every pod's network away, so it is an error and not `none`.
 fn choice(data: &BTreeMap<String, String>) -> Result<Choice, String> {
-    match data.get("podNetwork").map(|value| value.trim()) {
+    match data.get(POD_NETWORK.key).map(|value| value.trim()) {
         None | Some("none") => Ok(Choice::None),
         Some("builtin") => {
             let address =

@@ -93,7 +93,10 @@ mod tests {
 
     #[test]
     fn a_sidecar_counts_beside_all_that_follow_it() {
-        let asking = |cpu: &str, policy: Option<&str>| json!({"name": "c", "restartPolicy": policy, "resources": {"requests": {"cpu": cpu}}});
+        let asking = |cpu: &str, policy: Option<&str>| {
+            let resources = json!({"requests": {"cpu": cpu}});
+            json!({"name": "c", "restartPolicy": policy, "resources": resources})
+        };
         let inits = [asking("4", None), asking("2", Some("Always")), asking("3", None)];
         let pod = Pod::example(json!({"initContainers": inits, "containers": [asking("1", None)]}));
         assert_eq!(peak_request(&pod, "cpu").units(), 5);

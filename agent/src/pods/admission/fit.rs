@@ -34,7 +34,8 @@ pub fn check_room(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String,
             let [requested, used, capacity] =
                 [requested, used, capacity].map(if resource == "cpu" { Quantity::millis } else { Quantity::units });
             let message = format!(
-                "Node didn't have enough resource: {resource}, requested: {requested}, used: {used}, capacity: {capacity}"
+                "Node didn't have enough resource: {resource}, \
+                 requested: {requested}, used: {used}, capacity: {capacity}"
             );
             return Err(Failure::new(format!("OutOf{resource}"), message));
         }

@@ -68,7 +68,8 @@ mod tests {
             (json!([{}]), false),
         ];
         for (terms, expected) in cases {
-            let affinity = json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}});
+            let required = json!({"nodeSelectorTerms": terms});
+            let affinity = json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": required}});
             assert_eq!(selects(&Pod::example(json!({"affinity": affinity})).spec, &node), expected, "{terms}");
         }
     }

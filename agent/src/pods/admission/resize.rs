@@ -1,4 +1,4 @@
-//! Whether a pod may have the requests and limits that its spec has changed to. Until then it keeps those it was granted.
+//! Whether a pod may have the resources that its spec has changed to. Until then it keeps those it was granted.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

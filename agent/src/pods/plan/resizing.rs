@@ -16,7 +16,7 @@ impl Planner<'_> {
         if observed.enclosure != Some(wanted) && !observed.is_building() {
             self.propose(Action::Enclose(wanted));
         }
-        // An earlier run of the agent made the cgroup of a pod that runs. Failing to set it again must not stop its restarts.
+        // A pod that runs has its cgroup from an earlier run of the agent. Failing to set it must not stop restarts.
         let is_inherited = observed.setbacks.contains_key(&Subject::Cgroup) && !observed.instances.is_empty();
         let is_changing = observed.busy.contains(&Subject::Cgroup) || !self.plan.actions.is_empty();
         observed.enclosure.map_or(is_inherited, |set| set.cover(&wanted)) && !is_changing

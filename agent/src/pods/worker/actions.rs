@@ -64,7 +64,8 @@ impl Job {
         let cgroup = cgroups::of_pod(&self.agent, &self.pod);
         if let Some((limit, used)) = limits.memory.zip(cgroup.working_set()).filter(|(limit, used)| used > limit) {
             let message = format!(
-                "cannot decrease memory limits: attempting to set pod memory limit ({limit}) below current usage ({used})"
+                "cannot decrease memory limits: attempting to set pod memory limit ({limit}) \
+                 below current usage ({used})"
             );
             return Err(self.warn("ResizeError", message));
         }
@@ -173,7 +174,8 @@ impl Job {
             && let Some(used) = cgroups::of_pod(agent, pod).working_set_of(id).filter(|&used| used >= limit)
         {
             let message = format!(
-                "cannot decrease memory limits: attempting to set container {name:?} memory limit ({limit}) below current usage ({used})"
+                "cannot decrease memory limits: attempting to set container {name:?} memory limit ({limit}) \
+                 below current usage ({used})"
             );
             return Err(self.warn("ResizeError", message));
         }
