@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use nodectl_cluster::kubelet::CgroupDriver;
 use serde_json::Value;
 
-use super::{Error, Result, Runtime, cri};
+use super::{Error, Result, Runtime, cri, ctr};
 
 /// Each field is `None` where the runtime does not tell.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -38,6 +38,14 @@ impl Runtime {
 }
 
 impl Settings {
+    /// The image that the runtime starts each pod from, if it tells or, being containerd, has it in its configuration.
+    pub async fn find_sandbox_image(&self, is_containerd: bool) -> Option<String> {
+        match &self.sandbox_image {
+            None if is_containerd => ctr::configured_sandbox_image().await,
+            told => told.clone(),
+        }
+    }
+
     fn from_containerd(config: &Value) -> Self {
         let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         let (containerd, cni) = (&config["containerd"], &config["cni"]);
