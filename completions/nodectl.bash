@@ -52,6 +52,9 @@ _nodectl() {
             nodectl,kubeconfig)
                 cmd="nodectl__subcmd__kubeconfig"
                 ;;
+            nodectl,man-pages)
+                cmd="nodectl__subcmd__man__subcmd__pages"
+                ;;
             nodectl,reset)
                 cmd="nodectl__subcmd__reset"
                 ;;
@@ -288,6 +291,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help,kubeconfig)
                 cmd="nodectl__subcmd__help__subcmd__kubeconfig"
+                ;;
+            nodectl__subcmd__help,man-pages)
+                cmd="nodectl__subcmd__help__subcmd__man__subcmd__pages"
                 ;;
             nodectl__subcmd__help,reset)
                 cmd="nodectl__subcmd__help__subcmd__reset"
@@ -1124,7 +1130,7 @@ _nodectl() {
 
     case "${cmd}" in
         nodectl)
-            opts="-v -h -V --rootfs --v --help --version init join upgrade reset doctor etcd token certs certificates kubeconfig config bundle agent completion version supervise help"
+            opts="-v -h -V --rootfs --v --help --version init join upgrade reset doctor etcd token certs certificates kubeconfig config bundle agent completion version man-pages supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2861,7 +2867,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help)
-            opts="init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version supervise help"
+            opts="init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4277,6 +4283,20 @@ _nodectl() {
         nodectl__subcmd__help__subcmd__kubeconfig__subcmd__user)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__man__subcmd__pages)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -9051,6 +9071,32 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__man__subcmd__pages)
+            opts="-v -h --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --rootfs)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

@@ -13,9 +13,9 @@ use crate::shell::terminal::print;
 /// Run the node agent; init and join start it as a service
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
-#[command(
-    after_help = "Example:\n  journalctl -u nodectl-agent    its log; without systemd, /var/log/nodectl-agent.log"
-)]
+#[command(after_help = "Example:\n  \
+    nodectl agent -v               in the foreground, once the service is stopped\n  \
+    journalctl -u nodectl-agent    the service's log; without systemd, /var/log/nodectl-agent.log")]
 pub struct Agent {
     /// The KubeletConfiguration
     #[arg(long, value_name = "FILE", default_value = paths::KUBELET_CONFIG)]
@@ -49,7 +49,8 @@ enum Command {
 
 /// Get the node a new client certificate now
 #[derive(Args)]
-#[command(after_help = "A running agent moves to it at once; the stock kubelet, when it is restarted.")]
+#[command(after_help = "A running agent moves to it at once; the stock kubelet, when it is restarted.\n\n\
+    Example:\n  nodectl agent rotate-certificate --timeout 5m")]
 pub struct RotateCertificate {
     #[command(flatten)]
     node: NodeFiles,

@@ -29,18 +29,24 @@ pub struct Bundle {
 #[derive(Subcommand)]
 enum Command {
     /// Write one OCI archive with every image that a configuration needs
+    #[command(after_help = "Example:\n  \
+        nodectl bundle create --config cluster.yaml --image quay.io/team/app:1.0 -o bundle.tar")]
     Create(Box<Create>),
     /// Check a bundle against its digests, and list its images
+    #[command(after_help = "Example:\n  nodectl bundle verify bundle.tar")]
     Verify {
+        /// The bundle
         #[arg(value_hint = ValueHint::FilePath)]
         file: PathBuf,
     },
     /// Put the images that this node may need into containerd, ahead of an upgrade
+    #[command(after_help = "Example:\n  nodectl bundle load bundle.tar")]
     Load(Load),
 }
 
 #[derive(Args)]
 struct Load {
+    /// The bundle
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
     #[command(flatten)]

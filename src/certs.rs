@@ -30,8 +30,10 @@ pub struct Certs {
 #[derive(Subcommand)]
 enum Command {
     /// Print a new key for `init --upload-certs --certificate-key`
+    #[command(after_help = "Example:\n  nodectl certs certificate-key")]
     CertificateKey,
     /// Show when each certificate expires, and fail if one has or is missing
+    #[command(after_help = "Example:\n  nodectl certs check-expiration -o json")]
     CheckExpiration {
         #[command(flatten)]
         flags: Flags<InCluster>,
@@ -39,15 +41,19 @@ enum Command {
         listing: Listing,
     },
     /// Issue certificates anew, with the names that they have and new keys
+    #[command(after_help = "Example:\n  nodectl certs renew apiserver")]
     Renew {
+        /// Which of them
         #[arg(value_parser = renewable_names())]
         certificate: String,
         #[command(flatten)]
         flags: Flags<InCluster>,
     },
     /// Make keys, and requests for an external CA to sign
+    #[command(after_help = "Example:\n  nodectl certs generate-csr --config cluster.yaml")]
     GenerateCsr(Flags<OnDisk>),
     /// Check the certificates that an external CA has signed, and put each in its place
+    #[command(after_help = "Example:\n  nodectl certs import signed/ --config cluster.yaml")]
     Import {
         /// It holds NAME.crt for each NAME.csr, and the CAs as ca.crt, front-proxy-ca.crt and etcd/ca.crt
         #[arg(value_name = "DIR")]

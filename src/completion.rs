@@ -11,6 +11,7 @@ use crate::shell::terminal::print;
 #[derive(Args)]
 #[command(after_help = "Example:\n  nodectl completion bash > /etc/bash_completion.d/nodectl")]
 pub struct Completion {
+    /// The shell
     shell: Shell,
 }
 

@@ -33,33 +33,41 @@ pub struct Config {
 #[derive(Subcommand)]
 enum Command {
     /// Print a configuration to start from
+    #[command(after_help = "Example:\n  nodectl config print init-defaults > cluster.yaml")]
     #[command(subcommand)]
     Print(Defaults),
     /// Report every mistake in a configuration
+    #[command(after_help = "Example:\n  nodectl config validate --config cluster.yaml")]
     Validate(Validate),
     /// Convert a configuration to kubeadm.k8s.io/v1beta4
+    #[command(after_help = "Example:\n  nodectl config migrate --old-config old.yaml --new-config cluster.yaml")]
     Migrate(Migrate),
     /// List or pull the images that a configuration needs
+    #[command(after_help = "Example:\n  nodectl config images list --kubernetes-version v1.34.3")]
     #[command(subcommand)]
     Images(Images),
 }
 
 #[derive(Subcommand)]
 enum Defaults {
-    /// For init
+    /// Print the default configuration of init
+    #[command(after_help = "Example:\n  nodectl config print init-defaults --component-configs KubeletConfiguration")]
     #[command(name = "init-defaults")]
     Init {
         /// The components' documents to print too
         #[arg(long, value_name = "KINDS", value_delimiter = ',')]
         component_configs: Vec<ComponentKind>,
     },
-    /// For join
+    /// Print the default configuration of join
+    #[command(after_help = "Example:\n  nodectl config print join-defaults > join.yaml")]
     #[command(name = "join-defaults")]
     Join,
-    /// For reset
+    /// Print the default configuration of reset
+    #[command(after_help = "Example:\n  nodectl config print reset-defaults > reset.yaml")]
     #[command(name = "reset-defaults")]
     Reset,
-    /// For upgrade
+    /// Print the default configuration of upgrade
+    #[command(after_help = "Example:\n  nodectl config print upgrade-defaults > upgrade.yaml")]
     #[command(name = "upgrade-defaults")]
     Upgrade,
 }
@@ -105,14 +113,16 @@ struct ApiVersions {
 
 #[derive(Subcommand)]
 enum Images {
-    /// Print their names
+    /// Print the images' names
+    #[command(after_help = "Example:\n  nodectl config images list --kubernetes-version v1.34.3")]
     List {
         #[command(flatten)]
         flags: Flags<Listing>,
         #[command(flatten)]
         listing: Listing,
     },
-    /// Pull them into the container runtime
+    /// Pull the images into the container runtime
+    #[command(after_help = "Example:\n  nodectl config images pull --config cluster.yaml")]
     Pull(Flags<Self>),
 }
 

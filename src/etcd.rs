@@ -27,20 +27,28 @@ pub struct Etcd {
 #[derive(Subcommand)]
 enum Command {
     /// Show each member, and fail if one does not answer
+    #[command(after_help = "Example:\n  nodectl etcd members")]
     Members {
         /// How to print the result
         #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
         output: Format,
     },
     /// Take a member out, unless that would cost the quorum
+    #[command(after_help = "Example:\n  nodectl etcd remove-member cp3")]
     RemoveMember {
         /// Its name, or its id
         member: String,
     },
     /// Save etcd's data with this control plane's PKI and configuration
-    Snapshot { file: PathBuf },
+    #[command(after_help = "Example:\n  nodectl etcd snapshot /backup/cluster.tar")]
+    Snapshot {
+        /// Where to write the snapshot; it holds the cluster's keys
+        file: PathBuf,
+    },
     /// Make this machine the control plane of a snapshot; data that is here is set aside
+    #[command(after_help = "Example:\n  nodectl etcd restore /backup/cluster.tar")]
     Restore {
+        /// A file of `nodectl etcd snapshot`
         file: PathBuf,
         #[command(flatten)]
         flags: Flags<Etcd>,

@@ -6,7 +6,7 @@ use clap::Args;
 use crate::shell::Session;
 use crate::shell::flags::FlagSet;
 use crate::shell::output::Format;
-use crate::shell::workflow::Invocation;
+use crate::shell::workflow::{Invocation, Spelling};
 
 /// Make this machine the first control plane of a new cluster
 #[derive(Args)]
@@ -19,6 +19,10 @@ pub struct Init {
     /// How to print the result; progress then goes to standard error
     #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
     output: Format,
+}
+
+impl Spelling for Init {
+    const WORDS: &str = "init";
 }
 
 impl FlagSet for Init {

@@ -6,7 +6,7 @@ use clap::Args;
 use crate::shell::Session;
 use crate::shell::flags::FlagSet;
 use crate::shell::output::Format;
-use crate::shell::workflow::Invocation;
+use crate::shell::workflow::{Invocation, Spelling};
 
 /// Make this machine a worker or a further control plane of a cluster
 #[derive(Args)]
@@ -18,6 +18,10 @@ pub struct Join {
     /// How to print the result; progress then goes to standard error
     #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
     output: Format,
+}
+
+impl Spelling for Join {
+    const WORDS: &str = "join";
 }
 
 impl FlagSet for Join {

@@ -27,6 +27,7 @@ enum Command {
 
 /// Print a kubeconfig for a user
 #[derive(Args)]
+#[command(after_help = "Example:\n  nodectl kubeconfig user --client-name ada --validity-period 720h > ada.conf")]
 struct User {
     /// The user's name
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]

@@ -10,6 +10,7 @@ mod etcd;
 mod init;
 mod join;
 mod kubeconfig;
+mod man_pages;
 mod reset;
 mod shell;
 mod supervise;
@@ -59,6 +60,8 @@ enum Command {
     Completion(completion::Completion),
     Version(version::Version),
     #[command(hide = true)]
+    ManPages(man_pages::ManPages),
+    #[command(hide = true)]
     Supervise(supervise::Supervise),
 }
 
@@ -80,6 +83,7 @@ impl Command {
             Self::Agent(command) => Box::pin(command.run(session)).await,
             Self::Completion(command) => command.run(),
             Self::Version(command) => command.run(),
+            Self::ManPages(command) => command.run(session),
             Self::Supervise(command) => Box::pin(command.run(session)).await,
         }
     }
@@ -131,4 +135,30 @@ fn cancel_on_signal() -> Result<CancellationToken> {
         }
     });
     Ok(cancel)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check_examples(root: &clap::Command, command: &clap::Command, words: &str) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let own: Vec<_> = help.lines().map(str::trim).filter(|line| line.starts_with(words)).collect();
+        assert!(help.contains("Example:") && !own.is_empty(), "{words} has no example");
+        for line in own {
+            // A remark, a redirection or a pipe may follow.
+            let example = ["  ", " > ", " | "].iter().fold(line, |line, end| line.split(end).next().unwrap_or(line));
+            let parsed = root.clone().try_get_matches_from(example.split(' '));
+            assert_eq!(parsed.err().map(|error| error.to_string()), None, "{example}");
+        }
+        for child in command.get_subcommands().filter(|child| !child.is_hide_set()) {
+            check_examples(root, child, &format!("{words} {}", child.get_name()));
+        }
+    }
+
+    #[test]
+    fn every_command_has_an_example_that_parses() {
+        let root = Cli::command();
+        check_examples(&root, &root, "nodectl");
+    }
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use crate::shell::Session;
 use crate::shell::flags::FlagSet;
 use crate::shell::output::Format;
-use crate::shell::workflow::Invocation;
+use crate::shell::workflow::{Invocation, Spelling};
 
 /// Undo init or join on this machine
 #[derive(Args)]
@@ -14,6 +14,10 @@ use crate::shell::workflow::Invocation;
 pub struct Reset {
     #[command(flatten)]
     invocation: Invocation<nodectl_phases::reset::Reset, Self>,
+}
+
+impl Spelling for Reset {
+    const WORDS: &str = "reset";
 }
 
 impl FlagSet for Reset {

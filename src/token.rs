@@ -39,19 +39,23 @@ pub struct Token {
 enum Command {
     Create(Create),
     /// List the cluster's tokens
+    #[command(after_help = "Example:\n  nodectl token list")]
     List(Listing),
     /// Delete tokens from the cluster
+    #[command(after_help = "Example:\n  nodectl token delete abcdef")]
     Delete {
         /// Each whole, or only its first six characters
         #[arg(required = true, value_name = "TOKEN")]
         tokens: Vec<String>,
     },
     /// Print a new random token, and do nothing with it
+    #[command(after_help = "Example:\n  nodectl token generate")]
     Generate,
 }
 
 /// Make a token in the cluster
 #[derive(Args)]
+#[command(after_help = "Example:\n  nodectl token create --ttl 1h --print-join-command")]
 struct Create {
     /// The token [default: a random one]
     token: Option<String>,

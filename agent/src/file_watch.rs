@@ -1,20 +1,47 @@
-//! Tells when a few files are worth reading again.
+//! Tells when files and directories are worth reading again.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
-use futures::StreamExt;
+use futures::{FutureExt, StreamExt};
 use inotify::{EventStream, Inotify, WatchMask};
 use tokio::time::timeout;
 use tracing::warn;
+
+pub struct DirectoryWatch(EventStream<Vec<u8>>);
+
+impl DirectoryWatch {
+    pub fn new() -> io::Result<Self> {
+        Inotify::init()?.into_event_stream(vec![0; 1024]).map(Self)
+    }
+
+    /// To add one again does no harm.
+    pub fn add(&self, directory: &Path, changes: WatchMask) -> io::Result<()> {
+        self.0.watches().add(directory, changes).map(drop)
+    }
+
+    /// Waits for a change, and gives the name of the entry if it is about one. A broken watch waits for ever.
+    pub async fn changed(&mut self) -> Option<OsString> {
+        match self.0.next().await {
+            Some(Ok(event)) => event.name,
+            _ => std::future::pending().await,
+        }
+    }
+
+    /// Drops the changes so far, for a caller that is about to read everything.
+    pub fn catch_up(&mut self) {
+        while self.changed().now_or_never().is_some() {}
+    }
+}
 
 pub struct FileWatch {
     /// Editors replace a file, so it is these that are watched.
     directories: Vec<PathBuf>,
     names: Vec<OsString>,
     /// Without it, a change is only noticed later.
-    events: Option<EventStream<Vec<u8>>>,
+    events: Option<DirectoryWatch>,
 }
 
 impl FileWatch {
@@ -24,7 +51,7 @@ impl FileWatch {
             Some((file.parent()?.to_owned(), file.file_name()?.to_owned()))
         };
         let (directories, names) = files.into_iter().filter_map(split).unzip();
-        let events = Inotify::init().and_then(|inotify| inotify.into_event_stream(vec![0; 1024]));
+        let events = DirectoryWatch::new();
         let events = events.inspect_err(|error| warn!("changes to files will be noticed late: inotify: {error}")).ok();
         let watch = Self { directories, names, events };
         watch.renew();
@@ -35,14 +62,8 @@ impl FileWatch {
     pub async fn saved_within(&mut self, limit: Duration) -> bool {
         self.renew();
         let saved = async {
-            while let Some(events) = &mut self.events
-                && let Some(Ok(event)) = events.next().await
-            {
-                if event.name.is_some_and(|name| self.names.contains(&name)) {
-                    return;
-                }
-            }
-            std::future::pending().await
+            let Some(events) = &mut self.events else { return std::future::pending().await };
+            while !events.changed().await.is_some_and(|name| self.names.contains(&name)) {}
         };
         timeout(limit, saved).await.is_ok()
     }
@@ -51,7 +72,7 @@ impl FileWatch {
     fn renew(&self) {
         let Some(events) = &self.events else { return };
         for directory in &self.directories {
-            events.watches().add(directory, WatchMask::CLOSE_WRITE | WatchMask::MOVED_TO).ok();
+            events.add(directory, WatchMask::CLOSE_WRITE | WatchMask::MOVED_TO).ok();
         }
     }
 }

@@ -1,11 +1,15 @@
 //! What a cluster is made of. Everything here takes values and returns values: no files, network or clock.
 
-/// Lets serde read and write a type as the text of its `FromStr` and `Display`.
+/// Lets serde read and write a type as the text of its `FromStr` and `Display`. A secret, which has no `Display`,
+/// names the function that reveals it.
 macro_rules! serde_as_text {
     ($type:ty) => {
+        serde_as_text!($type, ToString::to_string);
+    };
+    ($type:ty, $text:path) => {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
+                serializer.serialize_str(&$text(self))
             }
         }
 

@@ -1,4 +1,4 @@
-//! Names of nodes and hosts, checked once at the edge.
+//! Names of nodes, hosts and labels, checked once at the edge.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
@@ -14,6 +14,18 @@ pub fn is_dns_name(name: &str) -> bool {
     let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     let label = |label: &str| !label.is_empty() && label.chars().all(allowed) && label.trim_matches('-') == label;
     name.len() <= 253 && name.split('.').all(label)
+}
+
+/// Whether the API takes this as a label's key or a taint's: a name, with an optional DNS name and a slash before it.
+pub(crate) fn is_label_key(key: &str) -> bool {
+    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
+    prefix.is_none_or(is_dns_name) && !name.is_empty() && is_label_value(name)
+}
+
+pub(crate) fn is_label_value(value: &str) -> bool {
+    const SIGNS: [char; 3] = ['-', '_', '.'];
+    let allowed = |c: char| c.is_ascii_alphanumeric() || SIGNS.contains(&c);
+    value.len() <= 63 && value.chars().all(allowed) && value.trim_matches(SIGNS) == value
 }
 
 /// The name of a Node, in lower case.
@@ -168,6 +180,18 @@ mod tests {
         for text in ["", "cp_1", "-a", "a..b", "a b", &"a".repeat(254)] {
             assert!(text.parse::<NodeName>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn labels_follow_the_rules_of_the_api() {
+        let (longest, too_long) = ("a".repeat(63), "a".repeat(64));
+        for key in ["a", "A_b.c-1", "example.com/Tier", &format!("{too_long}/{longest}")] {
+            assert!(is_label_key(key), "{key}");
+        }
+        for key in ["", "/a", "a/", "a/b/c", "Example.com/a", "-a", "a.", "a b", &too_long] {
+            assert!(!is_label_key(key), "{key}");
+        }
+        assert_eq!(["", "1", &longest, "a/b", "_a"].map(is_label_value), [true, true, true, false, false]);
     }
 
     #[test]

@@ -14,6 +14,7 @@ use crate::releases::Release;
 pub const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
 pub const NOT_BEHIND_LOAD_BALANCERS: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 pub const SOCKET_ANNOTATION: &str = "kubeadm.alpha.kubernetes.io/cri-socket";
+pub(crate) const TAINT_EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 /// The configuration of all nodes: the operator's document over kubeadm's defaults.
 pub fn shared_configuration(cluster: &ClusterConfiguration, given: Option<&Value>) -> Value {

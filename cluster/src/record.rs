@@ -126,6 +126,15 @@ mod tests {
     }
 
     #[test]
+    fn a_stored_record_with_the_other_choices_opens_whole() {
+        let stored = include_str!("../../testdata/stored/node-beside-kubelet-format-1.json");
+        let record = NodeRecord::from_json(stored.as_bytes()).unwrap();
+        assert_eq!((record.role, record.node_agent), (Role::ControlPlane, NodeAgent::Kubelet));
+        assert_eq!((record.pod_network, record.renews_by_hand), (PodNetwork::None, true));
+        assert_eq!(record.to_json(), stored);
+    }
+
+    #[test]
     fn a_later_format_is_not_guessed_at() {
         assert!(NodeRecord::from_json(br#"{"format": 2}"#).unwrap_err().message.contains("newer nodectl"));
     }

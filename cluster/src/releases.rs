@@ -11,7 +11,7 @@ pub struct Minor {
     pub etcd: &'static str,
     pub coredns: &'static str,
     pub pause: &'static str,
-    /// The runtime's socket is in a file on the node, and no longer in an annotation of its Node.
+    /// The runtime's socket is in a file on the node, and not in an annotation of its Node.
     pub keeps_socket_on_node: bool,
     pub kubelet_takes_sandbox_image: bool,
     pub has_flex_volumes: bool,

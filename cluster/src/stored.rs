@@ -6,7 +6,7 @@ use k8s_openapi::ByteString;
 use serde_json::{Value, json};
 
 use crate::access::{NODES, SYSTEM_NAMESPACE, grant, group, rule};
-use crate::config::{ClusterConfiguration, Kind, Subnets};
+use crate::config::{ClusterConfiguration, Kind};
 use crate::fault::Fault;
 use crate::node_setup::overlay;
 use crate::record::PodNetwork;
@@ -65,18 +65,14 @@ fn readable(entry: Entry, document: &Value, role: &str, readers: [&str; 2]) -> R
 }
 
 /// What kubeadm has no field for, and so must not find in its own objects.
-pub fn pod_network(choice: PodNetwork, subnets: Option<Subnets>) -> Value {
-    let subnets = subnets.map(|subnets| subnets.to_string()).unwrap_or_default();
-    config_map(POD_NETWORK.config_map, json!({POD_NETWORK.key: choice, "podSubnet": subnets}))
-}
-
-/// The same, with the address of the API's Service if kube-proxy is to translate that.
 pub fn pod_network_of(choice: PodNetwork, cluster: &ClusterConfiguration) -> Value {
-    let mut object = pod_network(choice, cluster.networking.pod_subnet);
+    let subnets = cluster.networking.pod_subnet.map(|subnets| subnets.to_string()).unwrap_or_default();
+    let mut data = json!({POD_NETWORK.key: choice, "podSubnet": subnets});
+    // The agent holds back pods' packets to this address until kube-proxy translates it.
     if !cluster.proxy.disabled {
-        object["data"]["apiService"] = cluster.networking.service_subnet.address(1).to_string().into();
+        data["apiService"] = cluster.networking.service_subnet.address(1).to_string().into();
     }
-    object
+    config_map(POD_NETWORK.config_map, data)
 }
 
 pub fn pod_network_readers() -> [Value; 2] {
@@ -113,5 +109,14 @@ mod tests {
         let stored: Value = yaml::from_str(objects[0]["data"][CLUSTER.key].as_str().unwrap()).unwrap();
         assert_eq!((&stored["later"], &stored["dns"]), (&json!(1), &json!({"later": 2})));
         assert_eq!(stored["kubernetesVersion"], "v1.34.3");
+    }
+
+    #[test]
+    fn a_stored_pod_network_opens_and_is_what_is_written() {
+        let stored: Value =
+            serde_json::from_str(include_str!("../../testdata/stored/nodectl-config-format-1.json")).unwrap();
+        let choice = stored["data"][POD_NETWORK.key].as_str().unwrap().parse().unwrap();
+        let cluster = yaml::from_str("networking: {podSubnet: '10.244.0.0/16,fd00:10:244::/56'}").unwrap();
+        assert_eq!((choice, pod_network_of(choice, &cluster)), (PodNetwork::Builtin, stored));
     }
 }

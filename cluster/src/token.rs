@@ -8,8 +8,9 @@ use jiff::Timestamp;
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::access::SYSTEM_NAMESPACE;
 use crate::duration::Duration;
 use crate::fault::Fault;
 use crate::pki::random;
@@ -47,8 +48,13 @@ impl BootstrapToken {
 
 /// The name of the Secret for a token that is given whole or by its id.
 pub fn secret_name(token_or_id: &str) -> Result<String, Fault> {
-    let id = if is_word(token_or_id, 6) { token_or_id.into() } else { token_or_id.parse::<BootstrapToken>()?.id };
-    Ok(format!("bootstrap-token-{id}"))
+    let id: String =
+        if is_word(token_or_id, 6) { token_or_id.into() } else { token_or_id.parse::<BootstrapToken>()?.id };
+    Ok(name_for(&id))
+}
+
+fn name_for(id: &str) -> String {
+    format!("bootstrap-token-{id}")
 }
 
 fn random_word(length: usize) -> Result<String, Fault> {
@@ -85,17 +91,7 @@ impl fmt::Debug for BootstrapToken {
     }
 }
 
-impl Serialize for BootstrapToken {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.reveal())
-    }
-}
-
-impl<'de> Deserialize<'de> for BootstrapToken {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
-    }
-}
+serde_as_text!(BootstrapToken, BootstrapToken::reveal);
 
 /// A token with what it may do and for how long: an entry of `bootstrapTokens`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,10 +107,23 @@ pub struct TokenGrant {
     pub ttl: Option<Duration>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires: Option<Timestamp>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "usages")]
     pub usages: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "groups")]
     pub groups: Vec<String>,
+}
+
+fn usages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    list_or(deserializer, TokenGrant::default().usages)
+}
+
+fn groups<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    list_or(deserializer, TokenGrant::default().groups)
+}
+
+/// To kubeadm, an empty list is one that is not set.
+fn list_or<'de, D: Deserializer<'de>>(deserializer: D, default: Vec<String>) -> Result<Vec<String>, D::Error> {
+    Vec::<String>::deserialize(deserializer).map(|given| if given.is_empty() { default } else { given })
 }
 
 impl Default for TokenGrant {
@@ -164,8 +173,8 @@ impl TokenGrant {
         data.retain(|_, value| !value.is_empty());
         Secret {
             metadata: ObjectMeta {
-                name: Some(format!("bootstrap-token-{}", token.id)),
-                namespace: Some("kube-system".into()),
+                name: Some(name_for(&token.id)),
+                namespace: Some(SYSTEM_NAMESPACE.into()),
                 ..ObjectMeta::default()
             },
             type_: Some(SECRET_TYPE.into()),
@@ -176,11 +185,19 @@ impl TokenGrant {
 
     pub fn from_secret(secret: &Secret) -> Result<Self, Fault> {
         let entries = || secret.data.iter().flatten().map(|(key, value)| (key, String::from_utf8_lossy(&value.0)));
-        let text = |wanted: &str| entries().find(|(key, _)| *key == wanted).map(|(_, value)| value.into_owned());
+        let text = |wanted: &str| {
+            entries().find(|(key, value)| *key == wanted && !value.is_empty()).map(|(_, value)| value.into_owned())
+        };
         let token = format!("{}.{}", text("token-id").unwrap_or_default(), text("token-secret").unwrap_or_default());
+        let token: BootstrapToken = token.parse()?;
+        // The API server looks a token up by this name.
+        let name = name_for(&token.id);
+        if secret.metadata.name.as_ref() != Some(&name) {
+            return Err(Fault::new(format!("its token works only in a Secret named {name}")));
+        }
         let expires = text("expiration").map(|time| time.parse()).transpose();
         Ok(Self {
-            token: Some(token.parse()?),
+            token: Some(token),
             description: text("description").unwrap_or_default(),
             ttl: None,
             expires: expires.map_err(|error| Fault::new(format!("its expiration is not a time: {error}")))?,
@@ -229,5 +246,26 @@ mod tests {
 
         let eternal = TokenGrant { ttl: Some(Duration::default()), ..TokenGrant::default() };
         assert_eq!(TokenGrant::from_secret(&eternal.to_secret(&token, now)).unwrap().expires, None);
+    }
+
+    #[test]
+    fn a_secret_is_read_as_the_api_server_reads_it() {
+        let token: BootstrapToken = "abcdef.0123456789abcdef".parse().unwrap();
+        let mut secret = TokenGrant::default().to_secret(&token, Timestamp::UNIX_EPOCH);
+        for key in ["expiration", "auth-extra-groups"] {
+            secret.data.as_mut().unwrap().insert(key.into(), ByteString(Vec::new()));
+        }
+        let read = TokenGrant::from_secret(&secret).unwrap();
+        assert!(read.expires.is_none() && read.groups.is_empty());
+
+        secret.metadata.name = Some("bootstrap-token-ghijkl".into());
+        assert!(TokenGrant::from_secret(&secret).unwrap_err().message.ends_with("bootstrap-token-abcdef"));
+    }
+
+    #[test]
+    fn an_empty_list_takes_its_default() {
+        let read = |fields| crate::config::read_value::<TokenGrant>("BootstrapToken", fields).unwrap();
+        assert_eq!(read(serde_json::json!({"usages": [], "groups": []})), TokenGrant::default());
+        assert_eq!(read(serde_json::json!({"usages": ["signing"]})).usages, ["signing"]);
     }
 }

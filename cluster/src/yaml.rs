@@ -39,7 +39,7 @@ pub fn to_string(value: &impl Serialize) -> Result<String, Fault> {
     serde_saphyr::to_string_with_options(&sorted, style).map_err(|error| unwritable(&error))
 }
 
-pub(crate) fn options() -> Options {
+fn options() -> Options {
     // Without the first, `0644` is read as a decimal number. A snippet could show a secret.
     serde_saphyr::options! { legacy_octal_numbers: true, with_snippet: false }
 }

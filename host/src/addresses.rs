@@ -4,9 +4,11 @@ use std::net::IpAddr;
 
 use anyhow::{Context, Result};
 use futures::TryStreamExt;
-use rtnetlink::packet_route::address::{AddressAttribute, AddressMessage, AddressScope};
+use rtnetlink::RouteMessageBuilder;
+use rtnetlink::packet_route::address::{AddressMessage, AddressScope};
 use rtnetlink::packet_route::route::{RouteAttribute, RouteHeader, RouteMessage, RouteType};
-use rtnetlink::{Handle, RouteMessageBuilder};
+
+use crate::netlink::{Netlink, address_of};
 
 /// The address by which others most likely reach this machine: that of the default route's interface, IPv4 first.
 pub async fn default_address() -> Result<Option<IpAddr>> {
@@ -15,9 +17,9 @@ pub async fn default_address() -> Result<Option<IpAddr>> {
 
 /// The global addresses of the interfaces that carry a default route: IPv4 first, and then by the route's metric.
 pub async fn default_addresses() -> Result<Vec<IpAddr>> {
-    let netlink = connect()?;
-    let addresses = addresses(&netlink).await?;
-    let routes = netlink.route().get(RouteMessageBuilder::<IpAddr>::new().build()).execute();
+    let netlink = Netlink::connect()?;
+    let addresses = netlink.addresses().await?;
+    let routes = netlink.handle.route().get(RouteMessageBuilder::<IpAddr>::new().build()).execute();
     let routes: Vec<RouteMessage> = routes.try_collect().await.context("cannot list this machine's routes")?;
     let mut found = Vec::new();
     for route in routes.iter().filter(|route| is_default(route)) {
@@ -40,23 +42,13 @@ pub async fn default_addresses() -> Result<Vec<IpAddr>> {
 
 /// Every address of every interface.
 pub async fn all_addresses() -> Result<Vec<IpAddr>> {
-    Ok(addresses(&connect()?).await?.iter().filter_map(own_address).collect())
+    Ok(Netlink::connect()?.addresses().await?.iter().filter_map(own_address).collect())
 }
 
 /// Those that are neither loopback nor link-local: IPv4 first, and then by interface.
 pub async fn global_addresses() -> Result<Vec<IpAddr>> {
-    let all = addresses(&connect()?).await?;
+    let all = Netlink::connect()?.addresses().await?;
     Ok(all.iter().filter(|address| address.header.scope == AddressScope::Universe).filter_map(own_address).collect())
-}
-
-fn connect() -> Result<Handle> {
-    let (connection, handle, _) = rtnetlink::new_connection().context("cannot open a netlink socket")?;
-    tokio::spawn(connection);
-    Ok(handle)
-}
-
-async fn addresses(netlink: &Handle) -> Result<Vec<AddressMessage>> {
-    netlink.address().get().execute().try_collect().await.context("cannot list this machine's addresses")
 }
 
 fn is_default(route: &RouteMessage) -> bool {
@@ -74,11 +66,6 @@ fn interfaces(attribute: &RouteAttribute) -> Vec<u32> {
     }
 }
 
-/// On a point-to-point link, `Address` is the peer's and `Local` is ours.
 fn own_address(message: &AddressMessage) -> Option<IpAddr> {
-    message.attributes.iter().fold(None, |found, attribute| match attribute {
-        AddressAttribute::Local(address) => Some(*address),
-        AddressAttribute::Address(address) => found.or(Some(*address)),
-        _ => found,
-    })
+    address_of(message).map(|address| address.addr())
 }

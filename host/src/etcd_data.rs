@@ -144,4 +144,15 @@ mod tests {
         delete(scratch.path()).unwrap();
         assert_eq!(names_in(scratch.path()).unwrap(), ["member.bak"]);
     }
+
+    #[test]
+    fn each_stored_name_is_known_as_ours() {
+        let scratch = tempfile::tempdir().unwrap();
+        for name in include_str!("../../testdata/stored/etcd-directories-format-1.txt").lines() {
+            fs::create_dir(scratch.path().join(name)).unwrap();
+        }
+        assert!(has_copy(scratch.path()));
+        delete(scratch.path()).unwrap();
+        assert!(names_in(scratch.path()).unwrap().is_empty());
+    }
 }

@@ -12,6 +12,7 @@ pub mod health;
 pub mod lock;
 pub mod machine;
 pub mod mounts;
+mod netlink;
 pub mod node_identity;
 pub mod pki;
 pub mod pod_network;

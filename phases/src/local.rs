@@ -83,7 +83,7 @@ impl Local {
 /// The runtime that the node's agent uses. A flag wins over its configuration.
 pub fn socket(environment: &Environment) -> Result<RuntimeSocket> {
     let flagged = flags(&environment.files)?.get(SOCKET_FLAG).and_then(|socket| socket.parse().ok());
-    surroundings::runtime_socket(environment, flagged.or_else(|| surroundings::socket_in_use(environment)))
+    surroundings::node_socket(environment, flagged)
 }
 
 fn flags(files: &Files) -> Result<Arguments> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use http::Uri;
 use jiff::SignedDuration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::names::{Endpoint, Host};
@@ -17,7 +18,7 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(2);
 
 /// All that may stand between this host and the API server at this URL.
 pub async fn of_server(server: &str) -> Option<Fault> {
-    let endpoint: Endpoint = server.split('/').nth(2)?.parse().ok()?;
+    let endpoint: Endpoint = server.parse::<Uri>().ok()?.host()?.parse().ok()?;
     if let Some(fault) = proxied(&endpoint.host).await {
         return Some(fault);
     }

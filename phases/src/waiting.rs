@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use nodectl_host::health::Prober;
 use tokio::time::{Instant, sleep, timeout_at};
 
 /// The outcome of one look.
@@ -33,4 +34,10 @@ pub async fn until<T>(
         sleep((began.elapsed() / 100).clamp(Duration::from_millis(15), Duration::from_secs(1))).await;
     }
     Ok(Err(reason))
+}
+
+/// Probes `url` until it says that all is well. At the deadline, the inner error is its last problem.
+pub async fn until_well(url: &str, limit: impl Into<Duration>) -> Result<Result<(), String>> {
+    let prober = Prober::new()?;
+    until(limit, async || Ok(prober.problem(url).await.map_or(Look::Done(()), Look::NotYet))).await
 }

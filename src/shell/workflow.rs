@@ -1,6 +1,7 @@
 //! The command line of a workflow, made from its table of phases.
 
 use std::cell::RefCell;
+use std::iter::successors;
 use std::marker::PhantomData;
 use std::path::Path;
 
@@ -23,6 +24,12 @@ use super::{Interrupted, Session};
 /// Every phase takes these.
 const COMMON_FLAGS: [&str; 2] = ["config", "dry-run"];
 
+/// A command that runs a workflow.
+pub trait Spelling: FlagSet {
+    /// What stands between `nodectl` and `phase`.
+    const WORDS: &str;
+}
+
 /// A whole workflow with the flags of `S`, or one of its phases, for `#[command(flatten)]`.
 pub struct Invocation<W, S> {
     given: Given,
@@ -31,7 +38,7 @@ pub struct Invocation<W, S> {
     types: PhantomData<(W, S)>,
 }
 
-impl<W: Workflow, S: FlagSet> Invocation<W, S> {
+impl<W: Workflow, S> Invocation<W, S> {
     pub async fn run(self, session: &Session, format: Format) -> Result<()> {
         let timeline = RefCell::new(Timeline::starting(Timestamp::now()));
         let mut request = self.given.request(session, W::KINDS)?;
@@ -86,7 +93,7 @@ fn show_rehearsal(environment: &Environment, write: fn(String)) {
     write("[dry-run] nothing has been changed".into());
 }
 
-impl<W: Workflow, S: FlagSet> Args for Invocation<W, S> {
+impl<W: Workflow, S: Spelling> Args for Invocation<W, S> {
     fn augment_args(command: Command) -> Command {
         let phases = W::PHASES.iter().map(|phase| subcommand::<W>(phase, COMMON_FLAGS.into()));
         let phase =
@@ -95,7 +102,7 @@ impl<W: Workflow, S: FlagSet> Args for Invocation<W, S> {
         let sections =
             ["{about}", "{usage-heading} {usage}", "{all-args}", &format!("Phases:\n{}", listing.trim_end())];
         with_flags::<W>(command, &S::NAMES.split_whitespace().collect::<Vec<_>>())
-            .subcommand(phase.subcommands(phases).disable_help_subcommand(true))
+            .subcommand(with_examples(phase.subcommands(phases).disable_help_subcommand(true), S::WORDS))
             .disable_help_subcommand(true)
             .help_template(sections.join("\n\n") + "{after-help}")
     }
@@ -153,6 +160,16 @@ fn subcommand<W: Workflow>(phase: &Phase<W>, mut flags: Vec<&'static str>) -> Co
         .subcommand_required(true)
         .arg_required_else_help(true)
         .disable_help_subcommand(true)
+}
+
+/// A command that only groups others shows how to run the first of them.
+fn with_examples(command: Command, parent: &str) -> Command {
+    let words = format!("{parent} {}", command.get_name());
+    let firsts = successors(command.get_subcommands().next(), |first| first.get_subcommands().next());
+    let rest: String = firsts.map(|first| format!(" {}", first.get_name())).collect();
+    command
+        .after_help(format!("Example:\n  nodectl {words}{rest} --config cluster.yaml"))
+        .mut_subcommands(|child| with_examples(child, &words))
 }
 
 fn with_flags<W: Workflow>(command: Command, names: &[&str]) -> Command {

@@ -12,7 +12,7 @@ use crate::shell::flags::{FlagSet, Flags};
 use crate::shell::output::Format;
 use crate::shell::progress::plain_step;
 use crate::shell::terminal::print;
-use crate::shell::workflow::Invocation;
+use crate::shell::workflow::{Invocation, Spelling};
 
 /// Move a cluster to another version of Kubernetes
 #[derive(Args)]
@@ -44,6 +44,10 @@ struct Apply {
     output: Format,
 }
 
+impl Spelling for Apply {
+    const WORDS: &str = "upgrade apply";
+}
+
 impl FlagSet for Apply {
     const NAMES: &str = "allow-experimental-upgrades allow-release-candidate-upgrades bundle certificate-renewal config \
         dry-run etcd-upgrade force ignore-preflight-errors kubeconfig patches print-config skip-phases yes";
@@ -58,6 +62,10 @@ struct Node {
     /// How to print the result; progress then goes to standard error
     #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
     output: Format,
+}
+
+impl Spelling for Node {
+    const WORDS: &str = "upgrade node";
 }
 
 impl FlagSet for Node {

@@ -3,11 +3,10 @@
 use serde_json::json;
 
 use crate::harness::{Cluster, Host, INIT, KUBECTL, Lab, Pod, Trait};
+use crate::images::{password_setting, start_registry};
 
 const BUNDLE: &str = "--bundle /opt/lab/bundle.tar";
 const IMPORT_BUSYBOX: &str = "ctr -n k8s.io images import /opt/lab/busybox.tar";
-/// The user `ada` with the password `sesame`.
-const HTPASSWD: &str = "ada:$2b$04$abcdefghijklmnopqrstuuinwY/tkBVrn3xrxQI/TgnMHhkvl85RW\n";
 
 /// The names of a host's images that match `filter`.
 fn images(host: &Host, filter: &str) -> Vec<String> {
@@ -40,8 +39,7 @@ fn start_containerd(host: &Host, sandbox_image: &str) {
 fn serve_registry(host: &Host, settings: &str, push_flags: &str) -> String {
     let registry = format!("{}:5000", host.address);
     let storage = "storage: {filesystem: {rootdirectory: /var/lib/registry}}";
-    host.write("/root/registry.yaml", &format!("version: 0.1\n{storage}\n{settings}"));
-    host.sh("setsid docker-registry serve /root/registry.yaml >/var/log/registry.log 2>&1 </dev/null &");
+    start_registry(host, &format!("{storage}\n{settings}"));
     host.until(&format!(
         "for image in $(ctr -n k8s.io images ls -q | grep -v ^sha256:); do
            ctr -n k8s.io images push {push_flags} {registry}/k8s/${{image##*/}} $image >/dev/null
@@ -92,10 +90,9 @@ fn a_bundle_from_a_private_registry_outlives_it() {
                $new -subj /CN=registry -keyout tls.key -out tls.crt -CA ca.crt -CAkey ca.key \
                  -addext subjectAltName=IP:172.30.0.9 -addext basicConstraints=CA:FALSE");
     server.copy("/root", "ca.crt", &host, "/root");
-    server.write("/root/htpasswd", HTPASSWD);
-    let settings = "http: {addr: ':5000', tls: {certificate: /root/tls.crt, key: /root/tls.key}}\n\
-                    auth: {htpasswd: {realm: lab, path: /root/htpasswd}}";
-    let registry = serve_registry(&server, settings, "--tlscacert /root/ca.crt --user ada:sesame");
+    let https = "http: {addr: ':5000', tls: {certificate: /root/tls.crt, key: /root/tls.key}}";
+    let settings = format!("{https}\n{}", password_setting(&server));
+    let registry = serve_registry(&server, &settings, "--tlscacert /root/ca.crt --user ada:sesame");
     let digest = server.sh("ctr -n k8s.io images ls | awk '$1 ~ /busybox/ { print $3 }'");
     let extra = format!("{registry}/k8s/busybox:lab@{digest}");
 

@@ -3,14 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::harness::{Pod, is_ready, shared};
+use crate::images::{ON_LOOPBACK, password_setting, start_registry};
+use crate::pods::main_container;
 
 const BUSYBOX: &str = "docker.io/library/busybox:lab";
-/// The user `ada` with the password `sesame`.
-const HTPASSWD: &str = "ada:$2b$04$abcdefghijklmnopqrstuuinwY/tkBVrn3xrxQI/TgnMHhkvl85RW\n";
-
-fn main_container(pod: &Value) -> &Value {
-    &pod["status"]["containerStatuses"][0]
-}
 
 fn waits_for(reason: &str) -> impl Fn(&Value) -> bool {
     move |pod| main_container(pod)["state"]["waiting"]["reason"] == reason
@@ -148,13 +144,7 @@ fn images_are_pulled_with_the_pods_secret_and_backed_off_without() {
     let shared = shared();
     let (namespace, host) = (shared.namespace("pulls"), &shared.near);
     let image = "localhost:5000/private/app:1";
-    host.write("/root/htpasswd", HTPASSWD);
-    let auth = "auth: {htpasswd: {realm: lab, path: /root/htpasswd}}";
-    host.write(
-        "/root/registry.yaml",
-        &format!("{{version: 0.1, storage: {{inmemory: {{}}}}, http: {{addr: 'localhost:5000'}}, {auth}}}"),
-    );
-    host.sh("setsid docker-registry serve /root/registry.yaml >/var/log/registry.log 2>&1 </dev/null &");
+    start_registry(host, &format!("{ON_LOOPBACK}\n{}", password_setting(host)));
     host.until(&format!("ctr -n k8s.io images push --plain-http -u ada:sesame {image} {BUSYBOX}"));
     let pod = |name, image: &str, policy| {
         Pod::new(name, "echo pulled").on("w1").container(json!({"image": image, "imagePullPolicy": policy}))

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::{KUBECTL, Namespace, Pod, eventually, shared};
+use crate::volumes::{claim_spec, local, make_claim, make_volume};
 
 /// The API server's own credentials.
 const CURL: &str = "curl -ks --cert /etc/kubernetes/pki/apiserver-kubelet-client.crt \
@@ -37,17 +38,8 @@ fn named<'a>(list: &'a Value, pointer: &str, name: &str) -> &'a Value {
 /// The claim `data`, on a local PersistentVolume that is a file system of its own.
 fn provide_claim(namespace: &Namespace) {
     shared().near.sh("mkdir -p /var/lib/usage; mount -t tmpfs -o size=20m tmpfs /var/lib/usage");
-    let on_node = json!({ "key": "kubernetes.io/hostname", "operator": "In", "values": ["w1"] });
-    let volume = json!({
-        "local": { "path": "/var/lib/usage" },
-        "capacity": { "storage": "1Gi" },
-        "nodeAffinity": { "required": { "nodeSelectorTerms": [{ "matchExpressions": [on_node] }] } },
-    });
-    let claim = json!({ "volumeName": "usage", "resources": { "requests": { "storage": "1Gi" } } });
-    for (kind, name, mut spec) in [("PersistentVolume", "usage", volume), ("PersistentVolumeClaim", "data", claim)] {
-        spec["accessModes"] = json!(["ReadWriteOnce"]);
-        namespace.apply(&json!({ "apiVersion": "v1", "kind": kind, "metadata": { "name": name }, "spec": spec }));
-    }
+    make_volume(namespace, "usage", local("/var/lib/usage", "w1"));
+    make_claim(namespace, "data", claim_spec("usage"));
 }
 
 #[test]

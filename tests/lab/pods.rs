@@ -4,8 +4,12 @@ use serde_json::{Value, json};
 
 use crate::harness::{Pod, is_ready, shared};
 
-fn main_container(pod: &Value) -> &Value {
+pub fn main_container(pod: &Value) -> &Value {
     &pod["status"]["containerStatuses"][0]
+}
+
+pub fn container_id(pod: &Value) -> &str {
+    main_container(pod)["containerID"].as_str().expect("the container has an id").trim_start_matches("containerd://")
 }
 
 #[test]

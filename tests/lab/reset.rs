@@ -58,7 +58,9 @@ fn reset_spares_what_is_mounted_and_carries_on_past_a_failure() {
     assert_eq!(traces(&host), "zz-nodectl.conflist");
     assert_eq!(host.sh("find /etc/kubernetes /var/lib/{kubelet,etcd} -type f 2>/dev/null || true"), "");
 
-    host.sh("umount /etc/cni/net.d");
-    host.sh(RESET);
+    host.sh("umount /etc/cni/net.d; mkdir -p /etc/kubernetes/tmp/backup");
+    assert!(host.sh(&format!("{RESET} 2>&1")).contains("backups in /etc/kubernetes/tmp"));
     assert_eq!(traces(&host), "");
+    assert!(!host.sh(&format!("{RESET} --cleanup-tmp-dir 2>&1")).contains("backups"));
+    assert!(!host.has("/etc/kubernetes/tmp/backup"));
 }

@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::harness::{Host, Namespace, Pod, eventually, is_ready, shared};
+use crate::pods::{container_id, main_container};
+use crate::pressure::condition;
 
 /// What a cgroup of either version says. `None` is no limit.
 #[derive(Debug, PartialEq)]
@@ -45,14 +47,6 @@ fn resize(namespace: &Namespace, pod: &str, resources: &Value) {
     namespace.kubectl(&format!("patch pod {pod} --subresource resize -p '{patch}'"));
 }
 
-fn main_container(pod: &Value) -> &Value {
-    &pod["status"]["containerStatuses"][0]
-}
-
-fn condition<'a>(pod: &'a Value, kind: &str) -> Option<&'a Value> {
-    pod["status"]["conditions"].as_array()?.iter().find(|condition| condition["type"] == kind)
-}
-
 /// Runs a pod of each class on `host`, resizes one, and sees their cgroups go with them.
 pub fn exercise_cgroups(namespace: &Namespace, host: &Host) {
     let classes = [
@@ -72,11 +66,11 @@ pub fn exercise_cgroups(namespace: &Namespace, host: &Host) {
     }
     assert_eq!(limits(host, &pods[1], ""), Limits { cpu: None, memory: None });
 
-    let id = main_container(&pods[0])["containerID"].as_str().expect("an id").trim_start_matches("containerd://");
+    let id = container_id(&pods[0]);
     for (cpu, mebibytes) in [(100, 32), (300, 64), (50, 24)] {
         resize(namespace, "guaranteed", &sized(cpu, mebibytes));
         let is_done = |pod: &Value| {
-            main_container(pod)["resources"] == sized(cpu, mebibytes) && condition(pod, "PodResizeInProgress").is_none()
+            main_container(pod)["resources"] == sized(cpu, mebibytes) && condition(pod, "PodResizeInProgress").is_null()
         };
         let pod = namespace.wait("pod/guaranteed", is_done);
         assert_eq!(main_container(&pod)["restartCount"], 0);
@@ -137,9 +131,7 @@ fn a_resize_waits_for_room_and_restarts_only_if_asked_to() {
             .spec(json!({"restartPolicy": "Always"}))
             .container(json!({"resources": resources}))
     };
-    let is_pending = |reason: &'static str| {
-        move |pod: &Value| condition(pod, "PodResizePending").is_some_and(|it| it["reason"] == reason)
-    };
+    let is_pending = |reason: &'static str| move |pod: &Value| condition(pod, "PodResizePending")["reason"] == reason;
 
     let small =
         namespace.running(&lasting("small", "sleep 600", share(1)))["containerStatuses"][0]["allocatedResources"]
@@ -153,7 +145,7 @@ fn a_resize_waits_for_room_and_restarts_only_if_asked_to() {
     assert_eq!(main_container(&namespace.wait("pod/small", is_pending("Deferred")))["allocatedResources"], small);
     namespace.kubectl("delete pod/large");
     namespace.wait("pod/small", |pod| {
-        condition(pod, "PodResizePending").is_none() && main_container(pod)["allocatedResources"] != small
+        condition(pod, "PodResizePending").is_null() && main_container(pod)["allocatedResources"] != small
     });
     namespace.events("small", &["ResizeCompleted: Pod resize completed"]);
 
@@ -170,8 +162,7 @@ fn a_resize_waits_for_room_and_restarts_only_if_asked_to() {
             .container(filled),
     );
     resize(&namespace, "full", &sized(500, 24));
-    let stuck = namespace
-        .wait("pod/full", |pod| condition(pod, "PodResizeInProgress").is_some_and(|it| it["reason"] == "Error"));
+    let stuck = namespace.wait("pod/full", |pod| condition(pod, "PodResizeInProgress")["reason"] == "Error");
     assert_eq!(
         (&main_container(&stuck)["restartCount"], &main_container(&stuck)["resources"]["limits"]["memory"]),
         (&json!(0), &json!("96Mi"))

@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
 use tracing::{debug, warn};
 
-use super::{Api, TOO_MANY_REQUESTS, code};
+use super::{Api, code, is_overload};
 use crate::pacing::Pacing;
 use crate::patience::Patience;
 
@@ -105,7 +105,7 @@ impl Sink {
             let mut patience = Patience::new("cannot send an event");
             // Only a server that is away or overloaded is worth waiting for. Any other answer settles it.
             while let Err(error) = self.send(&event).await {
-                if code(&error).is_some_and(|code| code != TOO_MANY_REQUESTS) {
+                if code(&error).is_some() && !is_overload(&error) {
                     debug!("an event was refused: {error}");
                     break;
                 }

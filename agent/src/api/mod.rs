@@ -42,7 +42,7 @@ impl Api {
             Err(kube::Error::Service(cause.into()))
         });
         // Callers retry within milliseconds, and there is one for each pod.
-        if answer.as_ref().is_err_and(|error| code(error) == Some(TOO_MANY_REQUESTS)) {
+        if answer.as_ref().is_err_and(is_overload) {
             sleep(RETRY_AFTER).await;
         }
         answer
@@ -55,6 +55,12 @@ pub fn code(error: &kube::Error) -> Option<u16> {
         kube::Error::Api(status) => Some(status.code),
         _ => None,
     }
+}
+
+/// Admission's limit on events says 429 too, but means that the event is to be dropped.
+fn is_overload(error: &kube::Error) -> bool {
+    let is_limit = |message: &str| message.starts_with("limit reached on type");
+    matches!(error, kube::Error::Api(status) if status.code == TOO_MANY_REQUESTS && !is_limit(&status.message))
 }
 
 /// Whether the request got no verdict, as opposed to a refusal.

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use super::Api;
+use super::{Api, RETRY_AFTER, is_overload};
 use crate::patience::{Patience, changed, found, pause_after};
 
 /// The longest that the library allows. The next watch resumes where this one ended.
@@ -136,7 +136,7 @@ impl<K, T> Follower<K, T> {
                         self.patience.reset();
                     }
                     self.patience.failed(&error);
-                    let pause = (self.pause)(&error, self.patience.waited());
+                    let pause = self.pause_after(&error);
                     timeout(pause, changed(&mut self.clients)).await.is_ok()
                 }
                 None => true,
@@ -146,5 +146,13 @@ impl<K, T> Follower<K, T> {
                 self.patience.reset();
             }
         }
+    }
+
+    /// A server that has just started says 429 until its cache is filled, which in a small cluster takes a moment.
+    fn pause_after(&self, error: &watcher::Error) -> Duration {
+        use watcher::Error::{InitialListFailed, WatchStartFailed};
+        let waited = self.patience.waited();
+        let is_shed = matches!(error, InitialListFailed(cause) | WatchStartFailed(cause) if is_overload(cause));
+        (self.pause)(error, waited).max(if is_shed { waited.min(RETRY_AFTER) } else { Duration::ZERO })
     }
 }

@@ -1,7 +1,6 @@
 //! Follows edits to the configuration, and holds on to the last one that the agent started with.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -9,25 +8,12 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tracing::{info, warn};
 
-use super::{Configuration, Text, demands};
+use super::{Configuration, Status, Text, demands};
+use crate::Options;
 use crate::file_watch::FileWatch;
-use crate::patience::changed;
-use crate::{Agent, Options, node};
 
 /// The files must read the same twice this far apart: half a file may be valid, and the two are written in turn.
 const SETTLE: Duration = Duration::from_millis(250);
-
-/// Each version is named by its checksum.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Status {
-    /// What the files hold, if they can be read.
-    pub assigned: Option<String>,
-    pub active: Option<String>,
-    /// What is stored for the next start to fall back on.
-    pub last_known_good: Option<String>,
-    /// Why the assigned one is not the active one.
-    pub error: Option<String>,
-}
 
 pub struct Keeper {
     options: Options,
@@ -160,20 +146,6 @@ impl Keeper {
             warn!("keeping to the last known good configuration: {error}");
             self.status.send_modify(|status| status.error = Some(error));
         }
-    }
-}
-
-/// Tells the cluster of each bad edit, as whoever made it may never read this node's log.
-pub async fn announce_errors(agent: Arc<Agent>) {
-    let (mut status, mut told) = (agent.configuration.clone(), None);
-    loop {
-        let error = status.borrow_and_update().error.clone();
-        if let Some(error) = error.as_ref().filter(|_| error != told) {
-            let message = format!("Keeping to the last known good configuration: {error}");
-            agent.events.warning(node::reference(&agent), "InvalidConfiguration", message);
-        }
-        told = error;
-        changed(&mut status).await;
     }
 }
 

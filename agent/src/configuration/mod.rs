@@ -2,6 +2,7 @@
 
 mod demands;
 mod keeper;
+mod status;
 mod text;
 
 use std::path::Path;
@@ -14,7 +15,8 @@ use nodectl_host::machine;
 use serde_json::Value;
 
 pub use self::demands::check_enforceable;
-pub use self::keeper::{Keeper, Status, announce_errors};
+pub use self::keeper::Keeper;
+pub use self::status::{Status, announce_errors};
 use self::text::Text;
 use crate::Options;
 

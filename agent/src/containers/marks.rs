@@ -49,3 +49,19 @@ pub fn write(pod: &Pod, container: &Container, size: Limits, attempt: u32, strea
     ];
     marks.map(|(key, value)| (key.into(), value)).into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stored_marks_open_whole() {
+        let stored = include_str!("../../../testdata/stored/container-annotations-format-1.json");
+        let stored: BTreeMap<String, String> = serde_json::from_str(stored).unwrap();
+        let Marks { size, image, streak, grace } = Marks::read(&stored);
+        let container = json!({"name": "c", "image": image, "terminationMessagePath": stored[MESSAGE_PATH]});
+        let grace = grace.unwrap().as_secs();
+        let pod = Pod::example(json!({"containers": [container], "terminationGracePeriodSeconds": grace}));
+        assert_eq!(write(&pod, &pod.spec.containers[0], size.unwrap(), 3, streak), stored);
+    }
+}

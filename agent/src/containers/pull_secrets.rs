@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use nodectl_host::runtime::cri::AuthConfig;
 use serde::Deserialize;
 
@@ -57,8 +57,9 @@ fn logins(data: &Data) -> Option<Logins> {
 
 impl Login {
     fn into_cri(self) -> AuthConfig {
-        let joined =
-            STANDARD.decode(&self.auth).ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default();
+        // `base64` breaks its lines, and some tools leave out the padding.
+        let decoded = STANDARD_PAD_INDIFFERENT.decode(self.auth.replace(['\r', '\n'], ""));
+        let joined = decoded.ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default();
         let (username, password) = joined.split_once(':').unwrap_or((&self.username, &self.password));
         AuthConfig { username: username.into(), password: password.into() }
     }
@@ -114,9 +115,11 @@ mod tests {
 
     #[test]
     fn the_joined_form_is_split_at_its_first_colon() {
-        let json = format!(r#"{{"auths": {{"r": {{"auth": "{}"}}}}}}"#, STANDARD.encode("me:a:b"));
-        let auth =
-            logins(&[(".dockerconfigjson".into(), json.into_bytes())].into()).unwrap().remove("r").unwrap().into_cri();
-        assert_eq!((&*auth.username, &*auth.password), ("me", "a:b"));
+        for encoded in ["bWU6YTpiYw==", "bWU6YTpiYw", "bWU6\nYTpiYw==\r\n"] {
+            let json = serde_json::json!({"auths": {"r": {"auth": encoded}}}).to_string();
+            let mut logins = logins(&[(".dockerconfigjson".into(), json.into_bytes())].into()).unwrap();
+            let auth = logins.remove("r").unwrap().into_cri();
+            assert_eq!((&*auth.username, &*auth.password), ("me", "a:bc"), "{encoded}");
+        }
     }
 }

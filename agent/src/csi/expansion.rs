@@ -30,6 +30,8 @@ pub struct Expansion {
     asked: Option<(Arc<Driver>, bool)>,
     /// The claim's capacity when the volume on this node was last known to match it.
     size: Option<Quantity>,
+    /// The size that the driver has refused with a code after which CSI forbids another try.
+    refused: Option<Quantity>,
 }
 
 impl Expansion {
@@ -51,7 +53,7 @@ impl Expansion {
             return Ok(*can);
         }
         let can = driver.connect().await?.can(Ability::ExpandVolume);
-        self.asked = Some((driver.clone(), can));
+        (self.asked, self.refused) = (Some((driver.clone(), can)), None);
         Ok(can)
     }
 
@@ -72,6 +74,9 @@ impl Expansion {
         let get = async |client| kube::Api::<PersistentVolume>::all(client).get(&volume.name).await;
         let disk = agent.api.request(get).await.map_err(explain)?.spec.and_then(|spec| spec.capacity);
         let size = storage(disk.as_ref()).context("the PersistentVolume has no capacity")?;
+        if self.refused == Some(size) {
+            return Ok(());
+        }
 
         let _turn = agent.csi.ledger.turn(&volume.id).await;
         let _pass = gate.pass().await;
@@ -81,6 +86,7 @@ impl Expansion {
             claim = update(requests, &claim, json!({"allocatedResourceStatuses": {STORAGE: IN_PROGRESS}})).await?;
         }
         if let Err(failure) = call(request, |request| driver.client.node_expand_volume(request)).await {
+            self.refused = matches!(failure.code(), Code::FailedPrecondition | Code::Unimplemented).then_some(size);
             if is_awaited && matches!(failure.code(), Code::InvalidArgument | Code::OutOfRange | Code::NotFound) {
                 update(requests, &claim, json!({"allocatedResourceStatuses": {STORAGE: "NodeResizeInfeasible"}}))
                     .await?;

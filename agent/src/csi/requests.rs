@@ -82,6 +82,14 @@ impl Requests<'_> {
         })
     }
 
+    pub fn stats(&self, driver: &Connection) -> Result<wire::StatsRequest> {
+        Ok(wire::StatsRequest {
+            volume_id: self.volume.id.handle.clone(),
+            volume_path: text(&self.volume.path(self.pod)?),
+            staging_target_path: self.staging_path(driver),
+        })
+    }
+
     pub fn is_staged_by(&self, driver: &Connection) -> bool {
         !self.volume.is_inline() && driver.can(Ability::StageUnstageVolume)
     }

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::driver::call;
-use super::requests::text;
+use super::requests::Requests;
 use super::roster;
 use super::volume::Volume;
-use super::wire::{self, Ability, Unit};
+use super::wire::{Ability, Unit};
 use crate::Agent;
 use crate::pods::Pod;
 
@@ -30,7 +30,7 @@ pub async fn usage(agent: &Agent, pod: &Pod, volume: &Volume) -> Result<Option<U
     if !driver.can(Ability::GetVolumeStats) {
         return Ok(None);
     }
-    let request = wire::StatsRequest { volume_id: volume.id.handle.clone(), volume_path: text(&volume.path(pod)?) };
+    let request = Requests { agent, pod, volume }.stats(&driver)?;
     let told = call(request, |request| driver.client.node_get_volume_stats(request)).await?.usage;
     let amounts = |unit| {
         let found = told.iter().find(|usage| usage.unit() == unit).copied().unwrap_or_default();

@@ -50,8 +50,7 @@ fn compress(file: &Path, draft: &Path) -> io::Result<()> {
 /// Oldest first.
 fn rotated(log: &Path) -> Result<Vec<PathBuf>> {
     let prefix = format!("{}.", log.file_name().unwrap_or_default().display());
-    let mut names = names_in(&log.with_file_name(""))?;
-    names.sort();
+    let names = names_in(&log.with_file_name(""))?;
     Ok(names.iter().filter(|name| name.starts_with(&prefix)).map(|name| log.with_file_name(name)).collect())
 }
 

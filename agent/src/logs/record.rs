@@ -36,9 +36,12 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn any_bytes_come_back_and_a_cut_line_gives_no_others(text: Vec<u8>, time in 0..i64::MAX, is_piece: bool, cut in 0..150_usize) {
+        fn any_bytes_come_back_and_a_cut_line_gives_no_others(
+            text: Vec<u8>, time in 0..i64::MAX, is_piece: bool, cut in 0..150_usize
+        ) {
             let time = Timestamp::from_nanosecond(time.into()).unwrap();
-            let line = [format!("{time} stderr {} ", if is_piece { "P" } else { "F" }).as_bytes(), &text, b"\n"].concat();
+            let tag = if is_piece { "P" } else { "F" };
+            let line = [format!("{time} stderr {tag} ").as_bytes(), &text, b"\n"].concat();
             let record = Record::parse(&line).unwrap();
             let expected = [&text[..], if is_piece { b"" } else { b"\n" }].concat();
             prop_assert_eq!((record.time, record.stream, record.text), (time, Stream::Stderr, &expected[..]));

@@ -1,4 +1,4 @@
-//! Finds a log's files. Rotation renames `0.log` to `0.log.20260131-235959`, and then has the runtime make `0.log` anew.
+//! Finds a log's files. Rotation renames `0.log` to `0.log.20260131-235959`, then has the runtime make `0.log` anew.
 
 use std::fs::Metadata;
 use std::io;

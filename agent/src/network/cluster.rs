@@ -136,6 +136,7 @@ fn member(node: Node) -> (String, Member) {
     let addresses = node.status.iter().flat_map(|status| status.addresses.iter().flatten());
     let cidrs = node.spec.iter().flat_map(|spec| spec.pod_cidrs.iter().flatten());
     let member = Member {
+        created: node.creation_timestamp().map(|time| time.0).unwrap_or_default(),
         addresses: addresses.filter(|it| it.type_ == "InternalIP").filter_map(|it| it.address.parse().ok()).collect(),
         pod_cidrs: cidrs.filter_map(|cidr| cidr.parse().ok()).map(|cidr: IpNet| cidr.trunc()).collect(),
     };

@@ -3,14 +3,13 @@
 mod cluster;
 mod plan;
 
-use std::future::pending;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use futures::StreamExt;
-use inotify::{EventStream, Inotify, WatchMask};
+use futures::future::OptionFuture;
+use inotify::WatchMask;
 use ipnet::IpNet;
 use jiff::Timestamp;
 use nodectl_host::durable;
@@ -21,6 +20,7 @@ use tracing::{info, warn};
 
 use self::cluster::{Addresses, Choice, View};
 use crate::api::Api;
+use crate::file_watch::DirectoryWatch;
 
 /// How soon routes and rules are back after something else, such as a firewall's reload, has removed them.
 const RESYNC: Duration = Duration::from_secs(30);
@@ -95,7 +95,7 @@ impl Network {
             };
             tokio::select! {
                 _ = self.view.changed() => {}
-                () = next_change(&mut configurations) => {}
+                Some(_) = OptionFuture::from(configurations.as_mut().map(DirectoryWatch::changed)) => {}
                 () = sleep(pause) => {}
             }
         }
@@ -168,22 +168,9 @@ impl Network {
     }
 }
 
-type Changes = EventStream<[u8; 1024]>;
-
-fn watch_directory(directory: &Path) -> Result<Changes> {
+fn watch_directory(directory: &Path) -> Result<DirectoryWatch> {
     durable::make_directory(directory, 0o755)?;
-    let inotify = Inotify::init()?;
-    inotify
-        .watches()
-        .add(directory, WatchMask::CREATE | WatchMask::CLOSE_WRITE | WatchMask::MOVE | WatchMask::DELETE)?;
-    Ok(inotify.into_event_stream([0; 1024])?)
-}
-
-async fn next_change(changes: &mut Option<Changes>) {
-    if let Some(changes) = changes
-        && let Some(Ok(_)) = changes.next().await
-    {
-        return;
-    }
-    pending().await
+    let watch = DirectoryWatch::new()?;
+    watch.add(directory, WatchMask::CREATE | WatchMask::CLOSE_WRITE | WatchMask::MOVE | WatchMask::DELETE)?;
+    Ok(watch)
 }

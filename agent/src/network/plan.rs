@@ -1,9 +1,10 @@
 //! From the cluster's Nodes to this node's routes. No I/O.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
 use ipnet::IpNet;
+use jiff::Timestamp;
 use nodectl_host::pod_network::{Hop, Routing, Tunnel, Uplink};
 
 const ETHERNET_MTU: u32 = 1500;
@@ -13,6 +14,7 @@ const LEAST_IPV6_MTU: u32 = 1280;
 /// All that the network needs to know of a Node.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Member {
+    pub created: Timestamp,
     pub addresses: Vec<IpAddr>,
     pub pod_cidrs: Vec<IpNet>,
 }
@@ -47,10 +49,14 @@ pub(super) fn plan(
     let local = own.tunnel_end()?;
     let mtu = mtu(own, local, uplinks);
     let (mut direct, mut remote, mut warnings) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    let mut peers: Vec<_> =
+        members.iter().filter(|&(name, peer)| name != own_name && !peer.addresses.is_empty()).collect();
+    peers.sort_by_key(|(_, peer)| peer.created);
+    let mut taken = BTreeSet::new();
 
-    for (name, peer) in members.iter().filter(|&(name, peer)| name != own_name && !peer.addresses.is_empty()) {
+    for (name, peer) in peers {
         for &cidr in &peer.pod_cidrs {
-            if let Some(objection) = objection(own, peer, cidr, pod_subnets) {
+            if let Some(objection) = objection(own, peer, cidr, pod_subnets).or_else(|| take(cidr, &mut taken).err()) {
                 warnings.push(format!("no route to {cidr} on node {name}: {objection}"));
             } else if let Some(hop) = neighbour(peer, cidr, uplinks) {
                 direct.insert(cidr, hop);
@@ -76,13 +82,27 @@ fn mtu(own: &Member, local: IpAddr, uplinks: &[Uplink]) -> u32 {
 fn objection(own: &Member, peer: &Member, cidr: IpNet, pod_subnets: &[IpNet]) -> Option<&'static str> {
     if !pod_subnets.iter().any(|subnet| subnet.contains(&cidr)) {
         Some("it lies outside the cluster's pod subnet")
-    } else if own.pod_cidrs.iter().any(|ours| ours.contains(&cidr) || cidr.contains(ours)) {
+    } else if own.pod_cidrs.iter().any(|ours| overlap(ours, &cidr)) {
         Some("it overlaps this node's pod CIDR")
     } else if peer.addresses.iter().any(|address| own.addresses.contains(address)) {
         Some("that node has this node's address")
     } else {
         None
     }
+}
+
+/// No two in `taken` overlap, so only those next to `cidr` can be in its way.
+fn take(cidr: IpNet, taken: &mut BTreeSet<IpNet>) -> Result<(), &'static str> {
+    let nearest = [taken.range(..cidr).next_back(), taken.range(cidr..).next()];
+    if nearest.into_iter().flatten().any(|other| overlap(other, &cidr)) {
+        return Err("it overlaps an older node's pod CIDR");
+    }
+    taken.insert(cidr);
+    Ok(())
+}
+
+fn overlap(one: &IpNet, other: &IpNet) -> bool {
+    one.contains(other) || other.contains(one)
 }
 
 fn neighbour(peer: &Member, cidr: IpNet, uplinks: &[Uplink]) -> Option<Hop> {
@@ -99,13 +119,21 @@ mod tests {
         text.split_whitespace().map(|word| word.parse().unwrap()).collect()
     }
 
+    fn member(addresses: &str, cidrs: &str, second: i64) -> Member {
+        Member {
+            created: Timestamp::from_second(second).unwrap(),
+            addresses: words(addresses),
+            pod_cidrs: words(cidrs),
+        }
+    }
+
     /// Nodes are written `ADDRESSES | POD CIDRS`. This node's addresses have their link's prefix length.
     fn plan_for(own: &str, peer: &str, link_mtu: u32) -> Option<Plan> {
         let ((own_addresses, own_cidrs), (addresses, cidrs)) = (own.split_once('|')?, peer.split_once('|')?);
         let links: Vec<IpNet> = words(own_addresses);
         let uplinks: Vec<_> = links.iter().map(|net| Uplink { index: 2, subnet: net.trunc(), mtu: link_mtu }).collect();
-        let own = Member { addresses: links.iter().map(IpNet::addr).collect(), pod_cidrs: words(own_cidrs) };
-        let peer = Member { addresses: words(addresses), pod_cidrs: words(cidrs) };
+        let own = Member { addresses: links.iter().map(IpNet::addr).collect(), ..member("", own_cidrs, 0) };
+        let peer = member(addresses, cidrs, 0);
         let members = [("own".into(), own), ("peer".into(), peer)].into();
         plan("own", &members, &words("10.244.0.0/16 fd44::/48"), &uplinks)
     }
@@ -167,6 +195,22 @@ mod tests {
             let plan = plan_for(V4, peer, 1500).unwrap();
             assert_eq!(plan.routing, Routing::default(), "{peer}");
             assert!(plan.warnings[0].contains("node peer") && plan.warnings[0].contains(reason), "{:?}", plan.warnings);
+        }
+    }
+
+    #[test]
+    fn a_later_node_cannot_draw_an_earlier_ones_traffic() {
+        for claimed in ["10.244.3.0/24", "10.244.3.128/25", "10.244.2.0/23"] {
+            for name in ["a", "z"] {
+                let members = [
+                    ("own".into(), member("192.0.2.1", "10.244.0.0/24", 3)),
+                    ("earlier".into(), member("192.0.2.2", "10.244.3.0/24", 1)),
+                    (name.into(), member("192.0.2.3", claimed, 2)),
+                ];
+                let plan = plan("own", &members.into(), &words("10.244.0.0/16"), &[]).unwrap();
+                assert_eq!(routes(&plan), ["10.244.3.0/24 tunnel 192.0.2.2"], "{name} with {claimed}");
+                assert!(plan.warnings[0].ends_with(&format!("node {name}: it overlaps an older node's pod CIDR")));
+            }
         }
     }
 

@@ -140,7 +140,7 @@ impl<'a> Gauges<'a> {
         let (left, whole) = match Resource::of(signal) {
             Resource::Memory => {
                 let Memory { available_bytes, working_set_bytes, .. } = match signal {
-                    Signal::Memory => stats::memory_of_node(self.agent)?,
+                    Signal::Memory => stats::memory_of_node()?,
                     _ => stats::memory_of_pods(self.agent)?,
                 };
                 (available_bytes?, available_bytes?.saturating_add(working_set_bytes))

@@ -20,7 +20,7 @@ use nodectl_host::lock::Lock;
 use nodectl_host::pki::{Installed, Life};
 use nodectl_host::runtime::cri::Container;
 use nodectl_host::services;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep, timeout_at};
 use tracing::{info, warn};
 
 use self::turn::Turn;
@@ -33,6 +33,7 @@ const REREAD: Duration = Duration::from_secs(60);
 const RETRY: Duration = Duration::from_secs(5);
 /// The cluster keeps an event for an hour.
 const REMIND_AFTER: Duration = Duration::from_secs(50 * 60);
+/// For all components together, so that it ends within a turn.
 const RESTART_LIMIT: Duration = Duration::from_secs(4 * 60);
 
 pub struct Renewal {
@@ -45,49 +46,60 @@ impl Renewal {
     pub async fn run(self) {
         let (mut patience, mut reminded) = (Patience::new("cannot renew the certificates"), BTreeMap::new());
         loop {
-            let pause = match self.converge().await {
+            let pause = match self.converge(&mut reminded).await {
                 Ok(pause) => {
                     patience.reset();
                     pause
                 }
                 Err(error) => patience.failed(&error).max(RETRY),
             };
-            self.remind(&mut reminded);
             sleep(pause).await;
         }
     }
 
     /// Takes the next step, and says how long nothing more needs doing.
-    async fn converge(&self) -> Result<Duration> {
-        let (mut lives, now) = (lives(&self.control_plane.node)?, Timestamp::now());
-        lives.retain(|life| life.renewable.is_some());
+    async fn converge(&self, reminded: &mut BTreeMap<String, Instant>) -> Result<Duration> {
+        let node = &self.control_plane.node;
+        let found = lives(node)?;
+        let (outcome, present) = match self.time_to_rest(&found).await.transpose() {
+            Some(rest) => (rest, found),
+            None => (self.renew_in_turn(&found).await.map(|()| RETRY), lives(node).unwrap_or_default()),
+        };
+        self.remind(present, reminded);
+        outcome
+    }
+
+    /// `None` when there is something to renew or to restart.
+    async fn time_to_rest(&self, lives: &[Life]) -> Result<Option<Duration>> {
         if !is_on() {
-            return Ok(REREAD);
+            return Ok(Some(REREAD));
         }
-        let due = lives.iter().map(|life| life.due).min().unwrap_or(Timestamp::MAX);
-        if due > now && self.outdated().await?.is_empty() {
-            return Ok(due.duration_since(now).unsigned_abs().min(REREAD));
-        }
+        let (due, now) = (renewable(lives).map(|life| life.due).min().unwrap_or(Timestamp::MAX), Timestamp::now());
+        let is_current = due > now && self.outdated().await?.is_empty();
+        Ok(is_current.then(|| due.duration_since(now).unsigned_abs().min(REREAD)))
+    }
+
+    async fn renew_in_turn(&self, lives: &[Life]) -> Result<()> {
         // The turn must not be held for as long as an upgrade takes.
         drop(Lock::take()?);
         // There may be no API server to ask, and an outage is worse than two restarts at once.
-        let turn = match lives.iter().any(|life| life.has_lapsed || life.expires.duration_since(now) < life.leeway / 2)
-        {
-            true => None,
-            false => Some(Turn::take(&self.control_plane.node).await?),
-        };
+        let is_urgent =
+            |life: &Life| life.has_lapsed || life.expires.duration_since(Timestamp::now()) < life.leeway / 2;
+        let turn =
+            if renewable(lives).any(is_urgent) { None } else { Some(Turn::take(&self.control_plane.node).await?) };
         let lock = Lock::take()?;
         let (renewed, restarted) = (self.renew().await, self.restart_outdated().await);
         drop(lock);
         // A control plane that does not come back keeps its turn until that lapses.
+        let deadline = Instant::now() + RESTART_LIMIT;
         for &component in restarted.iter().flatten() {
-            let healthy = timeout(RESTART_LIMIT, until_healthy(component)).await;
+            let healthy = timeout_at(deadline, until_healthy(component)).await;
             healthy.with_context(|| format!("{component} is not healthy after its restart"))??;
         }
         if let Some(turn) = turn {
             turn.give_up().await?;
         }
-        renewed.and(restarted).map(|_| RETRY)
+        renewed.and(restarted).map(drop)
     }
 
     async fn renew(&self) -> Result<()> {
@@ -123,12 +135,12 @@ impl Renewal {
         Ok(outdated)
     }
 
-    fn remind(&self, reminded: &mut BTreeMap<String, Instant>) {
+    fn remind(&self, lives: Vec<Life>, reminded: &mut BTreeMap<String, Instant>) {
         let is_late = |life: &Life| {
             let overdue = Timestamp::now().duration_since(life.due);
             overdue.is_positive() && (overdue > life.leeway || life.renewable.is_none() || !is_on())
         };
-        for life in lives(&self.control_plane.node).unwrap_or_default().into_iter().filter(is_late) {
+        for life in lives.into_iter().filter(is_late) {
             if reminded.get(&life.name).is_none_or(|last| last.elapsed() > REMIND_AFTER) {
                 let message = format!("{} is valid only until {}: {}", life.name, life.expires, life.advice());
                 warn!("{message}");
@@ -143,6 +155,10 @@ impl Renewal {
 pub fn lives(node: &NodeName) -> Result<Vec<Life>> {
     let installed = Installed::find(node)?;
     Ok(if installed.is_control_plane() { installed.lives() } else { Vec::new() })
+}
+
+fn renewable(lives: &[Life]) -> impl Iterator<Item = &Life> {
+    lives.iter().filter(|life| life.renewable.is_some())
 }
 
 fn is_on() -> bool {

@@ -76,9 +76,12 @@ impl Gate {
             TokenReview { spec: TokenReviewSpec { token: token.into(), audiences: None }, ..Default::default() };
         let ask = async |client| kube::Api::all(client).create(&PostParams::default(), &review).await;
         let answer = self.agent.api.request(ask).await.inspect_err(|error| warn!("cannot review a token: {error}"));
-        let user =
-            answer.ok()?.status.filter(|status| status.authenticated == Some(true)).and_then(|status| status.user);
-        self.tokens.remember(token, user.clone(), self.agent.settings.authentication.cache_ttl);
+        let status = answer.ok()?.status?;
+        let user = status.user.filter(|_| status.authenticated == Some(true));
+        // With an error, the token could not be checked, and may be good a moment later.
+        if user.is_some() || status.error.is_none() {
+            self.tokens.remember(token, user.clone(), self.agent.settings.authentication.cache_ttl);
+        }
         user
     }
 

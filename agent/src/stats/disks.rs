@@ -1,11 +1,12 @@
 //! The use of disks by the node, images, containers' root file systems and logs.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use nodectl_cluster::paths;
+use nodectl_host::mounts;
 use nodectl_host::runtime::cri;
+use tracing::debug;
 
 use super::summary::{Disk, Pod, RuntimeDisks, Summary, now, runtime_time};
 use crate::{Agent, logs};
@@ -25,7 +26,7 @@ pub fn fill_in(summary: &mut Summary, agent: &Agent, of_runtime: &cri::ImageFsIn
         // Containers that have ended still have their logs.
         let mut all_logs = Vec::new();
         for name in view.pod.containers().map(|container| &container.name) {
-            let logs = files_in(&directory.join(name));
+            let logs = contents_of(&directory.join(name));
             all_logs.extend(logs.clone());
             if let Some(container) = pod.containers.iter_mut().find(|container| container.name == *name) {
                 container.logs = logs;
@@ -50,6 +51,13 @@ pub fn file_system(path: &Path) -> Option<Disk> {
     })
 }
 
+/// What is in a directory, on its own file system. `None` for a link to one.
+pub fn contents_of(directory: &Path) -> Option<Disk> {
+    let found = is_directory(directory).then(|| mounts::footprint(directory))?;
+    let used = found.inspect_err(|error| debug!("cannot measure {error:#}")).ok()?;
+    Some(Disk { used_bytes: used.bytes, inodes_used: Some(used.inodes), ..file_system(directory)? })
+}
+
 /// The directory itself, and not a link to one.
 pub fn is_directory(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
@@ -62,14 +70,6 @@ fn told_by_runtime(usage: &cri::FilesystemUsage) -> Option<Disk> {
         inodes_used: usage.inodes_used.map(|inodes| inodes.value),
         ..file_system(Path::new(&usage.fs_id.as_ref()?.mountpoint))?
     })
-}
-
-/// A container's logs lie side by side, so there is no tree to walk.
-fn files_in(directory: &Path) -> Option<Disk> {
-    let own = fs::symlink_metadata(directory).ok().filter(|found| found.is_dir())?;
-    let entries = fs::read_dir(directory).ok()?.filter_map(|entry| entry.ok()?.metadata().ok());
-    let sizes: Vec<_> = entries.filter(|file| file.dev() == own.dev()).map(|file| file.blocks() * 512).collect();
-    Some(Disk { used_bytes: sizes.iter().sum(), inodes_used: Some(sizes.len() as u64), ..file_system(directory)? })
 }
 
 fn ephemeral_storage(pod: &Pod, logs: &[Disk], node: Disk) -> Disk {
@@ -95,9 +95,9 @@ mod tests {
         fs::write(at("logs/0.log"), vec![1; 1 << 16]).unwrap();
         symlink(at("large"), at("logs/1.log")).unwrap();
         symlink(scratch.path(), at("link")).unwrap();
-        let logs = files_in(&at("logs")).unwrap();
+        let logs = contents_of(&at("logs")).unwrap();
         assert!((1..1 << 17).contains(&logs.used_bytes), "{}", logs.used_bytes);
         assert_eq!(logs.inodes_used, Some(2));
-        assert!(files_in(&at("link")).is_none());
+        assert!(contents_of(&at("link")).is_none());
     }
 }

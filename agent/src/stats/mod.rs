@@ -1,6 +1,5 @@
 //! What the node, its pods and their containers use. Nothing is measured until somebody asks.
 
-mod cgroups;
 mod disks;
 mod network;
 pub mod own_process;

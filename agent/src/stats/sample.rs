@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use nodectl_host::cgroups::Cgroup;
+use nodectl_host::cgroups::{Cgroup, Hierarchy};
 use nodectl_host::machine;
 use nodectl_host::runtime::cri;
 use procfs::{Current, Meminfo};
 
-use super::cgroups::Cgroups;
 use super::own_process;
 use super::summary::{
     Container, Cpu, Memory, Node, Pod, PodReference, ProcessCount, Summary, Swap, Usage, now, runtime_time,
@@ -21,7 +20,7 @@ use crate::{Agent, pods, statuses};
 type ById = HashMap<String, cri::ContainerStats>;
 
 pub fn take(agent: &Agent, containers: Vec<cri::ContainerStats>) -> Result<Summary> {
-    let cgroups = cgroups(agent);
+    let cgroups = Hierarchy::of_this_machine();
     let by_id = containers.into_iter().filter_map(|stats| Some((stats.attributes.clone()?.id, stats))).collect();
     // A pod that is being replaced shares its name with its successor, and two samples may not have one name.
     let is_newest =
@@ -32,13 +31,13 @@ pub fn take(agent: &Agent, containers: Vec<cri::ContainerStats>) -> Result<Summa
 }
 
 /// `None` before it has started and after it has ended.
-fn pod(agent: &Agent, pod: &pods::Pod, status: &PodStatus, cgroups: &Cgroups, by_id: &ById) -> Option<Pod> {
+fn pod(agent: &Agent, pod: &pods::Pod, status: &PodStatus, cgroups: &Hierarchy, by_id: &ById) -> Option<Pod> {
     let cgroup = PathBuf::from(pods::cgroups::of_pod(agent, pod).path());
     let (mut containers, mut processes) = (Vec::new(), Vec::new());
     for (id, mut container) in statuses::of_containers(status).filter_map(|status| container(status, by_id)) {
         if let Some(own) = cgroups.of_container(&cgroup, id) {
             // containerd tells of swap from version 2.
-            container.usage.swap = container.usage.swap.or_else(|| cgroups.usage(&own).swap);
+            container.usage.swap = container.usage.swap.or_else(|| measure(cgroups, &own).swap);
             processes.extend(cgroups.processes(&own));
         }
         containers.push(container);
@@ -50,23 +49,35 @@ fn pod(agent: &Agent, pod: &pods::Pod, status: &PodStatus, cgroups: &Cgroups, by
         pod_ref: PodReference { name: pod.name.clone(), namespace: pod.namespace.clone(), uid: pod.uid.clone() },
         start_time: status.start_time.clone(),
         // A pod that an older agent started has no cgroup of its own, or an empty one.
-        usage: if processes.is_empty() { sum(&containers) } else { cgroups.usage(&cgroup) },
+        usage: if processes.is_empty() { sum(&containers) } else { measure(cgroups, &cgroup) },
         process_stats: (!processes.is_empty()).then(|| ProcessCount { process_count: processes.iter().sum() }),
         containers,
         ..Default::default()
     })
 }
 
-pub fn memory_of_node(agent: &Agent) -> Option<Memory> {
-    with_room(cgroups(agent).usage(Path::new("/")).memory)
+pub fn memory_of_node() -> Option<Memory> {
+    with_room(measure(&Hierarchy::of_this_machine(), Path::new("/")).memory)
 }
 
 pub fn memory_of_pods(agent: &Agent) -> Option<Memory> {
-    with_room(cgroups(agent).usage(&all_pods(agent)).memory)
+    with_room(measure(&Hierarchy::of_this_machine(), &all_pods(agent)).memory)
 }
 
-fn cgroups(agent: &Agent) -> Cgroups {
-    Cgroups { mount: "/sys/fs/cgroup".into(), is_v2: agent.machine.has_cgroup_v2 }
+fn measure(cgroups: &Hierarchy, cgroup: &Path) -> Usage {
+    let found = cgroups.usage(cgroup);
+    let memory = found.memory.map(|memory| Memory {
+        time: now(),
+        available_bytes: memory.available,
+        usage_bytes: memory.used,
+        working_set_bytes: memory.working_set,
+        rss_bytes: memory.resident,
+        page_faults: memory.page_faults,
+        major_page_faults: memory.major_page_faults,
+    });
+    let swap =
+        found.swap_bytes.map(|swap_usage_bytes| Swap { time: now(), swap_available_bytes: None, swap_usage_bytes });
+    Usage { cpu: found.cpu_nanoseconds.map(|nanoseconds| Cpu::new(now(), nanoseconds)), memory, swap }
 }
 
 fn all_pods(agent: &Agent) -> PathBuf {
@@ -80,8 +91,8 @@ fn with_room(memory: Option<Memory>) -> Option<Memory> {
     Some(memory)
 }
 
-fn node(agent: &Agent, cgroups: &Cgroups) -> Result<Node> {
-    let usages = [Path::new("/"), &all_pods(agent)].map(|cgroup| cgroups.usage(cgroup));
+fn node(agent: &Agent, cgroups: &Hierarchy) -> Result<Node> {
+    let usages = [Path::new("/"), &all_pods(agent)].map(|cgroup| measure(cgroups, cgroup));
     let [mut usage, of_pods] = usages.map(|usage| Usage { memory: with_room(usage.memory), ..usage });
     usage.memory.as_ref().context("cannot read the node's memory from /sys/fs/cgroup")?;
     let Meminfo { swap_total, swap_free, .. } = Meminfo::current()?;

@@ -1,19 +1,19 @@
 //! The use of pods' volumes. Each is measured when somebody asks, and at most once in `volumeStatsAggPeriod`.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
-use k8s_openapi::api::core::v1::{self, PersistentVolumeClaim};
+use k8s_openapi::api::core::v1;
 use nodectl_host::mounts;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tracing::debug;
 
-use super::disks::{file_system, is_directory};
+use super::disks::{contents_of, file_system, is_directory};
 use super::summary::{ClaimReference, Disk, Summary, Volume, now};
 use crate::pods::Pod;
 use crate::{Agent, csi, volumes};
@@ -58,13 +58,8 @@ impl Volumes {
     fn refresh(&self, agent: &Arc<Agent>) -> Vec<(String, watch::Receiver<Measurement>)> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut earlier, mut listed) = (std::mem::take(&mut *known), Vec::new());
-        for pod in agent
-            .pods
-            .all()
-            .into_iter()
-            .filter(|view| view.status.phase.as_deref() == Some("Running"))
-            .map(|view| view.pod)
-        {
+        let running = agent.pods.all().into_iter().filter(|view| view.status.phase.as_deref() == Some("Running"));
+        for pod in running.map(|view| view.pod) {
             for volume in pod.spec.volumes.iter().flatten().filter(|volume| volume.host_path.is_none()) {
                 let key = (pod.uid.clone(), volume.name.clone());
                 let measurement = earlier.remove(&key).unwrap_or_default();
@@ -95,20 +90,18 @@ impl Measurement {
 /// `None` for a volume that is not set up, or not the node's to measure.
 async fn measure(agent: Arc<Agent>, pod: Arc<Pod>, volume: v1::Volume, walks: Arc<Semaphore>) -> Option<Volume> {
     let name = volume.name.clone();
-    let generic = volume.ephemeral.as_ref().map(|_| format!("{}-{name}", pod.name));
-    let claim = volume.persistent_volume_claim.as_ref().map(|source| source.claim_name.clone()).or(generic);
-    let pvc_ref = claim.clone().map(|name| ClaimReference { name, namespace: pod.namespace.clone() });
+    let claim = volumes::claim_name(&pod, &volume);
+    let pvc_ref = claim.map(|name| ClaimReference { name, namespace: pod.namespace.clone() });
     if let Some(of_driver) = volumes::csi_volume(&pod, &volume).ok()? {
         let usage = csi::usage(&agent, &pod, &of_driver).await;
         let usage = usage.inspect_err(|error| debug!("cannot measure the volume {name}: {error:#}")).ok()??;
         return Some(Volume { name, pvc_ref, disk: told_by_driver(usage), is_on_node_disk: false });
     }
-    if let Some(claim) = claim {
-        let path = directory(&pod, "local-volume", &bound_volume(&agent, &pod, &claim).await?);
-        let disk = spawn_blocking(move || is_directory(&path).then(|| file_system(&path))?).await.ok()??;
+    let path = volumes::path(&pod, &volume).ok()??;
+    if pvc_ref.is_some() {
+        let disk = spawn_blocking(move || file_system(&path)).await.ok()??;
         return Some(Volume { name, pvc_ref, disk, is_on_node_disk: false });
     }
-    let path = directory(&pod, plugin(&volume)?, &name);
     let _turn = walks.acquire().await.ok()?;
     let (disk, is_on_node_disk) = spawn_blocking(move || measure_own(&path)).await.ok()??;
     Some(Volume { name, pvc_ref: None, disk, is_on_node_disk })
@@ -128,39 +121,14 @@ fn told_by_driver(csi::Usage { bytes, inodes }: csi::Usage) -> Disk {
 
 /// A volume that the node made: a tmpfs, or a directory on its disk. Any other mount there is somebody else's.
 fn measure_own(path: &Path) -> Option<(Disk, bool)> {
-    if !is_directory(path) {
-        return None;
+    match is_directory(path) && mounts::is_mount_point(path).ok()? {
+        true => file_system(path).zip(Some(false)).filter(|_| is_tmpfs(path)),
+        false => contents_of(path).zip(Some(true)),
     }
-    if mounts::is_mount_point(path).ok()? {
-        return file_system(path).zip(Some(false)).filter(|_| is_tmpfs(path));
-    }
-    let used_bytes = mounts::disk_usage(path).inspect_err(|error| debug!("cannot measure {error:#}")).ok()?;
-    Some((Disk { used_bytes, inodes_used: None, ..file_system(path)? }, true))
 }
 
 fn is_tmpfs(path: &Path) -> bool {
     rustix::fs::statfs(path).is_ok_and(|found| found.f_type == TMPFS_MAGIC)
-}
-
-async fn bound_volume(agent: &Agent, pod: &Pod, claim: &str) -> Option<String> {
-    let get = async |client| kube::Api::<PersistentVolumeClaim>::namespaced(client, &pod.namespace).get(claim).await;
-    let found = agent.api.request(get).await.inspect_err(|error| debug!("cannot read the claim {claim}: {error}"));
-    found.ok()?.spec?.volume_name
-}
-
-fn plugin(volume: &v1::Volume) -> Option<&'static str> {
-    let plugins = [
-        (volume.empty_dir.is_some(), "empty-dir"),
-        (volume.config_map.is_some(), "configmap"),
-        (volume.secret.is_some(), "secret"),
-        (volume.downward_api.is_some(), "downward-api"),
-        (volume.projected.is_some(), "projected"),
-    ];
-    plugins.into_iter().find_map(|(is_meant, plugin)| is_meant.then_some(plugin))
-}
-
-fn directory(pod: &Pod, plugin: &str, name: &str) -> PathBuf {
-    volumes::directory(pod).join(format!("kubernetes.io~{plugin}")).join(name)
 }
 
 #[cfg(test)]

@@ -27,8 +27,6 @@ pub use self::tokens::Tokens;
 use crate::csi;
 use crate::pods::Pod;
 
-const SUB_PATHS: &str = "volume-subpaths";
-
 /// The kinds of volume that the agent provides. Admission has refused the others.
 enum Source<'a> {
     HostPath(&'a HostPathVolumeSource),
@@ -97,6 +95,17 @@ pub fn csi_volume(pod: &Pod, volume: &Volume) -> Result<Option<csi::Volume>> {
     Source::of(pod, volume)?.csi_volume(pod)
 }
 
+/// The claim that a persistentVolumeClaim or ephemeral volume stands for.
+pub fn claim_name(pod: &Pod, volume: &Volume) -> Option<String> {
+    Claim::of(pod, volume).map(|claim| claim.name)
+}
+
+/// Where it is on the node. `None` for a path of the host.
+pub fn path(pod: &Pod, volume: &Volume) -> Result<Option<PathBuf>> {
+    let place = Source::of(pod, volume)?.place(pod, &volume.name)?;
+    Ok((!place.is_hosts).then_some(place.path))
+}
+
 /// Holds the pod's volumes, but for those that are paths of the host.
 pub fn directory(pod: &Pod) -> PathBuf {
     pod.directory().join("volumes")
@@ -104,7 +113,7 @@ pub fn directory(pod: &Pod) -> PathBuf {
 
 /// Holds the mounts of parts of the pod's volumes, which keep those busy.
 pub fn sub_paths_directory(pod: &Pod) -> PathBuf {
-    pod.directory().join(SUB_PATHS)
+    pod.directory().join("volume-subpaths")
 }
 
 fn own_path(pod: &Pod, plugin: &str, name: &str) -> PathBuf {

@@ -78,7 +78,8 @@ impl Projection {
                 files.extend(self.describe(agent, pod, downward)?);
             }
             if let Some(wanted) = &source.service_account_token {
-                let token = ingredients.tokens.get(&agent.api, pod, wanted).await?;
+                let (audience, seconds) = (wanted.audience.as_deref(), wanted.expiration_seconds);
+                let token = ingredients.tokens.issued(&agent.api, pod, audience, seconds).await?.text;
                 // Where the pod says who will read the token, nobody else can.
                 let user = sole_user(pod);
                 let mode = (user.is_some() || super::fs_group(pod)?.is_some()).then_some(0o600);

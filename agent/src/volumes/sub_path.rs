@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::VolumeMount;
 use nodectl_host::mounts::{self, Missing, Options};
 
-use super::{Place, SUB_PATHS};
+use super::{Place, sub_paths_directory};
 use crate::containers::expand;
 use crate::pods::Pod;
 
@@ -34,7 +34,7 @@ pub fn bind(pod: &Pod, volume: &Place, path: &Path, container: &str, index: usiz
     let is_read_only = volume.is_read_only || mounts::is_read_only(&volume.path)?;
     let missing = if is_read_only { Missing::Fail } else { Missing::Make };
     let source = mounts::open_beneath(&volume.path, path, missing).with_context(|| format!("{path:?}"))?;
-    let target = pod.directory().join(SUB_PATHS).join(&volume.name).join(container).join(index.to_string());
+    let target = sub_paths_directory(pod).join(&volume.name).join(container).join(index.to_string());
     source.bind(&target, Options::INHERITED)?;
     Ok(target)
 }

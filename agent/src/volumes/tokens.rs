@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use k8s_openapi::api::authentication::v1::{BoundObjectReference, TokenRequest, TokenRequestSpec};
-use k8s_openapi::api::core::v1::{ServiceAccount, ServiceAccountTokenProjection};
+use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::api::PostParams;
 
@@ -29,10 +29,6 @@ pub struct Token {
 }
 
 impl Tokens {
-    pub async fn get(&mut self, api: &Api, pod: &Pod, wanted: &ServiceAccountTokenProjection) -> Result<String> {
-        Ok(self.issued(api, pod, wanted.audience.as_deref(), wanted.expiration_seconds).await?.text)
-    }
-
     pub async fn issued(
         &mut self,
         api: &Api,

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::fault::Fault;
 use crate::kubelet::{self, Severity};
-use crate::names::is_dns_name;
+use crate::names::{is_dns_name, is_label_key, is_label_value};
+use crate::node_setup::TAINT_EFFECTS;
 use crate::version::Wanted;
 use crate::{addons, images, releases};
 
@@ -84,16 +85,16 @@ impl Review {
         if let Err(fault) = node.chosen_name() {
             self.refuse("nodeRegistration.kubeletExtraArgs", fault.about("hostname-override"));
         }
-        let effects = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
         for (index, taint) in node.taints.iter().flatten().enumerate() {
             let field = format!("nodeRegistration.taints[{index}]");
-            if !effects.contains(&taint.effect.as_str()) {
-                let fault = Fault::new(format!("{:?} is not an effect", taint.effect)).suggest(&taint.effect, effects);
-                self.refuse(format!("{field}.effect"), fault);
+            if !TAINT_EFFECTS.contains(&taint.effect.as_str()) {
+                let fault = Fault::new(format!("{:?} is not an effect", taint.effect));
+                self.refuse(format!("{field}.effect"), fault.suggest(&taint.effect, TAINT_EFFECTS));
             }
-            let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
-            if taint.key.is_empty() || !is_plain(&taint.key) || !taint.value.as_deref().is_none_or(is_plain) {
-                self.refuse(field, Fault::new("a taint has a key, and only letters, digits and -_./ in key and value"));
+            if !is_label_key(&taint.key) || !taint.value.as_deref().is_none_or(is_label_value) {
+                let help = "use up to 63 letters, digits and -_. with a letter or digit at each end; a key may follow \
+                            a DNS name and a slash";
+                self.refuse(field, Fault::new("a taint has a key and a value such as a label has").help(help));
             }
         }
     }

@@ -9,7 +9,8 @@ use k8s_openapi::api::core::v1::Taint;
 use super::field_flags::FieldFlags;
 use super::{Finding, ImageRetention, Settings, Severity};
 use crate::bundle::Reference;
-use crate::names::NodeName;
+use crate::names::{NodeName, is_label_key, is_label_value};
+use crate::node_setup::TAINT_EFFECTS;
 
 /// A flag that begins like one of these guards access, so to ignore it is an error.
 const GUARDS: [&str; 7] =
@@ -75,7 +76,8 @@ impl Flags {
             }
             "node-labels" => {
                 for item in items {
-                    let (key, value) = item.split_once('=').ok_or_else(|| bad("a list of KEY=VALUE"))?;
+                    let label = item.split_once('=').filter(|(key, value)| is_label_key(key) && is_label_value(value));
+                    let (key, value) = label.ok_or_else(|| bad("a list of KEY=VALUE, each a valid label"))?;
                     if !is_own_label(key) {
                         let message =
                             format!("cannot set {key}, which no node may give itself: use `kubectl label node`");
@@ -127,7 +129,7 @@ fn is_own_label(key: &str) -> bool {
 fn taint(text: &str) -> Option<Taint> {
     let (pair, effect) = text.rsplit_once(':')?;
     let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-    (!key.is_empty() && ["NoSchedule", "PreferNoSchedule", "NoExecute"].contains(&effect)).then(|| Taint {
+    (is_label_key(key) && is_label_value(value) && TAINT_EFFECTS.contains(&effect)).then(|| Taint {
         key: key.into(),
         value: (!value.is_empty()).then(|| value.into()),
         effect: effect.into(),
@@ -156,10 +158,12 @@ mod tests {
             ("node-ip", "10.0.0.1,fd00::1", None),
             ("node-ip", "10.0.0.1,10.0.0.2", Some(Severity::Error)),
             ("register-with-taints", "a:Sometimes", Some(Severity::Error)),
+            ("register-with-taints", "a=b/c:NoSchedule", Some(Severity::Error)),
             ("cloud-provider", "external", None),
             ("cloud-provider", "aws", Some(Severity::Error)),
             ("node-labels", "a=b,notk8s.io/c=,topology.kubernetes.io/zone=z,x.node.kubernetes.io/y=z", None),
             ("node-labels", "node-role.kubernetes.io/worker=", Some(Severity::Error)),
+            ("node-labels", "rack=a/1", Some(Severity::Error)),
             ("tls-min-version", "VersionTLS13", Some(Severity::Error)),
             ("cpu-manager-policy", "static", Some(Severity::Warning)),
         ];

@@ -71,7 +71,8 @@ fn arguments(blueprint: &Blueprint, etcd: &LocalEtcd, version: (u64, u64, u64)) 
     let pki = |name| plan.cluster.pki_file(name);
     let alone = [Peer::local(plan)?];
     let peers = if blueprint.etcd_peers.is_empty() { &alone } else { blueprint.etcd_peers };
-    let peers: Vec<_> = peers.iter().map(|Peer { name, url }| format!("{name}={url}")).collect();
+    let peers: Vec<_> =
+        peers.iter().flat_map(|Peer { name, url }| url.split(',').map(move |url| format!("{name}={url}"))).collect();
     let mut arguments = Arguments::from([
         ("advertise-client-urls", client_url(address)),
         ("cert-file", pki("etcd/server.crt")),

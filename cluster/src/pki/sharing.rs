@@ -4,7 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Ca, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY, random};
 use crate::config::{ClusterConfiguration, Etcd};
@@ -98,17 +97,7 @@ impl fmt::Debug for CertificateKey {
     }
 }
 
-impl Serialize for CertificateKey {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.reveal())
-    }
-}
-
-impl<'de> Deserialize<'de> for CertificateKey {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
-    }
-}
+serde_as_text!(CertificateKey, CertificateKey::reveal);
 
 #[cfg(test)]
 mod tests {

@@ -116,3 +116,25 @@ fn connector(settings: &Config) -> Result<Connector> {
     connector.set_connect_timeout(settings.connect_timeout);
     Ok(connector)
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_connection_is_left_once_its_server_has_been_slow() {
+        let mute = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url: http::Uri = format!("http://{}", mute.local_addr().unwrap()).parse().unwrap();
+        let mut settings = Config::new(url.clone());
+        (settings.accept_invalid_certs, settings.root_cert) = (true, Some(Vec::new()));
+        let mut lanes = Lanes { connector: connector(&settings).unwrap(), open: Vec::new() };
+        let first = lanes.with_room();
+        assert!(Arc::ptr_eq(&lanes.with_room(), &first));
+
+        let unanswered = first.clone().send(Request::get(url).body(Body::empty()).unwrap());
+        assert!(timeout(SLOW + Duration::from_secs(1), unanswered).await.is_err());
+        assert!(!Arc::ptr_eq(&lanes.with_room(), &first));
+    }
+}

@@ -10,6 +10,7 @@ use ipnet::IpNet;
 use serde_json::{Value, json};
 
 use super::BRIDGE;
+use crate::files::names_in;
 use crate::{durable, programs};
 
 pub(super) const NETWORK: &str = "nodectl";
@@ -33,16 +34,13 @@ pub fn configure(config_dir: &Path, pod_cidrs: &[IpNet], mtu: u32) -> Result<()>
 /// The CNI configurations in `config_dir` that are not ours, in the order in which the runtime considers them.
 pub fn foreign_configurations(config_dir: &Path) -> Result<Vec<PathBuf>> {
     let is_configuration = |path: &Path| EXTENSIONS.iter().any(|known| path.extension() == Some(known.as_ref()));
-    let mut found = entries(config_dir)?;
-    found.retain(|path| is_configuration(path) && !path.ends_with(FILE) && !path.is_dir());
-    found.sort();
-    Ok(found)
+    let others = names_in(config_dir)?.into_iter().filter(|name| name != FILE).map(|name| config_dir.join(name));
+    Ok(others.filter(|path| is_configuration(path) && !path.is_dir()).collect())
 }
 
 /// The addresses that pods hold from this network.
 pub fn addresses_in_use() -> Result<Vec<IpAddr>> {
-    let files = entries(Path::new(ADDRESS_STORE))?;
-    Ok(files.iter().filter_map(|file| file.file_name()?.to_str()?.parse().ok()).collect())
+    Ok(names_in(Path::new(ADDRESS_STORE))?.iter().filter_map(|name| name.parse().ok()).collect())
 }
 
 /// An address that host-local has handed out.
@@ -126,13 +124,6 @@ fn list(pod_cidrs: &[IpNet], mtu: u32) -> Value {
     })
 }
 
-fn entries(directory: &Path) -> Result<Vec<PathBuf>> {
-    match fs::read_dir(directory).and_then(|listing| listing.map(|entry| Ok(entry?.path())).collect()) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        listed => listed.with_context(|| format!("cannot list {}", directory.display())),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::MetadataExt;
@@ -152,11 +143,14 @@ mod tests {
     }
 
     #[test]
-    fn each_family_gets_its_range_and_default_route() {
-        let list = list(&["10.244.1.0/24".parse().unwrap(), "fd00:1::/64".parse().unwrap()], 1450);
-        let ipam = &list["plugins"][0]["ipam"];
-        assert_eq!(ipam["ranges"], json!([[{ "subnet": "10.244.1.0/24" }], [{ "subnet": "fd00:1::/64" }]]));
-        assert_eq!(ipam["routes"], json!([{ "dst": "0.0.0.0/0" }, { "dst": "::/0" }]));
+    fn a_stored_list_is_ours_and_is_what_is_written() {
+        let stored = include_str!("../../../testdata/stored/cni-format-1.conflist");
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("zz-nodectl.conflist");
+        fs::write(&path, stored).unwrap();
+        assert!(foreign_configurations(scratch.path()).unwrap().is_empty());
+        configure(scratch.path(), &["10.244.1.0/24".parse().unwrap(), "fd00:1::/64".parse().unwrap()], 1450).unwrap();
+        assert_eq!(fs::read_to_string(path).unwrap(), stored);
     }
 
     #[test]

@@ -71,12 +71,8 @@ fn owner_of_host_port(rule: &str) -> Option<&str> {
     rule.strip_prefix("-A CNI-HOSTPORT-DNAT ")?.split_once(&comment)?.1.split('\\').next()
 }
 
-/// Lets pods' traffic be forwarded, and masquerades what leaves the cluster.
-pub async fn install(pod_subnets: &[IpNet]) -> Result<()> {
-    install_awaiting(pod_subnets, None).await
-}
-
-/// The same, but packets from pods to this Service's address are dropped unless something has translated them.
+/// Lets pods' traffic be forwarded, and masquerades what leaves the cluster. Packets from pods to the address
+/// `service` are dropped unless something has translated them.
 pub async fn install_awaiting(pod_subnets: &[IpNet], service: Option<IpAddr>) -> Result<()> {
     for subnet in pod_subnets {
         let tool = if subnet.addr().is_ipv4() { "iptables" } else { "ip6tables" };
@@ -169,5 +165,17 @@ COMMIT
         assert_eq!(MASQUERADE.removal(saved), removal);
         assert_eq!(FORWARD.removal(saved), "");
         assert_eq!(saved.lines().filter_map(owner_of_host_port).collect::<Vec<_>>(), ["1"]);
+    }
+
+    #[test]
+    fn stored_chains_are_found_again() {
+        let saved = include_str!("../../../testdata/stored/iptables-format-1.txt");
+        for chain in [FORWARD, MASQUERADE] {
+            let Chain { table, parent, name } = chain;
+            assert_eq!(
+                chain.removal(saved),
+                format!("*{table}\n-D {parent} -j {name}\n-F {name}\n-X {name}\nCOMMIT\n")
+            );
+        }
     }
 }

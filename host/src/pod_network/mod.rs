@@ -5,7 +5,6 @@
 pub mod cni;
 pub mod firewall;
 pub mod forwarding;
-mod netlink;
 mod routing;
 mod tunnel;
 
@@ -14,10 +13,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 pub use cni::foreign_configurations;
-pub use netlink::{Netlink, Uplink};
 pub use routing::{Hop, Routing};
 pub use tunnel::Tunnel;
 
+pub use crate::netlink::{Netlink, Uplink};
 use crate::programs;
 
 const BRIDGE: &str = "nodectl0";

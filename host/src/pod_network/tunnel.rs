@@ -17,8 +17,8 @@ use rtnetlink::packet_route::neighbour::{
 };
 use rtnetlink::{LinkUnspec, LinkVxlan};
 
-use super::netlink::address_of;
 use super::{Hop, Netlink, TUNNEL};
+use crate::netlink::address_of;
 
 /// Neither Flannel's 1 nor Calico's 4096, so that their devices can be made while ours is still there.
 const ID: u32 = 28259;

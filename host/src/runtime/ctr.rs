@@ -79,7 +79,7 @@ fn judge(verb: &str, finished: &std::process::Output) -> Result<()> {
 }
 
 /// The sandbox image in the installed containerd's configuration. From version 2 on, CRI no longer tells it.
-pub async fn configured_sandbox_image() -> Option<String> {
+pub(super) async fn configured_sandbox_image() -> Option<String> {
     sandbox_image_in(&programs::output("containerd", &["config", "dump"], "").await.ok()?)
 }
 

@@ -2,8 +2,7 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Stdio;
 use std::time::Duration;
@@ -15,6 +14,7 @@ use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 
 use super::{Service, last_lines, own_executable, supervisor};
+use crate::files;
 use crate::programs::SYSTEM_PATH;
 
 /// All that a service inherits: the rest of the caller's environment may hold a token.
@@ -58,11 +58,7 @@ pub(super) async fn stop(name: &str) -> Result<()> {
 }
 
 pub(super) fn end_of_log(name: &str) -> Result<String> {
-    let mut log = File::open(supervisor::log_path(name))?;
-    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    let mut end = Vec::new();
-    log.read_to_end(&mut end)?;
-    Ok(String::from_utf8_lossy(&end).into_owned())
+    Ok(files::end_of(supervisor::log_path(name), TAIL_BYTES)?)
 }
 
 async fn launch(name: &str, supervised: &[OsString]) -> Result<()> {
@@ -96,7 +92,22 @@ fn search_path() -> OsString {
 
 fn supervised_command(supervisor: Pid) -> Result<Vec<OsString>> {
     let path = format!("/proc/{supervisor}/cmdline");
-    let line = fs::read(&path).with_context(|| format!("cannot read {path}"))?;
-    let words = line.strip_suffix(b"\0").unwrap_or(&line).split(|&byte| byte == 0).map(OsStr::from_bytes);
-    Ok(words.skip_while(|&word| word != "--").skip(1).map(OsString::from).collect())
+    Ok(command_in(&fs::read(&path).with_context(|| format!("cannot read {path}"))?))
+}
+
+/// The supervisor whose command line this is may be of an earlier release.
+fn command_in(line: &[u8]) -> Vec<OsString> {
+    let words = line.strip_suffix(b"\0").unwrap_or(line).split(|&byte| byte == 0).map(OsStr::from_bytes);
+    words.skip_while(|&word| word != "--").skip(1).map(OsString::from).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_command_line_names_what_is_supervised() {
+        let line = include_str!("../../../testdata/stored/supervisor-arguments-format-1.txt").replace('\n', "\0");
+        assert_eq!(command_in(line.as_bytes()), Service::agent("/usr/local/bin/nodectl".into(), false).command());
+    }
 }

@@ -169,4 +169,14 @@ mod tests {
         assert_eq!(fs::read_to_string(&unit).unwrap(), "new");
         assert_eq!(fs::read_to_string(displaced(&unit)).unwrap(), "old");
     }
+
+    #[test]
+    fn a_stored_marker_shows_that_the_mask_is_ours() {
+        let (scratch, unit) = scratch_unit();
+        let stored = include_str!("../../../testdata/stored/kubelet.service.masked-by-nodectl");
+        fs::write(scratch.path().join("kubelet.service.masked-by-nodectl"), stored).unwrap();
+        durable::link(&unit, MASK).unwrap();
+        assert!(unmask(&unit).unwrap());
+        assert_eq!(fs::read_dir(&scratch).unwrap().count(), 0);
+    }
 }

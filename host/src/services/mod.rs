@@ -40,6 +40,30 @@ struct Service {
 }
 
 impl Service {
+    fn agent(program: PathBuf, beside_kubelet: bool) -> Self {
+        Self {
+            name: AGENT,
+            description: "Kubernetes node agent (nodectl)",
+            program,
+            arguments: if beside_kubelet { vec!["agent", "--beside-kubelet"] } else { vec!["agent"] },
+            ordering: "Wants=network-online.target\n\
+                       After=network-online.target containerd.service nodectl-containerd.service\n",
+            settings: "",
+        }
+    }
+
+    fn containerd(program: PathBuf) -> Self {
+        Self {
+            name: OWN_CONTAINERD,
+            description: "containerd (started by nodectl)",
+            program,
+            arguments: Vec::new(),
+            ordering: "After=network.target local-fs.target\n",
+            // Containers must outlive their daemon, and their cgroups are not systemd's to rearrange.
+            settings: "Delegate=yes\nKillMode=process\nTasksMax=infinity\nOOMScoreAdjust=-999\n",
+        }
+    }
+
     fn command(&self) -> Vec<OsString> {
         std::iter::once(self.program.clone().into()).chain(self.arguments.iter().map(OsString::from)).collect()
     }
@@ -52,15 +76,7 @@ impl Service {
 
 /// Makes this executable run as the node's agent. An agent that already runs with the same command is left alone.
 pub async fn start_agent(beside_kubelet: bool) -> Result<()> {
-    let service = Service {
-        name: AGENT,
-        description: "Kubernetes node agent (nodectl)",
-        program: own_executable()?,
-        arguments: if beside_kubelet { vec!["agent", "--beside-kubelet"] } else { vec!["agent"] },
-        ordering: "Wants=network-online.target\nAfter=network-online.target containerd.service nodectl-containerd.service\n",
-        settings: "",
-    };
-    service.start().await
+    Service::agent(own_executable()?, beside_kubelet).start().await
 }
 
 /// Restarts the agent with the command that it has. Pods keep running.
@@ -123,16 +139,7 @@ pub async fn start_containerd() -> Result<bool> {
     let Some(program) = programs::find("containerd") else {
         return Ok(false);
     };
-    let service = Service {
-        name: OWN_CONTAINERD,
-        description: "containerd (started by nodectl)",
-        program,
-        arguments: Vec::new(),
-        ordering: "After=network.target local-fs.target\n",
-        // Containers must outlive their daemon, and their cgroups are not systemd's to rearrange.
-        settings: "Delegate=yes\nKillMode=process\nTasksMax=infinity\nOOMScoreAdjust=-999\n",
-    };
-    service.start().await?;
+    Service::containerd(program).start().await?;
     Ok(true)
 }
 

@@ -57,4 +57,13 @@ mod tests {
             assert!(quote_program(Path::new(path)).unwrap_err().to_string().contains("move it"), "{path}");
         }
     }
+
+    /// A unit whose text differs is written again, and its service restarted.
+    #[test]
+    fn the_stored_units_are_what_is_written() {
+        let agent = render(&Service::agent("/usr/local/bin/nodectl".into(), true)).unwrap();
+        assert_eq!(agent, include_str!("../../../testdata/stored/agent-format-1.service"));
+        let containerd = render(&Service::containerd("/usr/bin/containerd".into())).unwrap();
+        assert_eq!(containerd, include_str!("../../../testdata/stored/containerd-format-1.service"));
+    }
 }

@@ -21,9 +21,7 @@ pub async fn run(request: Request, path: &Path, step: &Step) -> Result<()> {
     machine::privileges(&mut checks);
     checks.conclude()?;
 
-    let given = request.configuration.init.node_registration.cri_socket;
-    let socket =
-        surroundings::runtime_socket(&environment, given.or_else(|| surroundings::socket_in_use(&environment)))?;
+    let socket = surroundings::node_socket(&environment, request.configuration.init.node_registration.cri_socket)?;
     let working = runtime::examine(&socket, false).await?;
     let is_control_plane = environment.files.exists(Component::ApiServer.manifest_path());
     let needed: Vec<_> = bundle.contents.images.iter().filter(|_| is_control_plane).map(ToString::to_string).collect();

@@ -100,7 +100,7 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).or_else(|_| std::env::var(name.to_lowercase())).ok().filter(|value| !value.is_empty())
 }
 
-fn cause(error: reqwest::Error) -> String {
-    // The URL may hold a password.
+/// Without the URL, which may hold a password or a signature.
+pub fn cause(error: reqwest::Error) -> String {
     anyhow::Error::new(error.without_url()).root_cause().to_string()
 }

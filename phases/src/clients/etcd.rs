@@ -52,6 +52,8 @@ impl Etcd {
         let mut tls = ClientTlsConfig::new();
         if !etcd.ca_file.is_empty() {
             tls = tls.ca_certificate(Certificate::from_pem(files.require(&etcd.ca_file)?));
+        } else if etcd.endpoints.iter().any(|url| url.starts_with("https://")) {
+            tls = tls.with_native_roots();
         }
         if !etcd.cert_file.is_empty() {
             tls = tls.identity(Identity::from_pem(files.require(&etcd.cert_file)?, files.require(&etcd.key_file)?));
@@ -94,8 +96,8 @@ impl Etcd {
         self.call(async |etcd| MaintenanceClient::new(etcd).status(StatusRequest {}).await).await
     }
 
-    pub async fn add_learner(&self, peer_url: &str) -> Result<()> {
-        let request = AddRequest { peer_urls: vec![peer_url.into()], is_learner: true };
+    pub async fn add_learner(&self, peer_urls: &str) -> Result<()> {
+        let request = AddRequest { peer_urls: peer_urls.split(',').map(String::from).collect(), is_learner: true };
         self.call(async |etcd| ClusterClient::new(etcd).member_add(request.clone()).await).await.map(drop)
     }
 
@@ -108,14 +110,14 @@ impl Etcd {
         self.call(async |etcd| ClusterClient::new(etcd).member_remove(MemberId { id }).await).await.map(drop)
     }
 
-    /// Writes what `etcdutl snapshot restore` reads, and tells `progress` how many bytes have come.
-    pub async fn snapshot(&self, mut file: impl Write, progress: impl Fn(u64)) -> Result<()> {
+    /// Writes what `etcdutl snapshot restore` reads.
+    pub async fn snapshot(&self, mut file: impl Write, step: &Step) -> Result<()> {
         let mut parts = self.call(async |etcd| MaintenanceClient::new(etcd).snapshot(SnapshotRequest {}).await).await?;
         let (mut hash, mut last, mut size) = (digest::Context::new(&digest::SHA256), Vec::new(), 0);
         while let Some(part) = timeout(CALL_LIMIT, parts.message()).await.context("the snapshot has stalled")?? {
             file.write_all(&part.blob)?;
             size += part.blob.len() as u64;
-            progress(size);
+            step.waiting(format!("taking a snapshot of etcd: {} MiB so far", size >> 20));
             hash.update(&std::mem::replace(&mut last, part.blob));
         }
         ensure!(hash.finish().as_ref() == last, "the snapshot does not match its checksum");
@@ -144,8 +146,9 @@ impl Member {
         if self.name.is_empty() { format!("{:x}", self.id) } else { self.name.clone() }
     }
 
-    pub fn is_at(&self, peer_url: &str) -> bool {
-        self.peer_urls.iter().any(|url| url == peer_url)
+    /// Takes the value of `--initial-advertise-peer-urls`, which may list several.
+    pub fn is_at(&self, peer_urls: &str) -> bool {
+        peer_urls.split(',').any(|wanted| self.peer_urls.iter().any(|url| url == wanted))
     }
 }
 
@@ -155,4 +158,16 @@ pub async fn advertised_urls(api: &Api, step: &Step) -> Result<Vec<String>> {
     let pods = api.list::<Pod>(step, Some(SYSTEM_NAMESPACE), &members).await?;
     let annotations = pods.into_iter().filter_map(|pod| pod.metadata.annotations?.remove(CLIENT_URLS_ANNOTATION));
     Ok(annotations.flat_map(|urls| urls.split(',').map(String::from).collect::<Vec<_>>()).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_is_known_by_any_of_its_peer_urls() {
+        let member = Member { peer_urls: vec!["https://a:2380".into(), "https://b:2380".into()], ..Member::default() };
+        assert!(member.is_at("https://b:2380") && member.is_at("https://a:2380,https://b:2380"));
+        assert!(!member.is_at("https://c:2380") && !member.is_at(""));
+    }
 }

@@ -31,6 +31,9 @@ pub const MAX_FILE_BYTES: u64 = 4 << 20;
 pub struct Summary {
     pub node: NodeName,
     pub taken: Timestamp,
+    /// etcd's, just before. Zero if it is not known.
+    #[serde(default)]
+    pub revision: i64,
     /// The client URLs of the other members, by their names.
     pub other_members: BTreeMap<String, Vec<String>>,
 }

@@ -37,12 +37,9 @@ pub async fn remove_member(options: &Options, wanted: &str, step: &Step) -> Resu
     // A member that removes itself may stop before it has answered.
     let staying = roll.0.iter().filter(|entry| entry.member.id != leaving.member.id && entry.status.is_ok());
     let others = etcd.at(&staying.flat_map(|entry| entry.member.client_urls.clone()).collect::<Vec<_>>())?;
-    let waiting = |why: &String| step.waiting(format!("waiting to remove it: {why}"));
-    until(REMOVAL_LIMIT, async || {
-        Ok(attempt_removal(&others, leaving.member.id).await.inspect_err(waiting).map_or_else(Look::NotYet, Look::Done))
-    })
-    .await?
-    .map_err(|why| Fault::new(format!("cannot remove {wanted} within {REMOVAL_LIMIT}: {why}")))?;
+    take_out(&others, leaving.member.id, REMOVAL_LIMIT, "remove it", step)
+        .await?
+        .map_err(|why| Fault::new(format!("cannot remove {wanted} within {REMOVAL_LIMIT}: {why}")))?;
     let name = leaving.member.label();
     step.output(format!("{name} is no longer a member of etcd"));
     step.notice(match leaving.status {
@@ -52,11 +49,24 @@ pub async fn remove_member(options: &Options, wanted: &str, step: &Step) -> Resu
     Ok(())
 }
 
-/// A removal that fails may have happened all the same.
-pub(crate) async fn attempt_removal(etcd: &Etcd, id: u64) -> Result<(), String> {
-    let Err(error) = etcd.remove(id).await else { return Ok(()) };
-    let is_gone = etcd.members().await.is_ok_and(|members| members.iter().all(|member| member.id != id));
-    if is_gone { Ok(()) } else { Err(error.to_string()) }
+/// Asks until the member is gone. At the deadline, the inner error is the last refusal.
+pub(crate) async fn take_out(
+    etcd: &Etcd,
+    id: u64,
+    limit: Duration,
+    what: &str,
+    step: &Step,
+) -> Result<Result<(), String>> {
+    let attempt = async || {
+        let Err(error) = etcd.remove(id).await else { return Ok(Look::Done(())) };
+        // A removal that fails may have happened all the same.
+        if etcd.members().await.is_ok_and(|members| members.iter().all(|member| member.id != id)) {
+            return Ok(Look::Done(()));
+        }
+        step.waiting(format!("waiting to {what}: {error}"));
+        Ok(Look::NotYet(error.to_string()))
+    };
+    until(limit, attempt).await
 }
 
 pub(crate) async fn call_roll(etcd: &Etcd) -> Result<Roll> {

@@ -38,13 +38,14 @@ pub async fn take(options: &Options, path: &Path, step: &Step) -> Result<()> {
     let others = roll.members().filter(|member| !own_url.as_ref().is_some_and(|own| member.is_at(own)));
     let other_members = others.map(|member| (member.label(), member.client_urls.clone())).collect();
     let files = gather(&environment, &local, step)?;
-    let contents = Contents { summary: Summary { node: local.name, taken: Timestamp::now(), other_members }, files };
+    let revision = etcd.status().await?.header.unwrap_or_default().revision;
+    let summary = Summary { node: local.name, taken: Timestamp::now(), revision, other_members };
+    let contents = Contents { summary, files };
 
     durable::remove_drafts(&std::path::absolute(path)?.with_file_name(""))?;
     let draft = Draft::new(path)?;
-    let progress = |bytes: u64| step.waiting(format!("taking a snapshot of etcd: {} MiB so far", bytes >> 20));
     let written = async {
-        archive::write(draft.file(), &contents, async |data| etcd.snapshot(data, progress).await).await?;
+        archive::write(draft.file(), &contents, async |data| etcd.snapshot(data, step).await).await?;
         verify(draft.file())
     };
     let bytes = written.await.with_context(|| format!("cannot write {}", path.display()))?;

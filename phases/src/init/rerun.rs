@@ -1,4 +1,4 @@
-//! A second run converges on the cluster that is here. It must not turn it into another, whatever is ignored or skipped.
+//! A second run converges on the cluster that is here. Whatever is ignored or skipped, it never makes another.
 
 use anyhow::Result;
 use nodectl_cluster::fault::{Fault, Faults};

@@ -44,19 +44,28 @@ macro_rules! manifest {
 }
 
 pub const PHASES: &[Phase<Init>] = &[
-    Phase::new("preflight", "Check this host, and pull or load the images", |init, step| preflight::run(init, step).boxed_local())
-        .flags("bundle cri-socket ignore-preflight-errors image-repository kubernetes-version node-agent pod-network"),
+    Phase::new("preflight", "Check this host, and pull or load the images", |init, step| {
+        preflight::run(init, step).boxed_local()
+    })
+    .flags("bundle cri-socket ignore-preflight-errors image-repository kubernetes-version node-agent pod-network"),
     Phase::group("certs", "Make the certificates", CERTS).flags("cert-dir kubernetes-version").regardless(),
     Phase::group("kubeconfig", "Make the kubeconfigs", KUBECONFIGS)
-        .flags("apiserver-advertise-address apiserver-bind-port cert-dir control-plane-endpoint kubeconfig-dir kubernetes-version")
+        .flags(
+            "apiserver-advertise-address apiserver-bind-port cert-dir control-plane-endpoint \
+             kubeconfig-dir kubernetes-version",
+        )
         .regardless(),
-    Phase::group("etcd", "Write etcd's static pod", ETCD).flags("bundle cert-dir image-repository kubernetes-version patches"),
+    Phase::group("etcd", "Write etcd's static pod", ETCD)
+        .flags("bundle cert-dir image-repository kubernetes-version patches"),
     Phase::group("control-plane", "Write the control plane's static pods", CONTROL_PLANE)
         .flags("bundle cert-dir image-repository kubernetes-version patches"),
     Phase::new("kubelet-start", "Configure and start the node agent", |init: &Init, step| {
         agent::start(&init.setup, &init.kubelet, false, step).boxed_local()
     })
-    .flags("auto-renew-certificates bundle cri-socket image-repository kubernetes-version node-agent node-name patches pod-network"),
+    .flags(
+        "auto-renew-certificates bundle cri-socket image-repository kubernetes-version \
+         node-agent node-name patches pod-network",
+    ),
     Phase::new("wait-control-plane", "Wait for the control plane to start", |init, step| {
         wait_for_control_plane(init, step).boxed_local()
     })
@@ -79,13 +88,17 @@ pub const PHASES: &[Phase<Init>] = &[
     })
     .flags("kubeconfig skip-token-print")
     .together(),
-    Phase::group("kubelet-finalize", "Finish the node's own credentials", KUBELET_FINALIZE).flags("cert-dir").together(),
+    Phase::group("kubelet-finalize", "Finish the node's own credentials", KUBELET_FINALIZE)
+        .flags("cert-dir")
+        .together(),
     Phase::group("addon", "Install CoreDNS and kube-proxy", ADDONS)
         .flags("bundle image-repository kubeconfig kubernetes-version print-manifest")
         .together(),
-    Phase::new("wait-node-ready", "Wait until a pod can run", |init, step| wait_until_usable::run(init, step).boxed_local())
-        .needs(&["kubelet-start", "wait-control-plane", "upload-config/kubeadm", "control-plane/controller-manager"])
-        .hidden(),
+    Phase::new("wait-node-ready", "Wait until a pod can run", |init, step| {
+        wait_until_usable::run(init, step).boxed_local()
+    })
+    .needs(&["kubelet-start", "wait-control-plane", "upload-config/kubeadm", "control-plane/controller-manager"])
+    .hidden(),
     Phase::new("show-join-command", "Show how to use the cluster and join it", |init, step| {
         show_join_command::run(init, step).boxed_local()
     }),
@@ -94,15 +107,28 @@ pub const PHASES: &[Phase<Init>] = &[
 const CERTS: &[Phase<Init>] = &[
     authority!("ca", "Make the cluster's CA", Cluster),
     leaf!("apiserver", "Make the API server's serving certificate", ApiServer).flags(
-        "apiserver-advertise-address apiserver-cert-extra-sans control-plane-endpoint node-name service-cidr service-dns-domain",
+        "apiserver-advertise-address apiserver-cert-extra-sans control-plane-endpoint node-name \
+         service-cidr service-dns-domain",
     ),
-    leaf!("apiserver-kubelet-client", "Make the certificate with which the API server calls nodes", ApiServerKubeletClient),
+    leaf!(
+        "apiserver-kubelet-client",
+        "Make the certificate with which the API server calls nodes",
+        ApiServerKubeletClient
+    ),
     authority!("front-proxy-ca", "Make the CA of the API aggregation layer", FrontProxy),
-    leaf!("front-proxy-client", "Make the certificate with which the API server calls aggregated APIs", FrontProxyClient),
+    leaf!(
+        "front-proxy-client",
+        "Make the certificate with which the API server calls aggregated APIs",
+        FrontProxyClient
+    ),
     authority!("etcd-ca", "Make etcd's CA", Etcd),
     leaf!("etcd-server", "Make etcd's serving certificate", EtcdServer),
     leaf!("etcd-peer", "Make the certificate with which etcd members call each other", EtcdPeer),
-    leaf!("etcd-healthcheck-client", "Make the certificate with which tools on this node call etcd", EtcdHealthcheckClient),
+    leaf!(
+        "etcd-healthcheck-client",
+        "Make the certificate with which tools on this node call etcd",
+        EtcdHealthcheckClient
+    ),
     leaf!("apiserver-etcd-client", "Make the certificate with which the API server calls etcd", ApiServerEtcdClient),
     Phase::new("sa", "Make the key pair that signs service account tokens", |init, step| {
         certificates::service_account_key(&init.setup, true, step).boxed_local()

@@ -1,4 +1,4 @@
-//! Waits for all that the first pod needs: a Ready node, a scheduler, and what the controller-manager puts in each namespace.
+//! Waits for all that the first pod needs: a Ready node, a scheduler, and what each namespace is given.
 
 use anyhow::Result;
 use futures::future::try_join4;
@@ -7,14 +7,14 @@ use nodectl_cluster::config::FeatureGate;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
-use nodectl_host::health::Prober;
+use nodectl_host::control_plane::manifest;
 
 use super::Init;
 use crate::clients::api::{Api, Typed};
 use crate::runner::Step;
 use crate::setup::node;
 use crate::setup::watch::Watch;
-use crate::waiting::{Look, until};
+use crate::waiting::until_well;
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let wait = async {
@@ -25,7 +25,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
             step.marked("node Ready", node::wait_until_ready(&init.setup, init.api(step).await?, step)),
             step.marked("service account", appears::<ServiceAccount>(&admin, "default", limit)),
             step.marked("CA for pods", appears::<ConfigMap>(&admin, "kube-root-ca.crt", limit)),
-            step.marked("scheduler ready", scheduler_is_ready(init, step)),
+            step.marked("scheduler ready", scheduler_is_ready(init)),
         );
         Watch::of(&init.setup)?.guard(step, all).await.map(drop)
     };
@@ -41,14 +41,13 @@ async fn appears<K: Typed>(admin: &Api, name: &str, limit: Duration) -> Result<(
 }
 
 /// A scheduler is alive before it has read the cluster.
-async fn scheduler_is_ready(init: &Init, step: &Step) -> Result<()> {
+async fn scheduler_is_ready(init: &Init) -> Result<()> {
     let (setup, limit) = (&init.setup, init.setup.timeouts.control_plane_component_health_check);
-    let is_awaited = setup.plan.cluster.is_enabled(FeatureGate::WaitForAllControlPlaneComponents);
-    if !is_awaited || !setup.environment.files.exists(Component::Scheduler.manifest_path()) {
+    if !setup.plan.cluster.is_enabled(FeatureGate::WaitForAllControlPlaneComponents) {
         return Ok(());
     }
-    let (prober, url) = (Prober::new()?, setup.health(Component::Scheduler, step).await?.ready_url());
-    let look = async || Ok(prober.problem(&url).await.map_or(Look::Done(()), Look::NotYet));
+    let written = manifest(&setup.environment.files, Component::Scheduler)?;
+    let Some(url) = written.and_then(|written| written.health_url()) else { return Ok(()) };
     let unready = |why| Fault::new(format!("kube-scheduler is not ready after {limit}: {why}")).help("read its log");
-    Ok(until(limit, look).await?.map_err(unready)?)
+    Ok(until_well(&url, limit).await?.map_err(unready)?)
 }

@@ -114,7 +114,8 @@ fn refuse_predecessor(setup: &Setup, own: &Peer, members: &[Member]) -> Result<(
     let urls = member.peer_urls.join(",");
     let message = format!("etcd still has a member {} at {urls}, which this node cannot stand in for", member.name);
     let help = format!(
-        "if it is this node's, advertise that address; if it is gone, run `nodectl etcd remove-member {:x}` on a control plane",
+        "if it is this node's, advertise that address; \
+         if it is gone, run `nodectl etcd remove-member {:x}` on a control plane",
         member.id
     );
     Err(Fault::new(message).help(help))

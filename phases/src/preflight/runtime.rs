@@ -12,7 +12,7 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::images::Images;
 use nodectl_cluster::paths;
 use nodectl_cluster::plan::Plan;
-use nodectl_host::runtime::{Error, Runtime, Settings, ctr};
+use nodectl_host::runtime::{Error, Runtime, Settings};
 use nodectl_host::{pod_network, services};
 use tokio::time::{Instant, timeout};
 
@@ -120,10 +120,7 @@ impl Working {
 
     /// The image that the runtime starts each pod from, if that can be found out.
     pub async fn configured_sandbox_image(&self, socket: &RuntimeSocket) -> Option<String> {
-        match &self.settings.sandbox_image {
-            None if socket.is_containerd() => ctr::configured_sandbox_image().await,
-            told => told.clone(),
-        }
+        self.settings.find_sandbox_image(socket.is_containerd()).await
     }
 
     /// Warns unless the runtime starts pods from the image that the node's configuration expects.

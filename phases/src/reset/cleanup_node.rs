@@ -9,6 +9,7 @@ use nodectl_cluster::config::UnmountFlag;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
+use nodectl_host::files::names_in;
 use nodectl_host::runtime::{Runtime, labels};
 use nodectl_host::{durable, etcd_data, mounts, pod_network, services};
 
@@ -56,6 +57,11 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     step.notice(
         "kube-proxy's rules, other CNI configurations, images and the cluster's Node object are left as they are",
     );
+    if !reset.configuration.cleanup_tmp_dir && names_in(Path::new(paths::BACKUPS_DIR)).is_ok_and(|all| !all.is_empty())
+    {
+        let backups = paths::BACKUPS_DIR;
+        step.notice(format!("so are the backups in {backups}, which may hold Secrets: --cleanup-tmp-dir deletes them"));
+    }
     Ok(())
 }
 

@@ -1,6 +1,5 @@
 //! Takes this node's member out of etcd, and deletes its data.
 
-use std::cell::Cell;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -11,13 +10,14 @@ use nodectl_cluster::manifests::{Component, flag};
 use nodectl_cluster::paths::{self, RETIRED_ETCD_MANIFEST};
 use nodectl_host::etcd_data;
 use nodectl_host::runtime::{Runtime, labels};
+use tokio::time::timeout;
 
 use super::Reset;
-use crate::clients::etcd::{self, Etcd};
-use crate::etcd::attempt_removal;
+use crate::clients::etcd::{self, Etcd, Member};
+use crate::etcd::take_out;
+use crate::preflight::BRIEFLY;
 use crate::preflight::runtime::answers;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
 
 const API_PATIENCE: Duration = Duration::seconds(3);
 const DATA_IS_KEPT: &str = "its data is kept, as the other members may need it for a quorum; \
@@ -27,17 +27,7 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let (environment, files) = (&reset.environment, &reset.environment.files);
     let mut departure = Ok(());
     if let Some(manifest) = files.read(Component::Etcd.manifest_path())? {
-        let has_peers = Cell::new(flag(&manifest, "initial-cluster").is_some_and(|peers| peers.contains(',')));
-        let leave = leave(reset, &manifest, &has_peers, step);
-        if let Err(error) = environment.act(step, "take this node's member out of etcd", leave).await {
-            let fault = Fault::new(format!("cannot take this node's member out of etcd: {error:#}"));
-            match has_peers.get() {
-                true => departure = Err(fault.help(DATA_IS_KEPT)),
-                false => {
-                    step.warn(fault.help("if there are other control planes, run `nodectl etcd remove-member` on one"))
-                }
-            }
-        }
+        departure = environment.act(step, "take this node's member out of etcd", leave(reset, &manifest, step)).await;
         etcd_data::retire_manifest(files)?;
     }
     let Some(manifest) = files.read(RETIRED_ETCD_MANIFEST)? else {
@@ -57,33 +47,61 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     stopped
 }
 
-/// Corrects `has_peers` once etcd has said who its members are.
-async fn leave(reset: &Reset, manifest: &[u8], has_peers: &Cell<bool>, step: &Step) -> Result<()> {
-    let setting = |name| flag(manifest, name).with_context(|| format!("etcd's manifest has no --{name}"));
-    let (own_url, ca_file) = (setting("initial-advertise-peer-urls")?, setting("trusted-ca-file")?);
-    let pki_dir = ca_file.strip_suffix("/etcd/ca.crt").unwrap_or(&reset.configuration.certificates_dir);
-    let connect = |urls: &[String]| Etcd::connect(&reset.environment.files, pki_dir, urls);
-
-    let local: Vec<_> = setting("advertise-client-urls")?.split(',').map(String::from).collect();
-    let members = match connect(&local)?.members().await {
-        Ok(members) => members,
-        Err(local_error) => connect(&other_urls(reset, step).await.context(local_error)?)?.members().await?,
+/// Fails only where other members may need this one's data.
+async fn leave(reset: &Reset, manifest: &[u8], step: &Step) -> Result<()> {
+    let failed = |error: anyhow::Error| Fault::new(format!("cannot take this node's member out of etcd: {error:#}"));
+    let outcome = match members(reset, manifest, step).await {
+        Ok(members) => remove_own(reset, manifest, members, step).await,
+        Err(error) if may_have_peers(reset, manifest).await => Err(error),
+        Err(error) => {
+            step.warn(failed(error).help("if there are other control planes, run `nodectl etcd remove-member` on one"));
+            Ok(())
+        }
     };
-    let (own, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is_at(&own_url));
-    has_peers.set(others.iter().any(|member| !member.is_learner));
-    let (Some(own), true) = (own.first(), has_peers.get()) else {
+    Ok(outcome.map_err(|error| failed(error).help(DATA_IS_KEPT))?)
+}
+
+/// Those that a quorum agrees on.
+async fn members(reset: &Reset, manifest: &[u8], step: &Step) -> Result<Vec<Member>> {
+    let etcd = client(reset, manifest)?;
+    match etcd.members().await {
+        Ok(members) => Ok(members),
+        Err(local_error) => etcd.at(&other_urls(reset, step).await.context(local_error)?)?.members().await,
+    }
+}
+
+/// With no quorum to ask. The founder's manifest names no peer, however many have joined since.
+async fn may_have_peers(reset: &Reset, manifest: &[u8]) -> bool {
+    let known = timeout(BRIEFLY, async { client(reset, manifest)?.known_members().await });
+    flag(manifest, "initial-cluster").is_some_and(|peers| peers.contains(','))
+        || matches!(known.await, Ok(Ok(members)) if members.iter().filter(|member| !member.is_learner).count() > 1)
+}
+
+async fn remove_own(reset: &Reset, manifest: &[u8], members: Vec<Member>, step: &Step) -> Result<()> {
+    let own_urls = setting(manifest, "initial-advertise-peer-urls")?;
+    let (own, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is_at(&own_urls));
+    let Some(own) = own.first().filter(|_| others.iter().any(|member| !member.is_learner)) else {
         step.note("there is no other member to take leave of");
         return Ok(());
     };
     // A member that removes itself may stop before it has answered.
-    let etcd = connect(&others.into_iter().flat_map(|member| member.client_urls).collect::<Vec<_>>())?;
-    let attempt = async || {
-        let waiting = |why: &String| step.waiting(format!("waiting to leave etcd: {why}"));
-        Ok(attempt_removal(&etcd, own.id).await.inspect_err(waiting).map_or_else(Look::NotYet, Look::Done))
-    };
-    until(reset.configuration.timeouts.etcd_api_call, attempt).await?.map_err(anyhow::Error::msg)?;
+    let urls: Vec<_> = others.into_iter().flat_map(|member| member.client_urls).collect();
+    let (etcd, limit) = (client(reset, manifest)?.at(&urls)?, reset.configuration.timeouts.etcd_api_call);
+    take_out(&etcd, own.id, limit, "leave etcd", step).await?.map_err(anyhow::Error::msg)?;
     step.note(format!("{} is no longer a member of etcd", own.name));
     Ok(())
+}
+
+/// A client of this node's own member.
+fn client(reset: &Reset, manifest: &[u8]) -> Result<Etcd> {
+    let ca_file = setting(manifest, "trusted-ca-file")?;
+    let pki_dir = ca_file.strip_suffix("/etcd/ca.crt").unwrap_or(&reset.configuration.certificates_dir);
+    let urls: Vec<_> = setting(manifest, "advertise-client-urls")?.split(',').map(String::from).collect();
+    Etcd::connect(&reset.environment.files, pki_dir, &urls)
+}
+
+fn setting(manifest: &[u8], name: &str) -> Result<String> {
+    flag(manifest, name).with_context(|| format!("etcd's manifest has no --{name}"))
 }
 
 /// Where the other members are, for when this node's own is down.

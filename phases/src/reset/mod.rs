@@ -45,8 +45,8 @@ impl Workflow for Reset {
         let environment = Environment::new(&options);
         environment.permit("stop services, remove containers or unmount volumes")?;
         environment.lock().await?;
-        let socket = configuration.cri_socket.clone().or_else(|| surroundings::socket_in_use(&environment));
-        Ok(Self { socket: surroundings::runtime_socket(&environment, socket)?, environment, configuration, options })
+        let socket = surroundings::node_socket(&environment, configuration.cri_socket.clone())?;
+        Ok(Self { environment, configuration, options, socket })
     }
 
     fn environment(&self) -> &Environment {

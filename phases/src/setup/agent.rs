@@ -12,7 +12,6 @@ use nodectl_cluster::{node_setup, paths, yaml};
 use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable::{PRIVATE, PUBLIC};
 use nodectl_host::files::Files;
-use nodectl_host::health::Prober;
 use nodectl_host::runtime::Runtime;
 use nodectl_host::services::{self, KubeletState};
 use serde_json::Value;
@@ -21,7 +20,7 @@ use tokio::time::sleep;
 use super::Setup;
 use crate::preflight::runtime;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::until_well;
 
 pub const DEFAULT_PORT: u16 = 10250;
 
@@ -168,11 +167,10 @@ pub fn health_url(files: &Files) -> Result<Option<String>> {
 
 pub async fn wait_until_healthy(setup: &Setup, step: &Step) -> Result<()> {
     let Some(url) = health_url(&setup.environment.files)? else { return Ok(()) };
-    let (prober, limit, agent) = (Prober::new()?, setup.timeouts.kubelet_health_check, setup.choices.agent);
-    let look = async || Ok(prober.problem(&url).await.map_or(Look::Done(()), Look::NotYet));
+    let (limit, agent) = (setup.timeouts.kubelet_health_check, setup.choices.agent);
     let waiting = format!("waiting for the node agent at {url}");
     let message = tokio::select! {
-        outcome = step.during(&waiting, until(limit, look)) => match outcome? {
+        outcome = step.during(&waiting, until_well(&url, limit)) => match outcome? {
             Ok(()) => return Ok(()),
             Err(why) => format!("the node agent is not healthy after {limit}: {why}"),
         },

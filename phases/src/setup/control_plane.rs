@@ -9,6 +9,7 @@ use nodectl_cluster::manifests::etcd::Peer;
 use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
 use nodectl_cluster::upgrade::Installed;
+use nodectl_host::control_plane::manifest;
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::health::Prober;
 use tokio::time::sleep;
@@ -79,7 +80,7 @@ pub async fn wait(setup: &Setup, step: &Step) -> Result<()> {
         for component in setup.components() {
             watch.stop_if_outdated(component, step).await?;
             if for_all || component == Component::ApiServer {
-                awaited.push((component, setup.health(component, step).await?.url()));
+                awaited.push((component, health_url(setup, component, step).await?));
             }
         }
         watch.until_healthy(&awaited, setup.timeouts.control_plane_component_health_check, step).await
@@ -89,11 +90,18 @@ pub async fn wait(setup: &Setup, step: &Step) -> Result<()> {
 
 /// Waits, with no deadline, until this node's API server gives any answer, and the cluster's endpoint does too.
 pub async fn until_api_answers(setup: &Setup, step: &Step) -> Result<()> {
-    let (prober, own) = (Prober::new()?, setup.health(Component::ApiServer, step).await?.url());
+    let (prober, own) = (Prober::new()?, health_url(setup, Component::ApiServer, step).await?);
     for url in [own, format!("{}/livez", setup.plan.cluster_api()?.url())] {
         while prober.status(&url).await.is_none() {
             sleep(GLANCE).await;
         }
     }
     Ok(())
+}
+
+/// Where a component says that it has started. If a patch has moved its probe, only the written manifest knows.
+async fn health_url(setup: &Setup, component: Component, step: &Step) -> Result<String> {
+    let planned = setup.health(component, step).await?;
+    let written = manifest(&setup.environment.files, component).ok().flatten().and_then(|it| it.health_url());
+    Ok(written.filter(|url| *url != planned.ready_url()).unwrap_or_else(|| planned.url()))
 }

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod certificates;
 pub mod control_plane;
+pub mod first_control_plane;
 pub mod node;
 pub mod stored;
 pub mod surroundings;

@@ -21,7 +21,8 @@ pub async fn mark_control_plane(setup: &Setup, api: &Api, step: &Step) -> Result
             taints.retain(|taint| !wanted.iter().any(|own| own.key == taint.key && own.effect == taint.effect));
             taints.extend(wanted.iter().cloned());
         }
-        json!({"metadata": {"labels": {CONTROL_PLANE_ROLE: "", NOT_BEHIND_LOAD_BALANCERS: ""}}, "spec": {"taints": taints}})
+        let labels = json!({CONTROL_PLANE_ROLE: "", NOT_BEHIND_LOAD_BALANCERS: ""});
+        json!({"metadata": {"labels": labels}, "spec": {"taints": taints}})
     };
     step.note(format!("marking {} as a control plane", setup.plan.name));
     api.update(step, setup.plan.name.as_str(), mark).await

@@ -43,6 +43,7 @@ pub fn node_name(registration: &NodeRegistration, record: Option<&NodeRecord>) -
     Ok(known.map_or_else(machine::hostname, Ok)?)
 }
 
+/// The one that was given, or else the one that answers.
 pub fn runtime_socket(environment: &Environment, given: Option<RuntimeSocket>) -> Result<RuntimeSocket> {
     match given {
         Some(socket) => Ok(socket),
@@ -53,8 +54,13 @@ pub fn runtime_socket(environment: &Environment, given: Option<RuntimeSocket>) -
     }
 }
 
+/// The same on a host that may be a node already, whose agent's runtime comes before any other that answers.
+pub fn node_socket(environment: &Environment, given: Option<RuntimeSocket>) -> Result<RuntimeSocket> {
+    runtime_socket(environment, given.or_else(|| socket_in_use(environment)))
+}
+
 /// The runtime that the node's agent was told to use.
-pub fn socket_in_use(environment: &Environment) -> Option<RuntimeSocket> {
+fn socket_in_use(environment: &Environment) -> Option<RuntimeSocket> {
     let bytes = environment.files.read(paths::KUBELET_CONFIG).ok()??;
     yaml::from_bytes::<Value>(&bytes).ok()?["containerRuntimeEndpoint"].as_str()?.parse().ok()
 }

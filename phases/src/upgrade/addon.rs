@@ -9,7 +9,7 @@ use nodectl_cluster::stored;
 use nodectl_cluster::upgrade::{Installed, Inventory, some_of};
 use serde_json::json;
 
-use super::{Found, Upgrade, survey};
+use super::{Found, NAMES_SHOWN, Upgrade, survey};
 use crate::local;
 use crate::runner::Step;
 
@@ -54,7 +54,7 @@ async fn if_due(
     }
     let behind = control_planes_behind(upgrade, &inventory, step).await?;
     if !behind.is_empty() {
-        step.note(format!("leaving {name} to the last control plane; still to go: {}", some_of(&behind, 7)));
+        step.note(format!("leaving {name} to the last control plane; still to go: {}", some_of(&behind, NAMES_SHOWN)));
     }
     Ok(behind.is_empty().then_some(inventory))
 }

@@ -40,7 +40,6 @@ async fn snapshot(found: &Found, backup: &Backup, step: &Step) -> Result<()> {
         config::Etcd::External(external) => Etcd::external(&setup.environment.files, external)?,
     };
     let draft = backup.add("etcd.db")?;
-    let progress = |bytes: u64| step.waiting(format!("taking a snapshot of etcd: {} MiB so far", bytes >> 20));
-    etcd.snapshot(draft.file(), progress).await?;
+    etcd.snapshot(draft.file(), step).await?;
     draft.commit(PRIVATE)
 }

@@ -44,14 +44,13 @@ pub async fn check(checks: &mut Checks<'_>, found: &Found, replacements: &[Repla
     room(checks, Path::new(paths::BACKUPS_DIR), &data.join("member/snap"), "a snapshot")?;
     let Some(replacement) = replacements.iter().find(|it| it.component == Component::Etcd) else { return Ok(()) };
     same_data(&written, &replacement.new).unwrap_or_else(|fault| checks.refuse("EtcdData", fault));
-    let (_, members) = reach(found, checks.step()).await?;
+    let (etcd, members) = reach(found, checks.step()).await?;
     if members.len() == 1 {
         room(checks, &data, &data.join("member"), "a copy")?;
     }
     // Restarting a member while another is away can cost the quorum.
-    let (files, pki_dir) = (&found.setup.environment.files, &found.setup.plan.cluster.certificates_dir);
     let voters: Vec<_> = members.into_iter().filter(|member| !member.is_learner).collect();
-    let ask = voters.iter().map(async |member| Etcd::connect(files, pki_dir, &member.client_urls)?.members().await);
+    let ask = voters.iter().map(async |member| etcd.at(&member.client_urls)?.members().await);
     for (member, answer) in voters.iter().zip(join_all(ask).await) {
         if let Err(error) = answer {
             let fault = Fault::new(format!("the etcd member {} does not answer: {error:#}", member.name));

@@ -40,6 +40,9 @@ use crate::runner::{Phase, Selection, Step, Workflow};
 use crate::setup::stored::Stored;
 use crate::setup::{Choices, Setup, read_patches, surroundings};
 
+/// How many nodes a message lists.
+const NAMES_SHOWN: usize = 7;
+
 /// `upgrade apply`, which leads the cluster to a version.
 pub struct Apply(Upgrade);
 

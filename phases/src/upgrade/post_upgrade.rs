@@ -7,11 +7,9 @@ use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::upgrade::{Installed, some_of};
 use serde_json::json;
 
-use super::{Found, Upgrade, addon};
+use super::{Found, NAMES_SHOWN, Upgrade, addon};
 use crate::runner::Step;
 use crate::setup::agent;
-
-const NAMES_SHOWN: usize = 7;
 
 pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let found @ Found { api, setup, target, .. } = upgrade.cluster(step).await?;

@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::upgrade::{Installed, Undo};
+use nodectl_host::control_plane::{ControlPlane, is_running};
 use nodectl_host::health::{self, Prober};
-use nodectl_host::runtime::cri::{Container, ContainerState};
+use nodectl_host::runtime::cri::Container;
 use nodectl_host::runtime::{Runtime, labels};
 use tokio::net::TcpStream;
 use tokio::time::sleep;
@@ -26,8 +27,7 @@ const LAST_REQUESTS: Duration = Duration::from_secs(5);
 pub struct StaticPod<'a> {
     upgrade: &'a Upgrade,
     component: Component,
-    name: String,
-    runtime: Runtime,
+    plane: ControlPlane,
 }
 
 /// Why a pod was not seen healthy.
@@ -55,7 +55,7 @@ impl Unproven {
 impl<'a> StaticPod<'a> {
     pub fn new(upgrade: &'a Upgrade, component: Component) -> Result<Self> {
         let runtime = Runtime::connect(&upgrade.local.socket.to_string())?;
-        Ok(Self { upgrade, component, name: format!("{component}-{}", upgrade.local.name), runtime })
+        Ok(Self { upgrade, component, plane: ControlPlane { runtime, node: upgrade.local.name.clone() } })
     }
 
     /// That of the pod which ran last.
@@ -68,7 +68,8 @@ impl<'a> StaticPod<'a> {
         self.upgrade.environment.files.remove(self.component.manifest_path())?;
         step.waiting(format!("waiting for {} to stop", self.component));
         let look = async || {
-            let is_gone = self.containers().await.is_ok_and(|containers| containers.iter().all(has_exited));
+            // One that was only created may never be started, once its pod is on the way out.
+            let is_gone = self.containers().await.is_ok_and(|containers| !containers.iter().any(is_running));
             Ok(if is_gone { Look::Done(()) } else { Look::NotYet(String::new()) })
         };
         let limit = self.upgrade.settings.timeouts.upgrade_manifests;
@@ -106,9 +107,9 @@ impl<'a> StaticPod<'a> {
         }
     }
 
-    /// Waits until the manifest's pod alone runs, and is healthy. It fails as soon as a restart of it `since` has exited.
+    /// Waits until the manifest's pod alone runs, and is healthy. It fails once a restart of it `since` has exited.
     ///
-    /// Each manifest makes a pod of its own uid. That of the `forerunner` answers probes for as long as it takes to stop.
+    /// Each manifest makes a pod of its own uid. That of the `forerunner` answers probes until it has stopped.
     pub async fn prove(
         &self,
         manifest: &Manifest,
@@ -155,7 +156,7 @@ impl<'a> StaticPod<'a> {
         }
         sleep(LAST_REQUESTS).await;
         for container in self.containers().await?.iter().filter(|container| pod_uid(container) == uid) {
-            self.runtime.stop_container(&container.id, Duration::ZERO).await?;
+            self.plane.runtime.stop_container(&container.id, Duration::ZERO).await?;
         }
         Ok(())
     }
@@ -167,14 +168,14 @@ impl<'a> StaticPod<'a> {
             Err(error) => return Ok(Some(error.to_string())),
         };
         let (own, others): (Vec<_>, Vec<_>) = containers.iter().partition(|container| pod_uid(container) != forerunner);
-        let Some(newest) = own.last().filter(|_| others.into_iter().all(has_exited)) else {
+        let Some(newest) = own.last().filter(|_| !others.into_iter().any(is_running)) else {
             return Ok(Some("the pod before it has not given way".into()));
         };
-        if newest.state() == ContainerState::ContainerRunning {
+        if is_running(newest) {
             return Ok(None);
         }
         let is_recent = i128::from(newest.created_at) > since.as_nanosecond();
-        match health::exit_of(&self.runtime, newest).await {
+        match health::exit_of(&self.plane.runtime, newest).await {
             Some(exit) if is_recent && exit.tries > 1 => {
                 let message = format!("{} keeps exiting (code {}, {} tries)", self.component, exit.code, exit.tries);
                 Err(Fault::new(message).evidence(exit.last_words))
@@ -184,12 +185,12 @@ impl<'a> StaticPod<'a> {
     }
 
     async fn containers(&self) -> Result<Vec<Container>> {
-        Ok(health::containers_of(&self.runtime, &self.name, self.component.name()).await?)
+        Ok(self.plane.containers(self.component).await?)
     }
 
     async fn last_words(&self) -> Option<Vec<String>> {
         let newest = self.containers().await.ok()?.pop()?;
-        Some(health::last_words(&self.runtime.container_status(&newest.id).await.ok()?))
+        Some(health::last_words(&self.plane.runtime.container_status(&newest.id).await.ok()?))
     }
 
     async fn blame_agent(&self, message: String) -> Fault {
@@ -199,9 +200,4 @@ impl<'a> StaticPod<'a> {
 
 fn pod_uid(container: &Container) -> Option<&str> {
     container.labels.get(labels::POD_UID).map(String::as_str)
-}
-
-/// One that was only created may never be started, once its pod is on the way out.
-fn has_exited(container: &Container) -> bool {
-    container.state() != ContainerState::ContainerRunning
 }

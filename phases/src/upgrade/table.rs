@@ -51,11 +51,12 @@ impl Phases for Node {}
 pub const APPLY: &[Phase<Apply>] = &[
     Apply::RESUME,
     Apply::PREFLIGHT.flags(
-        "allow-experimental-upgrades allow-release-candidate-upgrades bundle etcd-upgrade force ignore-preflight-errors \
-         kubeconfig patches yes",
+        "allow-experimental-upgrades allow-release-candidate-upgrades bundle etcd-upgrade force \
+         ignore-preflight-errors kubeconfig patches yes",
     ),
     Apply::CONTROL_PLANE,
-    Phase::group("upload-config", "Store the configuration in the cluster", Apply::UPLOAD_CONFIG).flags("bundle kubeconfig"),
+    Phase::group("upload-config", "Store the configuration in the cluster", Apply::UPLOAD_CONFIG)
+        .flags("bundle kubeconfig"),
     Apply::KUBELET_CONFIG,
     Apply::BOOTSTRAP_TOKEN,
     Apply::ADDON,

@@ -41,10 +41,10 @@ require() {
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}" >/dev/null
 }
 
-# Prints the path of the program.
+# Prints the path of the program. With the examples, the crates get the features of the tests, and so are built once.
 build_nodectl() {
-  (cd "$bin/../../.." && cargo build --locked --workspace --message-format=json-render-diagnostics) |
-    jq -r '.executable // empty'
+  (cd "$bin/../../.." && cargo build --locked --workspace --bins --examples --message-format=json-render-diagnostics) |
+    jq -r 'select(.target.name == "nodectl").executable // empty'
 }
 
 debian_mirror() {

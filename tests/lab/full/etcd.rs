@@ -62,9 +62,14 @@ fn the_only_control_plane_is_restored_on_a_fresh_host() {
     // Over a cluster that runs, it asks first, and keeps what was there.
     cluster.kubectl("create configmap too-late");
     fresh.run(&restore).refusal(&["not confirmed"]);
-    cluster.kubectl("get configmap too-late");
+    let version = |object| cluster.get(object)["metadata"]["resourceVersion"].as_str().unwrap().parse::<u64>().unwrap();
+    let seen = version("configmap/too-late");
     fresh.sh(&format!("{restore} --yes; ls /var/lib/etcd/member.2*/snap/db"));
     assert_eq!(cluster.get("configmap/too-late"), Value::Null);
+    // The worker's watches have got as far as the first restore took them.
+    cluster.kubectl("create configmap afterwards");
+    assert!(version("configmap/afterwards") > seen + 1_000_000);
+    assert_eq!(cluster.namespace("newer").output(&Pod::new("p", "echo newer").on("w1")), "newer");
 }
 
 #[test]

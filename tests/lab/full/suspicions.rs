@@ -1,6 +1,7 @@
 //! What may be a fault is told at once, waited out, and told again if the command fails. What is slow is shown.
 
 use crate::harness::{Cluster, Host, INIT, Lab, Trait};
+use crate::images::{ON_LOOPBACK, start_registry};
 
 const ENDPOINT: &str = "controlPlaneEndpoint: 172.30.0.1:6443";
 
@@ -79,8 +80,7 @@ fn a_slow_pull_and_a_slow_start_are_progress() {
     let lab = Lab::new();
     let host = lab.host("cp1", 1, &[]);
     let image = "localhost:5000/slow:1";
-    host.write("/root/registry.yaml", "{version: 0.1, storage: {inmemory: {}}, http: {addr: 'localhost:5000'}}");
-    host.sh("setsid docker-registry serve /root/registry.yaml >/var/log/registry.log 2>&1 </dev/null &");
+    start_registry(&host, ON_LOOPBACK);
     host.until(&format!("ctr -n k8s.io images push --plain-http {image} docker.io/library/busybox:lab"));
     let patch = format!("spec: {{initContainers: [{{name: slow, image: '{image}', command: [sleep, '25']}}]}}");
     host.write("/root/patches/kube-scheduler.yaml", &patch);

@@ -71,7 +71,6 @@ impl Host {
     }
 
     /// Where this machine sees the host's `/var/lib`.
-    #[allow(dead_code, reason = "for the benchmark")]
     pub fn disk(&self) -> PathBuf {
         Outcome::of(lab::command(self.driver, &self.lab).args(["disk", &self.name]), "").success().into()
     }
@@ -129,7 +128,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn of(command: &mut Command, input: &str) -> Self {
+    pub fn of(command: &mut Command, input: &str) -> Self {
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = piped.spawn().expect("the lab's script starts");
         if let Some(mut stdin) = child.stdin.take() {

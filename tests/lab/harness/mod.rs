@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub use cluster::{Cluster, shared};
 pub use for_kubeadm::{FOR_KUBEADM, LENIENT, with_other_network};
-pub use host::{Host, INIT, KUBECTL};
+pub use host::{Host, INIT, KUBECTL, Outcome};
 pub use lab::{Lab, Trait, script};
 pub use namespace::Namespace;
 pub use pod::Pod;

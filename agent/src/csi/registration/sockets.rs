@@ -7,10 +7,11 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
-use futures::{FutureExt, StreamExt};
-use inotify::{EventStream, Inotify, WatchMask};
+use inotify::WatchMask;
 use nodectl_cluster::paths::{PLUGINS_DIR, PLUGINS_REGISTRY_DIR};
 use nodectl_host::{durable, mounts};
+
+use crate::file_watch::DirectoryWatch;
 
 /// Each with the levels of subdirectories that are searched. In the older one, drivers also keep volumes.
 const DIRECTORIES: [(&str, usize); 2] = [(PLUGINS_REGISTRY_DIR, 3), (PLUGINS_DIR, 1)];
@@ -32,12 +33,11 @@ impl Socket {
     }
 }
 
-pub struct Sockets(EventStream<Vec<u8>>);
+pub struct Sockets(DirectoryWatch);
 
 impl Sockets {
     pub fn watch() -> Result<Self> {
-        let events = Inotify::init().and_then(|inotify| inotify.into_event_stream(vec![0; 1024]));
-        events.map(Self).context("cannot watch for CSI drivers")
+        DirectoryWatch::new().map(Self).context("cannot watch for CSI drivers")
     }
 
     pub fn scan(&self) -> Result<BTreeSet<Socket>> {
@@ -51,14 +51,14 @@ impl Sockets {
 
     /// Returns when it is time to scan again.
     pub async fn changed(&mut self) {
-        self.0.next().await;
-        while let Some(Some(Ok(_))) = self.0.next().now_or_never() {}
+        self.0.changed().await;
+        self.0.catch_up();
     }
 
     /// The watch comes before the reading, so that nothing falls between the two.
     fn search(&self, directory: &Path, depth: usize, found: &mut BTreeSet<Socket>) -> io::Result<()> {
         let comings_and_goings = WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE | WatchMask::MOVE_SELF;
-        self.0.watches().add(directory, comings_and_goings)?;
+        self.0.add(directory, comings_and_goings)?;
         for entry in fs::read_dir(directory)? {
             match self.examine(&entry?, depth, found) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}

@@ -10,8 +10,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
-use futures::{FutureExt, StreamExt};
-use inotify::{EventStream, Inotify, WatchMask};
+use inotify::WatchMask;
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::names::NodeName;
 use nodectl_host::durable;
@@ -19,6 +18,7 @@ use tokio::time::{Instant, timeout_at};
 use tracing::warn;
 
 use super::Pod;
+use crate::file_watch::DirectoryWatch;
 
 /// An editor's steps come in a burst.
 const SETTLE: Duration = Duration::from_millis(20);
@@ -51,7 +51,7 @@ pub struct Directory {
     /// A directory, or a single manifest.
     path: Option<PathBuf>,
     node: NodeName,
-    events: EventStream<Vec<u8>>,
+    events: DirectoryWatch,
     /// inotify does not see through links, so the files are also read at this interval.
     interval: Duration,
     next_scan: Instant,
@@ -68,11 +68,10 @@ impl Directory {
         if let Some(path) = settings.static_pod_path.as_ref().filter(|path| !path.exists()) {
             durable::make_directory(path, 0o755)?;
         }
-        let events = Inotify::init().and_then(|inotify| inotify.into_event_stream(vec![0; 1024]));
         Ok(Self {
             path: settings.static_pod_path.clone(),
             node: node.clone(),
-            events: events.context("cannot watch the static pods")?,
+            events: DirectoryWatch::new().context("cannot watch the static pods")?,
             interval: settings.file_check_frequency,
             next_scan: Instant::now(),
             is_first_scan: true,
@@ -84,10 +83,10 @@ impl Directory {
 
     /// Returns when it is time to scan again.
     pub async fn changed(&mut self) {
-        if timeout_at(self.next_scan, self.events.next()).await.is_ok() {
+        if timeout_at(self.next_scan, self.events.changed()).await.is_ok() {
             self.next_scan = Instant::now() + SETTLE;
             tokio::time::sleep_until(self.next_scan).await;
-            while let Some(Some(Ok(_))) = self.events.next().now_or_never() {}
+            self.events.catch_up();
         }
     }
 
@@ -171,7 +170,7 @@ impl Directory {
     /// Also renews the watch, in case the directory was replaced.
     fn files(&mut self, path: &Path) -> io::Result<Vec<PathBuf>> {
         let changes = WatchMask::CLOSE_WRITE | WatchMask::CREATE | WatchMask::MOVE | WatchMask::DELETE;
-        match self.events.watches().add(path, changes | WatchMask::MOVE_SELF | WatchMask::DELETE_SELF) {
+        match self.events.add(path, changes | WatchMask::MOVE_SELF | WatchMask::DELETE_SELF) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             added => added?,
         };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result};
 use nodectl_cluster::bundle::Reference;
-use nodectl_host::runtime::ctr::{self, Ctr};
+use nodectl_host::runtime::ctr::Ctr;
 use tokio::time::timeout;
 
 use crate::Agent;
@@ -21,15 +21,11 @@ pub fn of_pods(agent: &Agent) -> HashSet<String> {
 /// The sandbox image, and those from a bundle, which no registry could bring back. After an error, nothing may go.
 pub async fn irreplaceable(agent: &Agent) -> Result<HashSet<String>> {
     let ask = async {
-        let mut names = Vec::from_iter(agent.runtime.settings().await?.sandbox_image);
-        if agent.runtime_name == "containerd" {
-            if names.is_empty() {
-                names.extend(ctr::configured_sandbox_image().await);
-            }
-            // Without ctr, no bundle can have been loaded.
-            if let Ok(ctr) = Ctr::find(&agent.settings.runtime_endpoint.parse()?) {
-                names.extend(ctr.pinned().await?);
-            }
+        let is_containerd = agent.runtime_name == "containerd";
+        let mut names = Vec::from_iter(agent.runtime.settings().await?.find_sandbox_image(is_containerd).await);
+        // Without ctr, no bundle can have been loaded.
+        if is_containerd && let Ok(ctr) = Ctr::find(&agent.settings.runtime_endpoint.parse()?) {
+            names.extend(ctr.pinned().await?);
         }
         anyhow::Ok(names)
     };

@@ -1,12 +1,13 @@
 //! What a claim is bound to. It is recorded in the pod's directory, so that a pod which has its volume keeps it over a
 //! restart of the agent, whatever has since become of the claim or of the node's labels.
 
+use std::fmt;
 use std::path::PathBuf;
-use std::{fmt, fs, io};
 
 use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::{HostPathVolumeSource, LocalVolumeSource, PersistentVolume, PersistentVolumeSpec};
 use nodectl_host::durable;
+use nodectl_host::files::Files;
 use nodectl_host::mounts::Options;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,7 @@ pub struct Binding {
     pub group: Option<i64>,
 }
 
+/// The tags are stored. Each is in its first format, and another format gets another tag.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Storage {
     HostPath(HostPathVolumeSource),
@@ -32,7 +34,6 @@ pub enum Storage {
         path: PathBuf,
         mount_options: Vec<String>,
     },
-    /// In its first format.
     #[serde(rename = "Csi1")]
     Csi(Box<csi::Volume>),
 }
@@ -149,11 +150,8 @@ impl Binding {
 
     pub fn recorded(pod: &Pod, claim: &Claim) -> Result<Option<Self>> {
         let file = record_file(pod, claim);
-        let read = || match fs::read(&file) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow::Ok(None),
-            content => Ok(Some(serde_json::from_slice(&content?)?)),
-        };
-        read().with_context(|| format!("cannot read {}", file.display()))
+        let Some(json) = Files::default().read(&file)? else { return Ok(None) };
+        serde_json::from_slice(&json).map(Some).with_context(|| format!("cannot read {}", file.display()))
     }
 
     pub fn record(&self, pod: &Pod, claim: &Claim) -> Result<()> {
@@ -177,10 +175,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stored_binding_to_a_csi_volume_opens_whole() {
-        let stored = include_str!("../../../../testdata/stored/csi-claim-format-1.json");
-        let binding: Binding = serde_json::from_str(stored).unwrap();
-        assert_eq!(binding.csi_volume().unwrap().name, "disk");
-        assert_eq!(serde_json::to_value(binding).unwrap(), serde_json::from_str::<Value>(stored).unwrap());
+    fn each_stored_binding_opens_whole() {
+        for (stored, is_csi) in [
+            (include_str!("../../../../testdata/stored/csi-claim-format-1.json"), true),
+            (include_str!("../../../../testdata/stored/local-claim-format-1.json"), false),
+            (include_str!("../../../../testdata/stored/host-path-claim-format-1.json"), false),
+        ] {
+            let binding: Binding = serde_json::from_str(stored).unwrap();
+            assert_eq!(binding.csi_volume().is_some(), is_csi);
+            assert_eq!(serde_json::to_value(binding).unwrap(), serde_json::from_str::<Value>(stored).unwrap());
+        }
     }
 }

@@ -56,7 +56,8 @@ fn is_in_use(pod: &Pod, target: &Path) -> Result<bool> {
 fn warn_of_other_group(agent: &Agent, pod: &Pod, name: &str, present: u32, wanted: u32) {
     if present != wanted {
         let message = format!(
-            "The requested fsGroup is {wanted}, but the volume {name} has GID {present}. The volume may not be shareable."
+            "The requested fsGroup is {wanted}, but the volume {name} has GID {present}. The volume may not be \
+             shareable."
         );
         agent.events.warning(pod.reference(), "AlreadyMountedVolume", message);
     }

@@ -60,7 +60,8 @@ mod tests {
     fn an_ephemeral_claim_must_be_bound_alive_and_the_pods_own() {
         let pod = Pod::example(json!({"volumes": [{"name": "v", "ephemeral": {}}]}));
         let claim = Claim::of(&pod, &pod.spec.volumes.as_ref().unwrap()[0]).unwrap();
-        let owned = |uid| json!({"ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "web", "uid": uid, "controller": true}]});
+        let owner = |uid| json!({"apiVersion": "v1", "kind": "Pod", "name": "web", "uid": uid, "controller": true});
+        let owned = |uid| json!({"ownerReferences": [owner(uid)]});
         let cases = [
             (owned("u1"), "Bound", Ok("disk")),
             (owned("u1"), "Pending", Err("PVC is not bound")),

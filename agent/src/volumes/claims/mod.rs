@@ -15,7 +15,7 @@ use crate::pods::Pod;
 use crate::{Agent, csi};
 
 pub struct Claim {
-    name: String,
+    pub name: String,
     /// The pod's volume that names it.
     volume: String,
     is_read_only: bool,

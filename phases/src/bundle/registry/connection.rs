@@ -7,22 +7,24 @@ use anyhow::Result;
 use nodectl_cluster::bundle::{DOCKER_HUB, Reference, oci};
 use nodectl_cluster::fault::Fault;
 use nodectl_host::files::Files;
-use reqwest::header::{ACCEPT, WWW_AUTHENTICATE};
+use reqwest::header::{ACCEPT, HeaderMap, RETRY_AFTER, WWW_AUTHENTICATE};
 use reqwest::{Certificate, Client, RequestBuilder, Response, StatusCode, Url};
 use serde_json::Value;
 
 use super::Access;
 use super::challenge::Challenge;
 use super::logins::{Login, Logins};
+use crate::clients::download::cause;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(15);
 /// A transfer may take as long as it keeps moving.
 const SILENCE_LIMIT: Duration = Duration::from_secs(60);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 
 pub enum Failure {
-    /// Worth another try.
-    Passing(Fault),
+    /// Worth another try, after at least this long.
+    Passing(Fault, Duration),
     Lasting(Fault),
 }
 
@@ -35,7 +37,7 @@ impl From<Fault> for Failure {
 impl Failure {
     pub fn broken(name: &Reference, error: reqwest::Error) -> Self {
         let fault = Fault::new(format!("the transfer of {name} broke off")).evidence(vec![cause(error)]);
-        Self::Passing(fault.help("check the network and any proxy, and run the same command again"))
+        Self::Passing(fault.help("check the network and any proxy, and run the same command again"), Duration::ZERO)
     }
 }
 
@@ -156,6 +158,7 @@ impl Connection {
         if status.is_success() {
             return Ok(response);
         }
+        let pause = asked_pause(response.headers());
         let said = answer(response).await["errors"][0]["message"].as_str().map(|text| text.escape_debug().to_string());
         let evidence = vec![said.map_or_else(|| status.to_string(), |said| format!("{status}: {said}"))];
         let failed = Fault::new(format!("the registry does not hand out {name}"));
@@ -163,7 +166,7 @@ impl Connection {
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => self.denied(name).await.evidence(evidence).into(),
             StatusCode::NOT_FOUND => failed.evidence(evidence).help("check the image's name and tag").into(),
             _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                Failure::Passing(failed.evidence(evidence).help("run the same command again later"))
+                Failure::Passing(failed.evidence(evidence).help("run the same command again later"), pause)
             }
             _ => failed.evidence(evidence).into(),
         })
@@ -209,9 +212,10 @@ fn is_at(url: &Url, host: &str) -> bool {
     Url::parse(&format!("{}://{host}", url.scheme())).is_ok_and(|other| other.origin() == url.origin())
 }
 
-/// Without the URL, whose query may hold a signature.
-fn cause(error: reqwest::Error) -> String {
-    anyhow::Error::new(error.without_url()).root_cause().to_string()
+/// The pause that `Retry-After` asks for, in seconds. One too long to sit out counts as none.
+fn asked_pause(headers: &HeaderMap) -> Duration {
+    let seconds = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+    seconds.map(Duration::from_secs).filter(|pause| *pause <= LONGEST_PAUSE).unwrap_or_default()
 }
 
 /// A short answer in JSON, or null.
@@ -223,4 +227,17 @@ async fn answer(mut response: Response) -> Value {
         bytes.extend(chunk);
     }
     serde_json::from_slice(&bytes).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_registry_gets_the_pause_that_it_asks_for_within_reason() {
+        for (value, seconds) in [("20", 20), ("60", 60), ("21600", 0), ("-1", 0), ("soon", 0)] {
+            let headers = HeaderMap::from_iter([(RETRY_AFTER, value.parse().unwrap())]);
+            assert_eq!(asked_pause(&headers).as_secs(), seconds, "{value}");
+        }
+    }
 }

@@ -13,6 +13,7 @@ use nodectl_cluster::bundle::oci::{self, Descriptor, Index, Manifest, Platform};
 use nodectl_cluster::bundle::{Architecture, Digest, Reference};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_host::files::Files;
+use tokio::time::sleep;
 
 use self::connection::{Connection, Failure};
 use super::meter::{self, Meter};
@@ -169,8 +170,10 @@ async fn persevere<T>(mut attempt: impl AsyncFnMut() -> Result<T, Failure>) -> R
     loop {
         match attempt().await {
             Ok(done) => return Ok(done),
-            Err(Failure::Passing(_)) if tries < TRIES => tokio::time::sleep(Duration::from_secs(tries.into())).await,
-            Err(Failure::Passing(fault) | Failure::Lasting(fault)) => return Err(fault),
+            Err(Failure::Passing(_, pause)) if tries < TRIES => {
+                sleep(pause.max(Duration::from_secs(tries.into()))).await
+            }
+            Err(Failure::Passing(fault, _) | Failure::Lasting(fault)) => return Err(fault),
         }
         tries += 1;
     }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::site::{IDLE, MANIFESTS, always, container_id, counted, furnished, restarts, unharmed_by};
+use super::site::{IDLE, MANIFESTS, always, counted, furnished, restarts, unharmed_by};
 use super::tripwire::{COMMAND, STEPS, start_and_kill};
 use crate::harness::is_ready;
+use crate::pods::container_id;
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]

@@ -2,8 +2,9 @@
 
 use super::audit::{audit, uid};
 use super::inventory::Inventory;
-use super::site::{IDLE, always, container_id, counted, furnished, unharmed_by};
+use super::site::{IDLE, always, counted, furnished, unharmed_by};
 use crate::harness::eventually;
+use crate::pods::container_id;
 
 const NOBODY: &str = "00000000-0000-0000-0000-000000000000";
 /// As containerd leaves one when the start of a sandbox is cancelled at the wrong moment.

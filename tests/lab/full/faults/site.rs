@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::audit::{audit, statuses};
 use super::inventory::Inventory;
 use crate::harness::{Cluster, Host, Lab, Namespace, Pod, Trait, eventually, is_ready};
+use crate::pods::{container_id, main_container};
 
 pub const MANIFESTS: &str = "/etc/kubernetes/manifests";
 /// Ends at once when it is asked to.
@@ -65,12 +66,7 @@ pub fn always(pod: Pod) -> Pod {
 }
 
 pub fn restarts(pod: &Value) -> &Value {
-    &pod["status"]["containerStatuses"][0]["restartCount"]
-}
-
-pub fn container_id(pod: &Value) -> &str {
-    let id = pod["status"]["containerStatuses"][0]["containerID"].as_str().expect("the container has an id");
-    id.trim_start_matches("containerd://")
+    &main_container(pod)["restartCount"]
 }
 
 impl Site {

@@ -11,7 +11,7 @@ use rustix::io::Errno;
 use tokio_util::task::AbortOnDropHandle;
 
 pub struct Netlink {
-    pub(super) handle: rtnetlink::Handle,
+    pub(crate) handle: rtnetlink::Handle,
     _connection: AbortOnDropHandle<()>,
 }
 
@@ -46,18 +46,18 @@ impl Netlink {
         Ok(uplinks)
     }
 
-    pub(super) async fn addresses(&self) -> Result<Vec<AddressMessage>> {
+    pub(crate) async fn addresses(&self) -> Result<Vec<AddressMessage>> {
         self.handle.address().get().execute().try_collect().await.context("cannot list this host's addresses")
     }
 
-    pub(super) async fn link(&self, name: &str) -> Result<Option<LinkMessage>> {
+    pub(crate) async fn link(&self, name: &str) -> Result<Option<LinkMessage>> {
         match self.handle.link().get().match_name(name).execute().try_next().await {
             Err(rtnetlink::Error::NetlinkError(error)) if error.raw_code() == -Errno::NODEV.raw_os_error() => Ok(None),
             found => found.with_context(|| format!("cannot examine the device {name}")),
         }
     }
 
-    pub(super) async fn remove_link(&self, name: &str) -> Result<()> {
+    pub(crate) async fn remove_link(&self, name: &str) -> Result<()> {
         let Some(link) = self.link(name).await? else {
             return Ok(());
         };
@@ -67,7 +67,7 @@ impl Netlink {
 }
 
 /// On a point-to-point link, `Address` is the far end's and `Local` ours. Elsewhere IPv6 has only `Address`.
-pub(super) fn address_of(message: &AddressMessage) -> Option<IpNet> {
+pub(crate) fn address_of(message: &AddressMessage) -> Option<IpNet> {
     let mut ours = None;
     for attribute in &message.attributes {
         match attribute {

@@ -1,5 +1,7 @@
-//! The cgroups above containers, in version 1 and 2. Under the systemd driver each is a slice, which systemd must set up
-//! itself: it would undo at its next reload whatever was written behind its back.
+//! The cgroups above containers, in version 1 and 2. Under the systemd driver each is a slice, which systemd must set
+//! up itself: it would undo at its next reload whatever was written behind its back.
+
+mod usage;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -7,6 +9,7 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use nodectl_cluster::kubelet::CgroupDriver;
 
+pub use self::usage::{Hierarchy, Memory, Usage};
 use crate::files::names_in;
 use crate::{mounts, programs};
 
@@ -103,17 +106,16 @@ impl Cgroup {
 
     /// The memory that a container in it could not give back, if the container is there.
     pub fn working_set_of(&self, container_id: &str) -> Option<i64> {
-        let own = self.directory("memory");
-        working_set(&own.join(names_in(&own).ok()?.into_iter().find(|name| name.contains(container_id))?))
+        working_set(&Hierarchy::of_this_machine().of_container(Path::new(&self.path()), container_id)?)
     }
 
     /// The same for all that is in it, which may include volumes in memory.
     pub fn working_set(&self) -> Option<i64> {
-        working_set(&self.directory("memory"))
+        working_set(Path::new(&self.path()))
     }
 
     fn directory(&self, controller: &str) -> PathBuf {
-        format!("{ROOT}/{}{}", if is_version_2() { "" } else { controller }, self.path()).into()
+        Hierarchy::of_this_machine().directory(controller, Path::new(&self.path()))
     }
 
     fn set_in_version_1(&self, limits: &Limits) -> Result<()> {
@@ -158,14 +160,8 @@ impl Cgroup {
     }
 }
 
-fn working_set(directory: &Path) -> Option<i64> {
-    let (total, idle) = match is_version_2() {
-        true => ("memory.current", "inactive_file "),
-        false => ("memory.usage_in_bytes", "total_inactive_file "),
-    };
-    let read = |name| fs::read_to_string(directory.join(name)).ok();
-    let idle: i64 = read("memory.stat")?.lines().find_map(|line| line.strip_prefix(idle)?.parse().ok())?;
-    Some(read(total)?.trim().parse::<i64>().ok()? - idle)
+fn working_set(cgroup: &Path) -> Option<i64> {
+    Hierarchy::of_this_machine().usage(cgroup).memory?.working_set.try_into().ok()
 }
 
 /// To systemd, a dash in a slice's name leads one level down.

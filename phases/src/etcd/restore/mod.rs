@@ -3,6 +3,8 @@
 //! Nothing that runs is touched until the restored data lies ready beside the old. A run that stops later is mended by
 //! running it again.
 
+mod preflight;
+
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,39 +12,28 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::kubelet::flags_file;
 use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
-use nodectl_cluster::pki::Certificate;
-use nodectl_cluster::record::{NodeAgent, PodNetwork};
-use nodectl_host::addresses;
+use nodectl_cluster::record::NodeAgent;
 use nodectl_host::backup::Backup;
 use nodectl_host::control_plane::{ControlPlane, manifest};
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::etcd_data::Staging;
-use nodectl_host::pki::{Installed, read_kubeconfig, trusted_by};
+use nodectl_host::pki::Installed;
 use nodectl_host::runtime::Runtime;
 use nodectl_host::services::{self, KubeletState};
-use tokio::net::TcpStream;
-use tokio::time::timeout;
 
 use super::archive::{self, Contents};
-use crate::bundle::Bundle;
 use crate::environment::Environment;
 use crate::local::Local;
-use crate::preflight::runtime::{self, Working};
-use crate::preflight::{BRIEFLY, Checks, confirm, machine};
 use crate::request::{Options, Request};
 use crate::runner::Step;
 use crate::setup::agent;
 use crate::setup::watch::Watch;
 
-/// Nodes and controllers have seen revisions later than the snapshot's, and would wait for etcd to get there again.
-const REVISION_JUMP: u64 = 1_000_000_000;
-
-const OTHERS_RUN: &str = "to mend only this node, take it out with `nodectl etcd remove-member` there, and join it \
-                          again; to take the whole cluster back, take a snapshot there and then `nodectl reset` it";
+/// For a clock that is far behind.
+const BLIND_JUMP: i64 = 1_000_000_000;
 
 struct Restore<'a> {
     environment: Environment,
@@ -99,78 +90,6 @@ impl<'a> Restore<'a> {
         Ok(Self { local: Local::examine(&afterwards)?, environment, path, contents, manifests, etcd, data, step })
     }
 
-    async fn check(&self, request: &Request) -> Result<Working> {
-        let (registration, socket) = (&request.configuration.init.node_registration, &self.local.socket);
-        let mut checks = Checks::new(self.step, &registration.ignore_preflight_errors);
-        self.refuse_other_node(&mut checks).await?;
-        self.find_other_members(&mut checks).await;
-        machine::any_node(&mut checks, self.local.agent()).await?;
-        checks.conclude()?;
-        let working = runtime::check(&mut checks, &self.environment, socket).await?;
-        if let Some(working) = &working {
-            if self.local.record.as_ref().is_some_and(|record| record.pod_network == PodNetwork::Builtin) {
-                working.check_pod_network(&mut checks);
-            }
-            let images: Vec<_> = self.manifests.iter().flat_map(|(_, manifest)| manifest.images()).cloned().collect();
-            match Bundle::requested(&self.environment.files, &request.options)? {
-                Some(bundle) => bundle.provide(&mut checks, working, socket, &images).await?,
-                None => working.provide(&mut checks, &images, registration).await?,
-            }
-        }
-        checks.conclude()?;
-        if self.data.join("member").exists() && !request.options.is_confirmed {
-            let question = format!("Take the whole cluster back to {:.0}?", self.contents.summary.taken);
-            confirm(&self.environment, self.step, &question, "restore", "--yes").await?;
-        }
-        working.context("etcd's restore tool needs the container runtime")
-    }
-
-    /// The certificates name the address and the node, and the other nodes know no other.
-    async fn refuse_other_node(&self, checks: &mut Checks<'_>) -> Result<()> {
-        let (files, node) = (&self.environment.files, &self.contents.summary.node);
-        let addresses = addresses::all_addresses().await?;
-        if let Some(address) =
-            self.local.endpoint.as_ref().and_then(|it| it.advertise_address).filter(|it| !addresses.contains(it))
-        {
-            let fault =
-                Fault::new(format!("the snapshot is of {node} at {address}, and this host has not that address"));
-            checks.refuse("AdvertiseAddress", fault.help("give it the address, or restore on the host that has it"));
-        }
-        let authority = |kubeconfig: &Kubeconfig| {
-            Some(trusted_by(kubeconfig.cluster().ok()?).ok()?.iter().map(Certificate::pin).collect::<Vec<_>>())
-        };
-        let theirs = self.contents.files.get(Path::new(paths::KUBELET_KUBECONFIG));
-        let theirs = theirs.and_then(|(content, _)| authority(&Kubeconfig::parse(content).ok()?)).unwrap_or_default();
-        let here = read_kubeconfig(files, paths::KUBELET_KUBECONFIG).ok().flatten().as_ref().and_then(authority);
-        let what = match self.environment.record()? {
-            _ if here.is_some_and(|here| !here.iter().any(|pin| theirs.contains(pin))) => {
-                "a node of another cluster".into()
-            }
-            Some(record) if record.name != *node => format!("{}, not {node}", record.name),
-            _ => return Ok(()),
-        };
-        checks.refuse("FileAvailable", Fault::new(format!("this host is {what}")).help("run `nodectl reset` first"));
-        Ok(())
-    }
-
-    /// Behind one endpoint, they would be a second cluster with other data.
-    async fn find_other_members(&self, checks: &mut Checks<'_>) {
-        let mut others = self.contents.summary.other_members.clone();
-        if let Ok(Ok(members)) =
-            timeout(BRIEFLY, async { super::client(&self.environment.files)?.known_members().await }).await
-        {
-            let own = self.etcd.flag("initial-advertise-peer-urls").unwrap_or_default();
-            others.extend(members.into_iter().filter(|it| !it.is_at(own)).map(|it| (it.label(), it.client_urls)));
-        }
-        for (name, urls) in others {
-            let Some(address) = urls.first().and_then(|url| url.split('/').nth(2)) else { continue };
-            if matches!(timeout(BRIEFLY, TcpStream::connect(address)).await, Ok(Ok(_))) {
-                let fault = Fault::new(format!("the etcd member {name} still runs, at {address}"));
-                checks.fail("EtcdMembers", fault.help(OTHERS_RUN));
-            }
-        }
-    }
-
     /// The stock kubelet kills a container that is not its own. Its pods keep running meanwhile.
     async fn without_kubelet<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         if services::kubelet_state().await? != KubeletState::Working {
@@ -192,17 +111,18 @@ impl<'a> Restore<'a> {
         let snapshot = staging.path().join("etcd.db");
         read(self.path, File::create(&snapshot).with_context(|| format!("cannot write {}", snapshot.display()))?)?;
         let flag = |name| self.etcd.flag(name).with_context(|| format!("etcd's manifest has no --{name}"));
-        let (name, url) = (flag("name")?, flag("initial-advertise-peer-urls")?);
+        let (name, urls) = (flag("name")?, flag("initial-advertise-peer-urls")?);
+        let alone: Vec<_> = urls.split(',').map(|url| format!("{name}={url}")).collect();
         let command =
             ["etcdutl", "snapshot", "restore", &snapshot.to_string_lossy(), "--mark-compacted"].map(String::from);
         let flags = [
             format!("--data-dir={}", staging.target().display()),
             format!("--name={name}"),
-            format!("--initial-cluster={name}={url}"),
-            format!("--initial-advertise-peer-urls={url}"),
+            format!("--initial-cluster={}", alone.join(",")),
+            format!("--initial-advertise-peer-urls={urls}"),
             // A new id for the cluster, so that no earlier member can take part in it.
             format!("--initial-cluster-token={}", Timestamp::now()),
-            format!("--bump-revision={REVISION_JUMP}"),
+            format!("--bump-revision={}", jump(self.contents.summary.revision, Timestamp::now())),
         ];
         let image = self.etcd.image();
         let evidence = match runtime.run_once(image, [&command[..], &flags].concat(), staging.path()).await {
@@ -297,4 +217,27 @@ fn keep_name(contents: &mut Contents) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Nodes have seen revisions later than the snapshot's, and would wait for etcd to get there again. So the revision
+/// becomes the time in microseconds, which is ahead of all that etcd has written, also after an earlier restore.
+fn jump(revision: i64, now: Timestamp) -> i64 {
+    Some(now.as_microsecond().saturating_sub(revision)).filter(|&jump| jump > 0).unwrap_or(BLIND_JUMP)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_restore_ends_ahead_of_the_one_before() {
+        let restored = |revision, second| revision + jump(revision, Timestamp::from_second(second).unwrap());
+        let (monday, tuesday, now) = (1_000, 900_000, 1_800_000_000);
+        let first = restored(tuesday, now);
+        let second = restored(monday, now + 60);
+        let third = restored(second + 500, now + 120);
+        let revisions = [tuesday, first, second, third, restored(tuesday, now + 180)];
+        assert!(revisions.windows(2).all(|pair| pair[1] - pair[0] > 1_000_000), "{revisions:?}");
+        assert!(restored(third, 0) > third);
+    }
 }

@@ -1,6 +1,7 @@
-//! The Kubernetes API, patiently: a request is repeated while the server is away or still starting.
+//! The Kubernetes API: reading, changing and watching objects. In a dry run, a change is only told.
 
-use std::future::pending;
+mod sending;
+
 use std::pin::pin;
 
 use anyhow::{Context, Result};
@@ -14,22 +15,19 @@ use kube::core::{GroupVersionKind, ObjectList, Request, WatchEvent};
 use kube::{Client, Resource};
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
 use nodectl_cluster::duration::Duration;
-use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::stored::Entry;
 use nodectl_host::api;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::time::sleep;
 
+pub use self::sending::Refusal;
+use self::sending::cause;
 use crate::runner::Step;
-use crate::suspicions;
 use crate::waiting::{Look, until};
 
 const PAGE_LENGTH: u32 = 500;
-/// After this, it is worth asking what is in the way.
-const USUAL_ANSWER: std::time::Duration = std::time::Duration::from_secs(3);
 
 /// A kind of object that is known at compile time.
 pub trait Typed: Resource<DynamicType = ()> + DeserializeOwned + Clone {}
@@ -44,28 +42,11 @@ pub struct Api {
     is_dry_run: bool,
 }
 
-/// A refusal by the server, as against a failure to reach it.
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Refusal {
-    pub code: u16,
-    message: String,
-}
-
-impl Refusal {
-    /// The HTTP status behind an error, if there is one.
-    pub fn code_of(error: &anyhow::Error) -> Option<u16> {
-        error.downcast_ref::<Self>().map(|refusal| refusal.code)
-    }
-}
-
 #[derive(Deserialize)]
 struct Page<T> {
     metadata: ListMeta,
     items: Option<Vec<T>>,
 }
-
-type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
 
 impl Api {
     pub async fn connect(kubeconfig: &Kubeconfig, patience: Duration, is_dry_run: bool) -> Result<Self> {
@@ -214,51 +195,6 @@ impl Api {
         }
         self.is_dry_run
     }
-
-    async fn send<T: DeserializeOwned>(&self, step: &Step, request: impl Fn() -> Built) -> Result<Option<T>> {
-        let Some(client) = &self.client else { return Ok(None) };
-        let attempt = async || {
-            let request = request()?;
-            // A new API server makes its own namespaces a moment after it starts to answer.
-            let needs_namespace = request.method() == http::Method::PATCH;
-            let why = match client.request::<T>(request).await {
-                Ok(answer) => return Ok(Look::Done(Some(answer))),
-                Err(kube::Error::Api(status)) => {
-                    let lacks_namespace = status.details.as_ref().is_some_and(|details| details.kind == "namespaces");
-                    if !(status.code == 429 || status.code >= 500 || needs_namespace && lacks_namespace) {
-                        return Err(Refusal { code: status.code, message: status.message }.into());
-                    }
-                    status.message
-                }
-                Err(error @ (kube::Error::Service(_) | kube::Error::HyperError(_))) => cause(error),
-                Err(error) => return Err(error.into()),
-            };
-            // Waiting mends a certificate only if it is the clock that is wrong.
-            if why.contains("invalid peer certificate") {
-                let skew = suspicions::clock_lead(&self.server).await.and_then(suspicions::skewed);
-                let is_about_dates = why.contains("verification time");
-                step.suspect(
-                    skew.filter(|_| is_about_dates)
-                        .with_context(|| format!("{} is not trusted: {why}", self.server))?,
-                );
-            }
-            step.waiting(format!("waiting for {}: {why}", self.server));
-            Ok(Look::NotYet(why))
-        };
-        let suspect = async {
-            sleep(USUAL_ANSWER).await;
-            suspicions::of_server(&self.server).await.into_iter().for_each(|fault| step.suspect(fault));
-            pending().await
-        };
-        let outcome = tokio::select! {
-            outcome = until(self.patience, attempt) => outcome?,
-            never = suspect => never,
-        };
-        Ok(outcome.map_err(|why| {
-            Fault::new(format!("{} did not answer within {}: {why}", self.server, self.patience))
-                .help("check that the API server runs, and that this address leads to it from here")
-        })?)
-    }
 }
 
 fn of<K: Typed>(namespace: Option<&str>) -> Request {
@@ -270,8 +206,4 @@ fn absent_is_none<T>(result: Result<Option<T>>) -> Result<Option<T>> {
         Err(error) if Refusal::code_of(&error) == Some(404) => Ok(None),
         result => result,
     }
-}
-
-fn cause(error: kube::Error) -> String {
-    anyhow::Error::new(error).root_cause().to_string()
 }

@@ -3,17 +3,40 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::summary::{Cpu, Memory, Swap, Usage, now};
+use super::{ROOT, is_version_2};
 
 /// Version 1 writes "no limit" as a number near the largest.
 const NO_LIMIT: u64 = 1 << 62;
 
-pub struct Cgroups {
-    pub mount: PathBuf,
-    pub is_v2: bool,
+pub struct Usage {
+    pub cpu_nanoseconds: Option<u64>,
+    pub memory: Option<Memory>,
+    pub swap_bytes: Option<u64>,
 }
 
-impl Cgroups {
+/// In bytes, but for the faults.
+pub struct Memory {
+    pub used: u64,
+    /// What could not be given back.
+    pub working_set: u64,
+    pub resident: u64,
+    /// Below its own limit, if it has one.
+    pub available: Option<u64>,
+    pub page_faults: u64,
+    pub major_page_faults: u64,
+}
+
+/// Where cgroups are mounted. It takes each by its path from the root.
+pub struct Hierarchy {
+    mount: PathBuf,
+    is_v2: bool,
+}
+
+impl Hierarchy {
+    pub fn of_this_machine() -> Self {
+        Self { mount: ROOT.into(), is_v2: is_version_2() }
+    }
+
     /// The cgroup within a pod's that the runtime made for a container.
     pub fn of_container(&self, pod: &Path, id: &str) -> Option<PathBuf> {
         let mut names = fs::read_dir(self.directory("memory", pod)).ok()?.flatten().map(|entry| entry.file_name());
@@ -32,7 +55,7 @@ impl Cgroups {
         };
         let number = |file| read(file).trim().parse::<u64>().ok();
         let stat = read("memory.stat");
-        let (cpu, memory, swap) = if self.is_v2 {
+        let (cpu_nanoseconds, memory, swap_bytes) = if self.is_v2 {
             // The root has no memory.current.
             let used = number("memory.current").or_else(|| field(&stat, "anon")?.checked_add(field(&stat, "file")?));
             (
@@ -49,26 +72,21 @@ impl Cgroups {
                 total("swap"),
             )
         };
-        Usage {
-            cpu: cpu.map(|nanoseconds| Cpu::new(now(), nanoseconds)),
-            memory,
-            swap: swap.map(|swap_usage_bytes| Swap { time: now(), swap_available_bytes: None, swap_usage_bytes }),
-        }
+        Usage { cpu_nanoseconds, memory, swap_bytes }
     }
 
-    fn directory(&self, controller: &str, cgroup: &Path) -> PathBuf {
+    pub(super) fn directory(&self, controller: &str, cgroup: &Path) -> PathBuf {
         self.mount.join(if self.is_v2 { "" } else { controller }).join(cgroup.strip_prefix("/").unwrap_or(cgroup))
     }
 }
 
 fn memory(used: Option<u64>, limit: Option<u64>, stat: impl Fn(&str) -> Option<u64>, rss: &str) -> Option<Memory> {
-    let working_set_bytes = used?.saturating_sub(stat("inactive_file")?);
+    let working_set = used?.saturating_sub(stat("inactive_file")?);
     Some(Memory {
-        time: now(),
-        available_bytes: limit.filter(|&limit| limit < NO_LIMIT).map(|limit| limit.saturating_sub(working_set_bytes)),
-        usage_bytes: used?,
-        working_set_bytes,
-        rss_bytes: stat(rss)?,
+        used: used?,
+        working_set,
+        resident: stat(rss)?,
+        available: limit.filter(|&limit| limit < NO_LIMIT).map(|limit| limit.saturating_sub(working_set)),
         page_faults: stat("pgfault").unwrap_or_default(),
         major_page_faults: stat("pgmajfault").unwrap_or_default(),
     })
@@ -82,7 +100,7 @@ fn field(table: &str, name: &str) -> Option<u64> {
 mod tests {
     use super::*;
 
-    fn mounted(is_v2: bool, files: &[(&str, &str)]) -> (tempfile::TempDir, Cgroups) {
+    fn mounted(is_v2: bool, files: &[(&str, &str)]) -> (tempfile::TempDir, Hierarchy) {
         let scratch = tempfile::tempdir().unwrap();
         for (file, text) in files {
             let path = scratch.path().join(file);
@@ -90,13 +108,13 @@ mod tests {
             fs::write(path, text).unwrap();
         }
         let mount = scratch.path().into();
-        (scratch, Cgroups { mount, is_v2 })
+        (scratch, Hierarchy { mount, is_v2 })
     }
 
     /// Processor time, working set, resident set, and what is left below the limit.
     fn figures(usage: Usage) -> (u64, u64, u64, Option<u64>) {
         let memory = usage.memory.unwrap();
-        (usage.cpu.unwrap().usage_core_nano_seconds, memory.working_set_bytes, memory.rss_bytes, memory.available_bytes)
+        (usage.cpu_nanoseconds.unwrap(), memory.working_set, memory.resident, memory.available)
     }
 
     #[test]
@@ -108,9 +126,9 @@ mod tests {
             ("memory/kubepods/poda-b/memory.limit_in_bytes", "9223372036854771712\n"),
             ("memory/kubepods/poda-b/memory.stat", stat),
         ];
-        let (_scratch, cgroups) = mounted(false, &files);
-        assert_eq!(figures(cgroups.usage(Path::new("/kubepods/poda-b"))), (5000, 70, 40, None));
-        assert!(cgroups.usage(Path::new("/kubepods/other")).memory.is_none());
+        let (_scratch, hierarchy) = mounted(false, &files);
+        assert_eq!(figures(hierarchy.usage(Path::new("/kubepods/poda-b"))), (5000, 70, 40, None));
+        assert!(hierarchy.usage(Path::new("/kubepods/other")).memory.is_none());
     }
 
     #[test]
@@ -126,10 +144,10 @@ mod tests {
             (&pod("memory.max"), "200\n"),
             (&pod("cri-containerd-c1.scope/cgroup.procs"), "7\n8\n"),
         ];
-        let (_scratch, cgroups) = mounted(true, &files);
-        assert_eq!(figures(cgroups.usage(Path::new("/"))), (9000, 60, 40, None));
+        let (_scratch, hierarchy) = mounted(true, &files);
+        assert_eq!(figures(hierarchy.usage(Path::new("/"))), (9000, 60, 40, None));
         let pod = Path::new("/kubepods.slice/kubepods-poda.slice");
-        assert_eq!(figures(cgroups.usage(pod)), (5000, 70, 40, Some(130)));
-        assert_eq!(cgroups.processes(&cgroups.of_container(pod, "c1").unwrap()), Some(2));
+        assert_eq!(figures(hierarchy.usage(pod)), (5000, 70, 40, Some(130)));
+        assert_eq!(hierarchy.processes(&hierarchy.of_container(pod, "c1").unwrap()), Some(2));
     }
 }
