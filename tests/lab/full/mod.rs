@@ -8,6 +8,7 @@ mod csi;
 mod doctor;
 mod etcd;
 mod faults;
+mod installation;
 mod interruptions;
 mod mixing;
 mod node_settings;
