@@ -38,6 +38,8 @@ struct Current {
     /// A phase with nothing to do on this node gets no line.
     has_worked: bool,
     last_wait: Option<Instant>,
+    /// Output that may be its last word, and then belongs below its line.
+    held: Option<String>,
 }
 
 impl Progress {
@@ -64,6 +66,11 @@ impl Progress {
         if matches!(event, Event::Note(_)) {
             current.last_wait = None;
         }
+        if !matches!(event, Event::Spanned(..) | Event::Finished { .. })
+            && let Some(text) = current.held.take()
+        {
+            current.spinner.suspend(|| print(text));
+        }
         match (event, self.style) {
             (Event::Started, _) => current.unfinished += 1,
             (Event::Note(text) | Event::Notice(text), Style::Lines(write)) => write(line(&text)),
@@ -80,7 +87,8 @@ impl Progress {
                 current.spinner.finish_and_clear();
                 print_aside(text);
             }
-            (Event::Output(text), _) => current.spinner.suspend(|| print(text)),
+            (Event::Output(text), Style::Spinner) => current.held = Some(text),
+            (Event::Output(text), Style::Lines(_)) => print(text),
             (Event::Spanned(..), _) => {}
             (Event::Finished { took, succeeded }, _) => {
                 current.took += took;
@@ -102,6 +110,7 @@ impl Progress {
             let took = style(format!("{:5.1} s", current.took.as_secs_f64())).dim().for_stderr();
             print_aside(format_args!("{} {:<23}{took}  {}", mark.for_stderr(), current.name, current.summary));
         }
+        current.held.into_iter().for_each(print);
     }
 
     fn begin(&self, origin: Origin) -> Current {
@@ -118,7 +127,8 @@ impl Progress {
             _ => ProgressBar::hidden(),
         };
         let Origin { name, summary, .. } = origin;
-        Current { name, summary, spinner, took: Duration::ZERO, unfinished: 0, has_worked: false, last_wait: None }
+        let took = Duration::ZERO;
+        Current { name, summary, spinner, took, unfinished: 0, has_worked: false, last_wait: None, held: None }
     }
 }
 

@@ -107,7 +107,7 @@ pub async fn confirm(environment: &Environment, step: &Step, question: &str, dee
             return Ok(());
         }
         let fault = Fault::new(format!("the {deed} was not confirmed, and has not begun"));
-        Err(fault.help(format!("{flag} does not ask")).into())
+        Err(fault.help(format!("answer y, or pass {flag} to skip the question")).into())
     };
     environment.act(step, "ask before going on", ask).await
 }

@@ -183,5 +183,5 @@ impl Working {
 pub fn unpullable(image: &str, error: &Error) -> Fault {
     Fault::new(format!("cannot pull {image}"))
         .evidence(vec![error.to_string()])
-        .help("let this host reach the registry, or load the image with `ctr -n k8s.io images import`")
+        .help("let this host reach the registry, or bring the images in a file: see `nodectl bundle --help`")
 }
