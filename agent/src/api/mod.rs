@@ -75,3 +75,23 @@ pub fn explain(error: kube::Error) -> anyhow::Error {
         other => other.into(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use kube::core::Status;
+
+    use super::*;
+
+    #[test]
+    fn only_an_overloaded_server_is_waited_for() {
+        for (code, message, expected) in [
+            (429, "Too many requests, please try again later.", true),
+            (429, "storage is (re)initializing", true),
+            (429, "limit reached on type Namespace for key default", false),
+            (403, "forbidden", false),
+        ] {
+            let status = Status { code, message: message.into(), ..Status::default() };
+            assert_eq!(is_overload(&kube::Error::Api(status.into())), expected, "{message}");
+        }
+    }
+}
