@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Cluster, INIT, KUBECTL, Lab, Pod, Trait, is_ready};
+use crate::harness::{Cluster, INIT, KUBECTL, Lab, Pod, Trait, eventually, is_ready};
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test"]
@@ -83,7 +83,12 @@ fn an_interrupted_init_stops_cleanly_and_the_same_command_finishes() {
          kill -INT -- -$!; wait $!"
     ));
     assert!(!interrupted.succeeded() && interrupted.stderr.contains("interrupted"), "{interrupted:?}");
-    assert_eq!(host.sh("find /etc/kubernetes /var/lib/nodectl -name '.nodectl-*'"), "");
+    // The agent may be in the middle of a write of its own. One that `init` abandoned would stay.
+    eventually(
+        "no draft is left",
+        || host.sh("find /etc/kubernetes /var/lib/nodectl -name '.nodectl-*'"),
+        String::is_empty,
+    );
 
     let authority = host.sh("cat /etc/kubernetes/pki/ca.crt");
     let cluster = Cluster::init(&host);
