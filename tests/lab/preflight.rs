@@ -30,6 +30,22 @@ fn missing_cni_plugins_are_named() {
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test"]
+fn a_program_that_others_can_replace_is_a_warning() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[]);
+    host.sh("install -D /usr/local/bin/nodectl /root/tools/nodectl");
+    for (owner, mode, is_exposed) in
+        [("0:0", 775, false), ("0:50", 755, false), ("0:50", 775, true), ("1:0", 755, true)]
+    {
+        host.sh(&format!("chown {owner} /root/tools; chmod {mode} /root/tools"));
+        let outcome = host.run("/root/tools/nodectl init phase preflight --config /root/cluster.yaml");
+        assert!(outcome.succeeded(), "{outcome:?}");
+        assert_eq!(outcome.stderr.contains("replace, through /root/tools"), is_exposed, "{owner} {mode}: {outcome:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
 fn a_working_kubelet_is_refused_and_left_running() {
     let lab = Lab::new();
     let host = lab.host("cp1", 1, &[Trait::Systemd, Trait::Kubelet]);
@@ -66,4 +82,22 @@ fn another_sandbox_image_or_a_missing_one_is_a_warning() {
     let told = warnings();
     assert!(told.contains(&format!("sandbox image {sandbox}, not corp.example/pause:1")), "{told}");
     assert!(told.contains(&format!("{sandbox} is not on this host")), "{told}");
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn an_external_etcd_without_a_ca_file_is_checked_against_the_systems_cas() {
+    let lab = Lab::new();
+    let [host, store] = [("cp1", 1), ("store", 2)].map(|(name, number)| lab.host(name, number, &[]));
+    store.sh("nodectl init phase certs all --config /root/cluster.yaml; cd /etc/kubernetes/pki/etcd
+              setsid /opt/lab/bin/etcd --data-dir /var/lib/store --cert-file server.crt --key-file server.key \\
+                --advertise-client-urls https://172.30.0.2:2379 --listen-client-urls https://0.0.0.0:2379 \\
+                >/var/log/etcd.log 2>&1 </dev/null &");
+    store.etcd_members();
+    host.configure("local:\n    imageTag: 3.5.16-0", "external: {endpoints: ['https://172.30.0.2:2379']}");
+    let preflight = "nodectl init phase preflight --config /root/cluster.yaml";
+    host.run(preflight).refusal(&["ExternalEtcdVersion", "UnknownIssuer"]);
+
+    store.copy("/etc/kubernetes/pki/etcd", "ca.crt", &host, "/etc/store");
+    host.sh(&format!("SSL_CERT_FILE=/etc/store/ca.crt {preflight}"));
 }

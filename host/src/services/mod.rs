@@ -145,7 +145,12 @@ pub async fn start_containerd() -> Result<bool> {
 
 /// This executable or a directory above it, if anyone but root may change it.
 pub fn exposed_part_of_executable() -> Option<PathBuf> {
-    let is_exposed = |path: &&Path| path.metadata().is_ok_and(|found| found.uid() != 0 || found.mode() & 0o002 != 0);
+    let is_exposed = |path: &&Path| {
+        path.metadata().is_ok_and(|found| {
+            let write_for_others = if found.gid() == 0 { 0o002 } else { 0o022 };
+            found.uid() != 0 || found.mode() & write_for_others != 0
+        })
+    };
     own_executable().ok()?.ancestors().find(is_exposed).map(PathBuf::from)
 }
 

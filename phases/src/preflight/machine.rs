@@ -36,7 +36,8 @@ pub fn executable(checks: &Checks) {
     if let Some(path) = services::exposed_part_of_executable() {
         let message =
             format!("the agent will run as root from a file that others can replace, through {}", path.display());
-        checks.warn("Executable", Fault::new(message).help("install nodectl in /usr/local/bin, and run it from there"));
+        let help = "install nodectl where only root can write, such as /usr/local/bin, and run it from there";
+        checks.warn("Executable", Fault::new(message).help(help));
     }
 }
 
