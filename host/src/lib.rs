@@ -14,6 +14,7 @@ pub mod machine;
 pub mod mounts;
 mod netlink;
 pub mod node_identity;
+pub mod node_record;
 pub mod pki;
 pub mod pod_network;
 pub mod ports;

@@ -12,7 +12,7 @@ use nodectl_cluster::record::NodeRecord;
 use nodectl_host::files::Files;
 use nodectl_host::lock::Lock;
 use nodectl_host::pki::read_kubeconfig;
-use nodectl_host::{durable, machine};
+use nodectl_host::{durable, machine, node_record};
 
 use crate::clients::api::Api;
 use crate::request::Options;
@@ -121,7 +121,6 @@ impl Environment {
         if self.is_this_machine() && !machine::is_root() {
             return Ok(None);
         }
-        let record = self.files.read(paths::NODE_RECORD)?.map(|bytes| NodeRecord::from_json(&bytes)).transpose();
-        Ok(record.map_err(|fault| fault.at(self.files.resolve(paths::NODE_RECORD).display()))?)
+        node_record::read(&self.files)
     }
 }

@@ -10,8 +10,8 @@ use k8s_openapi::api::core::v1::NodeSystemInfo;
 use nodectl_cluster::kubelet::{Flags, Settings};
 use nodectl_cluster::paths;
 use nodectl_cluster::quantity::Quantity;
-use nodectl_cluster::record::NodeRecord;
-use nodectl_host::{addresses, cgroups, durable, machine};
+use nodectl_host::files::Files;
+use nodectl_host::{addresses, cgroups, durable, machine, node_record};
 
 pub struct Machine {
     /// At least one, and at most one of each family. The first is the primary one.
@@ -84,9 +84,8 @@ async fn node_addresses(given: &[IpAddr]) -> Result<Vec<IpAddr>> {
 }
 
 fn system_info() -> Result<NodeSystemInfo> {
-    let record =
-        fs::read(paths::NODE_RECORD).map_err(anyhow::Error::from).and_then(|json| Ok(NodeRecord::from_json(&json)?));
-    let record = record.with_context(|| format!("cannot read {}, which init or join writes", paths::NODE_RECORD))?;
+    let record = node_record::read(&Files::default())?;
+    let record = record.with_context(|| format!("there is no {}, which init or join writes", paths::NODE_RECORD))?;
     let version = record.kubernetes_version.to_string();
     let separator = if version.contains('+') { '.' } else { '+' };
     // Machines without firmware tables or systemd lack some of these, and the kubelet reports them empty too.

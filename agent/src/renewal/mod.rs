@@ -3,23 +3,20 @@
 mod turn;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use nodectl_cluster::manifests::Component;
 use nodectl_cluster::names::NodeName;
-use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Identity, Issued};
-use nodectl_cluster::record::NodeRecord;
 use nodectl_host::control_plane::{self, ControlPlane};
 use nodectl_host::files::Files;
 use nodectl_host::health::Prober;
 use nodectl_host::lock::Lock;
 use nodectl_host::pki::{Installed, Life};
 use nodectl_host::runtime::cri::Container;
-use nodectl_host::services;
+use nodectl_host::{node_record, services};
 use tokio::time::{Instant, sleep, timeout_at};
 use tracing::{info, warn};
 
@@ -71,7 +68,7 @@ impl Renewal {
 
     /// `None` when there is something to renew or to restart.
     async fn time_to_rest(&self, lives: &[Life]) -> Result<Option<Duration>> {
-        if !is_on() {
+        if !is_on()? {
             return Ok(Some(REREAD));
         }
         let (due, now) = (renewable(lives).map(|life| life.due).min().unwrap_or(Timestamp::MAX), Timestamp::now());
@@ -136,9 +133,10 @@ impl Renewal {
     }
 
     fn remind(&self, lives: Vec<Life>, reminded: &mut BTreeMap<String, Instant>) {
+        let is_renewing = is_on().unwrap_or(false);
         let is_late = |life: &Life| {
             let overdue = Timestamp::now().duration_since(life.due);
-            overdue.is_positive() && (overdue > life.leeway || life.renewable.is_none() || !is_on())
+            overdue.is_positive() && (overdue > life.leeway || life.renewable.is_none() || !is_renewing)
         };
         for life in lives.into_iter().filter(is_late) {
             if reminded.get(&life.name).is_none_or(|last| last.elapsed() > REMIND_AFTER) {
@@ -161,9 +159,9 @@ fn renewable(lives: &[Life]) -> impl Iterator<Item = &Life> {
     lives.iter().filter(|life| life.renewable.is_some())
 }
 
-fn is_on() -> bool {
-    let record = fs::read(paths::NODE_RECORD).ok().and_then(|json| NodeRecord::from_json(&json).ok());
-    record.is_none_or(|record| !record.renews_by_hand)
+/// A record that cannot be read may be one that forbids renewal.
+fn is_on() -> Result<bool> {
+    Ok(node_record::read(&Files::default())?.is_none_or(|record| !record.renews_by_hand))
 }
 
 async fn until_healthy(component: Component) -> Result<()> {

@@ -95,4 +95,8 @@ fn with_renewal_off_the_agent_only_warns() {
     host.sh(INIT);
     warnings(&host, "run `nodectl certs renew apiserver`");
     assert_eq!(served(&host, 6443), first);
+
+    host.write("/var/lib/nodectl/node.json", r#"{"format": 99}"#);
+    host.until("grep 'cannot renew the certificates: a newer nodectl' /var/log/nodectl-agent.log");
+    assert_eq!(served(&host, 6443), first);
 }
