@@ -35,8 +35,14 @@ struct Packages {
     deb: String,
 }
 
+/// The script runs nodectl, so it gets no network, and its one tool is installed beforehand.
 static PACKAGES: LazyLock<Packages> = LazyLock::new(|| {
-    let written = Outcome::of(Command::new(format!("{CHECKOUT}/scripts/package")).arg(&*PROGRAM), "").success();
+    let tools = concat!(env!("CARGO_TARGET_TMPDIR"), "/../tools");
+    let install = ["install", "--locked", "--debug", "--root", tools, "cargo-deb@^3"];
+    Outcome::of(Command::new(env!("CARGO")).args(install), "").success();
+    let mut package = Command::new("unshare");
+    package.args(["--net", &format!("{CHECKOUT}/scripts/package")]).arg(&*PROGRAM);
+    let written = Outcome::of(&mut package, "").success();
     let named = |end| written.lines().find(|line| line.ends_with(end)).expect("each file is named").into();
     Packages { tarball: named(".tar.gz"), deb: named(".deb") }
 });
