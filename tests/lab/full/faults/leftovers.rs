@@ -7,12 +7,13 @@ use crate::harness::eventually;
 use crate::pods::container_id;
 
 const NOBODY: &str = "00000000-0000-0000-0000-000000000000";
-/// As containerd leaves one when the start of a sandbox is cancelled at the wrong moment.
+/// As containerd leaves one when the start of a sandbox is cancelled at the wrong moment. A shim ends if its
+/// directory goes before it serves.
 const FORGOTTEN_SHIM: &str =
     "(mkdir /run/bundle; cd /run/bundle; echo {} > config.json; mkfifo log; exec 3<> log 4< log
     TTRPC_ADDRESS=/run/containerd/containerd.sock.ttrpc \\
-        containerd-shim-runc-v2 -namespace k8s.io -id 0 -address /run/containerd/containerd.sock start
-    read -r <&3; cat <&4 3<&- &> /dev/null & rm -r /run/bundle)";
+        containerd-shim-runc-v2 -namespace k8s.io -id 0 -address /run/containerd/containerd.sock -debug start
+    grep -qm1 'serving api' <&3; cat <&4 3<&- &> /dev/null & rm -r /run/bundle)";
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]
