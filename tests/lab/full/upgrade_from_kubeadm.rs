@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use crate::harness::{
-    Cluster, FOR_KUBEADM, Host, KUBECTL, LENIENT, Lab, Pod, eventually, is_ready, with_other_network,
-};
+use crate::harness::{Cluster, FOR_KUBEADM, Host, KUBECTL, LENIENT, Lab, Pod, is_ready, with_other_network};
 use crate::upgrade::{APPLY, BUNDLE, plan, wait_until_upgraded};
 
 const NEW_KUBEADM: &str = "/var/lib/1.34.3/bin/kubeadm";
+const API_SERVER: &str = "-n kube-system pod/kube-apiserver-cp1";
 
 fn install_new_kubelet(host: &Host) {
     host.sh("ln -sf /var/lib/1.34.3/bin/kubelet /usr/local/bin/; systemctl restart kubelet");
@@ -65,14 +64,14 @@ fn a_cluster_that_kubeadm_made_is_planned_alike_and_upgraded() {
     assert!(applied.success().contains("Install the kubelet v1.34.3 on cp1"));
     assert!(worker.sh(&format!("nodectl upgrade node {BUNDLE}")).contains("on renamed"));
     // The new kubelet gives the static pods other uids, and so restarts them.
-    let api_server =
-        || control.run(&format!("{KUBECTL} -n kube-system get pod kube-apiserver-cp1 -o jsonpath={{..uid}}"));
-    let before = api_server().success();
+    let before = cluster.get(API_SERVER)["metadata"]["uid"].take();
     for host in [&control, &worker] {
         assert_eq!((host.agents(), host.has("/var/lib/nodectl/node.json")), (String::new(), false));
         install_new_kubelet(host);
     }
-    eventually("the API server is back", api_server, |now| now.succeeded() && now.stdout != before);
+    // The mirror pod is replaced first, through the API server that is about to end.
+    let new_and_running = format!(".metadata.uid != {before} and .status.containerStatuses[0].state.running != null");
+    control.until(&format!("set -o pipefail; {KUBECTL} get {API_SERVER} -o json | jq -e '{new_and_running}'"));
     wait_until_upgraded(&cluster);
     assert_eq!(namespace.wait("pod/web", is_ready)["status"]["containerStatuses"][0]["containerID"], running);
     // kubeadm can carry on from here.
