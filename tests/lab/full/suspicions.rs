@@ -90,3 +90,28 @@ fn a_slow_pull_and_a_slow_start_are_progress() {
     let log = init_outwaits(&host, "pulling .*, for", "kill -CONT $(pgrep -x docker-registry)");
     assert!(log.matches("waiting for kube-").count() > 1 && !log.contains("warning: kube"), "{log}");
 }
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
+fn an_api_server_that_is_just_back_has_a_moment_to_read_its_roles() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[]);
+    Cluster::init(&host).kubectl("delete clusterrolebinding kubeadm:cluster-admins");
+    let after_an_outage = |then: &str| {
+        host.run(&format!(
+            "outage() {{ iptables $1 OUTPUT -p tcp --syn --dport 6443 -j REJECT --reject-with tcp-reset; }}
+             outage -I; rm -f /root/log
+             nodectl token list --kubeconfig /etc/kubernetes/admin.conf 2>/root/log & list=$!
+             while ! grep -qs 'waiting for' /root/log && kill -0 $list; do sleep 0.05; done
+             outage -D
+             while ! ss -tnp state established | grep -q pid=$list, && kill -0 $list; do sleep 0.05; done
+             {then}
+             wait $list || {{ cat /root/log >&2; exit 1; }}"
+        ))
+    };
+    let told = after_an_outage("").refusal(&["is forbidden"]);
+    assert!(!told.contains("did not answer"), "{told}");
+    let grant = "kubectl --kubeconfig /etc/kubernetes/super-admin.conf create clusterrolebinding late \
+        --clusterrole cluster-admin --group kubeadm:cluster-admins";
+    assert!(after_an_outage(grant).success().contains("system:bootstrappers"));
+}

@@ -8,7 +8,7 @@ use http::Method;
 use kube::core::Status;
 use nodectl_cluster::fault::Fault;
 use serde::de::DeserializeOwned;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::Api;
 use crate::runner::Step;
@@ -17,6 +17,8 @@ use crate::waiting::{Look, until};
 
 /// After this, it is worth asking what is in the way.
 const USUAL_ANSWER: Duration = Duration::from_secs(3);
+/// An API server that has just come back forbids all requests until it has read its roles.
+const ROLES_LAG: Duration = Duration::from_secs(10);
 
 /// A refusal by the server, as against a failure to reach it.
 #[derive(Debug, thiserror::Error)]
@@ -42,16 +44,22 @@ impl Api {
         request: impl Fn() -> Built,
     ) -> Result<Option<T>> {
         let Some(client) = &self.client else { return Ok(None) };
+        let mut last_away = None::<Instant>;
         let attempt = async || {
+            let is_just_back = last_away.is_some_and(|away| away.elapsed() < ROLES_LAG);
             let request = request()?;
             let method = request.method().clone();
             let why = match client.request::<T>(request).await {
                 Ok(answer) => return Ok(Look::Done(Some(answer))),
                 Err(kube::Error::Api(status)) if may_pass(&status, &method) => status.message,
+                Err(kube::Error::Api(status)) if status.code == 403 && is_just_back => status.message,
                 Err(kube::Error::Api(status)) => {
                     return Err(Refusal { code: status.code, message: status.message }.into());
                 }
-                Err(error @ (kube::Error::Service(_) | kube::Error::HyperError(_))) => cause(error),
+                Err(error @ (kube::Error::Service(_) | kube::Error::HyperError(_))) => {
+                    last_away = Some(Instant::now());
+                    cause(error)
+                }
                 Err(error) => return Err(error.into()),
             };
             // Waiting mends a certificate only if it is the clock that is wrong.
