@@ -4,6 +4,7 @@ mod bootstrap;
 mod control_plane;
 mod discovery;
 mod etcd;
+mod node_name;
 mod preflight;
 mod table;
 

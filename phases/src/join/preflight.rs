@@ -2,22 +2,20 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use k8s_openapi::api::core::v1::Node;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Certificate, Profile, shared_files};
 use nodectl_cluster::record::{PodNetwork, Role};
 use nodectl_host::addresses;
-use nodectl_host::machine::id as machine_id;
 use nodectl_host::pki::{Credential, read_kubeconfig, trusted_by};
 use tokio::time::timeout;
 
-use super::{Found, Join, discovery};
+use super::{Found, Join, discovery, node_name};
 use crate::bundle::Bundle;
 use crate::preflight::{BRIEFLY, Checks, machine, named_after, runtime};
 use crate::runner::Step;
 use crate::setup::agent::{DEFAULT_PORT, Instructions};
-use crate::setup::{Setup, certificates, control_plane, node, surroundings};
+use crate::setup::{Setup, certificates, control_plane, surroundings};
 use crate::suspicions;
 
 /// Seven certificates and three kubeconfigs.
@@ -61,7 +59,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
         machine::control_plane(&mut checks, setup, join.record.is_some()).await?;
     }
     if !checks.has_failed() {
-        refuse_taken_name(join, found, step).await?;
+        node_name::refuse_taken(join, found, step).await?;
         if is_control_plane {
             can_be_control_plane(join, setup, step).await?;
         }
@@ -142,25 +140,6 @@ fn other_clusters_files(join: &Join, found: &Found, checks: &mut Checks) -> Resu
             let help = "supply one for this node's name, or move it away so that the node asks the cluster for one";
             checks.refuse(&named_after("FileAvailable", paths::KUBELET_KUBECONFIG), fault.help(help));
         }
-    }
-    Ok(())
-}
-
-/// Two machines under one name would take each other's pods. The check cannot be ignored.
-async fn refuse_taken_name(join: &Join, found: &Found, step: &Step) -> Result<()> {
-    let name = &join.name;
-    let Some(existing) = found.api.get::<Node>(step, None, name.as_str()).await? else { return Ok(()) };
-    let its_machine =
-        existing.status.as_ref().and_then(|status| status.node_info.as_ref()).map(|info| &info.machine_id);
-    let has_certificate = discovery::own_kubeconfig_for(join, found.kubeconfig.cluster()?)?.is_some();
-    if has_certificate && its_machine == Some(&machine_id().unwrap_or_default()) {
-        step.note(format!("{name} is this very node, joining again"));
-    } else if node::is_ready(&existing) {
-        let help =
-            format!("choose another name with --node-name; or if that node is gone, run `kubectl delete node {name}`");
-        return Err(Fault::new(format!("the cluster already has a Ready node named {name}")).help(help).into());
-    } else {
-        step.notice(format!("taking over the Node {name}, which exists but is not Ready"));
     }
     Ok(())
 }

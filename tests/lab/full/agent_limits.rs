@@ -1,0 +1,1 @@
+//! What the agent withstands, and what it takes from its host.

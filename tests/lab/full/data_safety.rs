@@ -1,0 +1,1 @@
+//! Commands that could lose a cluster's data.

@@ -1,0 +1,1 @@
+//! Commands whose exit 0 and printed advice must be true.

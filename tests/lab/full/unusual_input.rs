@@ -1,0 +1,1 @@
+//! Input that is large, odd or secret.
