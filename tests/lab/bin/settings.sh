@@ -9,7 +9,10 @@ kubernetes_version=${LAB_KUBERNETES:-1.34.3}
 etcd_version=3.5.16
 coredns_version=1.8.4
 containerd_version=1.7.24
+containerd_2_version=2.1.4
 cni_version=1.5.1
+
+upstream_address=172.30.0.250 # the host of `upstream`
 
 prefix=$home/$kubernetes_version
 PATH=$PATH:/usr/sbin:/sbin
@@ -46,6 +49,23 @@ build_nodectl() {
   (cd "$bin/../../.." && cargo build --locked --workspace --bins --examples --message-format=json-render-diagnostics) |
     jq -r 'select(.target.name == "nodectl").executable // empty'
 }
+
+# default_images NODECTL VERSION: the images of a cluster that names none of its own.
+default_images() {
+  unshare --net "$1" --rootfs "$home" config images list --kubernetes-version "$2"
+}
+
+# pack_image ROOT NAME CONFIG: prints an image of one layer, as `docker save` would. CONFIG says how it runs, in JSON.
+pack_image() (
+  work=$(mktemp -d "$home/image.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+  tar -C "$1" --numeric-owner --xattrs --xattrs-include=security.capability -cf "$work/layer.tar" .
+  cd "$work" || exit
+  jq -n --arg arch "$(architecture)" --arg layer "sha256:$(sha256sum <layer.tar | cut -d' ' -f1)" --argjson config "$3" \
+    '{architecture: $arch, os: "linux", config: $config, rootfs: {type: "layers", diff_ids: [$layer]}}' >config.json
+  jq -n --arg name "$2" '[{Config: "config.json", RepoTags: [$name], Layers: ["layer.tar"]}]' >manifest.json
+  tar -c manifest.json config.json layer.tar
+)
 
 debian_mirror() {
   awk '$1 == "URIs:" { print $2; exit }' /etc/apt/sources.list.d/debian.sources

@@ -16,16 +16,19 @@ pub struct Host {
     pub name: String,
     pub address: IpAddr,
     /// The script that reaches it.
-    driver: &'static str,
+    pub(super) driver: &'static str,
     lab: String,
 }
 
 impl Host {
-    pub(super) fn provision(driver: &'static str, lab: &str, name: &str, address: IpAddr) -> Self {
-        let host = Self { name: name.into(), address, driver, lab: lab.into() };
-        host.install(env!("CARGO_BIN_EXE_nodectl"), "/usr/local/bin/nodectl");
-        host.write("/root/cluster.yaml", include_str!("../cluster.yaml"));
-        host
+    pub(super) fn new(driver: &'static str, lab: &str, name: &str, address: IpAddr) -> Self {
+        Self { name: name.into(), address, driver, lab: lab.into() }
+    }
+
+    pub(super) fn provisioned(self) -> Self {
+        self.install(env!("CARGO_BIN_EXE_nodectl"), "/usr/local/bin/nodectl");
+        self.write("/root/cluster.yaml", include_str!("../cluster.yaml"));
+        self
     }
 
     /// Gives the host one of this machine's programs.
@@ -39,7 +42,7 @@ impl Host {
     }
 
     pub fn feed(&self, script: &str, input: &str) -> Outcome {
-        let limit = (2 * PATIENCE).as_secs().to_string();
+        let limit = (2 * PATIENCE.get()).as_secs().to_string();
         let mut command = lab::command(self.driver, &self.lab);
         command.args(["run", &self.name, "timeout", "--kill-after=5", &limit, "bash", "-ec", script]);
         Outcome { command: format!("{}# {script}", self.name), ..Outcome::of(&mut command, input) }

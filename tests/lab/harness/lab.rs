@@ -6,8 +6,8 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 
-use super::Host;
 use super::host::Outcome;
+use super::{Host, PATIENCE, PATIENCE_WITH_EMULATION};
 
 const CURRENT: &str = "1.34.3";
 const PREVIOUS: &str = "1.33.4";
@@ -18,6 +18,8 @@ pub enum Trait {
     Systemd,
     /// An enabled kubelet.service that waits for its configuration.
     Kubelet,
+    /// In place of 1.7. `LAB_CONTAINERD=2` gives it to every host.
+    Containerd2,
     ContainerdStopped,
     /// containerd has no image, and `/opt/lab` has `bundle.tar` and `busybox.tar`.
     NoImages,
@@ -32,6 +34,7 @@ impl Trait {
         match self {
             Self::Systemd => "--systemd",
             Self::Kubelet => "--kubelet",
+            Self::Containerd2 => "--containerd-2",
             Self::ContainerdStopped => "--containerd-stopped",
             Self::NoImages => "--no-images",
             Self::Routed => "--routed",
@@ -72,7 +75,7 @@ impl Lab {
         };
         PREPARED.call_once(|| drop(Outcome::of(&mut of_previous("prepare"), "").success()));
         let host = self.boot(of_previous("lab"), name, number, traits);
-        Outcome::of(command("lab", &self.name).args(["offer", name, CURRENT]), "").success();
+        self.run("lab", &["offer", name, CURRENT]);
         host.configure(CURRENT, PREVIOUS);
         host
     }
@@ -86,14 +89,32 @@ impl Lab {
         } else {
             format!("172.30.{link}.{number}")
         };
-        Host::provision("lab", &self.name, name, address.parse().expect("an address"))
+        Host::new("lab", &self.name, name, address.parse().expect("an address")).provisioned()
     }
 
     /// Boots an emulated machine, on cgroup v2 with the systemd driver. It is slow, and cannot be the first host.
     pub fn virtual_machine(&self, name: &str, number: u8) -> Host {
-        Outcome::of(command("vm", &self.name).arg("prepare"), "").success();
-        Outcome::of(command("vm", &self.name).args(["host", name, &number.to_string()]), "").success();
-        Host::provision("vm", &self.name, name, [172, 30, 0, number].into())
+        self.emulate("prepared", name, number).provisioned()
+    }
+
+    /// Boots an emulated machine as Debian's packages leave it, with no nodectl. It needs [`Self::upstream`].
+    pub fn stock_machine(&self, name: &str, number: u8) -> Host {
+        self.emulate("stock", name, number)
+    }
+
+    fn emulate(&self, kind: &str, name: &str, number: u8) -> Host {
+        PATIENCE.set(PATIENCE_WITH_EMULATION);
+        self.run("vm-disk", &[kind]);
+        self.run("vm", &["host", name, &number.to_string(), kind]);
+        Host::new("vm", &self.name, name, [172, 30, 0, number].into())
+    }
+
+    /// Boots the host that stands in for the registries and the release bucket, and has `clients` find it there.
+    pub fn upstream(&self, clients: &[&Host]) -> Host {
+        self.run("upstream", &["prepare"]);
+        self.run("upstream", &["host"]);
+        clients.iter().for_each(|client| self.run("upstream", &["introduce", &client.name]));
+        Host::new("lab", &self.name, "upstream", [172, 30, 0, 250].into())
     }
 
     /// Pulls the plug of a host, for good.
@@ -101,7 +122,7 @@ impl Lab {
         self.order("down", host);
     }
 
-    /// Cuts a host's power and boots it again. Only its disk is kept.
+    /// Cuts a host's power and boots it again. Only its disk is kept. An emulated machine shuts down in order.
     pub fn reboot(&self, host: &Host) {
         self.order("reboot", host);
     }
@@ -121,7 +142,11 @@ impl Lab {
     }
 
     fn order(&self, action: &str, host: &Host) {
-        Outcome::of(command("lab", &self.name).args([action, &host.name]), "").success();
+        self.run(host.driver, &[action, &host.name]);
+    }
+
+    fn run(&self, script: &str, arguments: &[&str]) {
+        Outcome::of(command(script, &self.name).args(arguments), "").success();
     }
 
     /// Prints the agents' logs, if the calling test is failing.

@@ -7,6 +7,7 @@ mod lab;
 mod namespace;
 mod pod;
 
+use std::cell::Cell;
 use std::fmt::Debug;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -20,13 +21,16 @@ pub use lab::{Lab, Trait, script};
 pub use namespace::Namespace;
 pub use pod::Pod;
 
-/// Enough for a loaded machine with two cores. A passing test never waits this long.
-const PATIENCE: Duration = Duration::from_secs(180);
+thread_local! {
+    /// Enough for a loaded machine with two cores. A passing test never waits this long.
+    static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(180)) };
+}
+const PATIENCE_WITH_EMULATION: Duration = Duration::from_secs(600);
 
 /// Observes until `holds` is true of the observation, and returns it. A failure shows the last one.
 #[track_caller]
 pub fn eventually<T: Debug>(what: &str, mut observe: impl FnMut() -> T, holds: impl Fn(&T) -> bool) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + PATIENCE.get();
     loop {
         let seen = observe();
         if holds(&seen) {
