@@ -1560,11 +1560,11 @@ _nodectl() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json yaml go-template go-template-file template templatefile jsonpath jsonpath-as-json jsonpath-file" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json yaml go-template go-template-file template templatefile jsonpath jsonpath-as-json jsonpath-file" -- "${cur}"))
                     return 0
                     ;;
                 --allow-missing-template-keys)
@@ -2168,11 +2168,11 @@ _nodectl() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json yaml go-template go-template-file template templatefile jsonpath jsonpath-as-json jsonpath-file" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json yaml go-template go-template-file template templatefile jsonpath jsonpath-as-json jsonpath-file" -- "${cur}"))
                     return 0
                     ;;
                 --allow-missing-template-keys)
@@ -2553,7 +2553,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__validate)
-            opts="-v -h --config --allow-unknown-fields --allow-experimental-api --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --node-agent --pod-network --allow-experimental-api --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2564,6 +2564,14 @@ _nodectl() {
                     return 0
                     ;;
                 --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-network)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -9313,7 +9321,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__reset__subcmd__phase__subcmd__remove__subcmd__etcd__subcmd__member)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9328,6 +9336,10 @@ _nodectl() {
                     return 0
                     ;;
                 --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -9640,11 +9652,11 @@ _nodectl() {
             fi
             case "${prev}" in
                 --output)
-                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json yaml go-template go-template-file template templatefile jsonpath jsonpath-as-json jsonpath-file" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json yaml go-template go-template-file template templatefile jsonpath jsonpath-as-json jsonpath-file" -- "${cur}"))
                     return 0
                     ;;
                 --allow-missing-template-keys)
@@ -9999,7 +10011,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
-            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10014,6 +10026,10 @@ _nodectl() {
                     return 0
                     ;;
                 --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -11375,7 +11391,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
-            opts="-v -h --config --allow-unknown-fields --dry-run --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11390,6 +11406,10 @@ _nodectl() {
                     return 0
                     ;;
                 --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -11726,11 +11746,11 @@ _nodectl() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json yaml go-template go-template-file template templatefile jsonpath jsonpath-as-json jsonpath-file" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json yaml go-template go-template-file template templatefile jsonpath jsonpath-as-json jsonpath-file" -- "${cur}"))
                     return 0
                     ;;
                 --allow-missing-template-keys)

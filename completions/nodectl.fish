@@ -65,9 +65,9 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l service-cidr -d 'The Services\' addresses [default: 10.96.0.0/12]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l service-dns-domain -d 'The domain of the Services\' names [default: cluster.local]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l kubernetes-version -d 'A version, or a label such as stable-1.34 [default: stable-1]' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l release-url -d 'Where a release label is read, as URL/LABEL.txt [env: NODECTL_RELEASE_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt [env: NODECTL_CI_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l offline -d 'Look up no label, and use the built-in version for it [env: NODECTL_OFFLINE]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l image-repository -d 'Where the images come from [default: registry.k8s.io]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l feature-gates -d 'kubeadm\'s own feature gates' -r
@@ -154,19 +154,26 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and not __fish_
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l release-url -d 'Where a release label is read, as URL/LABEL.txt [env: NODECTL_RELEASE_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt [env: NODECTL_CI_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l offline -d 'Look up no label, and use the built-in version for it [env: NODECTL_OFFLINE]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-experimental-upgrades -d 'Admit alphas, betas and release candidates' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-release-candidate-upgrades -d 'Admit release candidates' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l etcd-upgrade -d 'Upgrade etcd too [default: true]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l print-config -d 'Print the ClusterConfiguration that the upgrade goes by' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s o -l output -d 'How to print the result; a template or its file follows an =, as in jsonpath={.kind}' -r -f -a "text\t''
 json\t''
-yaml\t''"
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-missing-template-keys -d 'Refused, as nodectl has no template formats' -r
+yaml\t''
+go-template\t''
+go-template-file\t''
+template\t''
+templatefile\t''
+jsonpath\t''
+jsonpath-as-json\t''
+jsonpath-file\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l allow-missing-template-keys -d 'Let a template name a field that is not there [default: true]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
@@ -180,9 +187,9 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s f -l force -d 'Do not ask before going on; for an upgrade, also accept a pre-release and the nodes\' skew' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s y -l yes -d 'Do not ask before going on' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l release-url -d 'Where a release label is read, as URL/LABEL.txt [env: NODECTL_RELEASE_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt [env: NODECTL_CI_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l offline -d 'Look up no label, and use the built-in version for it [env: NODECTL_OFFLINE]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l allow-experimental-upgrades -d 'Admit alphas, betas and release candidates' -r
@@ -217,9 +224,9 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l release-url -d 'Where a release label is read, as URL/LABEL.txt [env: NODECTL_RELEASE_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt [env: NODECTL_CI_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l offline -d 'Look up no label, and use the built-in version for it [env: NODECTL_OFFLINE]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from diff" -l etcd-upgrade -d 'Upgrade etcd too [default: true]' -r
@@ -315,10 +322,17 @@ false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -s o -l output -d 'How to print the result; a template or its file follows an =, as in jsonpath={.kind}' -r -f -a "text\t''
 json\t''
-yaml\t''"
-complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l allow-missing-template-keys -d 'Refused, as nodectl has no template formats' -r
+yaml\t''
+go-template\t''
+go-template-file\t''
+template\t''
+templatefile\t''
+jsonpath\t''
+jsonpath-as-json\t''
+jsonpath-file\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l allow-missing-template-keys -d 'Let a template name a field that is not there [default: true]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and __fish_seen_subcommand_from list" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
@@ -360,10 +374,17 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -s o -l output -d 'How to print the result; a template or its file follows an =, as in jsonpath={.kind}' -r -f -a "text\t''
 json\t''
-yaml\t''"
-complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l allow-missing-template-keys -d 'Refused, as nodectl has no template formats' -r
+yaml\t''
+go-template\t''
+go-template-file\t''
+template\t''
+templatefile\t''
+jsonpath\t''
+jsonpath-as-json\t''
+jsonpath-file\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l allow-missing-template-keys -d 'Let a template name a field that is not there [default: true]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand certs; and __fish_seen_subcommand_from check-expiration" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
@@ -412,10 +433,17 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l cert-dir -d 'The certificates\' directory [default: /etc/kubernetes/pki]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l kubeconfig -d 'The kubeconfig with which to reach the cluster' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -s o -l output -d 'How to print the result' -r -f -a "text\t''
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -s o -l output -d 'How to print the result; a template or its file follows an =, as in jsonpath={.kind}' -r -f -a "text\t''
 json\t''
-yaml\t''"
-complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l allow-missing-template-keys -d 'Refused, as nodectl has no template formats' -r
+yaml\t''
+go-template\t''
+go-template-file\t''
+template\t''
+templatefile\t''
+jsonpath\t''
+jsonpath-as-json\t''
+jsonpath-file\t''"
+complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l allow-missing-template-keys -d 'Let a template name a field that is not there [default: true]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l show-managed-fields -d 'As in kubeadm, these documents have no managed fields to show or hide' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand certificates; and __fish_seen_subcommand_from check-expiration" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
@@ -484,6 +512,8 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l pod-network -d 'builtin or none [default: builtin, unless this host has a CNI configuration]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l allow-experimental-api -d 'Allow experimental API versions, of which there is none at present' -r -f -a "true\t''
 false\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
@@ -522,9 +552,9 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l kubernetes-version -d 'A version, or a label such as stable-1.34 [default: stable-1]' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l release-url -d 'Where a release label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l offline -d 'Look up no label, and use the built-in version for it' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l release-url -d 'Where a release label is read, as URL/LABEL.txt [env: NODECTL_RELEASE_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l ci-url -d 'Where a ci/ label is read, as URL/LABEL.txt [env: NODECTL_CI_URL]' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l offline -d 'Look up no label, and use the built-in version for it [env: NODECTL_OFFLINE]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l image-repository -d 'Where the images come from [default: registry.k8s.io]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l from-binaries -d 'Build the images from the release\'s programs in DIR, and not from a registry' -r -f -a "(__fish_complete_directories)"
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l image -d 'A further image, from its registry; repeat the flag for more' -r

@@ -5,7 +5,7 @@ use clap::{Args, CommandFactory, ValueEnum};
 use clap_complete::aot;
 
 use crate::Cli;
-use crate::shell::terminal::print;
+use crate::shell::terminal::print_verbatim;
 
 /// Print the script with which a shell completes nodectl's commands
 #[derive(Args)]
@@ -31,7 +31,7 @@ impl Completion {
         };
         let mut script = Vec::new();
         aot::generate(shell, &mut Cli::command(), "nodectl", &mut script);
-        print(String::from_utf8(script)?.trim_end());
+        print_verbatim(format_args!("{}\n", String::from_utf8(script)?.trim_end()));
         Ok(())
     }
 }

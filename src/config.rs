@@ -10,7 +10,7 @@ use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::Fault;
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::files::Files;
-use nodectl_phases::images;
+use nodectl_phases::{images, validation};
 use serde_json::json;
 
 use crate::shell::Session;
@@ -88,7 +88,7 @@ struct Validate {
 }
 
 impl FlagSet for Validate {
-    const NAMES: &str = "config";
+    const NAMES: &str = "config node-agent pod-network";
 }
 
 #[derive(Args)]
@@ -143,8 +143,10 @@ impl Config {
         match self.command {
             Command::Print(defaults) => print_documents(&Configuration::example()?, defaults.kinds()),
             Command::Validate(Validate { flags, .. }) => {
-                let path = flags.0.get("config").context("name the file with --config")?;
-                checked(&flags.0, session, path).map(|_| print("ok"))
+                flags.0.get("config").context("name the file with --config")?;
+                validation::run(&flags.0.request(session, &Kind::ALL)?, &plain_step()).await?;
+                print("ok");
+                Ok(())
             }
             Command::Migrate(migrate) => migrate.run(session),
             Command::Images(Images::List { flags, listing }) => {
@@ -175,7 +177,8 @@ impl Defaults {
 
 impl Migrate {
     fn run(self, session: &Session) -> Result<()> {
-        let mut configuration = checked(&Given::default(), session, &self.old_config)?;
+        let mut configuration = Given::default().read_configuration(session, &self.old_config)?;
+        configuration.check(&Kind::ALL)?.iter().for_each(print_warning);
         if let Some(endpoint) = &mut configuration.cluster.control_plane_endpoint {
             *endpoint = endpoint.or_port(configuration.init.local_api_endpoint.port());
         }
@@ -185,7 +188,9 @@ impl Migrate {
             kinds.retain(|kind| !matches!(kind, Kind::Init | Kind::Cluster));
             kinds.splice(..0, [Kind::Init, Kind::Cluster]);
         }
-        let Some(path) = self.new_config else { return print_documents(&configuration, kinds) };
+        let Some(path) = self.new_config.filter(|path| path.as_os_str() != "-") else {
+            return print_documents(&configuration, kinds);
+        };
         let documents: Vec<_> = kinds.into_iter().map(|kind| configuration.document(kind)).collect();
         let (files, text) = (Files::new(session.options().rootfs, false), to_yaml(&documents)?);
         let target = files.resolve(&path);
@@ -195,12 +200,6 @@ impl Migrate {
         }
         files.write(path, text, PRIVATE).map(drop)
     }
-}
-
-fn checked(given: &Given, session: &Session, path: &str) -> Result<Configuration> {
-    let configuration = given.read_configuration(session, path)?;
-    configuration.check(&Kind::ALL)?.iter().for_each(print_warning);
-    Ok(configuration)
 }
 
 fn print_documents(configuration: &Configuration, kinds: Vec<Kind>) -> Result<()> {

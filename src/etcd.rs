@@ -42,13 +42,13 @@ enum Command {
     /// Save etcd's data with this control plane's PKI and configuration
     #[command(after_help = "Example:\n  nodectl etcd snapshot /backup/cluster.tar")]
     Snapshot {
-        /// Where to write the snapshot; it holds the cluster's keys
+        /// Where to write the snapshot, or - for standard output; it holds the cluster's keys
         file: PathBuf,
     },
     /// Make this machine the control plane of a snapshot; data that is here is set aside
     #[command(after_help = "Example:\n  nodectl etcd restore /backup/cluster.tar")]
     Restore {
-        /// A file of `nodectl etcd snapshot`
+        /// A file of `nodectl etcd snapshot`, or - for standard input
         file: PathBuf,
         #[command(flatten)]
         flags: Flags<Etcd>,

@@ -10,7 +10,7 @@ use nodectl_phases::certificates::Proof;
 use crate::certs;
 use crate::shell::Session;
 use crate::shell::flags::{FlagSet, Flags};
-use crate::shell::terminal::print;
+use crate::shell::terminal::print_verbatim;
 
 /// Make kubeconfigs for more users
 #[derive(Args)]
@@ -58,7 +58,7 @@ impl Kubeconfig {
         let token = user.bearer.filter(|token| !token.is_empty());
         let proof = token.map_or(Proof::Certificate(user.validity_period), Proof::Token);
         let kubeconfig = certs::open(session, &user.flags.0).await?.user_kubeconfig(subject, proof).await?;
-        print(kubeconfig.to_yaml()?.trim_end());
+        print_verbatim(kubeconfig.to_yaml()?);
         Ok(())
     }
 }

@@ -23,10 +23,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use nodectl_phases::runner::faults_of;
-use tokio::signal::unix::{SignalKind, signal};
-use tokio_util::sync::CancellationToken;
 
-use crate::shell::{Globals, Interrupted, Session, terminal};
+use crate::shell::signals::{INTERRUPTED_CODE, Interrupted, Signals};
+use crate::shell::{Globals, Session, terminal};
 
 /// Turns Linux machines into a Kubernetes cluster.
 #[derive(Parser)]
@@ -96,45 +95,33 @@ fn main() -> ExitCode {
         Err(message) if message.print().is_ok() && !message.use_stderr() => return ExitCode::SUCCESS,
         Err(_) => return ExitCode::FAILURE,
     };
-    let Err(error) = run(cli) else { return ExitCode::SUCCESS };
-    faults_of(&error).iter().for_each(terminal::print_error);
-    error.downcast_ref::<Interrupted>().map_or(ExitCode::FAILURE, |_| ExitCode::from(130))
+    run(cli).unwrap_or_else(|error| report(&error))
 }
 
-fn run(cli: Cli) -> Result<()> {
+fn run(cli: Cli) -> Result<ExitCode> {
     #[cfg(target_env = "gnu")]
     if matches!(cli.command, Command::Agent(_)) {
         nodectl_agent::heap::share();
     }
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.context("cannot start")?;
-    let outcome = runtime.block_on(async {
-        let session = Session::new(cli.globals, cancel_on_signal()?)?;
-        cli.command.run(&session).await
+    let code = runtime.block_on(async {
+        let session = Session::new(cli.globals, Signals::listen()?)?;
+        Ok(match session.signals.watch(cli.command.run(&session)).await {
+            Ok(()) => ExitCode::SUCCESS,
+            // What fails after a signal, such as the reading of a pipe, fails because of it.
+            Err(_) if session.cancel.is_cancelled() => report(&Interrupted.into()),
+            Err(error) => report(&error),
+        })
     });
     // Keys that were made ahead and never needed, and a question that nobody answered, are not worth waiting for.
     runtime.shutdown_background();
-    outcome
+    code
 }
 
-/// The first signal asks for a clean stop. A second does not wait for it.
-fn cancel_on_signal() -> Result<CancellationToken> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let cancel = CancellationToken::new();
-    let token = cancel.clone();
-    tokio::spawn(async move {
-        loop {
-            tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
-            }
-            if token.is_cancelled() {
-                std::process::exit(130);
-            }
-            token.cancel();
-        }
-    });
-    Ok(cancel)
+fn report(error: &anyhow::Error) -> ExitCode {
+    faults_of(error).iter().for_each(terminal::print_error);
+    if error.is::<Interrupted>() { ExitCode::from(INTERRUPTED_CODE) } else { ExitCode::FAILURE }
 }
 
 #[cfg(test)]

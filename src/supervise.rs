@@ -19,6 +19,8 @@ pub struct Supervise {
 impl Supervise {
     pub async fn run(self, session: &Session) -> Result<()> {
         session.start_daemon()?;
+        // Its program must not be left running with nobody to stop it.
+        session.signals.expect_retreat();
         services::supervise(&self.name, self.command, session.cancel.clone()).await
     }
 }

@@ -3,6 +3,7 @@
 //! Each part is a loop that wakes, reads what it needs again, and converges. Parts tell each other things through
 //! `watch` channels, and none waits for another to start: static pods run with no API server and no credentials.
 
+mod allowance;
 mod api;
 mod configuration;
 mod containers;
@@ -85,6 +86,7 @@ struct Agent {
     pressure: pressure::State,
     /// This node, as the API server last showed it.
     node: watch::Sender<Option<Arc<k8s_openapi::api::core::v1::Node>>>,
+    claim: watch::Sender<node::Claim>,
     health: watch::Sender<node::Health>,
     services: watch::Sender<containers::Services>,
 }
@@ -181,6 +183,7 @@ async fn start(
         csi: csi::State::prepare(),
         pressure: pressure::State::default(),
         node: watch::Sender::default(),
+        claim: watch::Sender::new(node::Claim::at_start(&name)),
         health: watch::Sender::default(),
         services: watch::Sender::default(),
         runtime_name: version.runtime_name,

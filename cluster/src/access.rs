@@ -9,6 +9,8 @@ use crate::token::JOINERS;
 pub const ADMINISTRATORS: &str = "kubeadm:cluster-admins";
 /// The API server lets this group do anything, whatever RBAC says.
 pub const MASTERS: &str = "system:masters";
+/// The user as which the API server calls nodes.
+pub(crate) const KUBELET_CLIENT: &str = "kube-apiserver-kubelet-client";
 pub const NODES: &str = "system:nodes";
 
 pub const SYSTEM_NAMESPACE: &str = "kube-system";
@@ -17,6 +19,12 @@ const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
 
 pub fn administrators() -> Value {
     cluster_binding(ADMINISTRATORS, "cluster-admin", group(ADMINISTRATORS))
+}
+
+/// What lets the API server fetch logs and open streams, with a certificate that is in no group.
+pub fn kubelet_client() -> Value {
+    let user = json!({"apiGroup": GROUP, "kind": "User", "name": KUBELET_CLIENT});
+    cluster_binding("kubeadm:apiserver-kubelet-client", "system:kubelet-api-admin", user)
 }
 
 /// What lets the holder of a token find the cluster, check its name and get a certificate, and a node renew that.

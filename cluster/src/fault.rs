@@ -1,10 +1,13 @@
 //! Errors for the operator: what failed, where, the evidence, and what to do next.
 
+use std::collections::HashSet;
 use std::fmt;
 
 const HELP: &str = "\nhelp: ";
+/// More of a misspelt name is not worth the time that comparing takes.
+const LONGEST_NAME: usize = 100;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fault {
     pub message: String,
     /// A file, with line and column where they are known.
@@ -47,7 +50,8 @@ impl Fault {
     /// Points to the nearest of `known`, or lists them when none is near.
     pub fn suggest<'a>(self, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
-        let likeness = |name: &str| strsim::jaro_winkler(&name.to_lowercase(), &given.to_lowercase());
+        let given = given.chars().take(LONGEST_NAME).collect::<String>().to_lowercase();
+        let likeness = |name: &str| strsim::jaro_winkler(&name.to_lowercase(), &given);
         match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             Some(nearest) if likeness(nearest) > 0.85 => self.help(format!("did you mean {nearest}?")),
             Some(_) => self.help(format!("use one of {}", known.join(", "))),
@@ -96,7 +100,8 @@ impl From<Fault> for Faults {
 
 impl Extend<Fault> for Faults {
     fn extend<I: IntoIterator<Item = Fault>>(&mut self, faults: I) {
-        faults.into_iter().for_each(|fault| self.push(fault));
+        let mut seen: HashSet<_> = self.0.iter().cloned().collect();
+        self.0.extend(faults.into_iter().filter(|fault| seen.insert(fault.clone())));
     }
 }
 

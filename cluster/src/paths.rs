@@ -22,11 +22,14 @@ pub const CONTAINER_LOGS_DIR: &str = "/var/log/containers";
 
 pub const ETCD_DATA_DIR: &str = "/var/lib/etcd";
 pub const CNI_CONFIG_DIR: &str = "/etc/cni/net.d";
+/// Where Debian's and Red Hat's kubelet packages have the operator put more flags.
+pub const KUBELET_EXTRA_FLAGS: [&str; 2] = ["/etc/default/kubelet", "/etc/sysconfig/kubelet"];
 pub const CNI_BIN_DIR: &str = "/opt/cni/bin";
 
 pub const STATE_DIR: &str = "/var/lib/nodectl";
 pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
 pub const RETIRED_ETCD_MANIFEST: &str = "/var/lib/nodectl/retired-etcd.yaml";
+pub const RETIRED_ETCD_CLIENT: &str = "/var/lib/nodectl/retired-etcd-client.pem";
 pub const UPGRADE_UNDO: &str = "/var/lib/nodectl/undo.json";
 pub const LAST_KNOWN_GOOD: &str = "/var/lib/nodectl/last-known-good.json";
 pub const BACKUPS_DIR: &str = "/etc/kubernetes/tmp";

@@ -22,6 +22,8 @@ pub struct Surroundings {
     pub proxy_environment: Vec<EnvVar>,
     /// Whether `/etc/resolv.conf` leads to systemd-resolved, which pods cannot reach.
     pub uses_resolved: bool,
+    /// Whether the API server's `authentication-config` file keeps anonymous users from its health endpoints.
+    pub bars_anonymous_probes: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! The supported minors of Kubernetes, and all that varies between them.
 
 use crate::fault::Fault;
-use crate::version::{Channel, KubernetesVersion, Label};
+use crate::version::{Channel, KubernetesVersion, Label, Wanted};
 
 /// The defaults of one minor, as its kubeadm has them.
 #[derive(Debug, PartialEq, Eq)]
@@ -50,6 +50,28 @@ pub fn newest() -> &'static Minor {
     &MINORS[MINORS.len() - 1]
 }
 
+pub(crate) fn before(minor: &Minor) -> Option<&'static Minor> {
+    MINORS.iter().find(|before| before.fallback.minor() + 1 == minor.fallback.minor())
+}
+
+/// Whether this is the default etcd of some minor.
+pub(crate) fn has_etcd(tag: &str) -> bool {
+    MINORS.iter().any(|minor| minor.etcd == tag)
+}
+
+/// Whether the kubeadm of this version leaves the API server's client certificate for nodes out of every group.
+pub(crate) fn has_plain_kubelet_client(wanted: &Wanted) -> bool {
+    let version = match wanted {
+        Wanted::Exact(version) => Some(version),
+        Wanted::Label(label) => fallback(label).ok(),
+    };
+    version.is_some_and(|version| {
+        let first_patch =
+            [(33, 12), (34, 8), (35, 5), (36, 1)].into_iter().find(|(minor, _)| *minor == version.minor());
+        first_patch.is_none_or(|(_, patch)| version.0.patch >= patch)
+    })
+}
+
 /// The newest built-in version for which `label` can stand.
 pub fn fallback(label: &Label) -> Result<&'static KubernetesVersion, Fault> {
     let found = MINORS.iter().map(|minor| &minor.fallback).rfind(|version| label.admits(version));
@@ -72,12 +94,25 @@ impl Release {
     pub fn new(version: KubernetesVersion, channel: Channel) -> Result<Self, Fault> {
         Ok(Self { minor: of(&version)?, version, channel })
     }
+
+    /// Whether it is its minor's built-in version or an earlier patch, all of which have been published.
+    pub fn is_known(&self) -> bool {
+        let is_plain = self.channel == Channel::Release && self.version.0.pre.is_empty();
+        is_plain && self.version.0.build.is_empty() && self.version <= self.minor.fallback
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::version::{VersionRequest, Wanted};
+    use crate::version::VersionRequest;
+
+    #[test]
+    fn only_the_patches_up_to_the_built_in_one_are_known() {
+        let is_known = |text: &str| Release::new(text.parse().unwrap(), Channel::Release).unwrap().is_known();
+        assert_eq!(["v1.34.0", "v1.34.3"].map(is_known), [true; 2]);
+        assert_eq!(["v1.34.4", "v1.34.99", "v1.34.1-rc.9", "v1.34.1+vendor"].map(is_known), [false; 4]);
+    }
 
     #[test]
     fn a_label_falls_back_only_within_its_minor() {

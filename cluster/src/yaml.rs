@@ -8,6 +8,11 @@ use serde_saphyr::{Options, UserMessageFormatter};
 
 use crate::fault::Fault;
 
+pub(crate) const MAX_DEPTH: usize = 64;
+/// These two count what aliases stand for.
+const MAX_VALUES: usize = 250_000;
+const MAX_TEXT_BYTES: usize = 16 << 20;
+
 /// The text of a file, which a byte-order mark may declare to be UTF-16.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
     match encoding_rs::UTF_8.decode(bytes) {
@@ -40,12 +45,20 @@ pub fn to_string(value: &impl Serialize) -> Result<String, Fault> {
 }
 
 fn options() -> Options {
+    let budget =
+        serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_VALUES, max_total_scalar_bytes: MAX_TEXT_BYTES };
     // Without the first, `0644` is read as a decimal number. A snippet could show a secret.
-    serde_saphyr::options! { legacy_octal_numbers: true, with_snippet: false }
+    serde_saphyr::options! { legacy_octal_numbers: true, with_snippet: false, budget: budget }
 }
 
 fn fault(error: &serde_saphyr::Error) -> Fault {
-    Fault::new(error.render_with_formatter(&UserMessageFormatter))
+    let fault = Fault::new(error.render_with_formatter(&UserMessageFormatter));
+    match fault.message.contains("too large or too complex") {
+        true => {
+            fault.help("YAML may have 250,000 keys and values, 64 levels and 16 MiB of text, with its aliases expanded")
+        }
+        false => fault,
+    }
 }
 
 #[cfg(test)]
@@ -60,6 +73,17 @@ mod tests {
         let value = json!(["yes", "on", "0644", "1e3", "null", "", "a: b", "# c", "two\nlines\n", " x", long]);
         assert_eq!(from_str::<Value>(&to_string(&value).unwrap()).unwrap(), value);
         assert_eq!(to_string(&json!({"b": "on", "a": long.trim()})).unwrap().lines().last(), Some(r#"b: "on""#));
+    }
+
+    #[test]
+    fn aliases_and_depth_have_limits() {
+        let long_text = format!("- &a {}\n{}", "a".repeat(1 << 20), "- *a\n".repeat(20));
+        let level = |n: usize| format!("- &l{n} {}*l{}{}\n", "[".repeat(40), n - 1, "]".repeat(40));
+        let deep_by_aliases = format!("- &l0 a\n{}", (1..5).map(level).collect::<String>());
+        for text in [long_text, deep_by_aliases, format!("{}a", "- ".repeat(100))] {
+            let fault = from_str::<Value>(&text).map(drop).unwrap_err();
+            assert!(fault.to_string().contains("64 levels"), "{fault}");
+        }
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! This machine's addresses.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use anyhow::{Context, Result};
 use futures::TryStreamExt;
@@ -49,6 +49,13 @@ pub async fn all_addresses() -> Result<Vec<IpAddr>> {
 pub async fn global_addresses() -> Result<Vec<IpAddr>> {
     let all = Netlink::connect()?.addresses().await?;
     Ok(all.iter().filter(|address| address.header.scope == AddressScope::Universe).filter_map(own_address).collect())
+}
+
+/// The address from which this machine reaches `other`. Connecting a UDP socket picks a route, and sends nothing.
+pub fn source_towards(other: SocketAddr) -> Option<IpAddr> {
+    let any = if other.is_ipv4() { IpAddr::from(Ipv4Addr::UNSPECIFIED) } else { Ipv6Addr::UNSPECIFIED.into() };
+    let socket = UdpSocket::bind((any, 0)).ok()?;
+    socket.connect(other).and_then(|()| socket.local_addr()).ok().map(|local| local.ip())
 }
 
 fn is_default(route: &RouteMessage) -> bool {

@@ -68,8 +68,14 @@ impl Drop for Staging {
 /// Takes etcd's manifest from the agent, and keeps it to tell a later `reset` where the data is.
 pub fn retire_manifest(files: &Files) -> Result<()> {
     let Some(manifest) = files.read(Component::Etcd.manifest_path())? else { return Ok(()) };
+    forget_retired(files)?;
     files.write(paths::RETIRED_ETCD_MANIFEST, manifest, PRIVATE)?;
     files.remove(Component::Etcd.manifest_path()).map(drop)
+}
+
+/// Deletes what was kept to tell a later `reset` of a member.
+pub fn forget_retired(files: &Files) -> Result<()> {
+    [paths::RETIRED_ETCD_CLIENT, paths::RETIRED_ETCD_MANIFEST].into_iter().try_for_each(|it| files.remove(it).map(drop))
 }
 
 /// Renames the member's data in `directory`, if there is any, and says where it is now.

@@ -3,16 +3,26 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::OFlags;
+use rustix::io::retry_on_intr;
 
 use crate::durable;
 
 /// As many as the kernel follows in one path.
 const MAX_LINKS: u8 = 40;
+/// Of a file that is read whole.
+pub(crate) const MAX_BYTES: u64 = 16 << 20;
+/// How often a wait for a pipe looks at [`IS_INTERRUPTED`].
+const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// What a dry run has written, or with `None` deleted.
 pub type Pending = BTreeMap<PathBuf, Option<Vec<u8>>>;
@@ -60,11 +70,8 @@ impl Files {
 
     /// A file that the operator names, up to one byte past `limit`, so that the caller can tell that it is longer.
     pub fn read_input(&self, path: impl AsRef<Path>, limit: u64) -> Result<Vec<u8>> {
-        let mut content = Vec::new();
-        File::open(self.resolve_input(&path))
-            .and_then(|file| file.take(limit + 1).read_to_end(&mut content))
-            .with_context(|| format!("cannot read {}", path.as_ref().display()))?;
-        Ok(content)
+        read_up_to(&self.resolve_input(&path), limit + 1)
+            .with_context(|| format!("cannot read {}", path.as_ref().display()))
     }
 
     /// The content of a file, if there is one.
@@ -73,7 +80,7 @@ impl Files {
         if let Some(content) = self.pending().and_then(|pending| pending.get(&path).cloned()) {
             return Ok(content);
         }
-        match fs::read(&path) {
+        match read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             content => content.map(Some).with_context(|| format!("cannot read {}", path.display())),
         }
@@ -141,6 +148,37 @@ impl Files {
 
     fn pending(&self) -> Option<MutexGuard<'_, Pending>> {
         self.pending.as_ref().map(|pending| pending.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// The content of a real file, pipe or device, which may be up to 16 MiB.
+pub fn read(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+    let content = read_up_to(path.as_ref(), MAX_BYTES + 1)?;
+    if content.len() as u64 > MAX_BYTES {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(content)
+}
+
+/// From now on, a read fails where it would wait for a pipe or a terminal. Ordinary files can still be read.
+pub fn stop_waiting_for_input() {
+    IS_INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+fn read_up_to(path: &Path, bytes: u64) -> io::Result<Vec<u8>> {
+    // Otherwise the very opening of a named pipe waits for a writer, past any signal.
+    let file = File::options().read(true).custom_flags(OFlags::NONBLOCK.bits().cast_signed()).open(path)?;
+    let (mut rest, mut content) = ((&file).take(bytes), Vec::new());
+    loop {
+        if retry_on_intr(|| poll(&mut [PollFd::new(&file, PollFlags::IN)], Some(&GLANCE)))? > 0 {
+            match rest.read_to_end(&mut content) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                outcome => return outcome.map(|_| content),
+            }
+        }
+        if IS_INTERRUPTED.load(Ordering::Relaxed) {
+            return Err(io::Error::other("interrupted"));
+        }
     }
 }
 

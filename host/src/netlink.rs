@@ -1,5 +1,6 @@
 //! The connection to the kernel's network configuration, and what it says of this host's links.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use anyhow::{Context, Result};
@@ -48,6 +49,18 @@ impl Netlink {
 
     pub(crate) async fn addresses(&self) -> Result<Vec<AddressMessage>> {
         self.handle.address().get().execute().try_collect().await.context("cannot list this host's addresses")
+    }
+
+    /// By their indexes.
+    pub(crate) async fn link_names(&self) -> Result<BTreeMap<u32, String>> {
+        let named = |link: LinkMessage| {
+            link.attributes.into_iter().find_map(|attribute| match attribute {
+                LinkAttribute::IfName(name) => Some((link.header.index, name)),
+                _ => None,
+            })
+        };
+        let links: Vec<_> = self.handle.link().get().execute().try_collect().await.context("cannot list the links")?;
+        Ok(links.into_iter().filter_map(named).collect())
     }
 
     pub(crate) async fn link(&self, name: &str) -> Result<Option<LinkMessage>> {

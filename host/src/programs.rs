@@ -13,6 +13,8 @@ use tokio::process::Command;
 pub(crate) const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 const COMPLAINT_BYTES: u64 = 10 << 10;
+/// Room for the packet filter rules of a very large cluster.
+const MOST_OUTPUT_MIB: u64 = 256;
 
 /// Where the program `name` is, on `PATH` or in the system's directories.
 pub fn find(name: &str) -> Option<PathBuf> {
@@ -44,9 +46,20 @@ pub async fn output(name: &str, arguments: &[&str], input: &str) -> Result<Strin
         (&mut stderr).take(COMPLAINT_BYTES).read_to_end(&mut complaint).await.ok()?;
         io::copy(&mut stderr, &mut io::sink()).await.ok()
     };
-    let ((), _, finished) = tokio::join!(feeding, listening, child.wait_with_output());
-    let finished = finished.with_context(|| format!("cannot wait for {name}"))?;
+    let (stdout, mut printed) = (child.stdout.take(), Vec::new());
+    let reading = async {
+        if let Some(stdout) = stdout {
+            let length = stdout.take(MOST_OUTPUT_MIB << 20).read_to_end(&mut printed).await?;
+            ensure!((length as u64) < MOST_OUTPUT_MIB << 20, "{name} prints {MOST_OUTPUT_MIB} MiB or more");
+        }
+        Ok(())
+    };
+    let running = async {
+        let ((), _, status) = tokio::join!(feeding, listening, child.wait());
+        status.with_context(|| format!("cannot wait for {name}"))
+    };
+    let ((), status) = tokio::try_join!(reading, running)?;
     let complaint = String::from_utf8_lossy(&complaint);
-    ensure!(finished.status.success(), "`{name} {}` failed: {}", arguments.join(" "), complaint.trim());
-    Ok(String::from_utf8_lossy(&finished.stdout).into_owned())
+    ensure!(status.success(), "`{name} {}` failed: {}", arguments.join(" "), complaint.trim());
+    Ok(String::from_utf8_lossy(&printed).into_owned())
 }

@@ -1,15 +1,38 @@
 //! The images of a configuration, to list or to pull ahead of `init`.
 
 use anyhow::Result;
+use nodectl_cluster::fault::Fault;
 use nodectl_cluster::images::Images;
+use nodectl_host::runtime::{Runtime, Settings};
 
 use crate::environment::Environment;
-use crate::preflight::runtime;
+use crate::preflight::{BRIEFLY, runtime};
 use crate::request::Request;
 use crate::runner::Step;
 use crate::setup::surroundings;
 
 pub async fn list(request: &Request, step: &Step) -> Result<Vec<String>> {
+    let (images, sandbox) = tokio::join!(of_release(request, step), local_sandbox_image(request));
+    let images = images?;
+    if let Some(sandbox) = sandbox.filter(|sandbox| !images.contains(sandbox)) {
+        let fault = Fault::new(format!("this host's runtime starts pods from {sandbox}, which is not in the list"));
+        step.warn(fault.help("mirror that image too, or make the list's pause the runtime's sandbox image"));
+    }
+    Ok(images)
+}
+
+/// None where it cannot be found out: listing needs no runtime, and no privileges.
+async fn local_sandbox_image(request: &Request) -> Option<String> {
+    let environment = Some(Environment::new(&request.options)).filter(Environment::is_this_machine)?;
+    let given = request.configuration.init.node_registration.cri_socket.clone();
+    let socket = surroundings::runtime_socket(&environment, given).ok()?;
+    match Runtime::connect(&socket.to_string()).ok()?.with_timeout(BRIEFLY).all_settings().await {
+        Ok(settings) => settings.sandbox_image,
+        Err(_) => Settings::default().find_sandbox_image(socket.is_containerd()).await,
+    }
+}
+
+async fn of_release(request: &Request, step: &Step) -> Result<Vec<String>> {
     let cluster = &request.configuration.cluster;
     let release = request.options.versions.resolve(&cluster.kubernetes_version, step).await?;
     let images = Images { cluster, release: &release };
@@ -22,7 +45,7 @@ pub async fn pull(request: &Request, step: &Step) -> Result<()> {
     let socket =
         surroundings::runtime_socket(&environment, request.configuration.init.node_registration.cri_socket.clone())?;
     let working = runtime::examine(&socket, false).await?;
-    let mut images = list(request, step).await?;
+    let mut images = of_release(request, step).await?;
     // No pod starts without the runtime's own choice of sandbox image.
     if let Some(sandbox) = working.settings.sandbox_image.filter(|sandbox| !images.contains(sandbox))
         && !working.runtime.has_image(&sandbox).await?

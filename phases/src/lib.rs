@@ -19,4 +19,5 @@ mod setup;
 mod suspicions;
 pub mod tokens;
 pub mod upgrade;
+pub mod validation;
 mod waiting;

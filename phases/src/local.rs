@@ -86,7 +86,8 @@ pub fn socket(environment: &Environment) -> Result<RuntimeSocket> {
     surroundings::node_socket(environment, flagged)
 }
 
-fn flags(files: &Files) -> Result<Arguments> {
+/// Those in `kubeadm-flags.env`.
+pub fn flags(files: &Files) -> Result<Arguments> {
     let bytes = files.read(paths::KUBELET_FLAGS)?.unwrap_or_default();
     let pairs = yaml::decode(&bytes).and_then(|text| flags_file::parse(&text));
     let pairs = pairs.map_err(|fault| fault.at(paths::KUBELET_FLAGS))?;

@@ -146,11 +146,11 @@ pub const FLAGS: &[Flag] = flags! {
 
     "kubernetes-version" One("VERSION") "A version, or a label such as stable-1.34 [default: stable-1]"
         => |d, text| d.request.configuration.cluster.kubernetes_version = text.parse()?;
-    "release-url" One("URL") "Where a release label is read, as URL/LABEL.txt"
+    "release-url" One("URL") "Where a release label is read, as URL/LABEL.txt [env: NODECTL_RELEASE_URL]"
         => |d, text| d.request.options.versions.release_url = web_address(text)?;
-    "ci-url" One("URL") "Where a ci/ label is read, as URL/LABEL.txt"
+    "ci-url" One("URL") "Where a ci/ label is read, as URL/LABEL.txt [env: NODECTL_CI_URL]"
         => |d, text| d.request.options.versions.ci_url = web_address(text)?;
-    "offline" Nothing "Look up no label, and use the built-in version for it"
+    "offline" Nothing "Look up no label, and use the built-in version for it [env: NODECTL_OFFLINE]"
         => |d, text| d.request.options.versions.offline = boolean(text)?;
     "bundle" One("FILE") "Take the versions and images from a file of `nodectl bundle create`, and use no registry"
         => |d, text| {

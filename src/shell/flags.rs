@@ -10,11 +10,12 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint}
 use nodectl_cluster::config::{Configuration, Kind, MAX_FILE_BYTES, UnknownFields};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_host::files::Files;
-use nodectl_phases::request::Request;
+use nodectl_phases::request::{Options, Request};
 
 use super::Session;
 use super::flag_table::{Draft, FLAGS, Flag, SERVER, TARGET, Takes};
 use super::terminal::print_warning;
+use super::variables;
 
 /// Whoever may need a version may say where labels are looked up.
 const WITH_VERSION: [&str; 3] = ["release-url", "ci-url", "offline"];
@@ -47,13 +48,7 @@ impl Flag {
             Takes::One(name @ ("FILE" | "DIR")) => argument.value_name(name).value_hint(ValueHint::AnyPath),
             Takes::One(name) | Takes::List(name) => argument.value_name(name),
         };
-        let argument = argument.short(self.name.chars().next().filter(|_| ABBREVIATED.contains(&self.name)));
-        match WITH_VERSION.contains(&self.name) {
-            true => {
-                argument.env(format!("NODECTL_{}", self.name.to_uppercase().replace('-', "_"))).hide_env_values(true)
-            }
-            false => argument,
-        }
+        argument.short(self.name.chars().next().filter(|_| ABBREVIATED.contains(&self.name)))
     }
 }
 
@@ -93,14 +88,12 @@ impl Given {
             None => Configuration::default(),
         };
         configuration.require(kinds)?;
-        let mut draft = Draft {
-            request: Request { configuration, options: session.options() },
-            kind: kinds[0],
-            warnings: Vec::new(),
-        };
+        let mut warnings = Vec::new();
+        let options = Options { versions: variables::version_sources(&mut warnings), ..session.options() };
+        let mut draft = Draft { request: Request { configuration, options }, kind: kinds[0], warnings };
         let mut faults = Faults::default();
         for flag in FLAGS {
-            // `--dry-run=$UNSET` must be an error, not a real run. An empty variable, though, is an unset one.
+            // `--dry-run=$UNSET` must be an error, not a real run. An empty `--offline=` risks nothing.
             let is_emptied = !matches!(flag.takes, Takes::One(_))
                 && !WITH_VERSION.contains(&flag.name)
                 && self.names().any(|name| name == flag.name);

@@ -5,12 +5,15 @@ mod flag_table;
 pub mod flags;
 pub mod output;
 pub mod progress;
+pub mod signals;
+mod templates;
 pub mod terminal;
 mod timeline;
+mod variables;
 pub mod workflow;
 
-use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -19,6 +22,8 @@ use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
+
+use self::signals::{Interrupted, Signals};
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
@@ -43,14 +48,15 @@ pub struct Globals {
 pub struct Session {
     globals: Globals,
     pub cancel: CancellationToken,
+    pub signals: Arc<Signals>,
 }
 
 impl Session {
-    pub fn new(globals: Globals, cancel: CancellationToken) -> Result<Self> {
+    pub fn new(globals: Globals, signals: Arc<Signals>) -> Result<Self> {
         if let Some(root) = &globals.rootfs {
             ensure!(!root.exists() || root.is_dir(), "--rootfs: {} is not a directory", root.display());
         }
-        Ok(Self { globals, cancel })
+        Ok(Self { globals, cancel: signals.cancel.clone(), signals })
     }
 
     pub fn options(&self) -> Options {
@@ -80,14 +86,3 @@ impl Session {
         self.cancel.run_until_cancelled(work).await.unwrap_or(Err(Interrupted.into()))
     }
 }
-
-#[derive(Debug)]
-pub struct Interrupted;
-
-impl fmt::Display for Interrupted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("interrupted\nhelp: run the same command again to carry on")
-    }
-}
-
-impl std::error::Error for Interrupted {}

@@ -1,5 +1,7 @@
 //! `--output`: results for programs to read.
 
+use std::ffi::OsStr;
+
 use anyhow::Result;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
@@ -7,7 +9,9 @@ use clap::{Arg, Command};
 use nodectl_cluster::yaml;
 use serde_json::Value;
 
-use super::terminal::print;
+use super::flag_table::boolean;
+use super::templates::{self, Template};
+use super::terminal::{print, print_verbatim};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -33,7 +37,7 @@ impl Format {
     pub fn print(self, documents: &[Value], text: impl FnOnce() -> String) -> Result<()> {
         match self {
             Self::Text | Self::Short => text().lines().for_each(print),
-            Self::Json => documents.iter().for_each(|document| print(format_args!("{document:#}"))),
+            Self::Json => documents.iter().for_each(|document| print_verbatim(format_args!("{document:#}\n"))),
             Self::Yaml => print_yaml(documents)?,
         }
         Ok(())
@@ -45,7 +49,7 @@ pub fn to_yaml(documents: &[Value]) -> Result<String> {
 }
 
 pub fn print_yaml(documents: &[Value]) -> Result<()> {
-    to_yaml(documents).map(|text| text.lines().for_each(print))
+    to_yaml(documents).map(print_verbatim)
 }
 
 /// The formats that one command has.
@@ -55,40 +59,106 @@ pub struct Formats(pub &'static [Format]);
 impl TypedValueParser for Formats {
     type Value = Format;
 
-    fn parse_ref(&self, command: &Command, _: Option<&Arg>, given: &std::ffi::OsStr) -> Result<Format, clap::Error> {
-        let given = if given.is_empty() { Format::Text.name().into() } else { given.to_string_lossy().to_lowercase() };
-        let name = given.split('=').next().unwrap_or_default();
-        self.0.iter().copied().find(|format| format.name() == given).ok_or_else(|| {
-            let known: Vec<_> = self.0.iter().map(|format| format.name()).collect();
-            let message = match name.contains("template") || name.starts_with("jsonpath") {
-                true => format!("nodectl has no template formats such as {name}\nhelp: pipe --output=json into jq\n"),
-                false => format!("{name:?} is not a format of this command\nhelp: use one of {}\n", known.join(", ")),
-            };
-            clap::Error::raw(ErrorKind::InvalidValue, message).with_cmd(command)
-        })
+    fn parse_ref(&self, command: &Command, _: Option<&Arg>, given: &OsStr) -> Result<Format, clap::Error> {
+        self.find(given).ok_or_else(|| unknown_format(command, given, self.names()))
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(self.0.iter().map(|format| PossibleValue::new(format.name()))))
+        Some(Box::new(self.names().map(PossibleValue::new)))
     }
+}
+
+impl Formats {
+    fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.0.iter().map(|format| format.name())
+    }
+
+    fn find(&self, given: &OsStr) -> Option<Format> {
+        let given = if given.is_empty() { Format::Text.name().as_ref() } else { given };
+        self.0.iter().copied().find(|format| given.eq_ignore_ascii_case(format.name()))
+    }
+}
+
+fn unknown_format(command: &Command, given: &OsStr, known: impl Iterator<Item = &'static str>) -> clap::Error {
+    let (given, known) = (given.to_string_lossy(), known.collect::<Vec<_>>().join(", "));
+    let name = given.split('=').next().unwrap_or_default();
+    invalid(command, &format!("{name:?} is not a format of this command\nhelp: use one of {known}"))
+}
+
+fn invalid(command: &Command, message: &str) -> clap::Error {
+    clap::Error::raw(ErrorKind::InvalidValue, format!("{message}\n")).with_cmd(command)
 }
 
 /// The flags of kubeadm's commands that print a list.
 #[derive(clap::Args)]
 pub struct Listing {
-    /// How to print the result
-    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
-    pub output: Format,
-    /// Refused, as nodectl has no template formats
-    #[arg(long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = no_templates)]
-    allow_missing_template_keys: Option<bool>,
+    #[command(flatten)]
+    pub output: Printer,
     /// As in kubeadm, these documents have no managed fields to show or hide
     #[arg(long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     show_managed_fields: Option<bool>,
 }
 
-fn no_templates(_: &str) -> Result<bool, &'static str> {
-    Err("it belongs to the template formats, which nodectl does not have")
+#[derive(clap::Args)]
+pub struct Printer {
+    /// How to print the result; a template or its file follows an =, as in jsonpath={.kind}
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Layouts)]
+    output: Layout,
+    /// Let a template name a field that is not there [default: true]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = boolean)]
+    allow_missing_template_keys: Option<bool>,
+}
+
+#[derive(Clone)]
+enum Layout {
+    Fixed(Format),
+    Template(Template),
+}
+
+impl Printer {
+    /// As [`Format::print`].
+    pub fn print(&self, documents: &[Value], text: impl FnOnce() -> String) -> Result<()> {
+        match &self.output {
+            Layout::Fixed(format) => format.print(documents, text),
+            Layout::Template(template) => {
+                template.render(documents, self.allow_missing_template_keys != Some(false)).map(print_verbatim)
+            }
+        }
+    }
+}
+
+impl PartialEq<Format> for Printer {
+    fn eq(&self, format: &Format) -> bool {
+        matches!(self.output, Layout::Fixed(own) if own == *format)
+    }
+}
+
+#[derive(Clone)]
+struct Layouts;
+
+impl Layouts {
+    fn names() -> impl Iterator<Item = &'static str> {
+        Format::DOCUMENTS.names().chain(templates::FORMATS)
+    }
+}
+
+impl TypedValueParser for Layouts {
+    type Value = Layout;
+
+    fn parse_ref(&self, command: &Command, _: Option<&Arg>, given: &OsStr) -> Result<Layout, clap::Error> {
+        let text = given.to_string_lossy();
+        let (name, argument) = text.split_once('=').unwrap_or((&text, ""));
+        if templates::FORMATS.contains(&name) {
+            let template = Template::new(name, argument).map(Layout::Template);
+            return template.map_err(|error| invalid(command, &format!("--output={name}: {error:#}")));
+        }
+        Format::DOCUMENTS.find(given).map(Layout::Fixed).ok_or_else(|| unknown_format(command, given, Self::names()))
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(Self::names().map(PossibleValue::new)))
+    }
 }
 
 /// `fields` as a document of kubeadm's output API.

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_phases::runner::{Event, Origin, Step};
 
-use super::terminal::{print, print_aside, print_warning};
+use super::terminal::{print, print_aside, print_warning, without_secrets};
 
 /// In a log, a wait is worth a line only now and then.
 const REPEAT_AFTER: Duration = Duration::from_secs(10);
@@ -74,7 +74,9 @@ impl Progress {
         match (event, self.style) {
             (Event::Started, _) => current.unfinished += 1,
             (Event::Note(text) | Event::Notice(text), Style::Lines(write)) => write(line(&text)),
-            (Event::Note(text) | Event::Waiting(text), Style::Spinner) => current.spinner.set_message(text),
+            (Event::Note(text) | Event::Waiting(text), Style::Spinner) => {
+                current.spinner.set_message(without_secrets(text))
+            }
             (Event::Notice(text), Style::Spinner) => current.spinner.suspend(|| print_aside(format_args!("  {text}"))),
             (Event::Waiting(text), Style::Lines(write)) => {
                 if current.last_wait.is_none_or(|last| last.elapsed() > REPEAT_AFTER) {

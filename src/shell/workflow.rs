@@ -9,17 +9,18 @@ use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use jiff::Timestamp;
+use nodectl_cluster::fault::Fault;
 use nodectl_cluster::paths;
-use nodectl_cluster::redaction::without_passwords;
 use nodectl_phases::environment::Environment;
 use nodectl_phases::runner::{self, Event, Origin, Phase, Selection, Stop, Workflow};
 
+use super::Session;
 use super::flags::{self, FlagSet, Given};
 use super::output::Format;
 use super::progress::{Progress, Suspicions, plain_step};
-use super::terminal::{print, print_aside};
+use super::signals::Interrupted;
+use super::terminal::{print, print_aside, without_secrets};
 use super::timeline::Timeline;
-use super::{Interrupted, Session};
 
 /// Every phase takes these.
 const COMMON_FLAGS: [&str; 2] = ["config", "dry-run"];
@@ -48,17 +49,26 @@ impl<W: Workflow, S> Invocation<W, S> {
             None => Selection::all_but(W::PHASES, skipped)?,
         };
         request.options.dry_run = is_dry_run;
-        let prints_document = format != Format::Text || request.options.print_manifest;
+        let prints_manifest = request.options.print_manifest;
+        let prints_document = format != Format::Text || prints_manifest;
         let progress = Progress::new(prints_document, is_dry_run || self.phase.is_some(), session.is_verbose());
         let suspicions = Suspicions::default();
         let observe = |origin: Origin, event| match event {
             Event::Output(_) if format != Format::Text => {}
+            Event::Output(text) if prints_manifest && without_secrets(&text) != text => {
+                let fault =
+                    Fault::new("a secret in this manifest is shown as ***").help("put it back before you apply it");
+                [Event::Warning(fault), Event::Output(text)]
+                    .into_iter()
+                    .for_each(|event| progress.observe(origin, event));
+            }
             Event::Suspicion(fault) if !suspicions.is_new(&fault) => {}
             Event::Spanned(part, span) => timeline.borrow_mut().add(origin.name, part, span),
             event => progress.observe(origin, event),
         };
 
         let workflow = session.interruptibly(W::prepare(request, &selection, &plain_step())).await?;
+        session.signals.expect_retreat();
         let outcome = runner::run(&workflow, &selection, &observe, &session.cancel).await;
         progress.finish();
         if session.is_verbose() {
@@ -88,7 +98,7 @@ fn show_rehearsal(environment: &Environment, write: fn(String)) {
     for (path, content) in environment.files.rehearsed() {
         write(format!("[dry-run] would {} {}", if content.is_some() { "write" } else { "delete" }, path.display()));
         let content = content.filter(|_| is_shown(&path)).unwrap_or_default();
-        without_passwords(&String::from_utf8_lossy(&content)).lines().for_each(|line| write(format!("    {line}")));
+        without_secrets(String::from_utf8_lossy(&content)).lines().for_each(|line| write(format!("    {line}")));
     }
     write("[dry-run] nothing has been changed".into());
 }

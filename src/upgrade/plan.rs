@@ -5,6 +5,7 @@ use clap::Args;
 use nodectl_cluster::config::Kind;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::upgrade::{Change, Inventory, Stage, Unfinished, some_of};
+use nodectl_cluster::version::KubernetesVersion;
 use nodectl_cluster::yaml;
 use nodectl_phases::upgrade::plan::{self, Offer, Proposal};
 use serde_json::{Value, json};
@@ -47,10 +48,11 @@ impl Plan {
             paragraphs.push(table(["COMPONENT", "NODE", "CURRENT"], rows));
         }
         paragraphs.extend(inventory.unfinished().map(|unfinished| how_to_finish(&plan, unfinished)));
-        paragraphs.extend(plan.proposals.iter().flat_map(|proposal| describe(inventory, proposal, is_text)));
-        if plan.proposals.is_empty() {
-            paragraphs.push(nothing_to_apply(inventory));
-        }
+        let second_round = second_round(&plan);
+        let is_settled = plan.proposals.is_empty() && second_round.is_none();
+        paragraphs.extend(second_round);
+        paragraphs.extend(plan.proposals.iter().flat_map(|proposal| describe(&plan, proposal, is_text)));
+        paragraphs.extend(is_settled.then(|| nothing_to_apply(&plan)));
         let text = paragraphs.iter().map(|paragraph| paragraph.trim_end()).collect::<Vec<_>>().join("\n\n");
         if is_text {
             print(text);
@@ -63,8 +65,10 @@ impl Plan {
     }
 }
 
-fn describe(inventory: &Inventory, Proposal { stages, next }: &Proposal, has_table: bool) -> Vec<String> {
-    let mut paragraphs = Vec::from_iter((stages.len() > 1).then(|| steps(stages)));
+fn describe(plan: &plan::Plan, Proposal { stages, next, doubt }: &Proposal, has_table: bool) -> Vec<String> {
+    let inventory = &plan.inventory;
+    let mut paragraphs = Vec::from_iter(doubt.as_ref().map(|doubt| format!("Note: {doubt}")));
+    paragraphs.extend((stages.len() > 1).then(|| steps(stages)));
     let offer = match next {
         Ok(offer) => offer,
         Err(refusals) => {
@@ -73,18 +77,72 @@ fn describe(inventory: &Inventory, Proposal { stages, next }: &Proposal, has_tab
             return paragraphs;
         }
     };
-    let version = &offer.target.cluster.kubernetes_version;
+    let (version, is_in_doubt) = (&offer.target.cluster.kubernetes_version, doubt.is_some() && stages.len() == 1);
     if has_table {
         let changes =
             table(["COMPONENT", "NODE", "CURRENT", "TARGET"], rows(&inventory.outlook(Some(&offer.target)).changes));
-        paragraphs.push(format!("Upgrade to {version}:\n{changes}"));
+        paragraphs.push(format!("Upgrade to {version}{}:\n{changes}", if is_in_doubt { ", if it exists" } else { "" }));
     }
+    paragraphs.extend(stopover(inventory, offer));
     paragraphs.push(images(offer));
     paragraphs.extend((!offer.chores.is_empty()).then(|| format!("To be mended first:{}", indented(&offer.chores))));
-    if inventory.unfinished().is_none_or(|unfinished| *unfinished.version != offer.target.release.version) {
-        paragraphs.push(format!("To apply it, run on a control plane:\n  {}", apply_command(offer)));
+    let is_begun = inventory.unfinished().is_some_and(|begun| *begun.version == offer.target.release.version);
+    if !is_begun && !is_in_doubt {
+        paragraphs.extend(how_to_apply(plan, offer));
     }
     paragraphs
+}
+
+fn stopover(inventory: &Inventory, offer: &Offer) -> Option<String> {
+    let image = inventory.etcd_stopover(&offer.target)?.etcd_image()?.reference;
+    let rounds = if inventory.has_lone_etcd() { "" } else { " That takes a second run on each control plane." };
+    Some(format!("Before etcd can leave its minor, the upgrade takes every member to {image}.{rounds}"))
+}
+
+fn how_to_apply(plan: &plan::Plan, offer: &Offer) -> Vec<String> {
+    let inventory = &plan.inventory;
+    let mut paragraphs = Vec::new();
+    if let Some(bundle) = plan.bundle.as_ref().filter(|_| offer.is_bundled && inventory.nodes_where(|_| true).len() > 1)
+    {
+        paragraphs.push(format!("First copy {bundle} to the same path on every node."));
+    }
+    paragraphs.extend(preload(plan, offer).map(|line| format!("The new kube-proxy needs its image, so run{line}")));
+    paragraphs.push(format!("To apply it, run on a control plane:\n  {}", apply_command(offer)));
+    let mut others = String::new();
+    let (node, is_alone) = (node_command(&offer.flags), inventory.control_planes.len() == 1);
+    others.extend((!is_alone).then(|| format!("\n  {node}    on each other control plane")));
+    if !is_alone && inventory.etcd_stopover(&offer.target).is_some() {
+        others += &format!("\n  {node}    on each control plane once more, for etcd");
+    }
+    others += &on_workers(inventory, &offer.target.release.version, &node).unwrap_or_default();
+    paragraphs.extend((!others.is_empty()).then(|| format!("Then run, one node at a time:{others}")));
+    paragraphs.extend(stock_kubelets(inventory, &offer.target.release.version));
+    paragraphs
+}
+
+/// The last control plane moves the add-ons on every node, before any worker's own turn.
+fn preload(plan: &plan::Plan, offer: &Offer) -> Option<String> {
+    let bundle = plan.bundle.as_ref().filter(|_| offer.is_bundled)?;
+    on_workers(&plan.inventory, &offer.target.release.version, &format!("nodectl bundle load {bundle}"))
+}
+
+/// A line with `command`, if any worker is behind.
+fn on_workers(inventory: &Inventory, version: &KubernetesVersion, command: &str) -> Option<String> {
+    let mut workers = inventory.nodes_not_at(version);
+    workers.retain(|name| !inventory.control_planes.contains_key(*name));
+    (!workers.is_empty()).then(|| format!("\n  {command}    on {}", some_of(&workers, NAMES_IN_A_LINE)))
+}
+
+fn stock_kubelets(inventory: &Inventory, version: &KubernetesVersion) -> Option<String> {
+    let nodes = some_of(&inventory.kubelets_not_at(version), NAMES_IN_A_LINE);
+    (!nodes.is_empty()).then(|| format!("After its turn, install the kubelet {version} and restart it on {nodes}."))
+}
+
+fn second_round(plan: &plan::Plan) -> Option<String> {
+    let nodes = some_of(&plan.etcd_under_way, NAMES_IN_A_LINE);
+    (!nodes.is_empty() && plan.inventory.unfinished().is_none()).then(|| {
+        format!("etcd has yet to reach its next minor. To take it there, run\n  {}    on {nodes}", follow_command(plan))
+    })
 }
 
 fn steps(stages: &[Stage]) -> String {
@@ -120,13 +178,13 @@ fn how_to_finish(plan: &plan::Plan, Unfinished { version, applies_on, followers 
     let offer = offers(plan).map(|(_, offer)| offer).find(|offer| offer.target.release.version == *version);
     let flags = offer.map_or(&[][..], |offer| &offer.flags);
     let mut text = format!("The control plane is half-way to {version}. To finish, run");
+    text.extend(offer.and_then(|offer| preload(plan, offer)));
     let apply = offer.map_or_else(|| format!("nodectl upgrade apply {version}"), apply_command);
     text.extend(applies_on.map(|node| format!("\n  {apply}    on {node}")));
     if !followers.is_empty() {
-        let flags: String =
-            flags.iter().filter(|flag| !flag.starts_with("--allow-")).map(|flag| format!(" {flag}")).collect();
-        text += &format!("\n  nodectl upgrade node{flags}    on {}", some_of(&followers, NAMES_IN_A_LINE));
+        text += &format!("\n  {}    on {}", node_command(flags), some_of(&followers, NAMES_IN_A_LINE));
     }
+    text.extend(on_workers(&plan.inventory, version, &node_command(flags)));
     text
 }
 
@@ -134,16 +192,25 @@ fn apply_command(Offer { target, flags, .. }: &Offer) -> String {
     format!("nodectl upgrade apply {} {}", target.cluster.kubernetes_version, flags.join(" ")).trim_end().into()
 }
 
-fn nothing_to_apply(inventory: &Inventory) -> String {
-    let behind = inventory.configured.version().map(|version| inventory.nodes_not_at(version)).unwrap_or_default();
-    if behind.is_empty() {
+/// With those of the flags of `upgrade apply` that it has too.
+fn node_command(flags: &[String]) -> String {
+    let shared = flags.iter().filter(|flag| !flag.starts_with("--allow-"));
+    shared.fold("nodectl upgrade node".into(), |command, flag| format!("{command} {flag}"))
+}
+
+/// For a node that only has to follow what the cluster has stored.
+fn follow_command(plan: &plan::Plan) -> String {
+    node_command(&Vec::from_iter(plan.bundle.as_ref().map(|bundle| format!("--bundle {bundle}"))))
+}
+
+fn nothing_to_apply(plan: &plan::Plan) -> String {
+    let inventory = &plan.inventory;
+    let Some(version) = inventory.configured.version().filter(|it| !inventory.nodes_not_at(it).is_empty()) else {
         return "There is nothing to upgrade.".into();
-    }
-    format!(
-        "The control plane is up to date. Run `nodectl upgrade node` on {}, and upgrade a stock kubelet there to {}.",
-        some_of(&behind, NAMES_IN_A_LINE),
-        inventory.configured
-    )
+    };
+    let behind = some_of(&inventory.nodes_not_at(version), NAMES_IN_A_LINE);
+    let run = format!("The control plane is up to date. Run `{}` on {behind}.", follow_command(plan));
+    [run].into_iter().chain(stock_kubelets(inventory, version)).collect::<Vec<_>>().join("\n")
 }
 
 /// A row for each node of the control plane, and one for all the agents of a version.
@@ -155,8 +222,8 @@ fn rows(changes: &[Change]) -> impl Iterator<Item = [String; 4]> {
     })
 }
 
-fn offers(plan: &plan::Plan) -> impl Iterator<Item = (&[Stage], &Offer)> {
-    plan.proposals.iter().filter_map(|proposal| Some((&proposal.stages[..], proposal.next.as_ref().ok()?)))
+fn offers(plan: &plan::Plan) -> impl Iterator<Item = (&Proposal, &Offer)> {
+    plan.proposals.iter().filter_map(|proposal| Some((proposal, proposal.next.as_ref().ok()?)))
 }
 
 fn warnings(plan: &plan::Plan) -> Vec<Fault> {
@@ -171,13 +238,14 @@ fn as_document(plan: &plan::Plan) -> Value {
         change.node.into_iter().for_each(|node| fields["nodeName"] = node.into());
         fields
     };
-    let upgrade = |(stages, offer): (&[Stage], &Offer)| {
+    let upgrade = |(Proposal { stages, doubt, .. }, offer): (&Proposal, &Offer)| {
         let mut description = format!("version in the v1.{} series", offer.target.release.version.minor());
-        if let [_, later @ ..] = stages
+        if let [_, later @ ..] = &stages[..]
             && !later.is_empty()
         {
             description += &format!(", on the way through {}", later.iter().map(name).collect::<Vec<_>>().join(", "));
         }
+        description.extend(doubt.as_ref().map(|doubt| format!("; {}", doubt.message)));
         let components: Value = plan.inventory.outlook(Some(&offer.target)).changes.iter().map(component).collect();
         json!({"description": description, "components": components})
     };

@@ -158,6 +158,7 @@ fn v1beta3_migrates_to_the_same_cluster() {
                scheduler: {extraArgs: {v: 4}}\napiServer: {timeoutForControlPlane: 90s}\n";
     let root = Root::with(old);
     let migrated = root.run("config migrate --old-config cluster.yaml").success().stdout;
+    assert_eq!(root.run("config migrate --old-config cluster.yaml --new-config -").success().stdout, migrated);
     let documents: Vec<Value> = nodectl_cluster::yaml::documents(&migrated).unwrap();
     assert_eq!(documents[0]["timeouts"]["controlPlaneComponentHealthCheck"], "1m30s");
     let scheduler = |configuration: &str| {

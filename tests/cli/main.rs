@@ -2,10 +2,17 @@
 
 mod registry;
 mod root;
+mod server;
 
 mod bundles;
 mod certificates;
 mod completions;
 mod configuration;
+mod limits;
 mod phases;
+mod proxies;
+mod secrets;
+mod signals;
+mod templates;
+mod validation;
 mod versions;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 
-use assert_cmd::cargo::cargo_bin_cmd;
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::pki::Certificate;
 use tempfile::TempDir;
@@ -53,16 +53,19 @@ impl Root {
     }
 
     pub fn run_with(&self, variables: &[(&str, &str)], words: &str) -> Outcome {
-        let mut command = cargo_bin_cmd!("nodectl");
+        Outcome::of(self.start(variables, words))
+    }
+
+    /// Its standard input stays open until [`Outcome::of`].
+    pub fn start(&self, variables: &[(&str, &str)], words: &str) -> Child {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nodectl"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
             .env_clear()
             .env("NODECTL_OFFLINE", "1")
             .envs(variables.iter().copied())
             .current_dir(self.directory.path());
-        let output =
-            command.arg("--rootfs").arg(self.path("")).args(words.split_whitespace()).output().expect("nodectl runs");
-        let text = |bytes| String::from_utf8(bytes).expect("nodectl prints text");
-        Outcome { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        command.arg("--rootfs").arg(self.path("")).args(words.split_whitespace()).spawn().expect("nodectl runs")
     }
 
     /// Writes a file of the operator's, beside the root.
@@ -109,6 +112,18 @@ impl Root {
 }
 
 impl Outcome {
+    pub fn of(nodectl: Child) -> Self {
+        let output = nodectl.wait_with_output().expect("nodectl ends");
+        let text = |bytes| String::from_utf8(bytes).expect("nodectl prints text");
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn interruption(self) -> Self {
+        assert_eq!(self.code, Some(130), "{self:#?}");
+        self.says(&["interrupted"])
+    }
+
     #[track_caller]
     pub fn success(self) -> Self {
         assert_eq!(self.code, Some(0), "{self:#?}");

@@ -1,42 +1,14 @@
 //! Labels such as `stable-1.34`, against a server on loopback.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::mpsc::{self, Receiver};
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::thread;
 use std::time::Duration;
 
 use crate::root::{Outcome, Root};
+use crate::server::{listen, request, serve};
 
 const NO_CA_BUNDLE: [(&str, &str); 2] = [("SSL_CERT_FILE", "/dev/null"), ("SSL_CERT_DIR", "/nonexistent")];
-
-/// Hands each connection to `answer`.
-fn listen(answer: impl Fn(TcpStream) + Send + 'static) -> SocketAddr {
-    let listener = TcpListener::bind("127.0.0.1:0").expect("a port on loopback");
-    let address = listener.local_addr().expect("an address");
-    thread::spawn(move || listener.incoming().flatten().for_each(answer));
-    address
-}
-
-/// Reads a request, and gives its first line.
-fn request(stream: &TcpStream) -> String {
-    let head = BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    head.reduce(|first, _| first).unwrap_or_default()
-}
-
-/// A server, or a proxy, that has these files; and the requests that it gets.
-fn serve(files: &[(&'static str, &str)]) -> (String, Receiver<String>) {
-    let files: Vec<_> = files.iter().map(|&(path, body)| (path, body.to_owned())).collect();
-    let (note, requests) = mpsc::channel();
-    let address = listen(move |mut stream| {
-        let request = request(&stream);
-        let found = files.iter().find(|(path, _)| request.ends_with(&format!("{path} HTTP/1.1")));
-        let (status, body) = found.map_or(("404 Not Found", ""), |(_, body)| ("200 OK", body));
-        note.send(request).ok();
-        write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len()).ok();
-    });
-    (format!("http://{address}"), requests)
-}
 
 fn images_at(base: &str, version: &str, variables: &[(&str, &str)]) -> Outcome {
     let sources = format!("--offline=false --release-url {base}/release --ci-url {base}/ci/");
@@ -159,6 +131,32 @@ fn variables_name_the_bases_and_flags_win_over_them() {
 }
 
 #[test]
+fn no_variable_fails_a_command_that_has_no_use_for_it() {
+    let root = Root::control_plane();
+    for value in ["true", "1", "0", "", " ", "yes", "junk"] {
+        let variables = ["NODECTL_OFFLINE", "NODECTL_RELEASE_URL", "NODECTL_CI_URL"].map(|name| (name, value));
+        for words in
+            ["init phase upload-certs", "init phase certs sa", "init phase control-plane all", "config validate"]
+        {
+            let outcome = root.run_with(&variables, &format!("{words} --config cluster.yaml")).success();
+            assert_eq!(outcome.stderr.contains("NODECTL_OFFLINE"), value == "junk", "{words}: {}", outcome.stderr);
+        }
+    }
+    root.run("init phase upload-certs --offline").refusal(&["--offline"]);
+    let junk = [("NODECTL_OFFLINE", "off"), ("NODECTL_RELEASE_URL", "junk")];
+    root.run_with(&junk, "config images list").refusal(&["NODECTL_RELEASE_URL"]);
+}
+
+#[test]
+fn a_flag_before_the_phase_wins_over_its_variable() {
+    let (base, _) = serve(&[("/stable-1.34.txt", "v1.34.7")]);
+    let root = Root::new();
+    let phase = "phase control-plane scheduler --config cluster.yaml --kubernetes-version stable-1.34";
+    root.run_with(&[("NODECTL_RELEASE_URL", &base)], &format!("init --offline=false {phase}")).success();
+    assert!(root.read("manifests/kube-scheduler.yaml").contains(":v1.34.7"));
+}
+
+#[test]
 fn nothing_is_asked_when_offline_or_for_an_exact_version() {
     let (base, requests) = serve(&[]);
     let variables = [("NODECTL_RELEASE_URL", base.as_str()), ("NODECTL_CI_URL", &base)];
@@ -182,17 +180,20 @@ fn a_base_that_is_no_web_address_is_an_error() {
 
 #[test]
 fn proxy_variables_are_honoured() {
-    let (base, _) = serve(&[("/release/stable-1.34.txt", "v1.34.1")]);
+    let (on_loopback, _) = serve(&[("/release/stable-1.34.txt", "v1.34.1")]);
+    // The same server, by an address that is not exempt of itself.
+    let base = on_loopback.replace("127.0.0.1", "0.0.0.0");
     let (proxy, requests) = serve(&[("/release/stable-1.34.txt", "v1.34.2")]);
     let is_proxied = |variables: &[_]| api_server(images_at(&base, "stable-1.34", variables)).ends_with(":v1.34.2");
     for name in ["HTTP_PROXY", "http_proxy", "ALL_PROXY"] {
         assert!(is_proxied(&[(name, &proxy)]), "{name}");
         assert_eq!(requests.try_recv(), Ok(format!("GET {base}/release/stable-1.34.txt HTTP/1.1")));
     }
-    for exempt in [("NO_PROXY", "a.test, 127.0.0.1"), ("no_proxy", "127.0.0.0/8"), ("NO_PROXY", "*")] {
+    for exempt in [("NO_PROXY", ",a.test, 0.0.0.0,"), ("no_proxy", "0.0.0.0/8"), ("NO_PROXY", "a.test,*")] {
         assert!(!is_proxied(&[("HTTP_PROXY", &proxy), exempt]), "{exempt:?}");
     }
     assert!(!is_proxied(&[("HTTPS_PROXY", &proxy)]));
+    assert!(api_server(images_at(&on_loopback, "stable-1.34", &[("HTTP_PROXY", &proxy)])).ends_with(":v1.34.1"));
 
     let address = base.trim_start_matches("http://");
     images_over_tls(address, &[("HTTPS_PROXY", &proxy), ("NO_PROXY", "a.test")]).success().says(&["built-in v1.34."]);

@@ -61,12 +61,13 @@ fn a_cluster_comes_up_from_a_bundle_alone() {
     assert_eq!(images(&control, ""), [""; 0]);
     let init = control.run(&format!("{INIT} {BUNDLE}"));
     assert!(!init.stderr.contains("look up"), "{init:?}");
-    assert_eq!(init.success().matches("] loaded ").count(), 7);
+    let printed = init.success();
+    assert_eq!(printed.matches("] loaded ").count(), 7);
     assert_eq!(pinned(&control).len(), 7);
     assert_eq!(control.sh(&format!("{INIT} {BUNDLE}")).matches("] loaded ").count(), 0);
 
     let cluster = Cluster::on(&control);
-    let joined = worker.sh(&format!("{} {BUNDLE}", cluster.join_command()));
+    let joined = worker.sh(printed.lines().next_back().expect("a join command"));
     assert!(joined.contains("containerd asks for registry.k8s.io/pause:3.8"), "{joined}");
     let expected = ["coredns/coredns:v1.8.4", "kube-proxy:v1.34.3", "pause:3.10.1", "pause:3.8"];
     assert_eq!(pinned(&worker), expected.map(|image| format!("registry.k8s.io/{image}")));

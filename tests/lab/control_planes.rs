@@ -48,7 +48,8 @@ fn three_control_planes_outlive_the_first() {
     );
     cp3.run("nodectl reset --force --config /root/reset.yaml").refusal(&["its data is kept"]);
     assert!(cp3.has("/var/lib/etcd/member") && cp3.containers().is_empty());
-    cp3.sh("nodectl reset --force");
+    cp3.run("nodectl reset --force --ignore-preflight-errors=all").refusal(&["--ignore-preflight-errors=EtcdQuorum"]);
+    cp3.sh("nodectl reset --force --ignore-preflight-errors=EtcdQuorum");
     assert!(!cp3.has("/var/lib/etcd/member"));
 }
 

@@ -7,7 +7,8 @@ use crate::harness::{INIT, Lab, Trait};
 fn all_failures_are_reported_together_and_each_can_be_ignored() {
     let lab = Lab::new();
     let host = lab.host("cp1", 1, &[]);
-    host.sh("busybox httpd -p 10259; sysctl net.ipv4.ip_forward=0; mkdir -p /var/lib/etcd/member");
+    host.sh("busybox httpd -p 10259; sysctl net.ipv4.ip_forward=0; mkdir -p /var/lib/etcd/member
+             mount --bind -o ro /proc/sys/net /proc/sys/net");
     let checks = ["Port-10259", "FileContent--proc-sys-net-ipv4-ip_forward", "DirAvailable--var-lib-etcd"];
     let before = host.fingerprint();
     host.run(INIT).refusal(&checks);

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use nodectl_cluster::kubelet::{Rule, Settings, Signal};
 use nodectl_cluster::pki::Certificate;
 use nodectl_host::cgroups;
+use nodectl_host::files;
 use nodectl_host::files::names_in;
 use nodectl_host::runtime::Runtime;
 
@@ -76,5 +77,5 @@ pub async fn check_newly_named(edited: &Settings, good: &Settings) -> Result<()>
 }
 
 fn read_authority(path: &Path) -> Result<Certificate> {
-    Ok(Certificate::from_pem(fs::read(path)?)?)
+    Ok(Certificate::from_pem(files::read(path)?)?)
 }

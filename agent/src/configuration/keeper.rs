@@ -8,6 +8,7 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tracing::{info, warn};
 
+use super::text::flag_files;
 use super::{Configuration, Status, Text, demands};
 use crate::Options;
 use crate::file_watch::FileWatch;
@@ -30,7 +31,7 @@ pub struct Keeper {
 
 impl Keeper {
     pub fn new(options: &Options, copy: PathBuf) -> Self {
-        let files = FileWatch::new([&*options.config, &*options.flags_file]);
+        let files = FileWatch::new(flag_files(&options.flags_file).into_iter().chain([&*options.config]));
         let restored = copy.exists().then(|| Configuration::parse(Text::restore(&copy)?, options)).transpose();
         let restored = restored.inspect_err(|error| warn!("there is no last known good configuration: {error:#}"));
         let good = restored.ok().flatten().filter(|good| good.text.path == options.config);

@@ -34,9 +34,9 @@ pub struct Configuration {
 
 impl Configuration {
     fn parse(text: Text, options: &Options) -> Result<Self> {
-        let (config, flags_file) = (options.config.display(), options.flags_file.display());
+        let (config, flags_file) = (options.config.display(), named(&options.flags_file));
         let document = yaml::from_str(&text.config).with_context(|| format!("cannot read {config}"))?;
-        let pairs = flags_file::parse(&text.flags).with_context(|| format!("cannot read {flags_file}"))?;
+        let pairs = pairs(&text.flags).with_context(|| format!("cannot read {flags_file}"))?;
         let findings = if options.beside_kubelet { Vec::new() } else { kubelet::review(&document, &pairs) };
         let (errors, warnings): (Vec<_>, _) = findings.into_iter().partition(|found| found.severity == Severity::Error);
         let errors: Vec<_> = errors.iter().map(ToString::to_string).collect();
@@ -55,8 +55,18 @@ impl Configuration {
 
 /// The node's name, which does not depend on the KubeletConfiguration being sound.
 pub fn node_name(flags_file: &Path) -> Result<NodeName> {
-    let pairs = flags_file::parse(&text::read_flags(flags_file)?);
-    name_by(&Flags::parse(&pairs.with_context(|| format!("cannot read {}", flags_file.display()))?).0)
+    let pairs = pairs(&text::read_flags(flags_file)?);
+    name_by(&Flags::parse(&pairs.with_context(|| format!("cannot read {}", named(flags_file)))?).0)
+}
+
+/// The operator's flags come last, and so win.
+fn pairs(text: &str) -> Result<Vec<(String, String)>> {
+    Ok([flags_file::parse(text)?, flags_file::parse_extra(text)?].concat())
+}
+
+fn named(flags_file: &Path) -> String {
+    let present = text::flag_files(flags_file).into_iter().filter(|path| *path == flags_file || path.exists());
+    present.map(Path::to_string_lossy).collect::<Vec<_>>().join(", ")
 }
 
 fn name_by(flags: &Flags) -> Result<NodeName> {

@@ -1,12 +1,13 @@
-//! The two files as they were written, and the stored copy of the last good ones.
+//! The files as they were written, and the stored copy of the last good ones.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
 use aws_lc_rs::digest::{SHA256, digest};
-use nodectl_cluster::{versioned, yaml};
+use nodectl_cluster::{paths, versioned, yaml};
 use nodectl_host::durable::{self, PRIVATE};
+use nodectl_host::files;
 use serde::{Deserialize, Serialize};
 
 use crate::Options;
@@ -18,17 +19,18 @@ pub struct Text {
     /// Of the KubeletConfiguration. A copy of one file does not stand in for another.
     pub path: PathBuf,
     pub config: String,
+    /// The text of each of [`flag_files`].
     pub flags: String,
 }
 
 impl Text {
     pub fn read(options: &Options) -> Result<Self> {
-        let config = || anyhow::Ok(yaml::decode(&fs::read(&options.config)?)?.into_owned());
+        let config = || anyhow::Ok(yaml::decode(&files::read(&options.config)?)?.into_owned());
         let config = config().with_context(|| format!("cannot read {}", options.config.display()))?;
         Ok(Self { path: options.config.clone(), config, flags: read_flags(&options.flags_file)? })
     }
 
-    /// As `cat config.yaml kubeadm-flags.env | sha256sum` prints it.
+    /// As `cat config.yaml kubeadm-flags.env /etc/default/kubelet | sha256sum` prints it.
     pub fn checksum(&self) -> String {
         hex::encode(digest(&SHA256, [&*self.config, &*self.flags].concat().as_bytes()))
     }
@@ -42,11 +44,23 @@ impl Text {
     }
 }
 
-pub fn read_flags(path: &Path) -> Result<String> {
-    match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        text => text.with_context(|| format!("cannot read {}", path.display())),
+/// The operator's own files go with the node's `kubeadm-flags.env`, and not with one that `--flags-file` names.
+pub fn flag_files(flags_file: &Path) -> Vec<&Path> {
+    let extra = paths::KUBELET_EXTRA_FLAGS.map(Path::new).into_iter().filter(|_| flags_file == paths::KUBELET_FLAGS);
+    [flags_file].into_iter().chain(extra).collect()
+}
+
+pub fn read_flags(flags_file: &Path) -> Result<String> {
+    let mut all = String::new();
+    for path in flag_files(flags_file) {
+        let text = match files::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+            bytes => bytes.map_err(anyhow::Error::new).and_then(|bytes| Ok(yaml::decode(&bytes)?.into_owned())),
+        };
+        all.extend((!all.is_empty() && !all.ends_with('\n')).then_some('\n'));
+        all += &text.with_context(|| format!("cannot read {}", path.display()))?;
     }
+    Ok(all)
 }
 
 #[cfg(test)]

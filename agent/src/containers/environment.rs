@@ -9,6 +9,7 @@ use nodectl_host::runtime::cri;
 use super::downward::Downward;
 use super::{Launch, expand, services};
 use crate::Agent;
+use crate::allowance::Allowance;
 use crate::api::{Content, Kind, Reference};
 use crate::patience::Patience;
 use crate::pods::Pod;
@@ -26,7 +27,7 @@ impl Variables {
     }
 }
 
-pub async fn resolve(launch: &Launch<'_>) -> Result<Variables> {
+pub async fn resolve(launch: &Launch<'_>, allowance: &mut Allowance) -> Result<Variables> {
     let links = services::links(launch.agent, launch.pod).await?;
     let mut variables = Variables(links.into_iter().map(|(name, value)| (name, value.into_bytes())).collect());
     let mut sources = Sources { launch, fetched: HashMap::new() };
@@ -37,14 +38,22 @@ pub async fn resolve(launch: &Launch<'_>) -> Result<Variables> {
             (None, None) => None,
         };
         let prefix = source.prefix.as_deref().unwrap_or_default();
-        variables.0.extend(
-            content.iter().flat_map(|data| data.iter()).map(|(key, value)| (format!("{prefix}{key}"), value.clone())),
-        );
+        for (key, value) in content.iter().flat_map(|data| data.iter()) {
+            allowance.spend(prefix.len() + key.len() + value.len())?;
+            variables.0.insert(format!("{prefix}{key}"), value.clone());
+        }
     }
     for EnvVar { name, value, value_from } in launch.container.env.iter().flatten() {
         let value = match value_from {
-            Some(source) => sources.value(source).await?,
-            None => Some(expand(value.as_deref().unwrap_or_default(), |name| variables.text(name)).into_bytes()),
+            Some(source) => {
+                let found = sources.value(source).await?;
+                allowance.spend(found.as_ref().map_or(0, Vec::len))?;
+                found
+            }
+            None => {
+                let text = value.as_deref().unwrap_or_default();
+                Some(expand(text, |name| variables.text(name), allowance)?.into_bytes())
+            }
         };
         variables.0.extend(value.map(|value| (name.clone(), value)));
     }

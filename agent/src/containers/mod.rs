@@ -22,12 +22,13 @@ use nodectl_cluster::paths;
 use nodectl_host::runtime::{cri, labels};
 
 pub use self::environment::read_ahead;
-pub use self::expansion::expand;
+pub use self::expansion::{expand, expand_all};
 pub use self::images::{Images, PULL_FAILED};
 pub use self::limits::{resources, size_in, to_cri};
 pub use self::marks::Marks;
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
+use crate::allowance::Allowance;
 use crate::pods::Pod;
 use crate::pods::size::Sizing;
 use crate::{Agent, logs, sandboxes, volumes};
@@ -55,10 +56,10 @@ impl Launch<'_> {
             security::share_processes_of(id, &mut security_context);
         }
         security_context.supplemental_groups.extend(volumes::groups(pod)?);
-        let variables = environment::resolve(self).await?;
-        let expanded = |words: &Option<Vec<String>>| {
-            words.iter().flatten().map(|word| expand(word, |name| variables.text(name))).collect()
-        };
+        let mut allowance = Allowance::for_command();
+        let variables = environment::resolve(self, &mut allowance).await?;
+        let mut expanded = |words| expand_all(words, |name| variables.text(name), &mut allowance);
+        let (command, args) = (expanded(&container.command)?, expanded(&container.args)?);
         let log_directory = logs::directory(&agent.settings, pod).join(&container.name);
         fs::create_dir_all(&log_directory).with_context(|| format!("cannot make {}", log_directory.display()))?;
         let own_label = (labels::CONTAINER_NAME.into(), container.name.clone());
@@ -69,8 +70,8 @@ impl Launch<'_> {
                 image: image.id.clone(),
                 user_specified_image: container.image.clone().unwrap_or_default(),
             }),
-            command: expanded(&container.command),
-            args: expanded(&container.args),
+            command,
+            args,
             working_dir: container.working_dir.clone().unwrap_or_default(),
             mounts: self.mounts(&variables).await?,
             devices: volumes::devices(agent, pod, container).await?,

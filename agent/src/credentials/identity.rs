@@ -1,6 +1,5 @@
 //! What a kubeconfig says of where the cluster is and who we are.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,6 +7,7 @@ use jiff::Timestamp;
 use k8s_openapi::ByteString;
 use nodectl_cluster::kubeconfig::{Cluster, Kubeconfig};
 use nodectl_cluster::pki::{Certificate, Key};
+use nodectl_host::files;
 
 #[derive(PartialEq)]
 pub struct Identity {
@@ -26,10 +26,12 @@ impl Identity {
         let beside = |file: &PathBuf| path.with_file_name("").join(file);
         let content = |data: &Option<ByteString>, file: &Option<PathBuf>| match (data, file.as_ref().map(beside)) {
             (Some(data), _) => Ok(Some(data.0.clone())),
-            (None, Some(file)) => fs::read(&file).map(Some).with_context(|| format!("cannot read {}", file.display())),
+            (None, Some(file)) => {
+                files::read(&file).map(Some).with_context(|| format!("cannot read {}", file.display()))
+            }
             (None, None) => Ok(None),
         };
-        let kubeconfig = Kubeconfig::parse(&fs::read(path)?)?;
+        let kubeconfig = Kubeconfig::parse(&files::read(path)?)?;
         let user = kubeconfig.user().context("it has no user")?;
         let certificate = content(&user.client_certificate_data, &user.client_certificate)?;
         let certificate = certificate.map(Certificate::from_pem).transpose()?;
@@ -69,7 +71,7 @@ mod tests {
             (User::default(), Some("no credentials")),
         ] {
             let kubeconfig = Kubeconfig::new("c", Cluster::new("https://cluster.test", live.to_pem()), "u", user);
-            fs::write(&path, kubeconfig.to_yaml().unwrap()).unwrap();
+            std::fs::write(&path, kubeconfig.to_yaml().unwrap()).unwrap();
             let error = Identity::read(&path).err().map(|error| format!("{error:#}"));
             assert_eq!(error.is_some(), complaint.is_some(), "{error:?}");
             assert!(error.unwrap_or_default().contains(complaint.unwrap_or_default()), "{complaint:?}");

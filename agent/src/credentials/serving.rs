@@ -1,6 +1,5 @@
 //! The certificate of the node's own API: one that the cluster signs, the operator's, or else a self-signed one.
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +12,7 @@ use nodectl_cluster::names::NodeName;
 use nodectl_cluster::pki::{Authority, Certificate, Key, KeyAlgorithm, Profile, Subject, Validity};
 use nodectl_cluster::{duration, paths};
 use nodectl_host::durable::{self, PRIVATE, PUBLIC};
+use nodectl_host::files;
 use nodectl_host::node_identity;
 use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::PrivateKeyDer;
@@ -124,7 +124,7 @@ struct Pair {
 
 impl Pair {
     fn read(chain: &Path, key: &Path) -> Result<Self> {
-        let (chain, key) = (Certificate::all_from_pem(fs::read(chain)?)?, Key::from_pem(fs::read(key)?)?);
+        let (chain, key) = (Certificate::all_from_pem(files::read(chain)?)?, Key::from_pem(files::read(key)?)?);
         ensure!(chain.first().is_some_and(|leaf| leaf.matches(&key)), "the certificate is for another key");
         Ok(Self { chain, key })
     }

@@ -19,6 +19,10 @@ pub async fn renew(agent: &Agent) {
     }
 }
 
+pub async fn read(agent: &Agent) -> kube::Result<Option<Lease>> {
+    agent.api.request(async |client| kube::Api::namespaced(client, NAMESPACE).get_opt(agent.name.as_str()).await).await
+}
+
 async fn renew_once(agent: &Agent) -> kube::Result<Lease> {
     let owner = super::as_owner(&*super::registered(agent).await);
     let name = agent.name.as_str();
@@ -38,5 +42,6 @@ async fn renew_once(agent: &Agent) -> kube::Result<Lease> {
             answer => answer,
         }
     };
-    agent.api.request(exchange).await
+    // While this machine is not heard, another may take the Node.
+    agent.api.request(exchange).await.inspect_err(|_| super::claim::doubt(agent))
 }

@@ -11,11 +11,13 @@ use nodectl_cluster::kubelet::{Flags, Settings};
 use nodectl_cluster::paths;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::files::Files;
+use nodectl_host::machine::Identity;
 use nodectl_host::{addresses, cgroups, durable, machine, node_record};
 
 pub struct Machine {
     /// At least one, and at most one of each family. The first is the primary one.
     pub addresses: Vec<IpAddr>,
+    pub identity: Identity,
     pub capacity: BTreeMap<String, Quantity>,
     pub allocatable: BTreeMap<String, Quantity>,
     /// All but the runtime's version, which can change.
@@ -53,11 +55,13 @@ impl Machine {
         let has_cgroup_v2 = cgroups::is_version_2();
         let most_processes =
             fs::read_to_string("/proc/sys/kernel/pid_max").context("cannot read the kernel's pid_max")?;
+        let identity = Identity::of_this_machine();
         Ok(Self {
             addresses: node_addresses(&flags.node_ips).await?,
             capacity,
             allocatable,
-            info: system_info()?,
+            info: system_info(&identity)?,
+            identity,
             extra_labels: flags.node_labels.clone(),
             most_processes: most_processes.trim().parse()?,
             is_in_cloud: flags.has_external_cloud,
@@ -83,24 +87,22 @@ async fn node_addresses(given: &[IpAddr]) -> Result<Vec<IpAddr>> {
     Ok(given.to_vec())
 }
 
-fn system_info() -> Result<NodeSystemInfo> {
+fn system_info(identity: &Identity) -> Result<NodeSystemInfo> {
     let record = node_record::read(&Files::default())?;
     let record = record.with_context(|| format!("there is no {}, which init or join writes", paths::NODE_RECORD))?;
     let version = record.kubernetes_version.to_string();
     let separator = if version.contains('+') { '.' } else { '+' };
-    // Machines without firmware tables or systemd lack some of these, and the kubelet reports them empty too.
-    let line = |path| fs::read_to_string(path).unwrap_or_default().trim().to_owned();
-    let release = line("/etc/os-release");
+    let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
     let os_image = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME=")).unwrap_or("Unknown");
     Ok(NodeSystemInfo {
         architecture: go_architecture().into(),
-        boot_id: line("/proc/sys/kernel/random/boot_id"),
+        boot_id: identity.boot_id.clone(),
         kernel_version: rustix::system::uname().release().to_string_lossy().into(),
         kubelet_version: format!("{version}{separator}nodectl"),
-        machine_id: line("/etc/machine-id"),
+        machine_id: identity.machine_id.clone(),
         operating_system: "linux".into(),
         os_image: os_image.trim_matches('"').into(),
-        system_uuid: line("/sys/class/dmi/id/product_uuid"),
+        system_uuid: identity.system_uuid.clone(),
         ..Default::default()
     })
 }

@@ -1,6 +1,7 @@
 //! This machine as a Node: registration, status and heartbeat.
 
 pub mod affinity;
+mod claim;
 mod conditions;
 mod health;
 mod lease;
@@ -16,6 +17,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use nodectl_cluster::names::NodeName;
 use tokio::sync::watch;
 
+pub use self::claim::{Claim, held};
 pub use self::health::Health;
 pub use self::machine::Machine;
 pub use self::process::prepare_process;
@@ -27,14 +29,17 @@ pub async fn run(agent: Arc<Agent>, network: watch::Receiver<network::State>) {
         health::monitor(&agent, network),
         status::report(&agent),
         lease::renew(&agent),
+        claim::announce_loss(&agent),
         follow(&agent),
         pass_on_pod_cidrs(&agent),
     );
 }
 
-/// The Node, once it is registered.
+/// The Node, once it is registered as this machine's.
 pub async fn registered(agent: &Agent) -> Arc<Node> {
-    found(&mut agent.node.subscribe(), Option::clone).await
+    let node = found(&mut agent.node.subscribe(), Option::clone).await;
+    held(agent).await;
+    agent.node.borrow().clone().unwrap_or(node)
 }
 
 /// Makes an object go when the Node goes.
@@ -61,7 +66,11 @@ pub fn named(node: &NodeName) -> ObjectReference {
 async fn follow(agent: &Agent) {
     let mut changes = agent.api.follow(kube::Api::<Node>::all, format!("metadata.name={}", agent.name));
     while let Some(change) = changes.next().await {
-        agent.node.send_replace(change.into_single().map(Arc::new));
+        let node = change.into_single();
+        if node.as_ref().is_some_and(|node| claim::stranger_behind(agent, node).is_some()) {
+            claim::doubt(agent);
+        }
+        agent.node.send_replace(node.map(Arc::new));
     }
 }
 

@@ -1,8 +1,9 @@
 //! Registers the Node, and reports its status whenever that changes and otherwise rarely.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{
     DaemonEndpoint, Node, NodeAddress, NodeCondition, NodeDaemonEndpoints, NodeSpec, NodeStatus, NodeSystemInfo, Taint,
@@ -11,30 +12,40 @@ use kube::api::{ObjectMeta, Patch, PatchParams, PostParams};
 use nodectl_cluster::quantity::Quantity;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
-use tracing::info;
+use tracing::{info, warn};
 
-use super::conditions;
+use super::claim::{self, Claim, Heartbeats, Pulse};
+use super::{conditions, lease};
 use crate::Agent;
-use crate::api::{code, explain};
+use crate::api::explain;
 use crate::patience::{Patience, changed};
 
+/// How often another machine's Lease is read.
+const LOOK_AGAIN: Duration = Duration::from_secs(1);
+
+/// Ends if the Node turns out to be another machine's.
 pub async fn report(agent: &Agent) {
-    let (mut health, mut node) = (agent.health.subscribe(), agent.node.subscribe());
+    let (mut health, mut node, mut claim) = (agent.health.subscribe(), agent.node.subscribe(), agent.claim.subscribe());
     let mut pressures = agent.pressure.follow_conditions().await;
-    let mut reporter = Reporter { agent, runtime_version: String::new(), sent: None };
+    let mut reporter = Reporter { agent, runtime_version: String::new(), sent: None, stranger: None };
     let mut patience = Patience::new("cannot report the node's status");
-    loop {
+    while !matches!(*claim.borrow_and_update(), Claim::Lost(_)) {
         let pause = match reporter.converge().await {
-            Ok(()) => {
+            Ok(pause) => {
                 patience.reset();
-                agent.settings.status_update_frequency
+                pause
             }
-            Err(error) => patience.failed(&error),
+            Err(error) => {
+                // An outage silences the other machine too.
+                reporter.stranger = None;
+                patience.failed(&error)
+            }
         };
         tokio::select! {
             () = sleep(pause) => {}
             () = changed(&mut health) => {}
             () = changed(&mut node) => {}
+            () = changed(&mut claim) => {}
             () = changed(&mut pressures) => {}
         }
     }
@@ -44,43 +55,93 @@ struct Reporter<'a> {
     agent: &'a Agent,
     runtime_version: String,
     sent: Option<Sent>,
+    /// The machine that the Node names in place of this one.
+    stranger: Option<(String, Heartbeats)>,
 }
 
 struct Sent {
     /// Without the times of its conditions.
     status: NodeStatus,
     at: Instant,
-    /// The conditions in the API server's answer.
-    conditions: Vec<NodeCondition>,
 }
 
 impl Reporter<'_> {
-    async fn converge(&mut self) -> Result<()> {
-        let status = self.describe().await;
-        let shown = self.agent.node.borrow().as_deref().map(conditions_of);
-        let earlier = match (&self.sent, shown) {
-            (None, _) => conditions_of(&self.register(&status).await?),
-            // The node controller marks a silent node Unknown, and only the node can say otherwise.
-            (Some(_), Some(shown)) if ready(&shown) == Some("Unknown") => shown,
-            (Some(sent), _)
-                if sent.status == status && sent.at.elapsed() < self.agent.settings.status_report_frequency =>
-            {
-                return Ok(());
+    /// Says when to come back if nothing changes.
+    async fn converge(&mut self) -> Result<Duration> {
+        let agent = self.agent;
+        let (status, shown) = (self.describe().await, agent.node.borrow().clone());
+        if *agent.claim.borrow() == Claim::Held && self.is_up_to_date(&status, shown.as_deref()) {
+            return Ok(agent.settings.status_update_frequency);
+        }
+        let read = async |client| kube::Api::<Node>::all(client).get_opt(agent.name.as_str()).await;
+        let node = match agent.api.request(read).await.map_err(explain)? {
+            Some(node) => node,
+            None if self.sent.is_none() => self.create(&status).await?,
+            None => {
+                // Its pods are deleted next, and must be stopped.
+                claim::confirm(agent);
+                bail!("the Node has been deleted: restart the agent to register it again");
             }
-            (Some(sent), _) => sent.conditions.clone(),
         };
+        match claim::stranger_behind(agent, &node) {
+            None => claim::confirm(agent),
+            Some(stranger) if self.has_gone(&stranger, &node).await? => info!("taking the Node over from {stranger}"),
+            Some(_) => return Ok(LOOK_AGAIN),
+        }
+        if !self.is_up_to_date(&status, Some(&node)) {
+            self.send(status, &node).await?;
+        }
+        self.stranger = None;
+        claim::confirm(agent);
+        Ok(agent.settings.status_update_frequency)
+    }
+
+    /// The node controller marks a silent node Unknown, and only the node can say otherwise.
+    fn is_up_to_date(&self, status: &NodeStatus, shown: Option<&Node>) -> bool {
+        let is_recent = |sent: &Sent| sent.at.elapsed() < self.agent.settings.status_report_frequency;
+        self.sent.as_ref().is_some_and(|sent| sent.status == *status && is_recent(sent))
+            && shown.is_none_or(|node| !is_unknown(node) && self.agent.machine.identity.has_reported(node))
+    }
+
+    /// Whether the machine that the Node names is gone. If it proves to be at work, this one gives up.
+    async fn has_gone(&mut self, stranger: &str, node: &Node) -> Result<bool> {
+        claim::doubt(self.agent);
+        if is_unknown(node) {
+            return Ok(true);
+        }
+        let lease = lease::read(self.agent).await.map_err(explain)?;
+        self.stranger.take_if(|(known, _)| known != stranger);
+        let (_, heartbeats) = self.stranger.get_or_insert_with(|| {
+            warn!("the Node names {stranger}: waiting to see whether that is still at work");
+            (stranger.into(), Heartbeats::starting_at(lease.as_ref(), Instant::now()))
+        });
+        let pulse = heartbeats.observe(lease.as_ref(), Instant::now());
+        if pulse == Pulse::Beating {
+            claim::give_up(self.agent, stranger);
+        }
+        Ok(pulse == Pulse::Silent)
+    }
+
+    /// Fails if the Node is no longer as `node` shows it, since another machine may have taken it.
+    async fn send(&mut self, status: NodeStatus, node: &Node) -> Result<()> {
+        let Agent { name, machine, api, events, .. } = self.agent;
+        let earlier = conditions_of(node);
         let mut update = dated(&status, &earlier);
-        update.addresses.take_if(|_| self.agent.machine.is_in_cloud);
-        let patch = Patch::Strategic(patch(update)?);
-        let name = self.agent.name.as_str();
-        let send = async |client| kube::Api::all(client).patch_status(name, &PatchParams::default(), &patch).await;
-        let conditions = conditions_of(&self.agent.api.request(send).await.map_err(explain)?);
+        update.addresses.take_if(|_| machine.is_in_cloud);
+        // The labels of a Node that was there already are set once. Its taints and spec are the cluster's business.
+        let own = if self.sent.is_none() { self.metadata() } else { ObjectMeta::default() };
+        let metadata = ObjectMeta { resource_version: node.metadata.resource_version.clone(), ..own };
+        let patch = Patch::Strategic(patch(metadata, update)?);
+        let send =
+            async |client| kube::Api::all(client).patch_status(name.as_str(), &PatchParams::default(), &patch).await;
+        let conditions = conditions_of(&api.request(send).await.map_err(explain)?);
+        if self.sent.replace(Sent { status, at: Instant::now() }).is_none() {
+            info!("registered the node");
+        }
         for reason in conditions::turns(&conditions, &earlier) {
             info!("status is now {reason}");
-            let message = format!("Node {name} status is now: {reason}");
-            self.agent.events.normal(super::reference(self.agent), &reason, message);
+            events.normal(super::reference(self.agent), &reason, format!("Node {name} status is now: {reason}"));
         }
-        self.sent = Some(Sent { status, at: Instant::now(), conditions });
         Ok(())
     }
 
@@ -116,9 +177,8 @@ impl Reporter<'_> {
         }
     }
 
-    /// Creates the Node, or takes over the one that is there. Its taints and spec are then the cluster's business.
-    async fn register(&self, status: &NodeStatus) -> Result<Node> {
-        let Agent { name, settings, machine, api, .. } = self.agent;
+    fn metadata(&self) -> ObjectMeta {
+        let Agent { name, machine, .. } = self.agent;
         let mut labels = machine.extra_labels.clone();
         for prefix in ["kubernetes.io", "beta.kubernetes.io"] {
             labels.insert(format!("{prefix}/os"), machine.info.operating_system.clone());
@@ -127,42 +187,26 @@ impl Reporter<'_> {
         labels.entry("kubernetes.io/hostname".into()).or_insert_with(|| name.to_string());
         let mut annotations =
             BTreeMap::from([("volumes.kubernetes.io/controller-managed-attach-detach".into(), "true".into())]);
+        if machine.is_in_cloud && machine.has_given_addresses {
+            let addresses: Vec<_> = machine.addresses.iter().map(ToString::to_string).collect();
+            annotations.insert("alpha.kubernetes.io/provided-node-ip".into(), addresses.join(","));
+        }
+        let name = Some(name.to_string());
+        ObjectMeta { name, labels: Some(labels), annotations: Some(annotations), ..Default::default() }
+    }
+
+    /// Of two machines that try at once, one fails.
+    async fn create(&self, status: &NodeStatus) -> Result<Node> {
+        let Agent { settings, machine, api, .. } = self.agent;
         let mut taints = settings.register_with_taints.clone();
         if machine.is_in_cloud {
             let (key, effect) = ("node.cloudprovider.kubernetes.io/uninitialized".into(), "NoSchedule".into());
             taints.push(Taint { key, effect, value: Some("true".into()), time_added: None });
         }
-        if machine.is_in_cloud && machine.has_given_addresses {
-            let addresses: Vec<_> = machine.addresses.iter().map(ToString::to_string).collect();
-            annotations.insert("alpha.kubernetes.io/provided-node-ip".into(), addresses.join(","));
-        }
-        let node = Node {
-            metadata: ObjectMeta {
-                name: Some(name.to_string()),
-                labels: Some(labels),
-                annotations: Some(annotations),
-                ..Default::default()
-            },
-            spec: Some(NodeSpec {
-                taints: Some(taints),
-                provider_id: settings.provider_id.clone(),
-                ..Default::default()
-            }),
-            status: Some(dated(status, &[])),
-        };
-        let exchange = async |client| {
-            let nodes = kube::Api::<Node>::all(client);
-            match nodes.create(&PostParams::default(), &node).await {
-                Err(error) if code(&error) == Some(409) => {
-                    let patch = Patch::Merge(json!({"metadata": node.metadata}));
-                    nodes.patch(name.as_str(), &PatchParams::default(), &patch).await
-                }
-                answer => answer,
-            }
-        };
-        let node = api.request(exchange).await.map_err(explain)?;
-        info!("registered the node");
-        Ok(node)
+        let spec = NodeSpec { taints: Some(taints), provider_id: settings.provider_id.clone(), ..Default::default() };
+        let node = Node { metadata: self.metadata(), spec: Some(spec), status: Some(dated(status, &[])) };
+        let create = async |client| kube::Api::all(client).create(&PostParams::default(), &node).await;
+        api.request(create).await.map_err(explain)
     }
 }
 
@@ -173,18 +217,18 @@ fn dated(status: &NodeStatus, earlier: &[NodeCondition]) -> NodeStatus {
 }
 
 /// Conditions and resources merge with those that others report. Addresses must not: two may be of one type.
-fn patch(status: NodeStatus) -> Result<Value> {
+fn patch(metadata: ObjectMeta, status: NodeStatus) -> Result<Value> {
     let mut status = serde_json::to_value(status)?;
     if let Some(addresses) = status.get_mut("addresses").and_then(Value::as_array_mut) {
         addresses.push(json!({"$patch": "replace"}));
     }
-    Ok(json!({"status": status}))
+    Ok(json!({"metadata": metadata, "status": status}))
 }
 
 fn conditions_of(node: &Node) -> Vec<NodeCondition> {
     node.status.as_ref().and_then(|status| status.conditions.clone()).unwrap_or_default()
 }
 
-fn ready(conditions: &[NodeCondition]) -> Option<&str> {
-    conditions.iter().find(|condition| condition.type_ == "Ready").map(|condition| condition.status.as_str())
+fn is_unknown(node: &Node) -> bool {
+    conditions_of(node).iter().any(|condition| condition.type_ == "Ready" && condition.status == "Unknown")
 }

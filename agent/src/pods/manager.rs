@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::StreamExt;
+use futures::{StreamExt, stream};
 use k8s_openapi::api::core::v1;
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
@@ -22,13 +22,15 @@ use super::worker::{self, Orders};
 use super::{Failure, Progress, Tenant, admission, cgroups, remnants};
 use crate::Agent;
 use crate::api::Change;
-use crate::patience::Patience;
+use crate::node::Claim;
+use crate::patience::{Patience, changed};
 
 /// The safety net under the watches on processes.
 const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
 
 pub async fn run(agent: Arc<Agent>) -> Result<()> {
     let mut pods = agent.api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", agent.name));
+    let mut claim = agent.claim.subscribe();
     let mut directory = static_pods::Directory::watch(&agent.settings, &agent.name)?;
     let (of_cgroups, reshare) = (agent.clone(), Notify::new());
     let mut classes = pin!(cgroups::maintain(&of_cgroups, &reshare));
@@ -44,12 +46,20 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
         survey_patience: Patience::new("cannot list the runtime's pods"),
     };
     manager.survey().await;
+    claim.mark_changed();
     loop {
+        let is_held = *claim.borrow() == Claim::Held;
         manager.grant_resizes();
         reshare.notify_one();
         tokio::select! {
             () = &mut classes => {}
-            Some(change) = pods.next() => manager.take(change).await,
+            () = changed(&mut claim) => {
+                if matches!(*claim.borrow(), Claim::Lost(_)) {
+                    pods = stream::pending().boxed();
+                    manager.take(Change::Listed(Vec::new())).await;
+                }
+            }
+            Some(change) = pods.next(), if is_held => manager.take(change).await,
             () = directory.changed() => {
                 let manifests = directory.scan();
                 if manifests != manager.manifests {

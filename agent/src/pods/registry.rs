@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use k8s_openapi::api::core::v1::{self, PodStatus};
 use tokio::sync::watch;
 
-use super::{Pod, Tenant};
+use super::{Origin, Pod, Tenant};
 
 #[derive(Default)]
 pub struct Registry {
@@ -25,11 +25,18 @@ impl Registry {
         self.by_uid.borrow().values().cloned().collect()
     }
 
-    /// A pod that is being deleted may share its name with a newer one, which is then the one meant.
+    pub fn get(&self, uid: &str) -> Option<View> {
+        self.by_uid.borrow().get(uid).cloned()
+    }
+
+    /// The pod that has this name now. One that was deleted by force may still be stopping, but has given its name up.
     pub fn find(&self, namespace: &str, name: &str) -> Option<View> {
-        let views = self.by_uid.borrow();
-        let named = views.values().filter(|view| view.pod.namespace == namespace && view.pod.name == name);
-        named.max_by_key(|view| view.pod.metadata.creation_timestamp.clone()).cloned()
+        let tenants = self.locked_tenants();
+        let named = tenants.values().map(|tenant| (tenant.is_gone(), tenant.pod()));
+        let named = named.filter(|(_, pod)| pod.namespace == namespace && pod.name == name);
+        // A static pod keeps its mirror, and so its name, until it has stopped.
+        let (_, pod) = named.filter(|(is_gone, pod)| !is_gone || pod.origin == Origin::File).min_by_key(|it| it.0)?;
+        self.get(&pod.uid)
     }
 
     /// Waits until `holds` is true of some pod.
@@ -69,5 +76,34 @@ impl View {
     pub fn to_api(&self) -> v1::Pod {
         let Pod { metadata, spec, .. } = &*self.pod;
         v1::Pod { metadata: metadata.clone(), spec: Some(spec.clone()), status: Some((*self.status).clone()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::pods::Progress;
+    use crate::pods::tenant::Desired;
+
+    #[test]
+    fn a_name_never_leads_to_a_pod_that_was_deleted_by_force() {
+        for (deleted, live) in [("a", "b"), ("b", "a")] {
+            let registry = Registry::default();
+            let enrol = |uid: &str, desired: fn(Arc<Pod>) -> Desired| {
+                let pod = Arc::new(Pod { uid: uid.into(), ..Pod::example(json!({})) });
+                let progress = watch::channel(Progress::Living).1;
+                registry.enrol(Tenant::new(watch::Sender::new(desired(pod.clone())), progress, false));
+                View { pod, status: Arc::default() }
+            };
+            let found = || registry.find("space", "web").map(|view| view.pod.uid.clone());
+            registry.set(enrol(deleted, Desired::gone));
+            assert_eq!(found(), None);
+            let view = enrol(live, Desired::present);
+            assert_eq!(found(), None, "the new pod has no status yet");
+            registry.set(view);
+            assert_eq!(found().as_deref(), Some(live));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! One attempt at a probe or a hook.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -14,7 +15,8 @@ use tokio::time::{sleep, timeout};
 
 use super::{grpc, http};
 use crate::Agent;
-use crate::containers::expand;
+use crate::allowance::Allowance;
+use crate::containers::expand_all;
 
 /// How much of a command's output is kept.
 const OUTPUT_BYTES: usize = 10 << 10;
@@ -33,7 +35,7 @@ pub struct Target {
     address: Option<IpAddr>,
     ports: Vec<ContainerPort>,
     /// Those with a literal value, which alone a probe's command can refer to.
-    variables: Vec<(String, String)>,
+    variables: HashMap<String, String>,
     user_agent: String,
 }
 
@@ -53,9 +55,11 @@ impl Target {
 
     pub async fn probe(&self, probe: &Probe, limit: Duration) -> Outcome {
         if let Some(ExecAction { command }) = &probe.exec {
-            let lookup =
-                |name: &str| self.variables.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone());
-            let command: Vec<_> = command.iter().flatten().map(|word| expand(word, lookup)).collect();
+            let lookup = |name: &str| self.variables.get(name).cloned();
+            let command = match expand_all(command, lookup, &mut Allowance::for_command()) {
+                Ok(command) => command,
+                Err(error) => return Outcome::Failed(error.to_string()),
+            };
             return match self.runtime.exec(&self.id, command.clone(), Some(limit)).await {
                 Ok(answer) if answer.exit_code == 0 => Outcome::Passed,
                 Ok(answer) => Outcome::Failed(output(answer)),

@@ -11,6 +11,7 @@ use std::fs;
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::ContainerPort;
 use k8s_openapi::api::node::v1::RuntimeClass;
+use nodectl_host::files;
 use nodectl_host::runtime::{cri, labels};
 
 pub use self::names::write_hosts_file;
@@ -41,7 +42,11 @@ async fn handler(agent: &Agent, pod: &Pod) -> Result<String> {
 /// The runtime wants this again with each container.
 pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxConfig> {
     let settings = &agent.settings;
-    let read = |path| fs::read_to_string(path).with_context(|| format!("cannot read resolvConf, {path:?}"));
+    let read = |path| {
+        files::read(path)
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .with_context(|| format!("cannot read resolvConf, {path:?}"))
+    };
     let host_resolver = settings.resolv_conf.as_ref().map(read).transpose()?;
     let mut annotations = pod.metadata.annotations.clone().unwrap_or_default();
     annotations.insert(SOURCE.into(), pod.origin.as_str().into());

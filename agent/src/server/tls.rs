@@ -1,12 +1,12 @@
 //! TLS for the node's API. A client may show a certificate, and one that it shows must be the cluster's.
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use nodectl_cluster::kubelet::TlsVersion;
 use nodectl_cluster::pki::Certificate;
+use nodectl_host::files;
 use rustls::server::WebPkiClientVerifier;
 use rustls::version::{TLS12, TLS13};
 use rustls::{RootCertStore, ServerConfig};
@@ -52,7 +52,7 @@ pub fn peer(stream: &TlsStream<TcpStream>) -> Peer {
 
 fn read_roots(path: &Path) -> Result<RootCertStore> {
     let mut roots = RootCertStore::empty();
-    for certificate in Certificate::all_from_pem(fs::read(path)?)? {
+    for certificate in Certificate::all_from_pem(files::read(path)?)? {
         roots.add(certificate.der().into())?;
     }
     Ok(roots)

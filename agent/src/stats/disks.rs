@@ -18,7 +18,7 @@ pub fn fill_in(summary: &mut Summary, agent: &Agent, of_runtime: &cri::ImageFsIn
     summary.node.runtime = Some(RuntimeDisks { image_fs, container_fs });
     summary.node.fs = file_system(Path::new(paths::KUBELET_DIR));
     for pod in &mut summary.pods {
-        let Some(view) = agent.pods.find(&pod.pod_ref.namespace, &pod.pod_ref.name) else { continue };
+        let Some(view) = agent.pods.get(&pod.pod_ref.uid) else { continue };
         let directory = logs::directory(&agent.settings, &view.pod);
         for container in &mut pod.containers {
             container.rootfs = container.writable_layer.as_ref().and_then(told_by_runtime);

@@ -23,9 +23,9 @@ pub fn take(agent: &Agent, containers: Vec<cri::ContainerStats>) -> Result<Summa
     let cgroups = Hierarchy::of_this_machine();
     let by_id = containers.into_iter().filter_map(|stats| Some((stats.attributes.clone()?.id, stats))).collect();
     // A pod that is being replaced shares its name with its successor, and two samples may not have one name.
-    let is_newest =
+    let has_its_name =
         |pod: &pods::Pod| agent.pods.find(&pod.namespace, &pod.name).is_some_and(|it| it.pod.uid == pod.uid);
-    let views = agent.pods.all().into_iter().filter(|view| is_newest(&view.pod));
+    let views = agent.pods.all().into_iter().filter(|view| has_its_name(&view.pod));
     let pods = views.filter_map(|view| pod(agent, &view.pod, &view.status, &cgroups, &by_id)).collect();
     Ok(Summary { node: node(agent, &cgroups)?, pods })
 }

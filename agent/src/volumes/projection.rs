@@ -11,6 +11,7 @@ use k8s_openapi::api::core::v1::{
 use super::atomic::{File, Files};
 use super::tokens::Tokens;
 use crate::Agent;
+use crate::allowance::Allowance;
 use crate::api::{Data, Kind, Reference, Subscription};
 use crate::containers::downward::Downward;
 use crate::pods::Pod;
@@ -58,7 +59,7 @@ impl Projection {
     }
 
     pub async fn files(&self, agent: &Agent, pod: &Pod, ingredients: &mut Ingredients) -> Result<Files> {
-        let mut files = Files::new();
+        let (mut files, mut allowance) = (Files::new(), Allowance::for_volume());
         for source in &self.sources {
             let map = source.config_map.as_ref().map(|map| (Kind::ConfigMap, &map.name, &map.items, map.optional));
             let secret =
@@ -69,13 +70,13 @@ impl Projection {
                     ingredients.objects.entry(reference.clone()).or_insert_with(|| agent.objects.subscribe(&reference));
                 let optional = optional == Some(true);
                 match subscription.content().await.with_context(|| reference.to_string())? {
-                    Some(data) => files.extend(self.select(kind, &data, items, optional)?),
+                    Some(data) => files.extend(self.select(kind, &data, items, optional, &mut allowance)?),
                     None if optional => {}
                     None => bail!("{reference} not found"),
                 }
             }
             if let Some(downward) = &source.downward_api {
-                files.extend(self.describe(agent, pod, downward)?);
+                files.extend(self.describe(agent, pod, downward, &mut allowance)?);
             }
             if let Some(wanted) = &source.service_account_token {
                 let (audience, seconds) = (wanted.audience.as_deref(), wanted.expiration_seconds);
@@ -89,8 +90,16 @@ impl Projection {
         Ok(files)
     }
 
-    fn select(&self, kind: Kind, data: &Data, items: &Option<Vec<KeyToPath>>, optional: bool) -> Result<Files> {
+    fn select(
+        &self,
+        kind: Kind,
+        data: &Data,
+        items: &Option<Vec<KeyToPath>>,
+        optional: bool,
+        allowance: &mut Allowance,
+    ) -> Result<Files> {
         let Some(items) = items.as_ref().filter(|items| !items.is_empty()) else {
+            allowance.spend(data.iter().map(|(key, content)| key.len() + content.len()).sum())?;
             return Ok(data.iter().map(|(key, content)| (key.into(), self.file(content.clone(), None))).collect());
         };
         let complaint = match kind {
@@ -99,12 +108,19 @@ impl Projection {
         };
         let pick = |item: &KeyToPath| {
             let content = data.get(&item.key).with_context(|| format!("{complaint}: {}", item.key))?;
+            allowance.spend(content.len())?;
             Ok((item.path.clone().into(), self.file(content.clone(), item.mode)))
         };
         items.iter().filter(|item| !optional || data.contains_key(&item.key)).map(pick).collect()
     }
 
-    fn describe(&self, Agent { machine, .. }: &Agent, pod: &Pod, source: &DownwardAPIProjection) -> Result<Files> {
+    fn describe(
+        &self,
+        Agent { machine, .. }: &Agent,
+        pod: &Pod,
+        source: &DownwardAPIProjection,
+        allowance: &mut Allowance,
+    ) -> Result<Files> {
         let downward =
             Downward { pod, pod_addresses: &[], node_addresses: &machine.addresses, allocatable: &machine.allocatable };
         let mut files = Files::new();
@@ -114,6 +130,7 @@ impl Projection {
                 (_, Some(selector)) => downward.resource(selector, "")?,
                 (None, None) => bail!("{} has neither a fieldRef nor a resourceFieldRef", item.path),
             };
+            allowance.spend(text.len())?;
             files.insert(item.path.clone().into(), self.file(text.into_bytes(), item.mode));
         }
         Ok(files)

@@ -10,6 +10,7 @@ use k8s_openapi::api::core::v1::VolumeMount;
 use nodectl_host::mounts::{self, Missing, Options};
 
 use super::{Place, sub_paths_directory};
+use crate::allowance::Allowance;
 use crate::containers::expand;
 use crate::pods::Pod;
 
@@ -19,11 +20,12 @@ pub fn of(mount: &VolumeMount, variable: impl Fn(&str) -> Option<String>) -> Res
         return Ok(mount.sub_path.as_deref().filter(|path| !path.is_empty()).map(PathBuf::from));
     };
     let missing = RefCell::new(BTreeSet::new());
-    let path = expand(expression, |name| {
+    let lookup = |name: &str| {
         let value = variable(name).filter(|value| !value.is_empty());
         missing.borrow_mut().extend(value.is_none().then(|| name.to_owned()));
         value
-    });
+    };
+    let path = expand(expression, lookup, &mut Allowance::for_command())?;
     let missing = Vec::from_iter(missing.into_inner());
     ensure!(missing.is_empty(), "missing value for {}", missing.join(", "));
     Ok(Some(path.into()))

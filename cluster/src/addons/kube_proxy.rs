@@ -2,12 +2,14 @@
 
 use std::net::IpAddr;
 
+use k8s_openapi::api::apps::v1::DaemonSet;
 use serde_json::{Value, json};
 
 use crate::access::{SYSTEM_NAMESPACE, grant, group, rule, service_account};
-use crate::config::{ClusterConfiguration, Kind};
-use crate::fault::Fault;
+use crate::config::{ClusterConfiguration, Kind, read_value};
+use crate::fault::{Fault, Faults};
 use crate::node_setup::overlay;
+use crate::patches::{Patches, Target};
 use crate::plan::Plan;
 use crate::releases::Release;
 use crate::stored::config_map;
@@ -89,6 +91,16 @@ pub fn workload(plan: &Plan, release: &Release) -> Vec<Value> {
     objects.extend(grant(SYSTEM_NAMESPACE, NAME, rule("configmaps", Some(NAME), &["get"]), &[group(JOINERS)]));
     objects.push(daemon_set(plan, release));
     objects
+}
+
+/// These objects, with the operator's patches to the DaemonSet among them.
+pub fn patched(mut objects: Vec<Value>, patches: &Patches) -> Result<Vec<Value>, Faults> {
+    for object in objects.iter_mut().filter(|object| object["kind"] == "DaemonSet") {
+        *object = patches.apply(Target::KubeProxy, object.take())?;
+        read_value::<DaemonSet>("DaemonSet", object.clone())
+            .map_err(|faults| patches.blame(Target::KubeProxy, faults))?;
+    }
+    Ok(objects)
 }
 
 fn daemon_set(plan: &Plan, release: &Release) -> Value {

@@ -123,13 +123,14 @@ impl Configuration {
         let mut source = self.source.clone();
         for &kind in kinds {
             let found = validation::review(self, kind);
-            for (field, fault) in found.errors {
+            for (field, fault) in reader::abridged(found.errors) {
                 let follows = |(other, unread): &(Kind, String)| *other == kind && unread.starts_with(&field);
                 if !source.unreadable.iter().any(follows) {
                     source.errors.push(source.place(kind, (field, fault)));
                 }
             }
-            let warnings: Vec<_> = found.warnings.into_iter().map(|problem| source.place(kind, problem)).collect();
+            let warnings: Vec<_> =
+                reader::abridged(found.warnings).into_iter().map(|problem| source.place(kind, problem)).collect();
             source.warnings.extend(warnings);
         }
         let unused = self.kinds().filter_map(|kind| Some(source.place(kind, ("kind".into(), unused(kind, kinds)?))));
@@ -266,7 +267,7 @@ fn explain_syntax(fault: Fault, text: &str) -> Fault {
     } else if says("duplicate") {
         "merge the two into one".into()
     } else if says("too large or too complex") {
-        "no configuration has that many values: look for aliases that multiply each other".into()
+        return fault;
     } else if let Some(line) = line_that(|line| line.starts_with("```")) {
         format!("take out the Markdown fence on line {line}, and the one that closes it")
     } else if let Some(line) = line_that(|line| line.trim_start_matches(' ').starts_with('\t') && line.contains(':')) {

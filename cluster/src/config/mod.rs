@@ -24,7 +24,7 @@ pub use documents::{
 pub use file::{Configuration, MAX_FILE_BYTES, UnknownFields};
 pub use node::{ApiEndpoint, NodeRegistration, Patches, PullPolicy, RuntimeSocket, Timeouts};
 pub use reader::{read_leniently, read_value};
-pub use subnets::Subnets;
+pub use subnets::{Subnets, overlap};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

@@ -14,7 +14,8 @@ use serde_json::Value;
 use super::tree::{Content, Node};
 use crate::fault::{Fault, Faults};
 
-const MAX_ERRORS: usize = 50;
+/// So many faults of one sort are told of a document.
+pub const MAX_ERRORS: usize = 50;
 
 /// A fault, and the path of its field.
 pub type Problem = (String, Fault);
@@ -32,7 +33,7 @@ pub fn read<T: DeserializeOwned>(kind: &str, root: &Node) -> Reading<T> {
     loop {
         let attempt = Attempt { kind, left_out: &left_out, unknown: RefCell::default() };
         let result = T::deserialize(Reader { node: root, path: String::new(), attempt: &attempt });
-        let unknown = attempt.unknown.into_inner();
+        let unknown = abridged(attempt.unknown.into_inner());
         let Error { fault, path, missing } = match result {
             Ok(value) => return Reading { value: Some(value), errors, unknown },
             Err(error) => *error.0,
@@ -46,6 +47,15 @@ pub fn read<T: DeserializeOwned>(kind: &str, root: &Node) -> Reading<T> {
         }
         left_out.push(path);
     }
+}
+
+/// The first of these problems, and a word that there are more.
+pub fn abridged(mut problems: Vec<Problem>) -> Vec<Problem> {
+    if let Some((path, _)) = problems.get(MAX_ERRORS).cloned() {
+        problems.truncate(MAX_ERRORS);
+        problems.push((path, Fault::new(format!("there are more like these; only the first {MAX_ERRORS} are shown"))));
+    }
+    problems
 }
 
 /// A value that must be a `T` and nothing more.
@@ -231,7 +241,8 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         // Kubernetes' own types leave these two out of their lists of fields.
         let is_known =
             |key: &str| fields.contains(&key) || self.path.is_empty() && matches!(key, "apiVersion" | "kind");
-        for (key, _) in entries.iter().filter(|(key, _)| !is_known(key)) {
+        let room = (MAX_ERRORS + 1).saturating_sub(self.attempt.unknown.borrow().len());
+        for (key, _) in entries.iter().filter(|(key, _)| !is_known(key)).take(room) {
             let path = join(&self.path, key);
             // Without a blank after its colon, a key takes in its value, which may be a secret.
             let shown = join(&self.path, key.split_inclusive([':', '=', ' ']).next().unwrap_or_default().trim_end());

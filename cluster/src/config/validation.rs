@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ipnet::IpNet;
 use serde_json::Value;
 
-use super::reader::Problem;
+use super::reader::{MAX_ERRORS, Problem};
 use super::{
     ApiEndpoint, Arguments, ClusterConfiguration, Configuration, Discovery, Etcd, ExternalEtcd, FeatureGate,
     HostPathMount, Kind, NodeRegistration, UnmountFlag,
@@ -286,11 +286,10 @@ impl Review {
 
     fn kube_proxy(&mut self, document: &Value) {
         let known = addons::kube_proxy::FIELDS;
-        for field in document.as_object().into_iter().flat_map(|fields| fields.keys()) {
-            if !known.contains(&field.as_str()) {
-                let fault = Fault::new(format!("{field} is not a field of {}", Kind::KubeProxy));
-                self.warnings.push((field.clone(), fault.suggest(field, known.iter().copied())));
-            }
+        let fields = document.as_object().into_iter().flat_map(|fields| fields.keys());
+        for field in fields.filter(|field| !known.contains(&field.as_str())).take(MAX_ERRORS + 1) {
+            let fault = Fault::new(format!("{field} is not a field of {}", Kind::KubeProxy));
+            self.warnings.push((field.clone(), fault.suggest(field, known.iter().copied())));
         }
         let modes = ["iptables", "ipvs", "nftables"];
         if let Some(mode) = document["mode"].as_str().filter(|mode| !mode.is_empty() && !modes.contains(mode)) {

@@ -1,6 +1,8 @@
 //! The static pods of a control plane.
 
+pub mod anonymous;
 mod api_server;
+mod backups;
 mod controllers;
 pub mod etcd;
 mod pod;
@@ -11,6 +13,7 @@ use std::fmt;
 use k8s_openapi::api::core::v1::Pod;
 use serde::{Deserialize, Serialize};
 
+pub use self::backups::is_backup;
 pub use self::pod::{Health, TRUST_DIRECTORIES};
 pub use self::written::Manifest;
 use crate::config::{Timeouts, read_value};
@@ -91,8 +94,11 @@ impl Blueprint<'_> {
     pub fn render(&self, component: Component) -> Result<String, Faults> {
         let pod = self.describe(component)?.manifest(self.timeouts.control_plane_component_health_check);
         let patched = self.patches.apply(Target::Component(component), pod)?;
-        let pod: Pod =
+        let mut pod: Pod =
             read_value("Pod", patched).map_err(|faults| self.patches.blame(Target::Component(component), faults))?;
+        if component == Component::ApiServer {
+            anonymous::fit_probes(&mut pod, self.plan.surroundings.bars_anonymous_probes);
+        }
         Ok(yaml::to_string(&pod)?)
     }
 
@@ -149,6 +155,19 @@ mod tests {
         let text = render("apiServer: {extraArgs: [{name: authorization-config, value: /a}]}", Component::ApiServer);
         assert_eq!(flag(text.as_bytes(), "authorization-mode"), None);
         assert_eq!(flag(text.as_bytes(), "authorization-config").as_deref(), Some("/a"));
+    }
+
+    #[test]
+    fn an_api_server_that_admits_nobody_anonymous_is_probed_by_its_port() {
+        let with = |value: &str| {
+            render(
+                &format!("apiServer: {{extraArgs: [{{name: anonymous-auth, value: '{value}'}}]}}"),
+                Component::ApiServer,
+            )
+        };
+        assert_eq!(["false", "0", "true"].map(|value| with(value).matches("tcpSocket").count()), [3, 3, 0]);
+        let written = Manifest::parse(with("false").as_bytes()).unwrap();
+        assert_eq!(written.health_url().unwrap(), "https://192.0.2.1:6443/readyz");
     }
 
     #[test]

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
-use k8s_openapi::api::core::v1::{Container, HTTPGetAction, Pod};
+use k8s_openapi::api::core::v1::{Container, HTTPGetAction, Pod, TCPSocketAction};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
+use super::Component;
 use super::api_server::ENDPOINT_ANNOTATION;
 use super::etcd::Peer;
+use crate::access::SYSTEM_NAMESPACE;
 use crate::config::read_leniently;
 use crate::fault::Fault;
 use crate::yaml;
@@ -41,6 +43,12 @@ impl Manifest {
     /// In nodectl's own layout, so that two can be compared line by line.
     pub fn to_yaml(&self) -> Result<String, Fault> {
         yaml::to_string(&Pod { status: None, ..self.pod.clone() })
+    }
+
+    /// The one whose pod it describes, whatever its file is called.
+    pub fn component(&self) -> Option<Component> {
+        let metadata = Some(&self.pod.metadata).filter(|it| it.namespace.as_deref() == Some(SYSTEM_NAMESPACE))?;
+        Component::ALL.into_iter().find(|component| metadata.name.as_deref() == Some(component.name()))
     }
 
     pub fn image(&self) -> &str {
@@ -103,7 +111,7 @@ impl Manifest {
     }
 
     pub fn health_address(&self) -> Option<SocketAddr> {
-        let HTTPGetAction { host, port, .. } = self.probe()?;
+        let HTTPGetAction { host, port, .. } = &self.probe()?;
         let mut ports = self.main.ports.iter().flatten();
         let port = match port {
             IntOrString::Int(number) => *number,
@@ -121,10 +129,21 @@ impl Manifest {
         lost.into_iter().collect()
     }
 
-    /// The strictest of its HTTP probes.
-    fn probe(&self) -> Option<&HTTPGetAction> {
+    /// The strictest of its HTTP probes. An API server has `/readyz` even where its probes only try the port.
+    fn probe(&self) -> Option<HTTPGetAction> {
         let Container { readiness_probe, startup_probe, liveness_probe, .. } = &self.main;
-        [readiness_probe, startup_probe, liveness_probe].into_iter().find_map(|probe| probe.as_ref()?.http_get.as_ref())
+        let mut probes = [readiness_probe, startup_probe, liveness_probe].into_iter().flatten();
+        probes.clone().find_map(|probe| probe.http_get.clone()).or_else(|| {
+            let TCPSocketAction { host, port } = probes.find_map(|probe| probe.tcp_socket.clone())?;
+            let (scheme, path) = (Some("HTTPS".into()), Some("/readyz".into()));
+            (self.component() == Some(Component::ApiServer)).then_some(HTTPGetAction {
+                host,
+                port,
+                scheme,
+                path,
+                ..Default::default()
+            })
+        })
     }
 
     fn settings(&self) -> BTreeSet<(String, &str)> {

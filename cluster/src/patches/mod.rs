@@ -1,9 +1,11 @@
 //! The operator's patches to what nodectl generates, from files named `TARGET[suffix][+TYPE].yaml` or `.json`.
 
+mod limits;
 mod strategic;
 
 use serde_json::Value;
 
+use self::limits::Budget;
 use crate::fault::{Fault, Faults};
 use crate::manifests::Component;
 use crate::yaml;
@@ -13,11 +15,16 @@ pub enum Target {
     Component(Component),
     KubeletConfiguration,
     CoreDns,
+    KubeProxy,
 }
 
 impl Target {
     fn all() -> impl Iterator<Item = Self> {
-        Component::ALL.map(Self::Component).into_iter().chain([Self::KubeletConfiguration, Self::CoreDns])
+        Component::ALL.map(Self::Component).into_iter().chain([
+            Self::KubeletConfiguration,
+            Self::CoreDns,
+            Self::KubeProxy,
+        ])
     }
 
     fn name(self) -> &'static str {
@@ -25,6 +32,7 @@ impl Target {
             Self::Component(component) => component.name(),
             Self::KubeletConfiguration => "kubeletconfiguration",
             Self::CoreDns => "corednsdeployment",
+            Self::KubeProxy => "kubeproxydaemonset",
         }
     }
 }
@@ -45,7 +53,10 @@ struct Patch {
 
 /// Applied in the order in which they were added.
 #[derive(Clone, Debug, Default)]
-pub struct Patches(Vec<Patch>);
+pub struct Patches {
+    all: Vec<Patch>,
+    budget: Budget,
+}
 
 impl Patches {
     /// What a file patches, by its name; or why it is no patch.
@@ -78,28 +89,42 @@ impl Patches {
                     return Err(fault.at(path).suggest(other, ["strategic", "merge", "json"]));
                 }
             };
+        let mut charge = |bytes| self.budget.read(bytes).map_err(|why| Fault::new(why).at(path));
+        charge(content.len())?;
         let documents = yaml::decode(content).and_then(|text| yaml::documents::<Value>(&text));
-        for document in documents.map_err(|fault| fault.at(path))?.into_iter().filter(|document| !document.is_null()) {
-            self.0.push(Patch { file: path.into(), target, change: change(document).map_err(|fault| fault.at(path))? });
+        let documents = documents.map_err(|fault| fault.at(path))?;
+        // What aliases add counts too.
+        charge(documents.iter().map(limits::size).sum::<usize>().saturating_sub(content.len()))?;
+        for document in documents.into_iter().filter(|document| !document.is_null()) {
+            self.all.push(Patch {
+                file: path.into(),
+                target,
+                change: change(document).map_err(|fault| fault.at(path))?,
+            });
         }
         Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
     }
 
     pub fn apply(&self, target: Target, mut document: Value) -> Result<Value, Fault> {
+        let misfit = |why, file| Fault::new(format!("the patch does not fit {}: {why}", target.name())).at(file);
+        let mut budget = Budget::default();
         for Patch { file, change, .. } in self.of(target) {
             let outcome = match change {
-                Change::Strategic(patch) => strategic::apply(&mut document, patch),
-                Change::Json(patch) => json_patch::patch(&mut document, patch).map_err(|error| error.to_string()),
+                Change::Strategic(patch) => strategic::apply(&mut document, patch, &mut budget),
+                Change::Json(patch) => operate(&mut document, patch, &mut budget),
                 Change::Merge(patch) => {
                     json_patch::merge(&mut document, patch);
                     Ok(())
                 }
             };
-            outcome.map_err(|why| Fault::new(format!("the patch does not fit {}: {why}", target.name())).at(file))?;
+            outcome.map_err(|why| misfit(why, file))?;
+        }
+        if let Some(last) = self.of(target).last() {
+            limits::check_result(&document).map_err(|why| misfit(why, &last.file))?;
         }
         Ok(document)
     }
@@ -115,8 +140,18 @@ impl Patches {
     }
 
     fn of(&self, target: Target) -> impl Iterator<Item = &Patch> {
-        self.0.iter().filter(move |patch| patch.target == target)
+        self.all.iter().filter(move |patch| patch.target == target)
     }
+}
+
+fn operate(document: &mut Value, patch: &json_patch::Patch, budget: &mut Budget) -> Result<(), String> {
+    patch.iter().enumerate().try_for_each(|(index, operation)| {
+        budget.operate(document, operation)?;
+        json_patch::patch(document, std::slice::from_ref(operation)).map_err(|mut error| {
+            error.operation = index;
+            error.to_string()
+        })
+    })
 }
 
 fn fields(document: Value) -> Result<Value, Fault> {
@@ -150,6 +185,35 @@ mod tests {
         ]);
         let patched = patches.unwrap().apply(Target::Component(Component::Etcd), json!({"env": [{"name": "a"}]}));
         assert_eq!(patched.unwrap(), json!({"env": [{}, {"name": "a"}], "volumes": [{"name": "c"}]}));
+    }
+
+    #[test]
+    fn a_patch_cannot_ask_for_any_amount_of_memory_or_time() {
+        let many = |count, entry: &dyn Fn(usize) -> Value| (0..count).map(entry).collect::<Value>();
+        let nest = |n: usize| match n % 3 {
+            0 => json!({"op": "add", "path": "/outer", "value": {}}),
+            1 => json!({"op": "move", "from": "/spec", "path": "/outer/spec"}),
+            _ => json!({"op": "move", "from": "/outer", "path": "/spec"}),
+        };
+        let one_more = |n: usize| json!({"name": "etcd", "env": [{"name": n}]});
+        for (kind, patch, why) in [
+            (
+                "json",
+                many(40, &|n| json!({"op": "copy", "from": "/spec", "path": format!("/spec/{n}")})),
+                "copy or move",
+            ),
+            ("json", many(300, &nest), "64 levels"),
+            ("json", many(10_001, &|_| json!({"op": "test", "path": "/spec", "value": {}})), "10,000 operations"),
+            ("strategic", json!({"containers": many(1500, &one_more)}), "1,000,000 entries"),
+            ("merge", json!({"spec": "a".repeat(2 << 20)}), "larger than 1.5 MiB"),
+        ] {
+            let patches = patches(&[(&format!("etcd+{kind}.json"), &patch.to_string())]).unwrap();
+            let fault = patches.apply(Target::Component(Component::Etcd), json!({"spec": {}})).map(drop).unwrap_err();
+            assert!(fault.message.contains(why), "{fault}");
+        }
+        let aliased = format!("a: &a {}\nb: [*a, *a]", "a".repeat(1 << 20));
+        let fault = patches(&[("etcd1.yaml", &aliased), ("etcd2.yaml", &aliased)]).map(drop).unwrap_err();
+        assert!(fault.message.contains("together larger than 4 MiB"), "{fault}");
     }
 
     #[test]

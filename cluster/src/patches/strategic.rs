@@ -1,6 +1,12 @@
 //! Strategic merge patches, for Pods and Deployments: a merge patch in which some lists merge by a key.
 
+use std::collections::{HashMap, HashSet};
+
 use serde_json::{Map, Value};
+
+use super::limits::Budget;
+
+const SET_ORDER: &str = "$setElementOrder/";
 
 /// What tells the entries of a merging list apart.
 #[derive(Clone, Copy)]
@@ -33,12 +39,15 @@ impl Identity {
         }
     }
 
-    fn position(self, list: &[Value], entry: &Value) -> Option<usize> {
-        list.iter().position(|other| self.of(other) == self.of(entry))
+    /// Where each identity first stands in `list`.
+    fn positions(self, list: &[Value]) -> Positions {
+        list.iter().enumerate().rev().map(|(position, entry)| (self.of(entry).clone(), position)).collect()
     }
 }
 
-pub fn apply(target: &mut Value, patch: &Value) -> Result<(), String> {
+type Positions = HashMap<Value, usize>;
+
+pub fn apply(target: &mut Value, patch: &Value, budget: &mut Budget) -> Result<(), String> {
     let Value::Object(patch) = patch else {
         *target = patch.clone();
         return Ok(());
@@ -53,33 +62,45 @@ pub fn apply(target: &mut Value, patch: &Value) -> Result<(), String> {
     };
     let changes = || patch.iter().filter(|(name, _)| !name.starts_with('$'));
     if let Some(kept) = patch.get("$retainKeys").and_then(Value::as_array) {
-        let is_kept = |name: &String| kept.iter().any(|kept| kept == name);
+        budget.merge(fields.len())?;
+        let kept: HashSet<_> = kept.iter().filter_map(Value::as_str).collect();
+        let is_kept = |name: &String| kept.contains(name.as_str());
         if let Some((name, _)) = changes().find(|(name, change)| !change.is_null() && !is_kept(name)) {
             return Err(format!("{name} is set, but $retainKeys leaves it out"));
         }
         fields.retain(|name, _| is_kept(name));
     }
-    let before = fields.clone();
+    let mut orders = Vec::new();
+    for (field, order) in patch.iter().filter_map(|(name, order)| Some((name.strip_prefix(SET_ORDER)?, order))) {
+        let before = fields.get(field).map_or(&[][..], entries);
+        budget.merge(before.len())?;
+        orders.push((field, order, Identity::in_list(field).map(|identity| (identity, identity.positions(before)))));
+    }
     for (name, change) in changes() {
         let mut value = fields.remove(name).unwrap_or_default();
         match (change, Identity::in_list(name)) {
             (Value::Null, _) => continue,
-            (Value::Array(patch), Some(identity)) => value = merge_list(name, identity, entries(&value), patch)?.into(),
-            _ => apply(&mut value, change)?,
+            (Value::Array(patch), Some(identity)) => value = merge_list(name, identity, value, patch, budget)?.into(),
+            _ => apply(&mut value, change, budget)?,
         }
         fields.insert(name.clone(), value);
     }
     for (directive, named) in patch.iter().filter(|(name, _)| name.starts_with('$')) {
         let (action, field) = directive.split_once('/').unwrap_or((directive, ""));
         match (action, fields.get_mut(field).and_then(Value::as_array_mut)) {
-            ("$deleteFromPrimitiveList", Some(list)) => list.retain(|entry| !entries(named).contains(entry)),
-            ("$setElementOrder", Some(list)) => {
-                let identity = Identity::in_list(field).ok_or_else(|| format!("{field} is not a list that merges"))?;
-                *list = arrange(std::mem::take(list), identity, entries(named), before.get(field).map_or(&[], entries));
+            ("$deleteFromPrimitiveList", Some(list)) => {
+                budget.merge(list.len())?;
+                let doomed: HashSet<_> = entries(named).iter().collect();
+                list.retain(|entry| !doomed.contains(entry));
             }
             ("$patch" | "$retainKeys" | "$deleteFromPrimitiveList" | "$setElementOrder", _) => {}
             _ => return Err(format!("{directive} is not a directive")),
         }
+    }
+    for (field, order, before) in orders {
+        let Some(list) = fields.get_mut(field).and_then(Value::as_array_mut) else { continue };
+        let (identity, before) = before.ok_or_else(|| format!("{field} is not a list that merges"))?;
+        *list = arrange(std::mem::take(list), identity, &identity.positions(entries(order)), &before);
     }
     *target = fields.into();
     Ok(())
@@ -97,7 +118,13 @@ fn entries(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn merge_list(field: &str, identity: Identity, old: &[Value], patch: &[Value]) -> Result<Vec<Value>, String> {
+fn merge_list(
+    field: &str,
+    identity: Identity,
+    old: Value,
+    patch: &[Value],
+    budget: &mut Budget,
+) -> Result<Vec<Value>, String> {
     let (deletions, mut changes): (Vec<_>, Vec<_>) = patch.iter().cloned().partition(|it| it["$patch"] == "delete");
     if changes.extract_if(.., |entry| entry["$patch"] == "replace").count() > 0 {
         return Ok(changes);
@@ -107,23 +134,27 @@ fn merge_list(field: &str, identity: Identity, old: &[Value], patch: &[Value]) -
     {
         return Err(format!("an entry of {field} lacks its {key}"));
     }
-    let before: Vec<_> = old.iter().filter(|entry| identity.position(&deletions, entry).is_none()).cloned().collect();
-    let mut merged = before.clone();
+    let mut merged = if let Value::Array(old) = old { old } else { Vec::new() };
+    budget.merge(merged.len())?;
+    let deleted = identity.positions(&deletions);
+    merged.retain(|entry| !deleted.contains_key(identity.of(entry)));
+    let before = identity.positions(&merged);
+    let mut positions = before.clone();
     for change in &changes {
-        match identity.position(&merged, change) {
-            Some(index) => apply(&mut merged[index], change)?,
-            None => apply(merged.push_mut(Value::Null), change)?,
-        }
+        let position = *positions.entry(identity.of(change).clone()).or_insert(merged.len());
+        merged.resize(merged.len().max(position + 1), Value::Null);
+        apply(&mut merged[position], change, budget)?;
     }
-    Ok(arrange(merged, identity, &changes, &before))
+    Ok(arrange(merged, identity, &identity.positions(&changes), &before))
 }
 
 /// The entries that `order` names go first and in its order, but for others that already stood before them.
-fn arrange(list: Vec<Value>, identity: Identity, order: &[Value], before: &[Value]) -> Vec<Value> {
-    let (rank, place) = (|it: &Value| identity.position(order, it), |it: &Value| identity.position(before, it));
+fn arrange(list: Vec<Value>, identity: Identity, order: &Positions, before: &Positions) -> Vec<Value> {
+    let rank = |entry: &Value| order.get(identity.of(entry)).copied();
+    let place = |entry: &Value| before.get(identity.of(entry)).copied();
     let (mut named, mut others): (Vec<_>, Vec<_>) = list.into_iter().partition(|entry| rank(entry).is_some());
-    named.sort_by_key(rank);
-    others.sort_by_key(place);
+    named.sort_by_cached_key(rank);
+    others.sort_by_cached_key(place);
     let mut others = others.into_iter().peekable();
     let mut arranged = Vec::new();
     for entry in named {
@@ -141,7 +172,7 @@ mod tests {
 
     fn patched(patch: &str) -> Result<Value, String> {
         let mut target = from_str("env: [{name: a, value: x}, {name: b}, {name: c}]").unwrap();
-        apply(&mut target, &from_str(patch).unwrap()).map(|()| target["env"].take())
+        apply(&mut target, &from_str(patch).unwrap(), &mut Budget::default()).map(|()| target["env"].take())
     }
 
     #[test]

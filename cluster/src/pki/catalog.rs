@@ -3,11 +3,12 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::{Profile, Subject, Usage};
-use crate::access::{ADMINISTRATORS, MASTERS};
+use crate::access::{ADMINISTRATORS, KUBELET_CLIENT, MASTERS};
 use crate::config::{ClusterConfiguration, LocalEtcd};
 use crate::fault::Fault;
 use crate::names::{Endpoint, Host};
 use crate::plan::Plan;
+use crate::releases;
 
 pub const SERVICE_ACCOUNT_KEY: &str = "sa.key";
 pub const SERVICE_ACCOUNT_PUBLIC_KEY: &str = "sa.pub";
@@ -101,7 +102,10 @@ impl Leaf {
         let client = |name, groups| Ok(Profile::client(Subject::new(name, groups)));
         match self {
             Self::ApiServer => api_server(plan),
-            Self::ApiServerKubeletClient => client("kube-apiserver-kubelet-client", &[ADMINISTRATORS]),
+            Self::ApiServerKubeletClient => {
+                let is_plain = releases::has_plain_kubelet_client(&plan.cluster.kubernetes_version.wanted);
+                client(KUBELET_CLIENT, if is_plain { &[] } else { &[ADMINISTRATORS] })
+            }
             Self::FrontProxyClient => client("front-proxy-client", &[]),
             Self::EtcdServer => etcd_member(plan, |etcd| &etcd.server_cert_sans),
             Self::EtcdPeer => etcd_member(plan, |etcd| &etcd.peer_cert_sans),
@@ -220,6 +224,15 @@ impl Issued {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_kubelet_client_is_an_administrator_only_where_kubeadm_makes_it_one() {
+        let groups = |version: &str| {
+            let (plan, _) = Plan::example(&format!("kubernetesVersion: {version}"));
+            Leaf::ApiServerKubeletClient.profile(&plan).unwrap().subject.organizations.len()
+        };
+        assert_eq!(["v1.34.7", "v1.34.8", "v1.36.0", "v1.37.0", "stable-1"].map(groups), [1, 0, 1, 0, 0]);
+    }
 
     #[test]
     fn only_administrators_go_through_the_control_plane_endpoint() {

@@ -99,6 +99,13 @@ impl Inventory {
         self.nodes_where(|found| *found != upstream(version))
     }
 
+    /// Those of [`Self::nodes_not_at`] that run a stock kubelet, which nodectl does not replace.
+    pub fn kubelets_not_at(&self, version: &KubernetesVersion) -> Vec<&str> {
+        let is_behind = |agent: &Installed| agent.version().is_some() && !agent.is(version);
+        let groups = self.agents.iter().filter(|(agent, _)| is_behind(agent) && !agent.text.contains("+nodectl"));
+        groups.flat_map(|(_, names)| names).map(String::as_str).collect()
+    }
+
     /// The nodes whose agent's version is known, and of which `holds` is true.
     pub fn nodes_where(&self, holds: impl Fn(&KubernetesVersion) -> bool) -> Vec<&str> {
         let groups = self.agents.iter().filter(|(installed, _)| installed.version().is_some_and(&holds));

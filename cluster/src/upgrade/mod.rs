@@ -21,11 +21,12 @@ pub struct Target {
     pub release: Release,
     pub cluster: ClusterConfiguration,
     pub upgrades_etcd: bool,
+    lacks_etcd_stopover: bool,
 }
 
 impl Target {
     pub fn new(cluster: &ClusterConfiguration, release: Release, upgrades_etcd: bool) -> Self {
-        Self { cluster: cluster.at(&release), release, upgrades_etcd }
+        Self { cluster: cluster.at(&release), release, upgrades_etcd, lacks_etcd_stopover: false }
     }
 
     /// The flag that admits it, if it is a pre-release.

@@ -21,6 +21,8 @@ use kube::{Client, Config};
 use tokio::time::timeout;
 use tower::{BoxError, ServiceBuilder};
 
+use super::answers::Limited;
+
 /// A peer that loses power closes no connection. One that is silent for this long is pinged, and has as long to answer.
 const PING: Duration = Duration::from_secs(10);
 /// Well below the 100 that an API server allows by default. A stream past its limit would wait for a watch to end.
@@ -40,7 +42,7 @@ pub fn client(settings: &Config) -> Result<Client> {
         .layer(settings.extra_headers_layer()?)
         .buffer(STREAMS_PER_CONNECTION)
         .service(transport);
-    Ok(Client::new(service, settings.default_namespace.clone()))
+    Ok(Client::new(Limited(service), settings.default_namespace.clone()))
 }
 
 struct Lanes {

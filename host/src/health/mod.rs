@@ -7,25 +7,28 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{SignedDuration, Timestamp};
-use reqwest::StatusCode;
+use nodectl_cluster::paths::KUBERNETES_DIR;
+use nodectl_cluster::pki::Identity;
 use reqwest::header::DATE;
+use reqwest::{Client, ClientBuilder, Response, StatusCode};
 use serde_json::Value;
 
 pub use self::exits::{Exit, containers_of, exit_of, last_words};
+use crate::api::short_body;
+use crate::files::Files;
+use crate::pki::read_kubeconfig;
 
-pub struct Prober(reqwest::Client);
+pub struct Prober(Client);
 
 impl Prober {
     pub fn new() -> Result<Self> {
-        // Components sign their own certificates, and a probe carries no secret.
-        let client = reqwest::Client::builder().no_proxy().tls_danger_accept_invalid_certs(true);
-        Ok(Self(client.timeout(Duration::from_secs(5)).build().context("cannot make an HTTP client")?))
+        Ok(Self(client().build().context("cannot make an HTTP client")?))
     }
 
-    /// What the API server behind `url` says its version is, if it tells anyone who asks.
+    /// What the API server behind `url` says its version is.
     pub async fn version(&self, url: &str) -> Option<String> {
-        let response = self.0.get(reqwest::Url::parse(url).ok()?.join("/version").ok()?).send().await.ok()?;
-        let info: Value = serde_json::from_slice(&response.bytes().await.ok()?).ok()?;
+        let response = self.ask(reqwest::Url::parse(url).ok()?.join("/version").ok()?.as_str()).await.ok()?;
+        let info: Value = serde_json::from_slice(&short_body(response).await.ok()?).ok()?;
         info["gitVersion"].as_str().map(String::from)
     }
 
@@ -41,21 +44,42 @@ impl Prober {
         let response = self.0.get(url).send().await.ok()?;
         let status = response.status();
         // Only a connection whose answer has been read is used again.
-        response.bytes().await.ok().map(|_| status)
+        short_body(response).await.ok().map(|_| status)
     }
 
     /// Why `url` does not say that all is well, if it does not.
     pub async fn problem(&self, url: &str) -> Option<String> {
-        let response = match self.0.get(url).send().await {
+        let response = match self.ask(url).await {
             Ok(response) => response,
             Err(error) => return Some(anyhow::Error::new(error).root_cause().to_string()),
         };
-        // An API server that admits nobody anonymous says no more than this.
+        // An API server that does not know who asks says no more than this.
         let status = response.status();
         if status.is_success() || status == StatusCode::UNAUTHORIZED {
             return None;
         }
-        let body = response.text().await.unwrap_or_default();
+        let body = String::from_utf8_lossy(&short_body(response).await.unwrap_or_default()).into_owned();
         Some(body.lines().find(|line| line.starts_with("[-]")).map_or_else(|| status.to_string(), String::from))
     }
+
+    /// An API server that admits nobody anonymous is asked again, with the certificate of this node's scheduler.
+    async fn ask(&self, url: &str) -> reqwest::Result<Response> {
+        let response = self.0.get(url).send().await?;
+        match (response.status() == StatusCode::UNAUTHORIZED).then(as_scheduler).flatten() {
+            Some(client) => client.get(url).send().await,
+            None => Ok(response),
+        }
+    }
+}
+
+/// Components sign their own certificates, and a probe carries no secret.
+fn client() -> ClientBuilder {
+    Client::builder().no_proxy().tls_danger_accept_invalid_certs(true).timeout(Duration::from_secs(5))
+}
+
+fn as_scheduler() -> Option<Client> {
+    let path = format!("{KUBERNETES_DIR}/{}", Identity::Scheduler.file_name());
+    let user = read_kubeconfig(&Files::default(), path).ok()??.user()?.clone();
+    let pem = [user.client_certificate_data?.0, user.client_key_data?.0].join(&b'\n');
+    client().identity(reqwest::Identity::from_pem(&pem).ok()?).build().ok()
 }

@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 pub use cni::foreign_configurations;
+pub(crate) use routing::PROTOCOL as ROUTE_PROTOCOL;
 pub use routing::{Hop, Routing};
-pub use tunnel::Tunnel;
+pub use tunnel::{PORT as TUNNEL_PORT, Tunnel};
 
 pub use crate::netlink::{Netlink, Uplink};
 use crate::programs;

@@ -7,12 +7,13 @@ use anyhow::{Context, Result};
 use futures::TryStreamExt;
 use ipnet::IpNet;
 use rtnetlink::RouteMessageBuilder;
-use rtnetlink::packet_route::route::{RouteAddress, RouteAttribute, RouteMessage, RouteProtocol};
+use rtnetlink::packet_route::route::{RouteAttribute, RouteMessage, RouteProtocol};
 
 use super::{Netlink, TUNNEL, Tunnel};
+use crate::routes::ip;
 
 /// Marks a route as ours: `ip route show proto 110`.
-const PROTOCOL: RouteProtocol = RouteProtocol::Other(110);
+pub(crate) const PROTOCOL: RouteProtocol = RouteProtocol::Other(110);
 
 /// How this node reaches the pods of all the others.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -74,11 +75,6 @@ async fn add(netlink: &Netlink, cidr: IpNet, hop: Hop) -> Result<()> {
 }
 
 fn parse(route: &RouteMessage) -> Option<(IpNet, Hop)> {
-    let ip = |address: &RouteAddress| match *address {
-        RouteAddress::Inet(address) => Some(IpAddr::from(address)),
-        RouteAddress::Inet6(address) => Some(IpAddr::from(address)),
-        _ => None,
-    };
     let (mut destination, mut gateway, mut link) = (None, None, None);
     for attribute in &route.attributes {
         match attribute {

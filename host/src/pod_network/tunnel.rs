@@ -22,7 +22,7 @@ use crate::netlink::address_of;
 
 /// Neither Flannel's 1 nor Calico's 4096, so that their devices can be made while ours is still there.
 const ID: u32 = 28259;
-const PORT: u16 = 4789;
+pub const PORT: u16 = 4789;
 
 type HardwareAddress = [u8; 6];
 

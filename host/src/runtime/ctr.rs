@@ -77,26 +77,3 @@ fn judge(verb: &str, finished: &std::process::Output) -> Result<()> {
         .help("see that containerd runs and its disk has room, and run the same command again")
         .into())
 }
-
-/// The sandbox image in the installed containerd's configuration. From version 2 on, CRI no longer tells it.
-pub(super) async fn configured_sandbox_image() -> Option<String> {
-    sandbox_image_in(&programs::output("containerd", &["config", "dump"], "").await.ok()?)
-}
-
-fn sandbox_image_in(dump: &str) -> Option<String> {
-    let settings = dump.lines().filter_map(|line| line.split_once('='));
-    let mut images = settings.filter(|(key, _)| ["sandbox", "sandbox_image"].contains(&key.trim()));
-    images.next().map(|(_, image)| image.trim().trim_matches(['"', '\'']).to_owned()).filter(|image| !image.is_empty())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_sandbox_image_is_found_in_either_version_of_the_configuration() {
-        for line in ["    sandbox_image = \"a/pause:1\"", "      sandbox = 'a/pause:1'"] {
-            assert_eq!(sandbox_image_in(&format!("sandboxer = 'podsandbox'\n{line}\n")).unwrap(), "a/pause:1");
-        }
-    }
-}

@@ -2,7 +2,25 @@
 
 use std::time::Duration;
 
-use super::{Result, Runtime, cri, gone_is_done};
+use tokio::time::sleep;
+
+use super::{Error, Result, Runtime, cri, gone_is_done};
+
+/// Between a pull's five tries, which is as many as kubeadm makes.
+const PAUSES_MILLISECONDS: [u64; 4] = [250, 500, 1000, 2000];
+/// How runtimes say that the registry has refused, or is out of reach. CRI has no codes for either.
+const HOPELESS: [&str; 10] = [
+    "not found",
+    "manifest unknown",
+    "unauthorized",
+    "forbidden",
+    "access denied",
+    "no match for platform",
+    "x509:",
+    "response to https client",
+    "dial tcp",
+    "no space left",
+];
 
 impl Runtime {
     pub async fn image(&self, name: &str) -> Result<Option<cri::Image>> {
@@ -22,8 +40,14 @@ impl Runtime {
         Ok(self.image(name).await?.is_some())
     }
 
-    /// Pulls with no credentials but those in the runtime's own configuration.
+    /// Pulls with no credentials but those in the runtime's own configuration, and tries again where that may help.
     pub async fn pull_image(&self, name: &str) -> Result<()> {
+        for pause in PAUSES_MILLISECONDS {
+            match self.pull_image_as(name, None).await {
+                Err(error) if may_pass(&error) => sleep(Duration::from_millis(pause)).await,
+                outcome => return outcome,
+            }
+        }
         self.pull_image_as(name, None).await
     }
 
@@ -35,6 +59,37 @@ impl Runtime {
     }
 }
 
+fn may_pass(error: &Error) -> bool {
+    match error {
+        Error::Failed(why) | Error::Unreachable { cause: why, .. } => {
+            let why = why.to_lowercase();
+            !HOPELESS.iter().any(|words| why.contains(words))
+        }
+        Error::TimedOut | Error::NotFound(_) | Error::Unimplemented(_) => false,
+    }
+}
+
 fn spec(name: &str) -> cri::ImageSpec {
     cri::ImageSpec { image: name.into(), user_specified_image: name.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_pull_that_may_yet_work_is_tried_again() {
+        for (why, is_tried_again) in [
+            ("unexpected status from HEAD request to https://r/v2/a/manifests/1: 503 Service Unavailable", true),
+            ("429 Too Many Requests", true),
+            ("failed to copy: read tcp 192.0.2.1:4->192.0.2.2:443: read: connection reset by peer", true),
+            ("net/http: TLS handshake timeout", true),
+            ("failed to authorize: 401 Unauthorized", false),
+            ("dial tcp 192.0.2.2:443: i/o timeout", false),
+            ("dial tcp: lookup r: no such host", false),
+            ("tls: failed to verify certificate: x509: certificate signed by unknown authority", false),
+        ] {
+            assert_eq!(may_pass(&Error::Failed(why.into())), is_tried_again, "{why}");
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The container runtime, through CRI v1.
 
+mod containerd;
 mod containers;
 pub mod ctr;
 mod errands;

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use nodectl_cluster::config::RuntimeSocket;
 use nodectl_cluster::kubelet::CgroupDriver;
 use serde_json::Value;
 
-use super::{Error, Result, Runtime, cri, ctr};
+use super::containerd::Configuration;
+use super::{Error, Result, Runtime, cri};
 
 /// Each field is `None` where the runtime does not tell.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -22,18 +24,33 @@ impl Runtime {
         let status = self.call(self.service().status(cri::StatusRequest { verbose: true })).await?;
         let config = status.info.get("config").and_then(|text| serde_json::from_str(text).ok());
         let mut settings = Settings::from_containerd(&config.unwrap_or_default());
-        match self.call(self.service().runtime_config(cri::Nothing {})).await {
-            Ok(cri::RuntimeConfigResponse { linux: Some(linux) }) => {
-                settings.cgroup_driver = Some(match linux.cgroup_driver() {
-                    cri::CgroupDriver::Systemd => CgroupDriver::Systemd,
-                    cri::CgroupDriver::Cgroupfs => CgroupDriver::Cgroupfs,
-                });
-            }
-            // containerd has this call from version 2.
-            Ok(_) | Err(Error::Unimplemented(_)) => {}
-            Err(error) => return Err(error),
+        settings.cgroup_driver = self.announced_cgroup_driver().await?.or(settings.cgroup_driver);
+        Ok(settings)
+    }
+
+    /// The same, with what containerd 2 leaves out taken from its configuration. That runs a program.
+    pub async fn all_settings(&self) -> Result<Settings> {
+        let mut settings = self.settings().await?;
+        if settings.sandbox_image.is_none()
+            && self.version().await?.runtime_name == "containerd"
+            && let Some(configuration) = Configuration::of(self.endpoint.trim_start_matches("unix://")).await
+        {
+            settings.sandbox_image = configuration.sandbox_image();
+            settings.snapshotter = settings.snapshotter.or_else(|| configuration.snapshotter());
         }
         Ok(settings)
+    }
+
+    /// The one that a kubelet would be told, and would use in place of its own. containerd tells from version 2.
+    pub async fn announced_cgroup_driver(&self) -> Result<Option<CgroupDriver>> {
+        match self.call(self.service().runtime_config(cri::Nothing {})).await {
+            Ok(response) => Ok(response.linux.map(|linux| match linux.cgroup_driver() {
+                cri::CgroupDriver::Systemd => CgroupDriver::Systemd,
+                cri::CgroupDriver::Cgroupfs => CgroupDriver::Cgroupfs,
+            })),
+            Err(Error::Unimplemented(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 }
 
@@ -41,7 +58,7 @@ impl Settings {
     /// The image that the runtime starts each pod from, if it tells or, being containerd, has it in its configuration.
     pub async fn find_sandbox_image(&self, is_containerd: bool) -> Option<String> {
         match &self.sandbox_image {
-            None if is_containerd => ctr::configured_sandbox_image().await,
+            None if is_containerd => Configuration::of(RuntimeSocket::default().path()).await?.sandbox_image(),
             told => told.clone(),
         }
     }

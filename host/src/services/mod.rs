@@ -143,6 +143,14 @@ pub async fn start_containerd() -> Result<bool> {
     Ok(true)
 }
 
+/// Has a containerd.service that somebody started by hand start at boot too. Red Hat's packages leave it disabled.
+pub async fn enable_containerd() -> Result<()> {
+    if systemd::is_init() && systemd::status(PACKAGED_CONTAINERD).await?.runs_only_until_reboot() {
+        systemd::enable_and_start(PACKAGED_CONTAINERD).await?;
+    }
+    Ok(())
+}
+
 /// This executable or a directory above it, if anyone but root may change it.
 pub fn exposed_part_of_executable() -> Option<PathBuf> {
     let is_exposed = |path: &&Path| {

@@ -45,6 +45,10 @@ impl Status {
         self.get("NRestarts").parse().unwrap_or(0)
     }
 
+    pub(super) fn runs_only_until_reboot(&self) -> bool {
+        self.is_up() && self.get("UnitFileState") == "disabled"
+    }
+
     fn runs_as_written(&self) -> bool {
         self.is_up() && self.get("UnitFileState") == "enabled" && self.get("NeedDaemonReload") == "no"
     }

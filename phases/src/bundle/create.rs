@@ -6,6 +6,7 @@ use anyhow::Result;
 use nodectl_cluster::bundle::{Architecture, Contents, Reference};
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::images::Images;
+use nodectl_cluster::upgrade::Target;
 
 use super::binaries::Binaries;
 pub use super::registry::Access;
@@ -78,6 +79,13 @@ pub async fn run(request: &Request, order: &Order, step: &Step) -> Result<()> {
     registries.copy(&remote, &mut writer, step).await?;
     step.waiting(format!("writing {} to disk", output.display()));
     let size = meter::size(writer.finish(&contents)?);
+    let stopover = Target::new(&cluster, release.clone(), true).usual_etcd_stopover().map(|image| image.reference);
+    if let Some(image) = stopover.filter(|image| !order.extras.iter().any(|extra| extra.to_string() == *image)) {
+        let before = release.version.minor() - 1;
+        step.notice(format!(
+            "to upgrade the default etcd of a 1.{before} cluster, a bundle also needs `--image {image}`"
+        ));
+    }
     step.output(format!("{}: Kubernetes {} for {architecture}, {size}", output.display(), release.version));
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use nodectl_host::api::Proxies;
 use reqwest::{Client, Url};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -40,8 +41,13 @@ impl From<reqwest::Error> for Error {
 
 pub async fn fetch(url: &str, limit: usize) -> Result<Vec<u8>, Error> {
     let url = web_address(url)?;
-    let mut response = match client(&url)?.get(url.clone()).send().await {
-        Err(error) if error.is_connect() && error.is_timeout() && stalls_in_handshake(&url).await => Err(Error::Slow)?,
+    let proxies = Proxies::for_downloads();
+    let is_direct = proxies.to(&url).map_err(|fault| Error::Unavailable(fault.message))?.is_none();
+    let mut response = match client(&url, &proxies)?.get(url.clone()).send().await {
+        // Behind a proxy there is no telling, since it must not be bypassed.
+        Err(error) if error.is_connect() && error.is_timeout() && is_direct && stalls_in_handshake(&url).await => {
+            return Err(Error::Slow);
+        }
         sent => sent?.error_for_status()?,
     };
     let mut body = Vec::new();
@@ -68,13 +74,10 @@ pub fn shown(url: &str) -> String {
     url.parse().ok().and_then(without_password).unwrap_or_else(|| url.into())
 }
 
-fn client(url: &Url) -> Result<Client, Error> {
+fn client(url: &Url, proxies: &Proxies) -> Result<Client, Error> {
     let is_secure = url.scheme() == "https";
-    let builder = || {
-        let builder = Client::builder().timeout(TIME_LIMIT).connect_timeout(CONNECT_LIMIT).https_only(is_secure);
-        // The library takes `*` for every name, but not for every address.
-        if variable("NO_PROXY").is_some_and(|hosts| hosts.trim() == "*") { builder.no_proxy() } else { builder }
-    };
+    let builder =
+        || proxies.steer(Client::builder()).timeout(TIME_LIMIT).connect_timeout(CONNECT_LIMIT).https_only(is_secure);
     // The library wants the host's CAs even for plain HTTP, and a host may have none.
     let built = builder().build().or_else(|error| match is_secure {
         true => Err(error),
@@ -86,18 +89,11 @@ fn client(url: &Url) -> Result<Client, Error> {
 }
 
 /// The library counts the TLS handshake as connecting, so only a bare connection shows that the server is there.
-/// Behind a proxy there is no telling, since it must not be bypassed.
 async fn stalls_in_handshake(url: &Url) -> bool {
-    let is_direct = url.scheme() == "https" && variable("HTTPS_PROXY").or_else(|| variable("ALL_PROXY")).is_none();
-    let Some((host, port)) = url.host_str().zip(url.port_or_known_default()).filter(|_| is_direct) else {
+    let Some((host, port)) = url.host_str().zip(url.port_or_known_default()).filter(|_| url.scheme() == "https") else {
         return false;
     };
     matches!(timeout(TIME_LIMIT - CONNECT_LIMIT, TcpStream::connect(format!("{host}:{port}"))).await, Ok(Ok(_)))
-}
-
-/// A proxy variable, which may be in either case.
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).or_else(|_| std::env::var(name.to_lowercase())).ok().filter(|value| !value.is_empty())
 }
 
 /// Without the URL, which may hold a password or a signature.

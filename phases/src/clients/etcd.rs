@@ -47,6 +47,12 @@ impl Etcd {
         Self::with(urls, &tls)
     }
 
+    /// With what [`credentials`] gave.
+    pub(crate) fn with_credentials(pem: &[u8], urls: &[String]) -> Result<Self> {
+        let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem));
+        Self::with(urls, &tls.identity(Identity::from_pem(pem, pem)))
+    }
+
     /// With the API server's own certificate.
     pub fn external(files: &Files, etcd: &ExternalEtcd) -> Result<Self> {
         let mut tls = ClientTlsConfig::new();
@@ -150,6 +156,14 @@ impl Member {
     pub fn is_at(&self, peer_urls: &str) -> bool {
         peer_urls.split(',').any(|wanted| self.peer_urls.iter().any(|url| url == wanted))
     }
+}
+
+/// The health-check client's certificate, its CA and its key from `pki_dir`, as one PEM file.
+pub(crate) fn credentials(files: &Files, pki_dir: &str) -> Result<Vec<u8>> {
+    let client = Leaf::EtcdHealthcheckClient.stem();
+    let names = [format!("{client}.crt"), format!("{}.crt", Ca::Etcd.stem()), format!("{client}.key")];
+    let parts = names.iter().map(|name| files.require(format!("{pki_dir}/{name}")));
+    Ok(parts.collect::<Result<Vec<_>>>()?.join(&b'\n'))
 }
 
 /// The client URLs that the cluster's etcd pods advertise.

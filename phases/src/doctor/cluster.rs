@@ -6,7 +6,10 @@ use anyhow::Result;
 use k8s_openapi::api::core::v1::Node;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::Component;
 use nodectl_cluster::paths;
+use nodectl_host::control_plane::manifest;
+use nodectl_host::machine::displacement;
 
 use super::{Patient, Seen};
 use crate::preflight::Checks;
@@ -14,7 +17,7 @@ use crate::setup::node::why_not_ready;
 use crate::{etcd, suspicions};
 
 /// Long enough for the client to say what it suspects.
-const API_PATIENCE: Duration = Duration::seconds(4);
+pub const API_PATIENCE: Duration = Duration::seconds(4);
 
 pub async fn etcd(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
     if !patient.is_control_plane() {
@@ -26,7 +29,8 @@ pub async fn etcd(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
 }
 
 pub async fn node(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    let name = &patient.name;
+    let (name, files) = (&patient.name, &patient.environment.files);
+    displacement::recall(files, name)?.map_or(Ok(()), Err)?;
     let Ok(api) = patient.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_PATIENCE).await else {
         return Ok(Seen::Not("it has no usable kubelet.conf"));
     };
@@ -35,6 +39,13 @@ pub async fn node(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
             .help("restart the agent, which registers it")
             .into());
     };
+    // The node's own API server has just answered, so this is about the way there.
+    if let Some(own) = manifest(files, Component::ApiServer).ok().flatten().and_then(|it| it.api_endpoint())
+        && let Some(fault) =
+            suspicions::of_endpoint(&patient.environment, Path::new(paths::ADMIN_KUBECONFIG), own).await
+    {
+        checks.find(fault);
+    }
     if let Some(why) = why_not_ready(&node) {
         checks.find(
             Fault::new(format!("{name} is not Ready: {why}")).help("see the agent, the runtime and the pod network"),

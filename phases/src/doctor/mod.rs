@@ -1,6 +1,7 @@
 //! `doctor`: examines this node with the checks of preflight and of the waits. It changes nothing.
 
 mod cluster;
+mod network;
 mod node;
 
 use std::cell::RefCell;
@@ -33,7 +34,7 @@ const EXAMINATIONS: [(&str, Examination); 10] = [
     ("PKI", |patient, checks| async { node::pki(patient, checks) }.boxed_local()),
     ("etcd", |patient, checks| cluster::etcd(patient, checks).boxed_local()),
     ("node", |patient, checks| cluster::node(patient, checks).boxed_local()),
-    ("pod network", |patient, checks| node::pod_network(patient, checks).boxed_local()),
+    ("pod network", |patient, checks| network::examine(patient, checks).boxed_local()),
     ("clock", |patient, _| cluster::clock(patient).boxed_local()),
     ("disk", |patient, checks| async { node::disk(patient, checks) }.boxed_local()),
 ];

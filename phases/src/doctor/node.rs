@@ -8,20 +8,20 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::Ca;
-use nodectl_cluster::record::{NodeAgent, PodNetwork};
+use nodectl_cluster::record::NodeAgent;
 use nodectl_host::control_plane::{ControlPlane, is_running, manifest};
 use nodectl_host::health::Prober;
+use nodectl_host::machine;
 use nodectl_host::pki::Installed;
 use nodectl_host::services::{self, KubeletState};
-use nodectl_host::{addresses, machine};
 
 use super::{Patient, Seen};
 use crate::diagnosis;
 use crate::preflight::{self, Checks, runtime};
 use crate::runner::faults_of;
-use crate::setup::{agent, surroundings};
+use crate::setup::agent;
 
-const NO_RUNTIME: Seen = Seen::Not("the runtime does not work");
+pub const NO_RUNTIME: Seen = Seen::Not("the runtime does not work");
 /// Enough for etcd's next log file and a few containers.
 const LEAST_FREE_BYTES: u64 = 256 << 20;
 const LEAST_FREE_INODES: u64 = 1000;
@@ -58,6 +58,7 @@ pub async fn static_pods(patient: &Patient, checks: &mut Checks<'_>) -> Result<S
     if !patient.is_control_plane() {
         return Ok(Seen::Not("a worker has no control plane"));
     }
+    preflight::manifests::check(checks, &patient.environment.files, patient.agent())?;
     let Ok(working) = runtime::examine(&patient.socket, false).await else { return Ok(NO_RUNTIME) };
     let (files, prober, mut healthy) = (&patient.environment.files, Prober::new()?, Vec::new());
     let plane = ControlPlane { runtime: working.runtime, node: patient.name.clone() };
@@ -117,25 +118,6 @@ pub fn pki(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
         first
             .map_or_else(String::new, |first| format!("valid, and {} expires first, at {}", first.name, first.expires)),
     ))
-}
-
-pub async fn pod_network(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    preflight::machine::forwarding(checks, addresses::default_address().await?);
-    let Ok(working) = runtime::examine(&patient.socket, false).await else { return Ok(NO_RUNTIME) };
-    let other = surroundings::other_pod_network(&patient.environment, &patient.socket).await;
-    let is_builtin = other.is_none() && patient.record.as_ref().is_some_and(|it| it.pod_network == PodNetwork::Builtin);
-    if is_builtin {
-        working.check_pod_network(checks);
-    }
-    if let Some(why) = working.runtime.conditions().await?.network_problem {
-        let help = if is_builtin {
-            "the agent sets it up once the Node has a pod CIDR: read its log"
-        } else {
-            "install a CNI add-on"
-        };
-        checks.find(Fault::new(format!("the runtime has no pod network: {why}")).help(help));
-    }
-    Ok(Seen::Well(other.map_or("the built-in one is set up".into(), |path| format!("set up by {}", path.display()))))
 }
 
 pub fn disk(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {

@@ -1,5 +1,6 @@
 //! The file of a snapshot: a plain tar archive, which `tar -x` and `sha256sum -c` open as well.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -25,6 +26,12 @@ const DATA: &str = "etcd.db";
 const SUMS: &str = "SHA256SUMS";
 /// For each member but etcd's data.
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
+/// For all of them together with tar's headers, whose long names have no limit of their own.
+const MAX_HELD_BYTES: u64 = 64 << 20;
+const MAX_NAME_BYTES: usize = 4096;
+const MAX_DATA_BYTES: u64 = 128 << 30;
+/// No setuid, setgid or sticky bit, and not writable by all.
+const MODE_BITS: u32 = 0o775;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -68,8 +75,21 @@ pub async fn write(
 }
 
 /// Checks every byte, and passes etcd's data on to `data`.
-pub fn read(file: impl Read, mut data: impl Write) -> Result<Contents> {
-    let mut tar = tar::Archive::new(file);
+pub fn read(file: impl Read, data: impl Write) -> Result<Contents> {
+    let allowance = Cell::new(MAX_HELD_BYTES);
+    let mut tar = tar::Archive::new(Rationed(file, &allowance));
+    read_members(&mut tar, data, &allowance)
+}
+
+/// The same, and then past tar's padding.
+pub fn read_to_end(mut file: impl Read, data: impl Write) -> Result<Contents> {
+    let contents = read(&mut file, data)?;
+    io::copy(&mut Rationed(file, &Cell::new(MAX_FILE_BYTES)), &mut io::sink())
+        .map_err(|_| damaged("it goes on after its end"))?;
+    Ok(contents)
+}
+
+fn read_members(tar: &mut tar::Archive<impl Read>, mut data: impl Write, allowance: &Cell<u64>) -> Result<Contents> {
     let mut entries = tar.entries()?;
     let first = entries.next().and_then(Result::ok).filter(|first| *first.path_bytes() == *SUMMARY.as_bytes());
     let summary = small(first.ok_or_else(foreign)?)?;
@@ -80,16 +100,21 @@ pub fn read(file: impl Read, mut data: impl Write) -> Result<Contents> {
     for entry in entries {
         let mut entry = entry.map_err(damaged)?;
         let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        ensure!(name.len() <= MAX_NAME_BYTES, damaged("one of its names is too long"));
+        ensure!(entry.header().entry_type().is_file(), damaged(format!("{name:?} is not a plain file")));
         if name == SUMS {
             ensure!(has_data && small(entry)? == sums.as_bytes(), damaged("it does not match its checksums"));
             return Ok(contents);
-        } else if name == DATA {
+        } else if name == DATA && !has_data {
+            let too_long = damaged(format!("etcd's data is over {} GiB", MAX_DATA_BYTES >> 30));
+            ensure!(entry.size() <= MAX_DATA_BYTES, too_long);
+            allowance.set(allowance.get() + entry.size());
             let mut hashing = Hashing(&mut data, Hasher::default());
             io::copy(&mut entry, &mut hashing).context("cannot copy etcd's data")?;
             sums += &sum(DATA, &hashing.1.digest());
             has_data = true;
         } else {
-            let (path, mode) = (host_path(&name)?, entry.header().mode().map_err(damaged)? & 0o777);
+            let (path, mode) = (host_path(&name)?, entry.header().mode().map_err(damaged)? & MODE_BITS);
             let content = small(entry)?;
             sums += &sum(&name, &Digest::of(&content));
             contents.files.insert(path, (content, mode));
@@ -106,7 +131,7 @@ fn host_path(name: &str) -> Result<PathBuf, Fault> {
 
 fn small(mut entry: tar::Entry<impl Read>) -> Result<Vec<u8>, Fault> {
     if entry.size() > MAX_FILE_BYTES {
-        return Err(damaged("one of its files is too long"));
+        return Err(damaged(format!("one of its files is over {} MiB", MAX_FILE_BYTES >> 20)));
     }
     let mut content = vec![0; entry.size() as usize];
     entry.read_exact(&mut content).map(|()| content).map_err(damaged)
@@ -125,7 +150,19 @@ fn damaged(why: impl ToString) -> Fault {
     Fault::new("the snapshot is damaged").evidence(vec![why.to_string()]).help("copy it again, or use another")
 }
 
-struct Hashing<W>(W, Hasher);
+/// Fails when its allowance of bytes is used up.
+struct Rationed<'a, R>(R, &'a Cell<u64>);
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(bytes)?;
+        let too_long = || io::Error::other(format!("its files are over {} MiB in all", MAX_HELD_BYTES >> 20));
+        self.1.set(self.1.get().checked_sub(count as u64).ok_or_else(too_long)?);
+        Ok(count)
+    }
+}
+
+pub struct Hashing<W>(pub W, pub Hasher);
 
 impl<W: Write> Write for Hashing<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -167,6 +204,34 @@ mod tests {
                 assert!(opened(bytes).ok().is_none_or(|opened| opened == whole), "at byte {at}");
             }
         }
+    }
+
+    /// The sample's summary, and then a header with zeros after it for ever.
+    fn endless(name: &str, kind: tar::EntryType, size: u64) -> String {
+        let mut next = header(kind, 0o644, size);
+        next.set_path(name).unwrap();
+        next.set_cksum();
+        let before = if name == SUMMARY { &[] } else { &FORMAT_1[..1024] };
+        read(before.chain(&next.as_bytes()[..]).chain(io::repeat(0)), io::sink()).err().unwrap().to_string()
+    }
+
+    #[test]
+    fn nothing_is_read_without_limit() {
+        use tar::EntryType::{GNULongName, Regular, Symlink, XHeader};
+        for (name, kind, size, cause) in [
+            (SUMMARY, Regular, 1 << 40, "over 4 MiB"),
+            (SUMS, Regular, 1 << 40, "checksums"),
+            ("files/a", Regular, 1 << 40, "over 4 MiB"),
+            (DATA, Regular, 1 << 40, "over 128 GiB"),
+            ("long", GNULongName, 1 << 40, "over 64 MiB"),
+            ("pax", XHeader, 1 << 40, "over 64 MiB"),
+            ("files/link", Symlink, 0, "not a plain file"),
+        ] {
+            let said = endless(name, kind, size);
+            assert!(said.contains(cause), "{name}: {said}");
+        }
+        assert!(read(io::repeat(0), io::sink()).is_err_and(|error| error.to_string().contains("not a snapshot")));
+        assert!(read_to_end(FORMAT_1.chain(io::repeat(b'y')), io::sink()).is_err());
     }
 
     #[test]

@@ -1,16 +1,23 @@
 //! Looking after etcd from a control plane, which works with the API server down.
 
 mod archive;
+mod destination;
 pub mod restore;
 pub mod roll;
 pub mod snapshot;
+pub(crate) mod storage;
+
+use std::fs::File;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use nodectl_cluster::config::ExternalEtcd;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
+use nodectl_cluster::paths;
 use nodectl_host::control_plane::manifest;
+use nodectl_host::durable::Draft;
 use nodectl_host::files::Files;
 
 use self::roll::Roll;
@@ -23,6 +30,8 @@ use crate::waiting::{Look, until};
 
 /// etcd refuses a change for a few seconds after a member has come or gone.
 const REMOVAL_LIMIT: Duration = Duration::seconds(30);
+/// In place of a file's name.
+const STANDARD_STREAM: &str = "-";
 
 pub async fn members(options: &Options) -> Result<Roll> {
     call_roll(&client(&admit(options)?.files)?).await
@@ -95,6 +104,11 @@ pub(crate) fn client(files: &Files) -> Result<Etcd> {
         key_file: file("etcd-keyfile"),
     };
     Etcd::external(files, &etcd)
+}
+
+/// A file with no name, on a disk: /tmp may be in memory.
+fn scratch_file() -> Result<File> {
+    Ok(Draft::new(&Path::new(paths::STATE_DIR).join("snapshot"))?.file().try_clone()?)
 }
 
 fn admit(options: &Options) -> Result<Environment> {

@@ -6,29 +6,36 @@ use std::io::{self, Seek};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::manifests::Component;
+use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Ca, Identity};
 use nodectl_host::control_plane::manifest;
-use nodectl_host::durable::{self, Draft, PRIVATE};
+use nodectl_host::durable::PRIVATE;
 use nodectl_host::files::Files;
 use nodectl_host::pki::Installed;
+use tokio::task::spawn_blocking;
 
 use super::archive::{self, Contents, MAX_FILE_BYTES, Summary};
+use super::destination::Destination;
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::request::Options;
 use crate::runner::Step;
 
+/// Those outside `/etc/kubernetes` that every snapshot has.
+pub(super) const NODE_FILES: [&str; 4] =
+    [paths::KUBELET_CONFIG, paths::KUBELET_INSTANCE_CONFIG, paths::KUBELET_FLAGS, paths::NODE_RECORD];
+
+/// A `path` of `-` stands for standard output.
 pub async fn take(options: &Options, path: &Path, step: &Step) -> Result<()> {
     let environment = super::admit(options)?;
     // So that the files are those of the data, and not of an upgrade that is under way.
     environment.lock().await?;
     let (etcd, local) = (super::client(&environment.files)?, Local::examine(&environment)?);
-    ensure!(!path.is_dir(), "{} is a directory: name a file in it", path.display());
+    let destination = Destination::open(path).await?;
     let own_url = manifest(&environment.files, Component::Etcd)?
         .and_then(|etcd| etcd.flag("initial-advertise-peer-urls").map(String::from));
     let roll = super::call_roll(&etcd).await?;
@@ -42,16 +49,22 @@ pub async fn take(options: &Options, path: &Path, step: &Step) -> Result<()> {
     let summary = Summary { node: local.name, taken: Timestamp::now(), revision, other_members };
     let contents = Contents { summary, files };
 
-    durable::remove_drafts(&std::path::absolute(path)?.with_file_name(""))?;
-    let draft = Draft::new(path)?;
+    let is_file = matches!(destination, Destination::File(_));
     let written = async {
-        archive::write(draft.file(), &contents, async |data| etcd.snapshot(data, step).await).await?;
-        verify(draft.file())
+        archive::write(destination.draft(), &contents, async |data| etcd.snapshot(data, step).await).await?;
+        let draft = destination.draft().try_clone()?;
+        spawn_blocking(move || verify(&draft)).await?
     };
-    let bytes = written.await.with_context(|| format!("cannot write {}", path.display()))?;
-    draft.commit(PRIVATE)?;
-    let (count, size) = (contents.files.len(), bytes.div_ceil(1 << 20));
-    step.output(format!("{} holds etcd's data and {count} files, in {size} MiB", path.display()));
+    let place = if is_file { path.display().to_string() } else { format!("the snapshot in {}", paths::STATE_DIR) };
+    let bytes = written.await.with_context(|| format!("cannot write {place}"))?;
+    // A slow reader must not hold up the node's other commands.
+    drop(environment);
+    destination.deliver().await?;
+    let holds = format!("holds etcd's data and {} files, in {} MiB", contents.files.len(), bytes.div_ceil(1 << 20));
+    match is_file {
+        true => step.output(format!("{place} {holds}")),
+        false => step.notice(format!("The snapshot {holds}.")),
+    }
     step.notice("It has the cluster's keys and every Secret: keep it safe, and on another machine.");
     Ok(())
 }
@@ -96,19 +109,21 @@ fn reach(path: &Path) -> u32 {
 fn wanted_paths(files: &Files, local: &Local) -> Result<BTreeSet<PathBuf>> {
     let installed = Installed::find(&local.name)?;
     let pki = installed.pki();
-    let of_node = [paths::KUBELET_CONFIG, paths::KUBELET_INSTANCE_CONFIG, paths::KUBELET_FLAGS, paths::NODE_RECORD];
-    let mut wanted: BTreeSet<_> = of_node.map(PathBuf::from).into();
+    let mut wanted: BTreeSet<_> = NODE_FILES.map(PathBuf::from).into();
     wanted.extend(Identity::ALL.map(|identity| pki.kubeconfig_path(identity)));
     let of_authorities = Ca::ALL.map(|ca| pki.pair_paths(ca.stem()).0.with_file_name(""));
     for directory in of_authorities.into_iter().chain([paths::MANIFESTS_DIR.into()]) {
         let names = files.list(&directory)?.into_iter().filter(|name| !name.starts_with('.'));
         wanted.extend(names.map(|name| directory.join(name)));
     }
-    // Such as the keys with which Secrets are encrypted, without which the data is of no use.
     for component in Component::ALL {
-        let Some(manifest) = manifest(files, component)? else { continue };
-        let inputs = manifest.named_paths().filter(|(flag, _)| !flag.ends_with("log-path"));
-        wanted.extend(inputs.filter_map(|(_, path)| manifest.on_host(path)));
+        wanted.extend(manifest(files, component)?.iter().flat_map(named_files));
     }
     Ok(wanted)
+}
+
+/// Those that a component's flags name, such as the keys without which no Secret in the data can be read.
+pub(super) fn named_files(manifest: &Manifest) -> impl Iterator<Item = PathBuf> {
+    let inputs = manifest.named_paths().filter(|(flag, _)| !flag.ends_with("log-path"));
+    inputs.filter_map(|(_, path)| manifest.on_host(path))
 }

@@ -37,7 +37,7 @@ pub async fn kube_proxy(init: &Init, step: &Step) -> Result<()> {
         return Ok(());
     }
     let objects = kube_proxy::objects(plan, init.setup.release(step).await?, init.kube_proxy.as_ref())?;
-    install(init, "kube-proxy", &objects, step).await
+    install(init, "kube-proxy", &kube_proxy::patched(objects, &init.setup.patches)?, step).await
 }
 
 async fn install(init: &Init, name: &str, objects: &[Value], step: &Step) -> Result<()> {

@@ -12,7 +12,7 @@ mod upload_certs;
 mod upload_config;
 mod wait_until_usable;
 
-use std::cell::OnceCell as Once;
+use std::cell::{Cell, OnceCell as Once};
 use std::future::pending;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -33,8 +33,9 @@ use crate::clients::api::Api;
 use crate::environment::Environment;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::setup::advice::Carried;
 use crate::setup::first_control_plane::settle;
-use crate::setup::{Setup, certificates, control_plane, node, read_patches};
+use crate::setup::{Setup, certificates, control_plane, node, node_address, read_patches};
 
 pub struct Init {
     setup: Setup,
@@ -53,6 +54,11 @@ pub struct Init {
     is_founding: bool,
     administrator: OnceCell<Api>,
     join_command: Once<JoinCommand>,
+    /// Whether the API server was seen to keep `cluster-info` from anonymous users.
+    hides_its_ca: Cell<bool>,
+    /// What a joining worker needs of this run's flags, and what a control plane does.
+    for_workers: Carried,
+    for_control_planes: Carried,
 }
 
 impl Workflow for Init {
@@ -77,7 +83,13 @@ impl Workflow for Init {
         }
         let record = environment.record()?;
         let made_up = made_up_token(&mut configuration, record.as_ref())?;
+        let has_pod_subnet = configuration.cluster.networking.pod_subnet.is_some();
         let mut setup = settle(environment, &mut configuration, &options, record.as_ref()).await?;
+        let chosen = setup.plan.cluster.networking.pod_subnet.filter(|_| !has_pod_subnet && selection.is_whole());
+        if let Some(chosen) = chosen.filter(|chosen| !chosen.are_usual_for_pods()) {
+            step.notice(format!("pods get their addresses from {chosen}, as the usual range is in use"));
+        }
+        node_address::settle(&mut setup, None).await?;
         setup.choices.token = made_up;
         let patches = read_patches(&setup.environment.files, &configuration.init.patches, step)?;
         let setup = setup.with(configuration.init.timeouts, patches);
@@ -104,8 +116,12 @@ impl Workflow for Init {
             && setup.choices.agent == NodeAgent::Embedded
             && options.kubeconfig.is_none()
             && !options.dry_run;
+        let for_workers = Carried::default().bundle(options.bundle.as_deref());
         Ok(Self {
             is_founding,
+            for_control_planes: for_workers.clone().patches(&configuration.init.patches),
+            for_workers,
+            hides_its_ca: Cell::new(false),
             kubelet: node_setup::shared_configuration(&setup.plan.cluster, configuration.kubelet.as_ref()),
             kube_proxy: configuration.kube_proxy,
             tokens: configuration.init.bootstrap_tokens.into_iter().map(with_token).collect::<Result<_, Fault>>()?,
@@ -135,7 +151,7 @@ impl Workflow for Init {
             "token": command.map(|command| &command.token),
             "caCertHashes": command.map(|command| &command.pins),
             "certificateKey": self.shown_certificate_key().flatten(),
-            "joinCommand": command.map(JoinCommand::worker),
+            "joinCommand": command.map(|command| self.worker_command(command)),
             "controlPlaneJoinCommand": command.and_then(|command| self.control_plane_command(command)),
         })
     }
@@ -157,6 +173,10 @@ impl Init {
             .then(|| Some(&self.certificate_key).filter(|_| !self.options.skip_certificate_key_print))
     }
 
+    fn worker_command(&self, command: &JoinCommand) -> String {
+        command.worker() + &self.for_workers.flags
+    }
+
     /// More control planes can join only where an endpoint stands for them all.
     fn control_plane_command(&self, command: &JoinCommand) -> Option<String> {
         self.setup
@@ -164,7 +184,7 @@ impl Init {
             .cluster
             .control_plane_endpoint
             .as_ref()
-            .map(|_| command.control_plane(self.shown_certificate_key()))
+            .map(|_| command.control_plane(self.shown_certificate_key()) + &self.for_control_planes.flags)
     }
 }
 

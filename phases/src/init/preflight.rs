@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 use nodectl_cluster::config::Etcd;
-use nodectl_cluster::record::PodNetwork;
 
 use super::Init;
-use crate::preflight::{Checks, external_etcd, machine, runtime};
+use crate::preflight::{Checks, external_etcd, machine, node, runtime};
 use crate::runner::Step;
 use crate::setup::agent::Instructions;
 
@@ -20,9 +19,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let instructions = Instructions::new(setup, &init.kubelet, step).await?;
     let is_rerun = init.record.is_some();
     machine::any_node(&mut checks, setup.choices.agent).await?;
-    machine::agent_ports(&mut checks, instructions.ports(), is_rerun).await;
     machine::control_plane(&mut checks, setup, is_rerun).await?;
-    machine::forwarding(&mut checks, plan.cluster.networking.families());
     if let Etcd::External(etcd) = &plan.cluster.etcd {
         external_etcd::check(&mut checks, &setup.environment.files, etcd).await;
     }
@@ -30,14 +27,12 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     if let Some(bundle) = &setup.bundle {
         bundle.verify(step).await?;
     }
-    if let Some(working) = runtime::check(&mut checks, &setup.environment, &plan.runtime_socket()).await? {
-        if setup.choices.pod_network == PodNetwork::Builtin {
-            working.check_pod_network(&mut checks);
-        }
+    let working = runtime::check(&mut checks, &setup.environment, &plan.runtime_socket()).await?;
+    node::check(&mut checks, setup, &instructions, working.as_ref(), is_rerun).await?;
+    if let Some(working) = working {
         let images = plan.images(release);
-        working.check_sandbox_image(&checks, plan, images).await;
         setup.provide_images(&mut checks, &working, &images.all(working.sandbox_image(images))).await?;
     }
     checks.conclude()?;
-    setup.claim(step).await
+    node::commit(setup, step).await
 }

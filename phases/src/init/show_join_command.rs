@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use nodectl_cluster::node_setup::{control_plane_taints, taint_text};
+use nodectl_cluster::paths;
 use nodectl_cluster::record::PodNetwork;
 
 use super::Init;
@@ -34,6 +35,18 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
             removals.join(" ")
         )?;
     }
+    if init.hides_its_ca.get() {
+        let (here, there) = (setup.plan.cluster.pki_file("ca.crt"), paths::PKI_DIR);
+        writeln!(
+            text,
+            "The API server admits nobody anonymous, so first copy {here} into {there} on a host that joins.\n"
+        )?;
+    }
+    let carried =
+        if setup.plan.cluster.control_plane_endpoint.is_some() { &init.for_control_planes } else { &init.for_workers };
+    if let Some(files) = carried.files() {
+        writeln!(text, "A host that joins needs a copy of what its command names, at the same path: {files}\n")?;
+    }
     if let Some(for_control_plane) = init.control_plane_command(command) {
         let condition = match init.options.upload_certs {
             true => "within two hours (keep the key secret)",
@@ -41,7 +54,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
         };
         writeln!(text, "To add a control plane, run as root on a host {condition}:\n\n  {for_control_plane}\n")?;
     }
-    write!(text, "To add a worker, run as root on it:\n\n  {}", command.worker())?;
+    write!(text, "To add a worker, run as root on it:\n\n  {}", init.worker_command(command))?;
     step.output(text);
     Ok(())
 }

@@ -12,6 +12,8 @@ pub async fn cluster(init: &Init, step: &Step) -> Result<()> {
     let (setup, api) = (&init.setup, init.api(step).await?);
     let mut objects = stored::cluster(&setup.plan.cluster, setup.release(step).await?)?;
     objects.extend(stored::pod_network_readers());
+    // Here, and not with the tokens: a cluster may do without those.
+    objects.push(access::kubelet_client());
     // The choice is the cluster's once it is made: only the flag changes it.
     let current = api.entry(step, stored::POD_NETWORK).await?.and_then(|choice| choice.parse().ok());
     let choice = init.options.pod_network.or(current).unwrap_or(setup.choices.pod_network);

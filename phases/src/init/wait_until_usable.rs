@@ -1,35 +1,53 @@
 //! Waits for all that the first pod needs: a Ready node, a scheduler, and what each namespace is given.
 
 use anyhow::Result;
-use futures::future::try_join4;
+use futures::future::{try_join, try_join4};
+use http::StatusCode;
 use k8s_openapi::api::core::v1::{ConfigMap, ServiceAccount};
 use nodectl_cluster::config::FeatureGate;
+use nodectl_cluster::discovery::{self, CLUSTER_INFO};
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
 use nodectl_host::control_plane::manifest;
+use nodectl_host::health::Prober;
 
-use super::Init;
+use super::{Init, administrator};
 use crate::clients::api::{Api, Typed};
 use crate::runner::Step;
 use crate::setup::node;
 use crate::setup::watch::Watch;
+use crate::suspicions;
 use crate::waiting::until_well;
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let wait = async {
         let limit = init.setup.timeouts.control_plane_component_health_check;
-        // Asking as the operator will also proves that kubeconfig.
-        let admin = init.setup.environment.api_at(&init.kubeconfig_path(), limit).await?;
+        // Asking as the operator will also proves those credentials.
+        let admin = administrator::api_at(init, &init.kubeconfig_path(), limit).await?;
         let all = try_join4(
             step.marked("node Ready", node::wait_until_ready(&init.setup, init.api(step).await?, step)),
             step.marked("service account", appears::<ServiceAccount>(&admin, "default", limit)),
             step.marked("CA for pods", appears::<ConfigMap>(&admin, "kube-root-ca.crt", limit)),
             step.marked("scheduler ready", scheduler_is_ready(init)),
         );
-        Watch::of(&init.setup)?.guard(step, all).await.map(drop)
+        let watch = Watch::of(&init.setup)?;
+        try_join(watch.guard(step, all), look_from_outside(init, step)).await.map(drop)
     };
     init.setup.environment.act(step, "wait until a pod can run", wait).await
+}
+
+/// Finds what the cluster will be like for a node that joins.
+async fn look_from_outside(init: &Init, step: &Step) -> Result<()> {
+    let (environment, plan) = (&init.setup.environment, &init.setup.plan);
+    let url =
+        format!("https://{}/api/v1/namespaces/{}/configmaps/{CLUSTER_INFO}", plan.local_api()?, discovery::NAMESPACE);
+    init.hides_its_ca.set(Prober::new()?.status(&url).await == Some(StatusCode::UNAUTHORIZED));
+    if plan.cluster.control_plane_endpoint.is_some() {
+        let astray = suspicions::of_endpoint(environment, &init.kubeconfig_path(), plan.local_api()?).await;
+        astray.into_iter().for_each(|fault| step.suspect(fault));
+    }
+    Ok(())
 }
 
 async fn appears<K: Typed>(admin: &Api, name: &str, limit: Duration) -> Result<()> {

@@ -14,7 +14,7 @@ use nodectl_host::durable::{PRIVATE, PUBLIC};
 use nodectl_host::pki::trusted_by;
 use tokio::time::sleep;
 
-use super::{Found, Join, discovery};
+use super::{Found, Join, discovery, node_name};
 use crate::clients::api::Api;
 use crate::runner::Step;
 use crate::setup::watch::Watch;
@@ -25,7 +25,9 @@ use crate::waiting::{Look, until};
 const USUAL_SIGNING_TIME: Duration = Duration::from_secs(3);
 
 pub async fn start(join: &Join, step: &Step) -> Result<()> {
-    let (Found { kubeconfig, setup, kubelet, .. }, files) = (join.cluster(step).await?, &join.environment.files);
+    let found @ Found { kubeconfig, setup, kubelet, .. } = join.cluster(step).await?;
+    node_name::refuse_taken(join, found, step).await?;
+    let files = &join.environment.files;
     let authorities = Certificate::all_to_pem(&trusted_by(kubeconfig.cluster()?)?);
     // The agent checks its callers against the file that the cluster's configuration names.
     let for_callers = kubelet["authentication"]["x509"]["clientCAFile"].as_str();
@@ -50,7 +52,7 @@ pub async fn start(join: &Join, step: &Step) -> Result<()> {
 }
 
 pub async fn wait(join: &Join, step: &Step) -> Result<()> {
-    let Found { setup, api, .. } = join.cluster(step).await?;
+    let found @ Found { setup, api, .. } = join.cluster(step).await?;
     let limit = setup.timeouts.tls_bootstrap;
     let wait = async {
         agent::wait_until_healthy(setup, step).await?;
@@ -67,7 +69,9 @@ pub async fn wait(join: &Join, step: &Step) -> Result<()> {
                 .into());
         }
         step.note(format!("{} has its certificate", join.name));
-        node::annotate_socket(setup, &own_api(join).await?, step).await
+        let as_node = own_api(join).await?;
+        node_name::claim(join, found, &as_node, step).await?;
+        node::annotate_socket(setup, &as_node, step).await
     };
     // A control plane asks its own API server.
     let guarded = async { Watch::of(setup)?.guard(step, wait).await };

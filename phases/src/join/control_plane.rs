@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Secret;
-use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::access::{self, SYSTEM_NAMESPACE};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::manifests::Component;
 use nodectl_cluster::pki::{Ca, Identity, Leaf, shared_files};
@@ -93,7 +93,10 @@ pub async fn manifests(join: &Join, step: &Step) -> Result<()> {
 
 pub async fn mark(join: &Join, step: &Step) -> Result<()> {
     let Some(setup) = join.control_plane(step).await? else { return Ok(()) };
-    node::mark_control_plane(setup, &join.admin_api().await?, step).await
+    let api = join.admin_api().await?;
+    // A cluster that an earlier nodectl made lacks it, and this node's certificate may need it.
+    api.apply(step, &access::kubelet_client()).await?;
+    node::mark_control_plane(setup, &api, step).await
 }
 
 pub async fn wait(join: &Join, step: &Step) -> Result<()> {

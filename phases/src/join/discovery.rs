@@ -23,6 +23,8 @@ use crate::waiting::{Look, until};
 
 /// How long a cluster that works may take to sign with a new token, and to honour it.
 const TOKEN_GRACE: Duration = Duration::from_secs(10);
+/// The same for a controller-manager that has just started, and must first wait out its predecessor's lease.
+const SIGNER_GRACE: Duration = Duration::from_secs(60);
 const CLUSTER_NAME: &str = "kubernetes";
 
 /// Ways into the cluster.
@@ -117,25 +119,50 @@ async fn by_token(
     server: String,
     step: &Step,
 ) -> Result<Cluster> {
-    let claimed = signed_cluster(join, Cluster::unverified(&server), token, step).await?;
+    let claimed = match signed_cluster(join, Cluster::unverified(&server), settings, token, step).await {
+        Err(error) if Refusal::code_of(&error) == Some(401) => return by_copied_ca(join, settings, server),
+        claimed => claimed?,
+    };
     if settings.ca_cert_hashes.is_empty() {
         step.warn(Fault::new("the cluster's CA is not pinned: anyone who has the token could pose as the cluster"));
         return Ok(Cluster::new(server, Certificate::all_to_pem(&trusted_by(&claimed)?)));
     }
     // Only a connection that a pinned CA vouches for can say which other CAs to trust.
     let pinned = discovery::pinned(&trusted_by(&claimed)?, &settings.ca_cert_hashes)?;
-    let confirmed = signed_cluster(join, Cluster::new(&server, Certificate::all_to_pem(&pinned)), token, step).await?;
+    let verified = Cluster::new(&server, Certificate::all_to_pem(&pinned));
+    let confirmed = signed_cluster(join, verified, settings, token, step).await?;
     step.note(format!("the cluster at {server} has the pinned CA and knows the token"));
     Ok(Cluster::new(server, Certificate::all_to_pem(&trusted_by(&confirmed)?)))
 }
 
-/// Waits for an API server that is not up yet, and a little for the token's signature.
-async fn signed_cluster(join: &Join, at: Cluster, token: &BootstrapToken, step: &Step) -> Result<Cluster> {
+/// An API server that admits nobody anonymous cannot show its CA, and must not see the token before that is known.
+fn by_copied_ca(join: &Join, settings: &TokenDiscovery, server: String) -> Result<Cluster> {
+    let path = &join.configuration.ca_cert_path;
+    let Some(pem) = join.environment.files.read(path)? else {
+        let fault = Fault::new("the API server admits nobody anonymous, so it cannot show the cluster's CA");
+        let help = format!("copy the file ca.crt from a control plane to {path} here, and run the same command again");
+        return Err(fault.help(help).into());
+    };
+    let mut trusted = Certificate::all_from_pem(pem).map_err(|fault| fault.at(path))?;
+    if !settings.ca_cert_hashes.is_empty() {
+        trusted = discovery::pinned(&trusted, &settings.ca_cert_hashes).map_err(|fault| fault.at(path))?;
+    }
+    Ok(Cluster::new(server, Certificate::all_to_pem(&trusted)))
+}
+
+/// Waits for an API server that is not up yet, and for the signature of a token that may be good.
+async fn signed_cluster(
+    join: &Join,
+    at: Cluster,
+    settings: &TokenDiscovery,
+    token: &BootstrapToken,
+    step: &Step,
+) -> Result<Cluster> {
     let (server, limit) = (at.server.clone(), join.configuration.timeouts.discovery);
     let api = anonymous(join, at).await?;
     // This first request waits for the server, and says why if it never answers.
     cluster_info(&api, step).await?;
-    let mut unsigned_since = None;
+    let (id, mut unsigned_since, mut is_accepted) = (token.id(), None, None);
     let look = async || {
         let info = match cluster_info(&api, step).await? {
             Look::Done(info) => info,
@@ -144,18 +171,49 @@ async fn signed_cluster(join: &Join, at: Cluster, token: &BootstrapToken, step: 
         if let Some(cluster) = info.signed_by(token)? {
             return Ok(Look::Done(cluster));
         }
-        if unsigned_since.get_or_insert_with(Instant::now).elapsed() > TOKEN_GRACE {
-            return Err(Fault::new(format!("the token {} is unknown or expired", token.id()))
-                .help(NEW_JOIN_COMMAND)
-                .into());
+        let waited = unsigned_since.get_or_insert_with(Instant::now).elapsed();
+        if waited > TOKEN_GRACE && is_accepted.is_none() {
+            is_accepted = accepts(join, &server, &info, settings, token, step).await?;
         }
-        step.waiting(format!("waiting for the cluster to sign with the token {}", token.id()));
-        Ok(Look::NotYet(format!("the token {} is unknown or expired", token.id())))
+        if is_accepted == Some(false) || is_accepted.is_none() && waited > SIGNER_GRACE {
+            return Err(Fault::new(format!("the token {id} is unknown or expired")).help(NEW_JOIN_COMMAND).into());
+        }
+        step.waiting(format!("waiting for kube-controller-manager to sign {CLUSTER_INFO} with the token {id}"));
+        Ok(Look::NotYet(format!("the token {id} is unknown or expired")))
     };
-    Ok(until(limit, look).await?.map_err(|why| {
-        Fault::new(format!("no cluster was found at {server} within {limit}: {why}"))
-            .help("check the address, and that this host can reach it")
+    Ok(until(limit, look).await?.map_err(|why| match is_accepted {
+        Some(true) => Fault::new(format!(
+            "the cluster knows the token {id}, but has not signed {CLUSTER_INFO} with it within {limit}"
+        ))
+        .help("run `nodectl doctor` on a control plane: kube-controller-manager signs, if the token's usages include signing"),
+        _ if unsigned_since.is_some() => Fault::new(why).help(NEW_JOIN_COMMAND),
+        _ => Fault::new(format!("no cluster was found at {server} within {limit}: {why}"))
+            .help("check the address, and that this host can reach it"),
     })?)
+}
+
+/// Whether the API server takes the token, which needs no controller-manager. None if it cannot be asked.
+async fn accepts(
+    join: &Join,
+    server: &str,
+    info: &ClusterInfo,
+    settings: &TokenDiscovery,
+    token: &BootstrapToken,
+    step: &Step,
+) -> Result<Option<bool>> {
+    // Only a server with a pinned CA may see the token. One that is not also the node's may be for signing alone.
+    let is_for_joining = join.configuration.discovery.tls_bootstrap_token.as_ref().is_none_or(|own| own == token);
+    if settings.ca_cert_hashes.is_empty() || !is_for_joining {
+        return Ok(None);
+    }
+    let pinned = discovery::pinned(&trusted_by(&info.cluster()?)?, &settings.ca_cert_hashes)?;
+    let cluster = Cluster::new(server, Certificate::all_to_pem(&pinned));
+    let kubeconfig = Kubeconfig::new(CLUSTER_NAME, cluster, "token", User::with_token(token));
+    let api = join.environment.api(&kubeconfig, join.configuration.timeouts.discovery).await?;
+    match api.get::<ConfigMap>(step, Some(discovery::NAMESPACE), CLUSTER_INFO).await {
+        Err(error) => Refusal::code_of(&error).map(|code| Some(code != 401)).ok_or(error),
+        Ok(_) => Ok(Some(true)),
+    }
 }
 
 async fn anonymous(join: &Join, cluster: Cluster) -> Result<Api> {

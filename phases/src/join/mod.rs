@@ -31,7 +31,7 @@ use crate::environment::Environment;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
 use crate::setup::stored::Stored;
-use crate::setup::{Choices, Setup, node, read_patches, surroundings};
+use crate::setup::{Choices, Setup, node, node_address, read_patches, surroundings};
 
 pub struct Join {
     environment: Rc<Environment>,
@@ -43,6 +43,8 @@ pub struct Join {
     /// What an earlier run settled on.
     record: Option<NodeRecord>,
     cluster: OnceCell<Found>,
+    /// Who had claimed the node's name when this run found that it may have it.
+    predecessor: OnceCell<Option<String>>,
     /// Whether this run has put a member into etcd, which a failure must take out again.
     has_added_member: Cell<bool>,
 }
@@ -82,10 +84,11 @@ impl Workflow for Join {
         let registration = &mut configuration.node_registration;
         registration.cri_socket = Some(surroundings::runtime_socket(&environment, registration.cri_socket.take())?);
         let join = Self {
-            name: surroundings::node_name(registration, record.as_ref())?,
+            name: surroundings::node_name(&environment, registration, record.as_ref())?,
             patches: read_patches(&environment.files, &configuration.patches, step)?,
             bundle: Bundle::requested(&environment.files, &options)?,
             cluster: OnceCell::new(),
+            predecessor: OnceCell::new(),
             has_added_member: Cell::new(false),
             environment,
             configuration,
@@ -172,7 +175,8 @@ impl Join {
         let token = self.record.as_ref().and_then(|record| record.token.clone());
         let renews_by_hand = self.options.renews_by_hand(self.record.as_ref());
         let choices = Choices { role: self.role(), agent: self.agent(), pod_network, token, renews_by_hand };
-        let setup = Setup::new(self.environment.clone(), plan, &self.options, choices);
+        let mut setup = Setup::new(self.environment.clone(), plan, &self.options, choices);
+        node_address::settle(&mut setup, Some(&kubeconfig.cluster()?.server)).await?;
         Ok(Found {
             kubeconfig,
             joiner,

@@ -5,17 +5,16 @@ use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Certificate, Profile, shared_files};
-use nodectl_cluster::record::{PodNetwork, Role};
-use nodectl_host::addresses;
+use nodectl_cluster::record::Role;
 use nodectl_host::pki::{Credential, read_kubeconfig, trusted_by};
 use tokio::time::timeout;
 
 use super::{Found, Join, discovery, node_name};
 use crate::bundle::Bundle;
-use crate::preflight::{BRIEFLY, Checks, machine, named_after, runtime};
+use crate::preflight::{BRIEFLY, Checks, machine, named_after, node, runtime};
 use crate::runner::Step;
 use crate::setup::agent::{DEFAULT_PORT, Instructions};
-use crate::setup::{Setup, certificates, control_plane, surroundings};
+use crate::setup::{Setup, certificates, control_plane};
 use crate::suspicions;
 
 /// Seven certificates and three kubeconfigs.
@@ -31,7 +30,6 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     let socket = registration.cri_socket.clone().unwrap_or_default();
     machine::any_node(&mut checks, join.agent()).await?;
     machine::agent_ports(&mut checks, [DEFAULT_PORT], join.record.is_some()).await;
-    machine::forwarding(&mut checks, addresses::default_address().await?);
     // Before containerd is started, and in a dry run too.
     if let Some(bundle) = &join.bundle {
         bundle.verify(step).await?;
@@ -50,8 +48,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     let is_control_plane = join.configuration.control_plane.is_some();
     step.note(format!("joining as {} with Kubernetes {}", plan.name, release.version));
     let instructions = Instructions::new(setup, &found.kubelet, step).await?;
-    machine::agent_ports(&mut checks, instructions.ports(), join.record.is_some()).await;
-    machine::forwarding(&mut checks, plan.cluster.networking.families());
+    node::check(&mut checks, setup, &instructions, working.as_ref(), join.record.is_some()).await?;
     checks.suspect(suspicions::of_server(&found.kubeconfig.cluster()?.server).await);
     other_clusters_files(join, found, &mut checks)?;
     if is_control_plane {
@@ -68,12 +65,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
         control_plane::refuse_what_is_an_upgrade(setup, step).await?;
     }
     if let Some(working) = working {
-        let has_other_network = surroundings::other_pod_network(&join.environment, &socket).await.is_some();
-        if setup.choices.pod_network == PodNetwork::Builtin && !has_other_network {
-            working.check_pod_network(&mut checks);
-        }
         let images = plan.images(release);
-        working.check_sandbox_image(&checks, plan, images).await;
         let sandbox = working.sandbox_image(images);
         let needed = match (is_control_plane, &join.bundle) {
             (true, _) => images.all(sandbox),
@@ -84,7 +76,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
         setup.provide_images(&mut checks, &working, &needed).await?;
     }
     checks.conclude()?;
-    setup.claim(step).await
+    node::commit(setup, step).await
 }
 
 /// The cluster's configuration stands, so a joining node's bundle settles nothing.

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use futures::future::join_all;
 use nodectl_cluster::config::ExternalEtcd;
 use nodectl_cluster::fault::Fault;
+use nodectl_host::api::short_body;
 use nodectl_host::files::Files;
 use reqwest::{Certificate, Client, Identity};
 use serde_json::Value;
@@ -48,7 +49,7 @@ fn client(files: &Files, etcd: &ExternalEtcd) -> Result<Client> {
 
 async fn version(client: &Client, url: &str) -> Result<String> {
     let answer = client.get(format!("{}/version", url.trim_end_matches('/'))).send().await?.error_for_status()?;
-    let answer: Value = serde_json::from_slice(&answer.bytes().await?)?;
+    let answer: Value = serde_json::from_slice(&short_body(answer).await?)?;
     Ok(answer["etcdserver"].as_str().context("it does not tell its version")?.into())
 }
 

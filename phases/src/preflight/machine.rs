@@ -1,6 +1,5 @@
 //! Checks of the machine itself.
 
-use std::net::IpAddr;
 use std::thread::available_parallelism;
 
 use anyhow::Result;
@@ -11,7 +10,7 @@ use nodectl_cluster::record::NodeAgent;
 use nodectl_host::services::{self, KubeletState};
 use nodectl_host::{addresses, cgroups, machine, ports};
 
-use super::{Checks, named_after};
+use super::{Checks, manifests, named_after};
 use crate::setup::Setup;
 use crate::suspicions;
 
@@ -80,21 +79,6 @@ pub async fn agent_ports(checks: &mut Checks<'_>, numbers: impl IntoIterator<Ite
     }
 }
 
-/// Pods' packets pass through their node, in each of these addresses' families.
-pub fn forwarding(checks: &mut Checks, addresses: impl IntoIterator<Item = IpAddr>) {
-    let setting =
-        |address: IpAddr| if address.is_ipv4() { "net/ipv4/ip_forward" } else { "net/ipv6/conf/default/forwarding" };
-    let mut settings: Vec<_> = addresses.into_iter().map(setting).collect();
-    settings.sort();
-    settings.dedup();
-    for setting in settings.into_iter().filter(|setting| machine::sysctl(setting).ok().as_deref() != Some("1")) {
-        let name = setting.replace('/', ".").replace("default", "all");
-        let help = format!("run `sysctl -w {name}=1`, and put that setting in /etc/sysctl.d to keep it");
-        let check = named_after("FileContent", format!("/proc/sys/{setting}"));
-        checks.fail(&check, Fault::new("this host does not forward packets").help(help));
-    }
-}
-
 /// What a control plane needs. On a rerun its own components hold its ports, and its files are there.
 pub async fn control_plane(checks: &mut Checks<'_>, setup: &Setup, is_rerun: bool) -> Result<()> {
     let (files, plan) = (&setup.environment.files, &setup.plan);
@@ -108,6 +92,7 @@ pub async fn control_plane(checks: &mut Checks<'_>, setup: &Setup, is_rerun: boo
         checks.fail("Mem", Fault::new(message));
     }
     address(checks, setup).await?;
+    manifests::check(checks, files, setup.choices.agent)?;
     let leftover = |what: String| Fault::new(what).help("`nodectl reset` clears what an earlier cluster left here");
     for component in setup.components() {
         let own = is_rerun.then_some(component.name());

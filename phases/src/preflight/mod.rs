@@ -1,10 +1,16 @@
 //! Checks before anything changes, under kubeadm's names for them. All that fail are told together.
 
 pub mod external_etcd;
+pub mod firewall;
+pub mod kernel;
+pub mod kubelet;
 pub mod machine;
+pub mod manifests;
+pub mod node;
+pub mod ranges;
 pub mod runtime;
 
-use std::io;
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::time::Duration;
 
@@ -16,6 +22,7 @@ use crate::runner::Step;
 
 /// How long a host that is unfit anyway waits for what would only add to its list of faults.
 pub const BRIEFLY: Duration = Duration::from_secs(3);
+const LONGEST_ANSWER: u64 = 1024;
 
 pub struct Checks<'a> {
     step: &'a Step,
@@ -102,7 +109,8 @@ pub fn is_ignored(ignored: &[String], name: &str) -> bool {
 pub async fn confirm(environment: &Environment, step: &Step, question: &str, deed: &str, flag: &str) -> Result<()> {
     let ask = async {
         step.ask(format!("{question} [y/N]"));
-        let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next().transpose()).await??.unwrap_or_default();
+        let read = || io::stdin().lock().take(LONGEST_ANSWER).lines().next().transpose();
+        let answer = tokio::task::spawn_blocking(read).await??.unwrap_or_default();
         if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
             return Ok(());
         }

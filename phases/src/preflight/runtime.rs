@@ -74,7 +74,7 @@ pub async fn check(
 pub async fn examine(socket: &RuntimeSocket, is_starting: bool) -> Result<Working, Fault> {
     let runtime = Runtime::connect(&socket.to_string()).map_err(|error| Fault::new(error.to_string()))?;
     let look = async || match runtime.conditions().await.map(|conditions| conditions.runtime_problem) {
-        Ok(None) => Ok(Look::Done(runtime.settings().await?)),
+        Ok(None) => Ok(Look::Done(runtime.all_settings().await?)),
         Ok(Some(why)) => Ok(Look::NotYet(format!("the container runtime is not ready: {why}"))),
         Err(Error::Unimplemented(_)) => {
             let help = "take \"cri\" out of disabled_plugins in /etc/containerd/config.toml, and restart containerd";
@@ -96,7 +96,7 @@ pub async fn down(why: String) -> Fault {
 }
 
 pub async fn no_sandbox(runtime: &Runtime, why: String) -> Fault {
-    let image = runtime.settings().await.ok().and_then(|settings| settings.sandbox_image);
+    let image = runtime.all_settings().await.ok().and_then(|settings| settings.sandbox_image);
     let image = image.map_or("its sandbox image".into(), |image| format!("the sandbox image {image}"));
     Fault::new("the runtime cannot start any pod")
         .evidence(vec![why])
@@ -124,11 +124,11 @@ impl Working {
     }
 
     /// Warns unless the runtime starts pods from the image that the node's configuration expects.
-    pub async fn check_sandbox_image(&self, checks: &Checks<'_>, plan: &Plan, images: Images<'_>) {
+    pub fn check_sandbox_image(&self, checks: &Checks<'_>, plan: &Plan, images: Images<'_>) {
         let named = plan.registration.kubelet_extra_args.get("pod-infra-container-image");
         let expected = named.filter(|image| !image.is_empty()).map_or_else(|| images.pause(), str::to_owned);
-        let fault = match self.configured_sandbox_image(&plan.runtime_socket()).await {
-            Some(image) if image == expected => return,
+        let fault = match &self.settings.sandbox_image {
+            Some(image) if *image == expected => return,
             Some(image) => {
                 Fault::new(format!("the runtime starts pods from the sandbox image {image}, not {expected}"))
                     .help("to have them agree, set the sandbox image in the runtime's configuration")

@@ -10,8 +10,9 @@ use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
 use nodectl_host::files::names_in;
+use nodectl_host::machine::displacement;
 use nodectl_host::runtime::{Runtime, labels};
-use nodectl_host::{durable, etcd_data, mounts, pod_network, services};
+use nodectl_host::{durable, etcd_data, kernel, mounts, pod_network, services};
 
 use super::Reset;
 use crate::preflight::runtime::answers;
@@ -45,9 +46,10 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
         cleanup.attempt(&format!("empty {directory}"), async { mounts::empty_directory(directory) }).await;
     }
     cleanup.attempt("delete the certificates and kubeconfigs", async { delete_credentials(certificates) }).await;
+    cleanup.attempt("delete the kernel settings for later boots", async { kernel::forget() }).await;
     cleanup.attempt("unmask the kubelet", async { services::unmask_kubelet().await.map(drop) }).await;
     let forget = async {
-        [paths::UPGRADE_UNDO, paths::LAST_KNOWN_GOOD, paths::NODE_RECORD]
+        [paths::UPGRADE_UNDO, paths::LAST_KNOWN_GOOD, displacement::NOTE, paths::NODE_RECORD]
             .into_iter()
             .try_for_each(|it| durable::remove(it).map(drop))
     };

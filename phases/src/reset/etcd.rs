@@ -1,4 +1,4 @@
-//! Takes this node's member out of etcd, and deletes its data.
+//! Takes this node's member out of etcd, and deletes its data once no other member can need it.
 
 use std::path::Path;
 
@@ -7,35 +7,37 @@ use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::etcd::data_directory;
 use nodectl_cluster::manifests::{Component, flag};
-use nodectl_cluster::paths::{self, RETIRED_ETCD_MANIFEST};
+use nodectl_cluster::paths::{self, RETIRED_ETCD_CLIENT, RETIRED_ETCD_MANIFEST};
+use nodectl_host::durable::PRIVATE;
 use nodectl_host::etcd_data;
 use nodectl_host::runtime::{Runtime, labels};
-use tokio::time::timeout;
 
 use super::Reset;
 use crate::clients::etcd::{self, Etcd, Member};
-use crate::etcd::take_out;
-use crate::preflight::BRIEFLY;
+use crate::etcd::{storage, take_out};
 use crate::preflight::runtime::answers;
 use crate::runner::Step;
 
 const API_PATIENCE: Duration = Duration::seconds(3);
-const DATA_IS_KEPT: &str = "its data is kept, as the other members may need it for a quorum; \
-                            run `nodectl etcd remove-member` on one of them, and `nodectl reset` again to delete it";
+const QUORUM_CHECK: &str = "EtcdQuorum";
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let (environment, files) = (&reset.environment, &reset.environment.files);
-    let mut departure = Ok(());
-    if let Some(manifest) = files.read(Component::Etcd.manifest_path())? {
-        departure = environment.act(step, "take this node's member out of etcd", leave(reset, &manifest, step)).await;
-        etcd_data::retire_manifest(files)?;
-    }
-    let Some(manifest) = files.read(RETIRED_ETCD_MANIFEST)? else {
+    let live = files.read(Component::Etcd.manifest_path())?;
+    let kept_client = files.read(RETIRED_ETCD_CLIENT)?.filter(|_| live.is_none());
+    let Some(manifest) = live.or(files.read(RETIRED_ETCD_MANIFEST)?) else {
         step.note("this node has no etcd member");
         return Ok(());
     };
+    let own = Own::new(reset, &manifest, kept_client);
+    let departure = environment.act(step, "take this node's member out of etcd", own.leave(step)).await;
+    etcd_data::retire_manifest(files)?;
     let stopped = environment.act(step, "stop etcd", stop(reset)).await;
-    departure?;
+    if departure.is_err() {
+        step.notice("keeping etcd's data, which other members may need");
+        files.write(RETIRED_ETCD_CLIENT, own.credentials().unwrap_or_default(), PRIVATE)?;
+        return departure;
+    }
     if let Some(directory) = data_directory(&manifest) {
         let delete = async {
             step.note(format!("deleting etcd's data in {directory}"));
@@ -43,69 +45,144 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
         };
         environment.act(step, &format!("delete etcd's data in {directory}"), delete).await?;
     }
-    files.remove(RETIRED_ETCD_MANIFEST)?;
+    etcd_data::forget_retired(files)?;
     stopped
 }
 
-/// Fails only where other members may need this one's data.
-async fn leave(reset: &Reset, manifest: &[u8], step: &Step) -> Result<()> {
-    let failed = |error: anyhow::Error| Fault::new(format!("cannot take this node's member out of etcd: {error:#}"));
-    let outcome = match members(reset, manifest, step).await {
-        Ok(members) => remove_own(reset, manifest, members, step).await,
-        Err(error) if may_have_peers(reset, manifest).await => Err(error),
-        Err(error) => {
-            step.warn(failed(error).help("if there are other control planes, run `nodectl etcd remove-member` on one"));
-            Ok(())
-        }
-    };
-    Ok(outcome.map_err(|error| failed(error).help(DATA_IS_KEPT))?)
+/// This node's member.
+struct Own<'a> {
+    reset: &'a Reset,
+    manifest: &'a [u8],
+    /// The members that its data names, if it has data.
+    stored: Result<Option<Vec<Member>>>,
+    /// From an earlier `reset`, which kept the data and said so.
+    kept_client: Option<Vec<u8>>,
 }
 
-/// Those that a quorum agrees on.
-async fn members(reset: &Reset, manifest: &[u8], step: &Step) -> Result<Vec<Member>> {
-    let etcd = client(reset, manifest)?;
-    match etcd.members().await {
-        Ok(members) => Ok(members),
-        Err(local_error) => etcd.at(&other_urls(reset, step).await.context(local_error)?)?.members().await,
+impl<'a> Own<'a> {
+    fn new(reset: &'a Reset, manifest: &'a [u8], kept_client: Option<Vec<u8>>) -> Self {
+        let files = &reset.environment.files;
+        let stored = data_directory(manifest).map_or(Ok(None), |data| storage::members(&files.resolve(data)));
+        Self { reset, manifest, stored, kept_client }
+    }
+
+    /// Fails unless the data may go.
+    async fn leave(&self, step: &Step) -> Result<()> {
+        let why = match self.quorum(step).await {
+            Ok((etcd, members)) => match self.remove(&etcd, members, step).await {
+                Err(why) if !self.is_given_up() => return Err(self.data_is_kept(&why).into()),
+                Err(why) => why,
+                Ok(()) => return Ok(()),
+            },
+            Err(why) => why,
+        };
+        match &self.stored {
+            Ok(None) => step.notice(format!(
+                "etcd does not answer, and has no data here; if there are other control planes, run `{}` on one",
+                self.removal_command()
+            )),
+            // A founder's data names no member until etcd has first been up.
+            Ok(Some(all)) if self.stored_others().next().is_none() && (!all.is_empty() || self.is_founder()) => {
+                step.note("etcd does not answer, and its data names no other member")
+            }
+            _ if self.is_given_up() => step.warn(Fault::new(format!("deleting data that others may need: {why:#}"))),
+            _ => return Err(self.data_is_kept(&why).into()),
+        }
+        Ok(())
+    }
+
+    /// The members that a quorum agrees on, from this one or else from another.
+    async fn quorum(&self, step: &Step) -> Result<(Etcd, Vec<Member>)> {
+        let etcd = self.client()?;
+        let local_error = match etcd.members().await {
+            Ok(members) => return Ok((etcd, members)),
+            Err(error) => error,
+        };
+        let mut urls: Vec<_> = self.stored_others().flat_map(|member| member.client_urls.clone()).collect();
+        if urls.is_empty() {
+            let Ok(advertised) = advertised_urls(self.reset, step).await else { return Err(local_error) };
+            urls = advertised;
+        }
+        let members = etcd.at(&urls)?.members().await.context(local_error)?;
+        Ok((etcd, members))
+    }
+
+    async fn remove(&self, etcd: &Etcd, members: Vec<Member>, step: &Step) -> Result<()> {
+        // Its address may have passed to a successor, so that counts only where its id is not known.
+        let id = match self.stored().find(|member| self.is_at_own_address(member)) {
+            Some(stored) => Some(stored.id),
+            None => etcd.status().await.ok().and_then(|status| Some(status.header?.member_id)),
+        };
+        let is_own = |member: &Member| id.map_or_else(|| self.is_at_own_address(member), |id| member.id == id);
+        let (own, others): (Vec<_>, Vec<_>) = members.into_iter().partition(is_own);
+        let Some(own) = own.first().filter(|_| others.iter().any(|member| !member.is_learner)) else {
+            step.note(if own.is_empty() { "it has left etcd already" } else { "it is etcd's last member" });
+            return Ok(());
+        };
+        // A member that removes itself may stop before it has answered.
+        let urls: Vec<_> = others.into_iter().flat_map(|member| member.client_urls).collect();
+        let limit = self.reset.configuration.timeouts.etcd_api_call;
+        take_out(&etcd.at(&urls)?, own.id, limit, "leave etcd", step).await?.map_err(anyhow::Error::msg)?;
+        step.note(format!("{} is no longer a member of etcd", own.name));
+        Ok(())
+    }
+
+    /// Scripts pass `all` as a matter of course, so only the check's own name says this.
+    fn is_given_up(&self) -> bool {
+        self.reset.configuration.ignore_preflight_errors.iter().any(|name| name.eq_ignore_ascii_case(QUORUM_CHECK))
+    }
+
+    fn data_is_kept(&self, why: &anyhow::Error) -> Fault {
+        let evidence = match &self.stored {
+            Ok(_) => self.stored_others().map(|other| format!("{} is a member too", other.label())).collect(),
+            Err(error) => vec![format!("whether there are other members is not known: {error:#}")],
+        };
+        let help = format!(
+            "to keep the cluster, run `{}` on another control plane; if that has no quorum, run \
+             `nodectl etcd snapshot FILE` and `nodectl etcd restore FILE` there instead. Then `nodectl reset` \
+             here deletes the data. To give the cluster up, run `nodectl reset --ignore-preflight-errors={QUORUM_CHECK}`",
+            self.removal_command()
+        );
+        Fault::new(format!("cannot take this node's member out of etcd, so its data is kept: {why:#}"))
+            .evidence(evidence)
+            .help(help)
+    }
+
+    fn removal_command(&self) -> String {
+        format!("nodectl etcd remove-member {}", flag(self.manifest, "name").as_deref().unwrap_or("NAME"))
+    }
+
+    fn stored(&self) -> impl Iterator<Item = &Member> {
+        self.stored.iter().flatten().flatten()
+    }
+
+    fn stored_others(&self) -> impl Iterator<Item = &Member> {
+        self.stored().filter(|member| !self.is_at_own_address(member))
+    }
+
+    fn is_at_own_address(&self, member: &Member) -> bool {
+        flag(self.manifest, "initial-advertise-peer-urls").is_some_and(|urls| member.is_at(&urls))
+    }
+
+    fn is_founder(&self) -> bool {
+        flag(self.manifest, "initial-cluster-state").is_none_or(|state| state == "new")
+    }
+
+    fn client(&self) -> Result<Etcd> {
+        let urls = flag(self.manifest, "advertise-client-urls").context("etcd's manifest has no client URL")?;
+        Etcd::with_credentials(&self.credentials()?, &urls.split(',').map(String::from).collect::<Vec<_>>())
+    }
+
+    fn credentials(&self) -> Result<Vec<u8>> {
+        let ca_file = flag(self.manifest, "trusted-ca-file").unwrap_or_default();
+        let pki_dir = ca_file.strip_suffix("/etcd/ca.crt").unwrap_or(&self.reset.configuration.certificates_dir);
+        let kept = self.kept_client.clone().filter(|pem| !pem.is_empty());
+        kept.map_or_else(|| etcd::credentials(&self.reset.environment.files, pki_dir), Ok)
     }
 }
 
-/// With no quorum to ask. The founder's manifest names no peer, however many have joined since.
-async fn may_have_peers(reset: &Reset, manifest: &[u8]) -> bool {
-    let known = timeout(BRIEFLY, async { client(reset, manifest)?.known_members().await });
-    flag(manifest, "initial-cluster").is_some_and(|peers| peers.contains(','))
-        || matches!(known.await, Ok(Ok(members)) if members.iter().filter(|member| !member.is_learner).count() > 1)
-}
-
-async fn remove_own(reset: &Reset, manifest: &[u8], members: Vec<Member>, step: &Step) -> Result<()> {
-    let own_urls = setting(manifest, "initial-advertise-peer-urls")?;
-    let (own, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is_at(&own_urls));
-    let Some(own) = own.first().filter(|_| others.iter().any(|member| !member.is_learner)) else {
-        step.note("there is no other member to take leave of");
-        return Ok(());
-    };
-    // A member that removes itself may stop before it has answered.
-    let urls: Vec<_> = others.into_iter().flat_map(|member| member.client_urls).collect();
-    let (etcd, limit) = (client(reset, manifest)?.at(&urls)?, reset.configuration.timeouts.etcd_api_call);
-    take_out(&etcd, own.id, limit, "leave etcd", step).await?.map_err(anyhow::Error::msg)?;
-    step.note(format!("{} is no longer a member of etcd", own.name));
-    Ok(())
-}
-
-/// A client of this node's own member.
-fn client(reset: &Reset, manifest: &[u8]) -> Result<Etcd> {
-    let ca_file = setting(manifest, "trusted-ca-file")?;
-    let pki_dir = ca_file.strip_suffix("/etcd/ca.crt").unwrap_or(&reset.configuration.certificates_dir);
-    let urls: Vec<_> = setting(manifest, "advertise-client-urls")?.split(',').map(String::from).collect();
-    Etcd::connect(&reset.environment.files, pki_dir, &urls)
-}
-
-fn setting(manifest: &[u8], name: &str) -> Result<String> {
-    flag(manifest, name).with_context(|| format!("etcd's manifest has no --{name}"))
-}
-
-/// Where the other members are, for when this node's own is down.
-async fn other_urls(reset: &Reset, step: &Step) -> Result<Vec<String>> {
+/// Where the members are, for when this node's data does not say.
+async fn advertised_urls(reset: &Reset, step: &Step) -> Result<Vec<String>> {
     let kubeconfig = reset.options.kubeconfig.as_deref().unwrap_or(Path::new(paths::ADMIN_KUBECONFIG));
     let api = reset.environment.api_at(kubeconfig, API_PATIENCE).await?;
     etcd::advertised_urls(&api, step).await

@@ -30,7 +30,7 @@ impl Workflow for Reset {
         Phase::new("remove-etcd-member", "Take this node's member out of etcd, and delete its data", |reset, step| {
             etcd::run(reset, step).boxed_local()
         })
-        .flags("kubeconfig")
+        .flags("ignore-preflight-errors kubeconfig")
         .regardless(),
         Phase::new("cleanup-node", "Remove the agent, the pods, their network and the node's files", |reset, step| {
             cleanup_node::run(reset, step).boxed_local()

@@ -69,6 +69,10 @@ pub async fn run<C>(
     let is_alone = selection.tasks.len() == 1;
     let work = async {
         for batch in selection.tasks.chunk_by(|a, b| a.pace.joins(b.pace)) {
+            // Phases that never wait would not notice.
+            if cancel.is_cancelled() {
+                return Err(Stop::Cancelled);
+            }
             let mut faults = Faults::default();
             let width = if batch[0].pace == Pace::Regardless { 1 } else { batch.len() };
             for tasks in batch.chunks(width) {

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use nodectl_cluster::pki::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY};
-use nodectl_host::pki::Outcome;
+use nodectl_cluster::plan::Plan;
+use nodectl_host::pki::{Outcome, Pki};
 
 use super::Setup;
 use crate::runner::Step;
@@ -31,7 +32,10 @@ pub async fn authority(setup: &Setup, ca: Ca, step: &Step) -> Result<()> {
 
 pub async fn leaf(setup: &Setup, leaf: Leaf, step: &Step) -> Result<()> {
     if is_needed(setup, leaf.ca(), leaf.stem(), step) {
-        report(step, &format!("{}.crt", leaf.stem()), setup.pki().ensure_leaf(leaf).await?);
+        // With the version that preflight has looked up, if it has run.
+        let cluster = setup.settled_release().map_or(setup.plan.cluster.clone(), |it| setup.plan.cluster.at(it));
+        let pki = Pki { plan: &Plan { cluster, ..setup.plan.clone() }, ..setup.pki() };
+        report(step, &format!("{}.crt", leaf.stem()), pki.ensure_leaf(leaf).await?);
     }
     Ok(())
 }

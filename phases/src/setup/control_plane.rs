@@ -88,13 +88,11 @@ pub async fn wait(setup: &Setup, step: &Step) -> Result<()> {
     setup.environment.act(step, "wait for the control plane", wait).await
 }
 
-/// Waits, with no deadline, until this node's API server gives any answer, and the cluster's endpoint does too.
+/// Waits, with no deadline, until this node's API server gives any answer.
 pub async fn until_api_answers(setup: &Setup, step: &Step) -> Result<()> {
     let (prober, own) = (Prober::new()?, health_url(setup, Component::ApiServer, step).await?);
-    for url in [own, format!("{}/livez", setup.plan.cluster_api()?.url())] {
-        while prober.status(&url).await.is_none() {
-            sleep(GLANCE).await;
-        }
+    while prober.status(&own).await.is_none() {
+        sleep(GLANCE).await;
     }
     Ok(())
 }

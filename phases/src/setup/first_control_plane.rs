@@ -3,11 +3,14 @@
 use std::rc::Rc;
 
 use anyhow::Result;
-use nodectl_cluster::config::{Configuration, Kind, NodeRegistration};
+use nodectl_cluster::config::{Configuration, Kind, NodeRegistration, Subnets};
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::Component;
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::{NodeRecord, PodNetwork, Role};
 use nodectl_cluster::version::Wanted;
+use nodectl_host::control_plane::manifest;
+use nodectl_host::networks;
 
 use super::{Choices, Setup, surroundings};
 use crate::bundle::Bundle;
@@ -50,12 +53,13 @@ pub async fn settle(
         cluster.kubernetes_version.wanted = Wanted::Exact(record.kubernetes_version.clone());
     }
     if pod_network == PodNetwork::Builtin && cluster.networking.pod_subnet.is_none() {
-        cluster.networking.pod_subnet = Some(cluster.networking.service_subnet.default_pod_subnets());
+        cluster.networking.pod_subnet =
+            Some(default_pod_subnets(&environment, cluster.networking.service_subnet).await?);
         configuration.check(&[Kind::Cluster])?;
     }
     let plan = Plan {
         cluster: configuration.cluster.clone(),
-        name: surroundings::node_name(&registration, record)?,
+        name: surroundings::node_name(&environment, &registration, record)?,
         registration: NodeRegistration { cri_socket: Some(socket), ..registration },
         endpoint: configuration.init.local_api_endpoint.clone(),
         surroundings: surroundings::survey(&environment).await?,
@@ -68,4 +72,17 @@ pub async fn settle(
         renews_by_hand: options.renews_by_hand(record),
     };
     Ok(Setup::new(environment, plan, options, choices).with_bundle(bundle))
+}
+
+/// Those that an earlier run chose, or else the first that are clear of `services` and of this host's networks.
+async fn default_pod_subnets(environment: &Environment, services: Subnets) -> Result<Subnets> {
+    let written = manifest(&environment.files, Component::ControllerManager).ok().flatten();
+    let earlier = written.and_then(|written| written.flag("cluster-cidr")?.parse::<Subnets>().ok());
+    if let Some(earlier) =
+        earlier.filter(|it| it.may_be_default_for_pods() && it.iter().count() == services.iter().count())
+    {
+        return Ok(earlier);
+    }
+    let used = if environment.is_this_machine() { networks::all().await? } else { Vec::new() };
+    Ok(services.pod_subnets_clear_of(&used.into_iter().map(|network| network.range).collect::<Vec<_>>()))
 }

@@ -1,10 +1,12 @@
 //! What `init`, `join` and `upgrade` do alike to set up a node.
 
+pub mod advice;
 pub mod agent;
 pub mod certificates;
 pub mod control_plane;
 pub mod first_control_plane;
 pub mod node;
+pub mod node_address;
 pub mod stored;
 pub mod surroundings;
 pub mod watch;
@@ -16,14 +18,14 @@ use anyhow::Result;
 use nodectl_cluster::config::{self, Timeouts};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::manifests::etcd::Peer;
-use nodectl_cluster::manifests::{Blueprint, Component, Health};
+use nodectl_cluster::manifests::{Blueprint, Component, Health, anonymous};
 use nodectl_cluster::patches::Patches;
-use nodectl_cluster::paths;
 use nodectl_cluster::pki::Ca;
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::{NodeAgent, NodeRecord, PodNetwork, Role};
 use nodectl_cluster::releases::Release;
 use nodectl_cluster::token::BootstrapToken;
+use nodectl_cluster::{paths, yaml};
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::files::{Files, names_in};
 use nodectl_host::pki::{KeySupply, Pki};
@@ -61,7 +63,11 @@ pub struct Choices {
 }
 
 impl Setup {
-    pub fn new(environment: Rc<Environment>, plan: Plan, options: &Options, choices: Choices) -> Self {
+    pub fn new(environment: Rc<Environment>, mut plan: Plan, options: &Options, choices: Choices) -> Self {
+        // One that cannot be read is for the API server to complain of.
+        let authentication = anonymous::authentication_file(&plan.cluster)
+            .and_then(|path| yaml::from_bytes(&environment.files.read(path).ok()??).ok());
+        plan.surroundings.bars_anonymous_probes = authentication.as_ref().is_some_and(anonymous::bars_probes);
         Self {
             environment,
             keys: KeySupply::new(plan.cluster.key_algorithm()),
@@ -125,11 +131,6 @@ impl Setup {
 
     pub async fn health(&self, component: Component, step: &Step) -> Result<Health, Fault> {
         self.blueprint(&[], step).await?.health(component)
-    }
-
-    /// Makes the files and ports that follow this node's own for the next run. Preflight alone commits to nothing.
-    pub async fn claim(&self, step: &Step) -> Result<()> {
-        if step.is_alone() { Ok(()) } else { self.remember(step).await }
     }
 
     /// Writes down what was settled.

@@ -1,11 +1,15 @@
 //! The phases that concern this machine's Node object.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use k8s_openapi::api::core::v1::{Node, NodeCondition, Taint};
 use nodectl_cluster::node_setup::{self, CONTROL_PLANE_ROLE, NOT_BEHIND_LOAD_BALANCERS, SOCKET_ANNOTATION};
-use nodectl_cluster::record::PodNetwork;
+use nodectl_cluster::record::{NodeAgent, PodNetwork};
 use nodectl_cluster::stored;
+use nodectl_host::machine::{Identity, displacement};
 use serde_json::json;
+use tokio::time::sleep;
 
 use super::{Setup, agent, surroundings};
 use crate::clients::api::{Api, Refusal};
@@ -46,11 +50,39 @@ pub async fn pod_network(api: &Api, step: &Step) -> Result<PodNetwork> {
     }
 }
 
+/// Waits until nodectl's agent has made the Node this machine's, and fails if it has found another machine there.
+pub async fn wait_until_own(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
+    let (name, limit, files) = (&setup.plan.name, setup.timeouts.kubelet_health_check, &setup.environment.files);
+    if setup.choices.agent != NodeAgent::Embedded {
+        return Ok(());
+    }
+    step.waiting(format!("waiting until the Node {name} is this machine's"));
+    let own = Identity::of_this_machine();
+    let obstacle = |node: &Node| (!own.has_reported(node)).then(|| "its status is not this machine's".into());
+    let displaced = async {
+        loop {
+            if let Some(fault) = displacement::recall(files, name)? {
+                return Err(fault.into());
+            }
+            sleep(Duration::from_millis(250)).await;
+        }
+    };
+    let outcome = tokio::select! {
+        refusal = displaced => return refusal,
+        outcome = api.watch_until(None, name.as_str(), limit, obstacle) => outcome?,
+    };
+    let Err(why) = outcome else { return Ok(()) };
+    Err(agent::blame(NodeAgent::Embedded, format!("the node {name} is not registered after {limit}: {why}"))
+        .await
+        .into())
+}
+
 /// Waits until pods can be scheduled to the node; or only until it exists, if it has yet to get a pod network.
 pub async fn wait_until_ready(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
     let (name, limit) = (&setup.plan.name, setup.timeouts.kubelet_health_check);
     let has_network = pod_network(api, step).await? == PodNetwork::Builtin
         || surroundings::other_pod_network(&setup.environment, &setup.plan.runtime_socket()).await.is_some();
+    wait_until_own(setup, api, step).await?;
     step.waiting(format!("waiting for the node {name}"));
     let obstacle = |node: &Node| if has_network { why_not_ready(node) } else { None };
     if let Err(why) = api.watch_until(None, name.as_str(), limit, obstacle).await? {
@@ -84,7 +116,7 @@ pub fn why_not_ready(node: &Node) -> Option<String> {
         .map(|taint| format!("the controller-manager has not taken off {}", taint.key))
 }
 
-fn ready_condition(node: &Node) -> Option<&NodeCondition> {
+pub fn ready_condition(node: &Node) -> Option<&NodeCondition> {
     node.status.as_ref()?.conditions.as_ref()?.iter().find(|condition| condition.type_ == "Ready")
 }
 

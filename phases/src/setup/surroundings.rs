@@ -15,6 +15,7 @@ use nodectl_host::runtime::Runtime;
 use nodectl_host::{addresses, machine, pod_network};
 use serde_json::Value;
 
+use super::agent::ExtraFlags;
 use crate::environment::Environment;
 use crate::preflight::runtime;
 
@@ -33,19 +34,26 @@ pub async fn survey(environment: &Environment) -> Result<Surroundings> {
             .into_iter()
             .map(|(name, value)| EnvVar { name, value: Some(value), value_from: None })
             .collect(),
+        bars_anonymous_probes: false,
         uses_resolved: files.exists("/run/systemd/resolve/resolv.conf"),
     })
 }
 
 /// The name that was asked for; or else the one that the node already has, or its host name.
-pub fn node_name(registration: &NodeRegistration, record: Option<&NodeRecord>) -> Result<NodeName> {
+pub fn node_name(
+    environment: &Environment,
+    registration: &NodeRegistration,
+    record: Option<&NodeRecord>,
+) -> Result<NodeName> {
     let known = registration.chosen_name()?.or_else(|| record.map(|record| record.name.clone()));
+    let known = known.or(ExtraFlags::read(&environment.files)?.node_name()?);
     Ok(known.map_or_else(machine::hostname, Ok)?)
 }
 
 /// The one that was given, or else the one that answers.
 pub fn runtime_socket(environment: &Environment, given: Option<RuntimeSocket>) -> Result<RuntimeSocket> {
-    match given {
+    let extra = ExtraFlags::read(&environment.files).unwrap_or_default();
+    match given.or_else(|| extra.flags.get("container-runtime-endpoint")?.parse().ok()) {
         Some(socket) => Ok(socket),
         None if environment.is_this_machine() => {
             Ok(runtime::detect().or_else(|fault| socket_in_use(environment).ok_or(fault))?)

@@ -37,7 +37,7 @@ pub async fn kube_proxy(upgrade: &Upgrade, step: &Step) -> Result<()> {
         return Ok(());
     }
     step.note(format!("moving kube-proxy to {}", target.images().kubernetes(kube_proxy::NAME)));
-    api.apply_all(step, &kube_proxy::workload(&setup.plan, &target.release)).await
+    api.apply_all(step, &kube_proxy::patched(kube_proxy::workload(&setup.plan, &target.release), &setup.patches)?).await
 }
 
 /// The cluster as it now is, if this is the node and the time to upgrade the add-on.

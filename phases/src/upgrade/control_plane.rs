@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::manifests::{Component, Manifest};
+use nodectl_cluster::manifests::{Blueprint, Component, Manifest};
 use nodectl_cluster::pki::{Identity, Issued, Leaf};
+use nodectl_cluster::plan::Plan;
 use nodectl_cluster::upgrade::{EtcdCourse, Installed};
 
-use super::{Found, Upgrade, backup, etcd, preflight, survey, swap};
+use super::{Found, Upgrade, backup, etcd, preflight, recovery, survey, swap};
 use crate::local;
 use crate::preflight::Checks;
 use crate::runner::Step;
@@ -46,6 +47,10 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
         let renewals = renewable(upgrade, found, renewals, step)?;
         swap::replace(upgrade, found, replacement, &renewals, step).await?;
     }
+    upgrade
+        .environment
+        .act(step, "wait until the control plane is whole", recovery::wait(upgrade, found, step))
+        .await?;
     upgrade.environment.act(step, "wait for the mirror pods", wait_for_mirrors(upgrade, found, step)).await
 }
 
@@ -56,7 +61,7 @@ pub async fn replacements(upgrade: &Upgrade, step: &Step) -> Result<Vec<Replacem
     };
     let mut replacements = Vec::new();
     for component in setup.components() {
-        let old = local::manifest(&upgrade.environment.files, component)?;
+        let mut old = local::manifest(&upgrade.environment.files, component)?;
         let follows =
             |old: &Manifest| inventory.etcd_course(&Installed::of_image(old.image()), target) == EtcdCourse::Follows;
         // A control plane without a member of its own must not found a new etcd cluster.
@@ -64,10 +69,15 @@ pub async fn replacements(upgrade: &Upgrade, step: &Step) -> Result<Vec<Replacem
             continue;
         }
         let peers = old.as_ref().map(Manifest::etcd_peers).unwrap_or_default();
-        let text = setup.blueprint(&peers, step).await?.render(component)?;
-        let new = Manifest::parse(text.as_bytes())?;
-        if old.as_ref().map(Manifest::to_yaml).transpose()? != Some(new.to_yaml()?) {
-            replacements.push(Replacement { component, old, new, text });
+        let stopover = inventory.etcd_stopover(target).filter(|_| component == Component::Etcd);
+        let goes_on = stopover.is_none() || inventory.has_lone_etcd();
+        for stop in stopover.iter().chain(goes_on.then_some(target)) {
+            let plan = Plan { cluster: stop.cluster.clone(), ..setup.plan.clone() };
+            let text = Blueprint { plan: &plan, ..setup.blueprint(&peers, step).await? }.render(component)?;
+            let new = Manifest::parse(text.as_bytes())?;
+            if old.as_ref().map(Manifest::to_yaml).transpose()? != Some(new.to_yaml()?) {
+                replacements.push(Replacement { component, old: old.replace(new.clone()), new, text });
+            }
         }
     }
     // No other component may be newer than the API server, so on a step back that goes last.

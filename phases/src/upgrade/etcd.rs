@@ -47,6 +47,9 @@ pub async fn check(checks: &mut Checks<'_>, found: &Found, replacements: &[Repla
     let (etcd, members) = reach(found, checks.step()).await?;
     if members.len() == 1 {
         room(checks, &data, &data.join("member"), "a copy")?;
+    } else if replacements.iter().filter(|it| it.component == Component::Etcd).count() > 1 {
+        let fault = Fault::new(format!("etcd has {} members, and only this one's version is known", members.len()));
+        checks.refuse("EtcdMembers", fault.help("bring the others' nodes back, or remove those members"));
     }
     // Restarting a member while another is away can cost the quorum.
     let voters: Vec<_> = members.into_iter().filter(|member| !member.is_learner).collect();

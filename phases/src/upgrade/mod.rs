@@ -9,6 +9,7 @@ mod node_agent;
 pub mod plan;
 mod post_upgrade;
 mod preflight;
+mod recovery;
 mod settings;
 mod static_pod;
 mod survey;
@@ -225,7 +226,8 @@ impl Upgrade {
                 "a node follows the cluster: run `nodectl upgrade apply` with this bundle on a control plane first";
             return Err(Fault::new(message).help(help).into());
         }
-        Ok(Target::new(stored, release, *upgrades_etcd))
+        let target = Target::new(stored, release, *upgrades_etcd);
+        Ok(self.bundle.iter().fold(target, |target, bundle| target.confined_to(bundle.contents())))
     }
 }
 
@@ -243,5 +245,5 @@ fn bundled_target(
         etcd.image_tag = None;
     }
     bundle.contents().settle(&mut cluster)?;
-    Ok(Target::new(&cluster, bundle.contents().release()?, upgrades_etcd))
+    Ok(Target::new(&cluster, bundle.contents().release()?, upgrades_etcd).confined_to(bundle.contents()))
 }

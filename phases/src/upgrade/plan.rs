@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use nodectl_cluster::config::{ClusterConfiguration, Kind};
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::manifests::Component;
 use nodectl_cluster::releases::{self, Release};
-use nodectl_cluster::upgrade::{EtcdCourse, Inventory, Obstacle, Stage, Target};
+use nodectl_cluster::upgrade::{ControlPlane, EtcdCourse, Inventory, Obstacle, Stage, Target};
 use nodectl_cluster::version::{Channel, KubernetesVersion, VersionRequest, Wanted};
 use nodectl_cluster::{paths, stored, yaml};
 use nodectl_host::runtime::Runtime;
@@ -22,6 +23,7 @@ use crate::local;
 use crate::preflight::is_ignored;
 use crate::request::Request;
 use crate::runner::Step;
+use crate::setup::advice::quoted_path;
 use crate::setup::stored::Stored;
 
 pub struct Plan {
@@ -32,6 +34,10 @@ pub struct Plan {
     pub config_versions: [(Kind, Option<String>); 2],
     /// The cluster's configuration, if the operator asked to see it.
     pub configuration: Option<ClusterConfiguration>,
+    /// The control planes whose etcd has yet to reach the minor of the cluster's configuration.
+    pub etcd_under_way: Vec<String>,
+    /// The path of `--bundle`, quoted for a shell.
+    pub bundle: Option<String>,
 }
 
 pub struct Proposal {
@@ -39,6 +45,8 @@ pub struct Proposal {
     pub stages: Vec<Stage>,
     /// The first stage, or why the rules of skew forbid it.
     pub next: Result<Offer, Vec<Fault>>,
+    /// Set where nothing shows that what was asked for exists.
+    pub doubt: Option<Fault>,
 }
 
 pub struct Offer {
@@ -82,12 +90,20 @@ pub async fn run(request: Request, step: &Step) -> Result<Plan> {
     let planner = Planner { environment: &environment, settings: &settings, inventory: &inventory, cluster: &cluster };
     let mut proposals = Vec::new();
     for goal in goals.into_iter().filter(|goal| inventory.has_work_for(goal)) {
-        proposals.push(planner.propose(goal, options.bundle.as_deref(), step).await?);
+        // A version that was looked up, or that a bundle holds, exists.
+        let is_named = settings.version.is_some() && bundle.is_none();
+        let doubt = if is_named { planner.doubt(&goal).await } else { None };
+        proposals.push(Proposal { doubt, ..planner.propose(goal, options.bundle.as_deref(), step).await? });
     }
+    let stored = inventory.configured.version().and_then(|it| Release::new(it.clone(), Channel::Release).ok());
+    let stored = stored.map(|release| Target::new(&cluster, release, settings.upgrades_etcd));
+    let etcd_under_way = stored.iter().flat_map(|stored| inventory.etcd_under_way(stored)).map(String::from).collect();
     let api_version = |document: Option<Value>| Some(document?["apiVersion"].as_str()?.to_owned());
     Ok(Plan {
         config_versions: [(Kind::KubeProxy, api_version(proxy)), (Kind::Kubelet, api_version(Some(kubelet)))],
         configuration: settings.prints_configuration.then_some(cluster),
+        bundle: options.bundle.as_deref().map(quoted_path),
+        etcd_under_way,
         inventory,
         proposals,
     })
@@ -155,7 +171,8 @@ impl Planner<'_> {
         let (target, bundle) = match &stages[..] {
             [Stage { version: None, minor, .. }, ..] => {
                 let fault = Fault::new(format!("this nodectl cannot upgrade to 1.{minor}"));
-                return Ok(Proposal { next: Err(vec![fault.help("take that step with its own kubeadm")]), stages });
+                let next = Err(vec![fault.help("take that step with its own kubeadm")]);
+                return Ok(Proposal { next, stages, doubt: None });
             }
             [Stage { version: Some(first), .. }, _, ..] => {
                 (Target::new(self.cluster, Release::new(first.clone(), Channel::Release)?, goal.upgrades_etcd), None)
@@ -163,7 +180,7 @@ impl Planner<'_> {
             _ => (goal, bundle),
         };
         let (mut refusals, mut flags) =
-            (Vec::new(), Vec::from_iter(bundle.map(|path| format!("--bundle {}", path.display()))));
+            (Vec::new(), Vec::from_iter(bundle.map(|path| format!("--bundle {}", quoted_path(path)))));
         let mut chores = Vec::new();
         for Obstacle { check, fault } in self.inventory.obstacles(&target, &self.settings.consent) {
             match check {
@@ -176,29 +193,54 @@ impl Planner<'_> {
             }
         }
         if !refusals.is_empty() {
-            return Ok(Proposal { stages, next: Err(refusals) });
+            return Ok(Proposal { stages, next: Err(refusals), doubt: None });
         }
         flags.dedup();
         flags.extend(target.preview_flag().map(String::from));
         flags.extend((!target.upgrades_etcd).then(|| "--etcd-upgrade=false".into()));
         let missing_images = self.missing_images(&target).await.map_err(|error| format!("{error:#}"));
-        Ok(Proposal { stages, next: Ok(Offer { target, flags, chores, missing_images, is_bundled: bundle.is_some() }) })
+        let offer = Offer { target, flags, chores, missing_images, is_bundled: bundle.is_some() };
+        Ok(Proposal { stages, next: Ok(offer), doubt: None })
+    }
+
+    /// Goes by what can be seen with no request outside the cluster.
+    async fn doubt(&self, goal: &Target) -> Option<Fault> {
+        let (version, built_in) = (&goal.release.version, &goal.release.minor.fallback);
+        let image = goal.images().kubernetes(Component::ApiServer.name());
+        let mut running = self.inventory.control_planes.values().flat_map(ControlPlane::kubernetes);
+        let is_here = async { self.runtime().ok()?.has_image(&image).await.ok() };
+        if goal.release.is_known() || running.any(|found| found.is(version)) || is_here.await == Some(true) {
+            return None;
+        }
+        let fault = Fault::new(format!("nothing shows that {version} exists")).evidence(vec![
+            format!("this nodectl knows 1.{} up to {built_in}, and looks up no version that is named", version.minor()),
+            format!("{image} was not found on this node"),
+        ]);
+        Some(fault.help(
+            "`nodectl upgrade plan` with no version looks up the newest releases; if you are sure of this one, \
+             `nodectl upgrade apply` takes it, and changes nothing unless its images can be pulled",
+        ))
+    }
+
+    fn runtime(&self) -> Result<Runtime> {
+        anyhow::ensure!(self.environment.is_this_machine(), "there is no runtime under --rootfs");
+        let runtime = Runtime::connect(&local::socket(self.environment)?.to_string())?;
+        Ok(runtime.with_timeout(std::time::Duration::from_secs(2)))
     }
 
     async fn missing_images(&self, target: &Target) -> Result<Vec<String>> {
-        anyhow::ensure!(self.environment.is_this_machine(), "there is no runtime under --rootfs");
-        let runtime = Runtime::connect(&local::socket(self.environment)?.to_string())?;
-        let runtime = runtime.with_timeout(std::time::Duration::from_secs(2));
-        let (inventory, images) = (self.inventory, target.images());
+        let (runtime, inventory, images) = (self.runtime()?, self.inventory, target.images());
         let etcd_follows =
             inventory.etcd_members().any(|(_, member)| inventory.etcd_course(member, target) == EtcdCourse::Follows);
-        let held = target.cluster.etcd.local().filter(|_| !etcd_follows).map(|etcd| images.etcd(etcd).reference);
+        let held = target.etcd_image().filter(|_| !etcd_follows).map(|etcd| etcd.reference);
+        let stopover = inventory.etcd_stopover(target).and_then(|stopover| stopover.etcd_image());
         // The sandbox image is the runtime's choice, which an upgrade does not change.
         let mut missing = Vec::new();
         for image in images
             .all(images.pause())
             .into_iter()
             .filter(|image| *image != images.pause() && Some(image) != held.as_ref())
+            .chain(stopover.map(|etcd| etcd.reference))
         {
             if !runtime.has_image(&image).await? {
                 missing.push(image);

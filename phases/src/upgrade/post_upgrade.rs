@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::{Found, NAMES_SHOWN, Upgrade, addon};
 use crate::runner::Step;
+use crate::setup::advice::{Carried, quoted_path};
 use crate::setup::agent;
 
 pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
@@ -63,23 +64,38 @@ async fn what_is_left(upgrade: &Upgrade, found: &Found, step: &Step) -> Result<V
     let mut workers = inventory.nodes_not_at(version);
     workers.retain(|name| !inventory.control_planes.contains_key(*name));
 
-    let command = format!("`nodectl upgrade node{}`", if upgrade.bundle.is_some() { " --bundle FILE" } else { "" });
-    let mut lines = Vec::new();
+    let Upgrade { options, settings, .. } = upgrade;
+    let on_workers = Carried::default().bundle(options.bundle.as_deref()).patches(&settings.patches);
+    let on_control_planes = on_workers
+        .clone()
+        .flag("--etcd-upgrade=false", !settings.upgrades_etcd)
+        .flag("--certificate-renewal=false", !settings.renews_certificates);
+    let run = |carried: &Carried| format!("run `nodectl upgrade node{}`", carried.flags);
+    let names = |names: &[_]| some_of(names, NAMES_SHOWN);
+
+    let mut steps = Vec::new();
+    let second_round = inventory.etcd_under_way(&found.target);
     if !control_planes.is_empty() {
-        lines.push(format!(
-            "Next, run {command} on each other control plane: {}.",
-            some_of(&control_planes, NAMES_SHOWN)
-        ));
+        if let Some(bundle) = options.bundle.as_deref().filter(|_| !workers.is_empty()) {
+            let (bundle, workers) = (quoted_path(bundle), names(&workers));
+            steps
+                .push(format!("run `nodectl bundle load {bundle}` on each worker, for the new kube-proxy: {workers}."));
+        }
+        let control_planes = some_of(&control_planes, NAMES_SHOWN);
+        steps.push(format!("{} on each other control plane: {control_planes}.", run(&on_control_planes)));
+    } else if !second_round.is_empty() {
+        let (run, nodes) = (run(&on_control_planes), names(&second_round));
+        steps.push(format!("to bring etcd to its next minor, {run} on each of these in turn: {nodes}."));
     }
     if !workers.is_empty() {
-        let when = if control_planes.is_empty() { "Next" } else { "After them" };
-        lines.push(format!("{when}, run {command} on each worker: {}.", some_of(&workers, NAMES_SHOWN)));
+        steps.push(format!("{} on each worker: {}.", run(&on_workers), names(&workers)));
     }
-    if upgrade.bundle.is_some() && !workers.is_empty() {
-        lines.push(
-            "The new kube-proxy cannot start on a worker before that, or `nodectl bundle load FILE`, has run there."
-                .into(),
-        );
+    let in_order = |(index, step)| format!("{}, {step}", if index == 0 { "Next" } else { "After that" });
+    let mut lines: Vec<_> = steps.into_iter().enumerate().map(in_order).collect();
+    let files = on_workers.files().filter(|_| !lines.is_empty());
+    lines.extend(files.map(|files| format!("Each of those hosts needs a copy of {files} at the same path.")));
+    if options.bundle.is_some() && control_planes.is_empty() && !workers.is_empty() {
+        lines.push("Until then, the new kube-proxy cannot start on a worker that has not loaded the bundle.".into());
     }
     Ok(lines)
 }

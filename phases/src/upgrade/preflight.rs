@@ -9,7 +9,7 @@ use nodectl_cluster::yaml;
 
 use super::control_plane::{self, Replacement};
 use super::{Found, Upgrade, etcd};
-use crate::preflight::{Checks, confirm, machine, runtime};
+use crate::preflight::{Checks, confirm, kubelet, machine, manifests, runtime};
 use crate::runner::Step;
 use crate::setup::agent::Instructions;
 
@@ -26,7 +26,9 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
         Some(inventory) => judge_cluster(&mut checks, upgrade, found, inventory),
         None => judge_worker(&mut checks, found).await?,
     }
-    Instructions::new(setup, &found.stored.kubelet, step).await?;
+    let instructions = Instructions::new(setup, &found.stored.kubelet, step).await?;
+    kubelet::check_cgroup_version(&mut checks, setup, &instructions).await?;
+    manifests::check(&mut checks, &environment.files, local.agent())?;
     let replacements = control_plane::replacements(upgrade, step).await?;
     replacements.iter().filter_map(losses).for_each(|fault| checks.warn("ManifestEdits", fault));
     etcd::check(&mut checks, found, &replacements).await?;
@@ -71,6 +73,9 @@ fn judge_cluster(checks: &mut Checks, upgrade: &Upgrade, found: &Found, inventor
         inventory.control_planes.get(upgrade.local.name.as_str()).and_then(|own| own.components.get(&Component::Etcd));
     if let Some(EtcdCourse::IsHeld(fault)) = own.map(|own| inventory.etcd_course(own, &found.target)) {
         checks.warn("EtcdVersion", fault);
+    }
+    if let Some(image) = inventory.etcd_stopover(&found.target).and_then(|stopover| stopover.etcd_image()) {
+        checks.step().notice(format!("before etcd can leave its minor, every member must run {}", image.reference));
     }
 }
 

@@ -36,7 +36,7 @@ trait Phases: AsRef<Upgrade> + Sized + 'static {
             .flags("kubeconfig");
     const ADDONS: &[Phase<Self>] = &[
         phase!("coredns", "Upgrade CoreDNS, and migrate its Corefile", addon::coredns).flags("patches"),
-        phase!("kube-proxy", "Upgrade kube-proxy", addon::kube_proxy),
+        phase!("kube-proxy", "Upgrade kube-proxy", addon::kube_proxy).flags("patches"),
     ];
     const ADDON: Phase<Self> = Phase::group("addon", "Upgrade the add-ons, on the last control plane", Self::ADDONS)
         .flags("bundle kubeconfig");

@@ -34,6 +34,7 @@ pub async fn kubelet(upgrade: &Upgrade, step: &Step) -> Result<()> {
 pub async fn rights(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let api = &upgrade.cluster(step).await?.api;
     let mut objects = access::joining();
+    objects.push(access::kubelet_client());
     if node::pod_network(api, step).await? == PodNetwork::Builtin {
         objects.extend(stored::pod_network_readers().into_iter().chain(access::pod_network()));
     }

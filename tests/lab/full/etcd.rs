@@ -48,7 +48,10 @@ fn the_only_control_plane_is_restored_on_a_fresh_host() {
     fresh.run(&format!("head -c -100000 {SNAPSHOT} >/root/cut; nodectl etcd restore /root/cut")).refusal(&["damaged"]);
     fresh.run("nodectl etcd restore /root/cluster.yaml").refusal(&["not a snapshot"]);
     assert_eq!(fresh.fingerprint(), untouched);
-    fresh.sh(&format!("{restore} --bundle /opt/lab/bundle.tar"));
+    let from_bundle = format!("{restore} --bundle /opt/lab/bundle.tar");
+    fresh.run(&from_bundle).refusal(&["/srv/keys/keys.yaml", "not confirmed"]);
+    assert!(!fresh.has("/srv/keys"));
+    fresh.sh(&format!("{from_bundle} --yes"));
 
     let cluster = Cluster::on(&fresh);
     assert_eq!(cluster.get("secret/sealed")["data"]["a"], "Yg==");

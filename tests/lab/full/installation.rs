@@ -30,13 +30,13 @@ static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     work.join("bin/nodectl")
 });
 
-struct Packages {
+pub struct Packages {
     tarball: String,
-    deb: String,
+    pub deb: String,
 }
 
 /// The script runs nodectl, so it gets no network, and its one tool is installed beforehand.
-static PACKAGES: LazyLock<Packages> = LazyLock::new(|| {
+pub static PACKAGES: LazyLock<Packages> = LazyLock::new(|| {
     let tools = concat!(env!("CARGO_TARGET_TMPDIR"), "/../tools");
     let install = ["install", "--locked", "--debug", "--root", tools, "cargo-deb@^3"];
     Outcome::of(Command::new(env!("CARGO")).args(install), "").success();

@@ -48,12 +48,17 @@ fn an_endpoint_that_comes_late_a_proxy_and_a_wrong_clock() {
     let lab = Lab::new();
     let (control, worker) = (lab.host("cp1", 1, &[]), lab.host("w1", 2, &[Trait::Systemd]));
     control.configure(ENDPOINT, "controlPlaneEndpoint: api.test:6443");
-    set_timeouts(&control, "kubernetesAPICall: 8s");
-    is_told_twice(&control, INIT, "api.test does not resolve");
-    control.sh("echo 172.30.0.2 api.test >> /etc/hosts");
-    is_told_twice(&control, INIT, "api.test:6443 does not lead to this API server");
-    set_timeouts(&control, "");
-    init_outwaits(&control, "does not lead", "sed -i 's/172.30.0.2 api/172.30.0.1 api/' /etc/hosts");
+    // A load balancer may be made only after `init`.
+    let astray = "api.test:6443 does not lead to this API server";
+    let first = control.run(INIT);
+    assert!(
+        first.succeeded() && ["api.test does not resolve", astray].iter().all(|it| first.stderr.contains(it)),
+        "{first:?}"
+    );
+    control.sh("echo 172.30.0.2 api.test >> /etc/hosts; nodectl init phase upload-certs --upload-certs");
+    assert!(control.run("nodectl doctor").stdout.contains(astray));
+    control.sh("sed -i 's/172.30.0.2 api/172.30.0.1 api/' /etc/hosts");
+    control.until("nodectl doctor");
 
     worker.sh("echo 172.30.0.1 api.test >> /etc/hosts");
     let brief = "{apiVersion: kubeadm.k8s.io/v1beta4, kind: JoinConfiguration, timeouts: {discovery: 8s}}";

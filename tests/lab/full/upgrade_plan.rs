@@ -59,6 +59,11 @@ fn a_plan_shows_every_node_and_offers_only_what_apply_would_do() {
     for arguments in ["--offline", "stable-1.34", crate::upgrade::BUNDLE] {
         assert_eq!(targets(&plan(arguments)), ["v1.34.3"]);
     }
+    let unheard_of = text("v1.34.99").success();
+    assert!(
+        unheard_of.contains("nothing shows that v1.34.99 exists") && !unheard_of.contains("apply v1.34.99"),
+        "{unheard_of}"
+    );
     assert_eq!(control.sh("cat /root/requests"), "");
 
     assert_eq!(targets(&plan("")), ["v1.33.9", "v1.34.7"]);

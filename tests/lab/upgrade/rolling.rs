@@ -65,7 +65,14 @@ fn two_control_planes_and_a_worker_are_upgraded_from_a_bundle_while_they_serve()
     let kubelet_config = format!("{KUBECTL} -n kube-system get configmap kubelet-config -o json");
     cp1.sh(&format!("{kubelet_config} | jq '.data.kubelet += \"maxPods: 77\\n\"' | {KUBECTL} replace -f -"));
 
-    assert!(cp1.sh(APPLY).contains("on each other control plane: cp2"));
+    let load = "nodectl bundle load /var/lib/1.34.3/bundle.tar";
+    let planned = cp1.sh(&format!("nodectl upgrade plan {BUNDLE}"));
+    assert!(planned.contains(&format!("{load}    on w1")) && !planned.contains("install the kubelet"), "{planned}");
+    let applied = cp1.sh(APPLY);
+    assert!(
+        applied.contains(load) && applied.contains(&format!("{BUNDLE}` on each other control plane: cp2")),
+        "{applied}"
+    );
     assert_eq!((running_version(&cp1), running_version(&cp2)), ("v1.34.3".into(), "v1.33.4".into()));
     assert!(certificates(&cp1).iter().all(|renewed| !old_certificates.contains(renewed)));
     assert_eq!(proxy_image(&cluster), "registry.k8s.io/kube-proxy:v1.33.4");
@@ -86,7 +93,7 @@ fn two_control_planes_and_a_worker_are_upgraded_from_a_bundle_while_they_serve()
     broken.refusal(&["flag provided but not defined: -x", "etcd is rolled back"]);
     assert_eq!((cp2.sh("ls /var/lib/etcd"), tags(&cp2)), ("member".into(), "v1.33.4 v1.33.4 v1.33.4".into()));
 
-    worker.sh("nodectl bundle load /var/lib/1.34.3/bundle.tar");
+    worker.sh(load);
     assert!(cp2.sh(&format!("nodectl upgrade node {BUNDLE}")).contains("in the Corefile"));
     assert_eq!(proxy_image(&cluster), "registry.k8s.io/kube-proxy:v1.34.3");
     worker.sh("cd /usr/local/bin; cp nodectl new; mv new nodectl");

@@ -1,6 +1,5 @@
 //! Static pods: the manifests in a directory of this node.
 
-mod backups;
 mod manifest;
 
 use std::collections::{BTreeMap, HashMap};
@@ -12,6 +11,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, ensure};
 use inotify::WatchMask;
 use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::manifests::is_backup;
 use nodectl_cluster::names::NodeName;
 use nodectl_host::durable;
 use tokio::time::{Instant, timeout_at};
@@ -104,7 +104,7 @@ impl Directory {
         let mut sources = HashMap::new();
         let files = self.with_just_missed(files);
         for file in &files {
-            if self.path.as_ref() != Some(file) && backups::is_backup(file) && !self.inherits(file, &manifests) {
+            if self.path.as_ref() != Some(file) && is_backup(file) && !self.inherits(file, &manifests) {
                 complaints.insert(file.clone(), "its name is that of a backup".into());
                 continue;
             }
@@ -162,7 +162,7 @@ impl Directory {
         self.missed = deadlines.filter(|(_, deadline)| now < *deadline).collect();
         self.next_scan = self.missed.values().copied().fold(self.next_scan, Instant::min);
         files.extend(self.missed.keys().cloned());
-        files.sort_by_cached_key(|file| (backups::is_backup(file), file.clone()));
+        files.sort_by_cached_key(|file| (is_backup(file), file.clone()));
         self.last_good.retain(|file, _| files.contains(file));
         files
     }
@@ -181,7 +181,7 @@ impl Directory {
         for entry in fs::read_dir(path)? {
             let entry = entry?;
             // A hidden backup is listed, to be named in the log. Other hidden files are drafts, such as our own.
-            let is_draft = entry.file_name().as_encoded_bytes().starts_with(b".") && !backups::is_backup(&entry.path());
+            let is_draft = entry.file_name().as_encoded_bytes().starts_with(b".") && !is_backup(&entry.path());
             if !is_draft && entry.path().is_file() {
                 files.push(entry.path());
             }

@@ -55,6 +55,7 @@ pub async fn deliver(
     let mut patience = Patience::new("cannot report a pod's status");
     let mut compared = Twin::Unknown;
     loop {
+        node::held(&courier.agent).await;
         let (report, twin) = (reports.borrow_and_update().clone(), twins.borrow_and_update().clone());
         if !std::mem::replace(&mut compared, twin.clone()).is_same(&twin) {
             courier.compare(&twin);

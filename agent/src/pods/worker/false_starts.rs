@@ -2,15 +2,35 @@
 
 use nodectl_host::runtime::cri;
 
-use crate::pods::pod::RestartPolicy;
+/// How containerd's message begins when a start has failed before the command could run.
+const EARLY_STEPS: [&str; 4] = [
+    "failed to create containerd task",
+    "failed to update container IO owner",
+    "failed to wait for containerd task",
+    "NRI container start failed",
+];
+/// From here on the command may have run for an instant.
+const LATE_STEPS: [&str; 2] = ["failed to start containerd task", "failed to update container \""];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Circumstances {
+    /// An earlier run of the agent made the container, and reported no end of it.
+    pub is_inherited: bool,
+    pub may_run_twice: bool,
+}
 
 /// Whether an exited container is to be made again as if it had never been: its failure says nothing about it.
-pub fn is_false_start(status: &cri::ContainerStatus, policy: RestartPolicy) -> bool {
-    // Only the message tells these from a start that failed by itself.
-    let was_cancelled = status.reason == "StartError" && status.message.contains("context canceled");
-    // In the last step its command may have run for an instant, and `Never` promises no second run.
-    let may_have_run = status.message.starts_with("failed to start containerd task");
-    was_cancelled && !(may_have_run && policy == RestartPolicy::Never)
+///
+/// A start that is cut off fails in many words, such as `signal: killed`, which a real failure may have too. So each
+/// inherited start that ran nothing gets another try, and if that fails under this agent's eyes, it counts.
+pub fn is_false_start(status: &cri::ContainerStatus, circumstances: Circumstances) -> bool {
+    let failed_in = |steps: &[&str]| steps.iter().any(|step| status.message.starts_with(step));
+    let was_cancelled = status.message.contains("context canceled");
+    status.reason == "StartError"
+        && match failed_in(&LATE_STEPS) {
+            true => was_cancelled && circumstances.may_run_twice,
+            false => was_cancelled || circumstances.is_inherited && failed_in(&EARLY_STEPS),
+        }
 }
 
 #[cfg(test)]
@@ -18,18 +38,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_cancelled_start_is_false_and_none_that_could_run_a_command_twice() {
+    fn a_start_that_was_cut_off_is_false_unless_it_could_run_a_command_twice() {
         let (create, start) = ("failed to create containerd task: ", "failed to start containerd task \"c\": ");
-        for (reason, step, cause, policy, expected) in [
-            ("StartError", create, "context canceled", RestartPolicy::Never, true),
-            ("StartError", start, "context canceled", RestartPolicy::Always, true),
-            ("StartError", start, "context canceled", RestartPolicy::Never, false),
-            ("StartError", create, "executable file not found", RestartPolicy::Always, false),
-            ("Error", "", "context canceled", RestartPolicy::Always, false),
+        let killed = "failed to start shim: start failed: : signal: killed: unknown";
+        for (reason, step, cause, is_inherited, may_run_twice, expected) in [
+            ("StartError", create, "context canceled", false, false, true),
+            ("StartError", create, killed, true, false, true),
+            ("StartError", create, killed, false, true, false),
+            ("StartError", start, "context canceled", true, true, true),
+            ("StartError", start, "context canceled", true, false, false),
+            ("StartError", start, "signal: killed", true, false, false),
+            ("StartError", "a step of a later runtime: ", "signal: killed", true, false, false),
+            ("StartError", create, "executable file not found", false, true, false),
+            ("Error", "", "context canceled", true, true, false),
         ] {
             let status =
                 cri::ContainerStatus { reason: reason.into(), message: format!("{step}{cause}"), ..Default::default() };
-            assert_eq!(is_false_start(&status, policy), expected, "{status:?} under {policy:?}");
+            let circumstances = Circumstances { is_inherited, may_run_twice };
+            assert_eq!(is_false_start(&status, circumstances), expected, "{status:?} with {circumstances:?}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Keeps a pod's [`Observed`] in step with the runtime, and watches over whatever runs.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -12,9 +12,10 @@ use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::exits::wake_on_exit;
-use super::false_starts::is_false_start;
+use super::false_starts::{Circumstances, is_false_start};
 use crate::containers::{self, Marks};
 use crate::pods::observed::{Exit, Instance, Observed, Sandbox, State, Subject};
+use crate::pods::pod::RestartPolicy;
 use crate::pods::size::Sizing;
 use crate::pods::{Failure, Pod};
 use crate::probes::{Health, Probed, Prober, Target};
@@ -27,6 +28,8 @@ pub struct Observer {
     /// These are by the id of a sandbox or container that runs.
     exits: HashMap<String, AbortOnDropHandle<()>>,
     probers: HashMap<String, Prober>,
+    /// The containers that were there at the first look, but for those whose end had been reported.
+    inherited: Option<HashSet<String>>,
 }
 
 impl Observer {
@@ -43,7 +46,7 @@ impl Observer {
             longest_back_off: agent.settings.max_restart_period,
             ..Default::default()
         };
-        Self { observed, agent, wake, exits: HashMap::new(), probers: HashMap::new() }
+        Self { observed, agent, wake, exits: HashMap::new(), probers: HashMap::new(), inherited: None }
     }
 
     /// Notes that an instance is being stopped. False if it was already.
@@ -62,6 +65,11 @@ impl Observer {
         let (runtime, own) = (self.agent.runtime.clone(), [(labels::POD_UID, pod.uid.as_str())]);
         let (listed_sandboxes, listed_containers) =
             tokio::try_join!(runtime.sandboxes(&own), runtime.containers(&own))?;
+
+        self.inherited.get_or_insert_with(|| {
+            let unreported = listed_containers.iter().filter(|listed| !has_reported_end(&self.observed, listed));
+            unreported.map(|listed| listed.id.clone()).collect()
+        });
 
         let mut sandboxes = Vec::new();
         for listed in listed_sandboxes {
@@ -121,11 +129,17 @@ impl Observer {
         }
         let Instance { health, is_stopping, is_replaced, .. } = known.cloned().unwrap_or_default();
         let Inspected { status, pid } = self.agent.runtime.inspect_container(&listed.id).await?;
+        let metadata = listed.metadata.unwrap_or_default();
+        let circumstances = Circumstances {
+            is_inherited: self.inherited.as_ref().is_some_and(|ids| ids.contains(&listed.id)),
+            may_run_twice: pod.restart_policy() != RestartPolicy::Never
+                && pod.ephemeral.iter().all(|container| container.name != metadata.name),
+        };
         let state = match status.state() {
             cri::ContainerState::ContainerCreated => State::Created,
             cri::ContainerState::ContainerRunning => State::Running,
             cri::ContainerState::ContainerUnknown => State::Unknown,
-            cri::ContainerState::ContainerExited if is_false_start(&status, pod.restart_policy()) => State::Created,
+            cri::ContainerState::ContainerExited if is_false_start(&status, circumstances) => State::Created,
             cri::ContainerState::ContainerExited => State::Exited(Exit {
                 code: status.exit_code,
                 reason: status.reason.clone(),
@@ -134,7 +148,7 @@ impl Observer {
             }),
         };
         self.watch_exit(&listed.id, pid.filter(|_| state == State::Running));
-        let (metadata, marks) = (listed.metadata.unwrap_or_default(), Marks::read(&status.annotations));
+        let marks = Marks::read(&status.annotations);
         Ok(Instance {
             id: listed.id,
             name: metadata.name,
@@ -217,6 +231,12 @@ fn recall(status: &ContainerStatus) -> Option<Instance> {
         vanished: true,
         ..Default::default()
     })
+}
+
+/// Whether the recalled status tells of this run's end, or of a later run.
+fn has_reported_end(recalled: &Observed, listed: &cri::Container) -> bool {
+    let Some(cri::ContainerMetadata { name, attempt }) = &listed.metadata else { return false };
+    recalled.latest(name).is_some_and(|run| run.attempt > *attempt || run.id == listed.id)
 }
 
 fn vanished(instance: &Instance) -> Instance {

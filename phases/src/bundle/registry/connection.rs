@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use nodectl_cluster::bundle::{DOCKER_HUB, Reference, oci};
 use nodectl_cluster::fault::Fault;
+use nodectl_host::api::Proxies;
 use nodectl_host::files::Files;
 use reqwest::header::{ACCEPT, HeaderMap, RETRY_AFTER, WWW_AUTHENTICATE};
 use reqwest::{Certificate, Client, RequestBuilder, Response, StatusCode, Url};
@@ -49,6 +50,7 @@ enum Pass {
 pub struct Connection {
     authorities: Vec<Certificate>,
     plain_http: Vec<String>,
+    proxies: Proxies,
     logins: Logins,
     /// By whether they insist on HTTPS, also after a redirection. Made when first needed, as that takes CAs.
     clients: BTreeMap<bool, Client>,
@@ -62,13 +64,14 @@ impl Connection {
     pub fn new(files: &Files, access: &Access) -> Result<Self> {
         let mut authorities = Vec::new();
         for path in &access.ca_files {
-            let found = Certificate::from_pem_bundle(&files.read_input(path, oci::MAX_DOCUMENT_BYTES)?);
+            let found = Certificate::from_pem_bundle(&Files::default().require(files.resolve_input(path))?);
             let none = || Fault::new("--registry-ca: the file holds no certificate in PEM").at(path.display());
             authorities.extend(found.ok().filter(|found| !found.is_empty()).ok_or_else(none)?);
         }
         Ok(Self {
             authorities,
             plain_http: access.plain_http.clone(),
+            proxies: Proxies::for_downloads(),
             logins: Logins::new(files),
             clients: BTreeMap::new(),
             passes: BTreeMap::new(),
@@ -134,7 +137,10 @@ impl Connection {
         if let Some(fault) = self.unreachable.get(host) {
             return Err(fault.clone().into());
         }
-        request.send().await.map_err(|error| {
+        let (client, request) = request.build_split();
+        let request = request.map_err(|error| Failure::broken(name, error))?;
+        self.proxies.to(request.url())?;
+        client.execute(request).await.map_err(|error| {
             if !error.is_connect() {
                 return Failure::broken(name, error);
             }
@@ -187,7 +193,8 @@ impl Connection {
             return Ok(client.clone());
         }
         let builder = || {
-            let limited = Client::builder().connect_timeout(CONNECT_LIMIT).read_timeout(SILENCE_LIMIT);
+            let limited =
+                self.proxies.steer(Client::builder()).connect_timeout(CONNECT_LIMIT).read_timeout(SILENCE_LIMIT);
             limited.https_only(is_secure).user_agent(concat!("nodectl/", env!("CARGO_PKG_VERSION")))
         };
         // The first fails on a machine that has no CAs of its own.

@@ -56,6 +56,10 @@ impl Api {
                 Err(kube::Error::Api(status)) => {
                     return Err(Refusal { code: status.code, message: status.message }.into());
                 }
+                Err(kube::Error::Service(error)) if error.is::<Fault>() => {
+                    let fault = Fault::new(format!("cannot use {}: {error}", self.server));
+                    return Err(fault.help("check that this address is an API server's").into());
+                }
                 Err(error @ (kube::Error::Service(_) | kube::Error::HyperError(_))) => {
                     last_away = Some(Instant::now());
                     cause(error)

@@ -3,28 +3,32 @@
 //! Nothing that runs is touched until the restored data lies ready beside the old. A run that stops later is mended by
 //! running it again.
 
+mod outside;
 mod preflight;
+mod source;
+mod unpack;
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use jiff::Timestamp;
+use anyhow::Result;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubelet::flags_file;
 use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
 use nodectl_cluster::record::NodeAgent;
 use nodectl_host::backup::Backup;
-use nodectl_host::control_plane::{ControlPlane, manifest};
+use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable::PRIVATE;
-use nodectl_host::etcd_data::Staging;
+use nodectl_host::etcd_data;
+use nodectl_host::machine::displacement;
 use nodectl_host::pki::Installed;
 use nodectl_host::runtime::Runtime;
-use nodectl_host::services::{self, KubeletState};
+use nodectl_host::services;
 
-use super::archive::{self, Contents};
+use self::outside::Outside;
+use self::source::Source;
+use super::archive::Contents;
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::request::{Options, Request};
@@ -32,13 +36,11 @@ use crate::runner::Step;
 use crate::setup::agent;
 use crate::setup::watch::Watch;
 
-/// For a clock that is far behind.
-const BLIND_JUMP: i64 = 1_000_000_000;
-
 struct Restore<'a> {
     environment: Environment,
-    path: &'a Path,
+    source: Source,
     contents: Contents,
+    outside: Outside,
     /// The node, and its components, as they will be.
     local: Local,
     manifests: Vec<(Component, Manifest)>,
@@ -47,16 +49,21 @@ struct Restore<'a> {
     step: &'a Step,
 }
 
+/// A `path` of `-` stands for standard input.
 pub async fn run(request: Request, path: &Path, step: &Step) -> Result<()> {
     let restore = Restore::prepare(&request.options, path, step).await?;
     let runtime = restore.check(&request).await?.runtime;
-    let staging = restore.without_kubelet(restore.unpack(&runtime)).await?;
-    restore.stop_control_plane(runtime).await?;
-    if let Some(aside) = staging.adopt()? {
-        step.notice(format!("the data that was here is set aside in {}", aside.display()));
-    }
-    restore.write_files()?;
-    restore.start_control_plane(&request).await?;
+    let staging = restore.unpack(&runtime).await?;
+    let replace = async {
+        restore.stop_control_plane(runtime).await?;
+        if let Some(aside) = staging.adopt()? {
+            step.notice(format!("the data that was here is set aside in {}", aside.display()));
+        }
+        restore.write_files()?;
+        restore.start_control_plane(&request).await
+    };
+    let stopped = Fault::new("the restore is half done, and the control plane may be down until it is run again");
+    restore.warn_if_unfinished(stopped, replace).await?;
 
     let summary = &restore.contents.summary;
     step.output(format!("{} runs the cluster as it was at {:.0}", summary.node, summary.taken));
@@ -67,73 +74,41 @@ pub async fn run(request: Request, path: &Path, step: &Step) -> Result<()> {
 }
 
 impl<'a> Restore<'a> {
-    async fn prepare(options: &Options, path: &'a Path, step: &'a Step) -> Result<Self> {
+    async fn prepare(options: &Options, path: &Path, step: &'a Step) -> Result<Self> {
         let environment = super::admit(options)?;
+        let (source, mut contents) = Source::open(path).await?;
         environment.lock().await?;
-        let mut contents = read(path, io::sink())?;
         keep_name(&mut contents)?;
-        let afterwards = Environment::new(&Options { dry_run: true, ..Options::default() });
-        for (path, (content, mode)) in &contents.files {
-            afterwards.files.write(path, content, *mode)?;
-        }
         let mut manifests = Vec::new();
-        for component in
-            Component::ALL.into_iter().filter(|it| contents.files.contains_key(Path::new(&it.manifest_path())))
-        {
-            manifests.extend(manifest(&afterwards.files, component)?.map(|manifest| (component, manifest)));
+        for component in Component::ALL {
+            let path = component.manifest_path();
+            let Some((content, _)) = contents.files.get(Path::new(&path)) else { continue };
+            manifests
+                .push((component, Manifest::parse(content).map_err(|it| it.at(format!("the snapshot's {path}")))?));
         }
         let Some((Component::Etcd, etcd)) = manifests.first().cloned() else {
             let help = "take etcd.db out of it with tar, and restore that where etcd runs";
             return Err(Fault::new("the snapshot is of an external etcd").help(help).into());
         };
-        let data = etcd.etcd_data_directory().context("etcd's manifest does not say where its data is")?.into();
-        Ok(Self { local: Local::examine(&afterwards)?, environment, path, contents, manifests, etcd, data, step })
+        let (data, outside) = (outside::data_directory(&etcd)?, Outside::of(&contents, &manifests)?);
+        let afterwards = Environment::new(&Options { dry_run: true, ..Options::default() });
+        for (path, (content, mode)) in contents.files.iter().filter(|(path, _)| outside::is_own(path)) {
+            afterwards.files.write(path, content, *mode)?;
+        }
+        let local = Local::examine(&afterwards)?;
+        Ok(Self { environment, source, contents, outside, local, manifests, etcd, data, step })
     }
 
-    /// The stock kubelet kills a container that is not its own. Its pods keep running meanwhile.
-    async fn without_kubelet<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        if services::kubelet_state().await? != KubeletState::Working {
-            return work.await;
+    /// Warns if `work` fails, or is dropped because of a signal.
+    async fn warn_if_unfinished<T>(&self, warning: Fault, work: impl Future<Output = Result<T>>) -> Result<T> {
+        struct Pending<'a>(&'a Step, Option<Fault>);
+        impl Drop for Pending<'_> {
+            fn drop(&mut self) {
+                self.1.take().into_iter().for_each(|warning| self.0.warn(warning));
+            }
         }
-        services::stop_kubelet().await?;
-        let outcome = work.await;
-        if outcome.is_err() {
-            services::restart_kubelet().await?;
-        }
-        outcome
-    }
-
-    /// Has etcd's own tool, of the version that will run on it, make a member's data from the snapshot.
-    async fn unpack(&self, runtime: &Runtime) -> Result<Staging> {
-        self.step.note("unpacking etcd's data with etcdutl");
-        runtime.remove_errands().await?;
-        let staging = Staging::new(&self.data)?;
-        let snapshot = staging.path().join("etcd.db");
-        read(self.path, File::create(&snapshot).with_context(|| format!("cannot write {}", snapshot.display()))?)?;
-        let flag = |name| self.etcd.flag(name).with_context(|| format!("etcd's manifest has no --{name}"));
-        let (name, urls) = (flag("name")?, flag("initial-advertise-peer-urls")?);
-        let alone: Vec<_> = urls.split(',').map(|url| format!("{name}={url}")).collect();
-        let command =
-            ["etcdutl", "snapshot", "restore", &snapshot.to_string_lossy(), "--mark-compacted"].map(String::from);
-        let flags = [
-            format!("--data-dir={}", staging.target().display()),
-            format!("--name={name}"),
-            format!("--initial-cluster={}", alone.join(",")),
-            format!("--initial-advertise-peer-urls={urls}"),
-            // A new id for the cluster, so that no earlier member can take part in it.
-            format!("--initial-cluster-token={}", Timestamp::now()),
-            format!("--bump-revision={}", jump(self.contents.summary.revision, Timestamp::now())),
-        ];
-        let image = self.etcd.image();
-        let evidence = match runtime.run_once(image, [&command[..], &flags].concat(), staging.path()).await {
-            Ok(finished) if finished.code == 0 => return Ok(staging),
-            Ok(finished) => finished.last_words,
-            Err(error) => vec![error.to_string()],
-        };
-        let fault = Fault::new(format!("etcdutl from {image} cannot restore the snapshot")).evidence(evidence);
-        Err(fault
-            .help("nothing has been changed; the image must have etcdutl, and the disk room for the data twice")
-            .into())
+        let mut pending = Pending(self.step, Some(warning));
+        work.await.inspect(|_| drop(pending.1.take()))
     }
 
     /// The API server too, as its caches would be ahead of the data.
@@ -170,9 +145,10 @@ impl<'a> Restore<'a> {
         files.make_directory(paths::KUBELET_DIR, 0o700)?;
         files.make_directory(paths::MANIFESTS_DIR, 0o700)?;
         // Each is about a state that is no more.
-        for path in [paths::LAST_KNOWN_GOOD, paths::UPGRADE_UNDO, paths::RETIRED_ETCD_MANIFEST] {
+        for path in [paths::LAST_KNOWN_GOOD, paths::UPGRADE_UNDO, displacement::NOTE] {
             files.remove(path)?;
         }
+        etcd_data::forget_retired(files)?;
         self.contents
             .files
             .iter()
@@ -198,12 +174,6 @@ impl<'a> Restore<'a> {
     }
 }
 
-fn read(path: &Path, data: impl Write) -> Result<Contents> {
-    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    archive::read(file, data)
-        .map_err(|error| error.downcast::<Fault>().map_or_else(|other| other, |fault| fault.at(path.display()).into()))
-}
-
 /// The new machine may have another host name.
 fn keep_name(contents: &mut Contents) -> Result<()> {
     let node = &contents.summary.node;
@@ -217,27 +187,4 @@ fn keep_name(contents: &mut Contents) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Nodes have seen revisions later than the snapshot's, and would wait for etcd to get there again. So the revision
-/// becomes the time in microseconds, which is ahead of all that etcd has written, also after an earlier restore.
-fn jump(revision: i64, now: Timestamp) -> i64 {
-    Some(now.as_microsecond().saturating_sub(revision)).filter(|&jump| jump > 0).unwrap_or(BLIND_JUMP)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_restore_ends_ahead_of_the_one_before() {
-        let restored = |revision, second| revision + jump(revision, Timestamp::from_second(second).unwrap());
-        let (monday, tuesday, now) = (1_000, 900_000, 1_800_000_000);
-        let first = restored(tuesday, now);
-        let second = restored(monday, now + 60);
-        let third = restored(second + 500, now + 120);
-        let revisions = [tuesday, first, second, third, restored(tuesday, now + 180)];
-        assert!(revisions.windows(2).all(|pair| pair[1] - pair[0] > 1_000_000), "{revisions:?}");
-        assert!(restored(third, 0) > third);
-    }
 }

@@ -6,19 +6,21 @@ use anyhow::{Context, Result};
 use http::Uri;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubeconfig::Kubeconfig;
+use nodectl_cluster::manifests::Component;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::Certificate;
 use nodectl_cluster::record::PodNetwork;
 use nodectl_host::addresses;
+use nodectl_host::control_plane::manifest;
 use nodectl_host::pki::{read_kubeconfig, trusted_by};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::Restore;
+use super::{Restore, outside};
 use crate::bundle::Bundle;
 use crate::etcd;
 use crate::preflight::runtime::{self, Working};
-use crate::preflight::{BRIEFLY, Checks, confirm, machine};
+use crate::preflight::{BRIEFLY, Checks, confirm, kernel, machine, manifests};
 use crate::request::Request;
 
 const OTHERS_RUN: &str = "to mend only this node, take it out with `nodectl etcd remove-member` there, and join it \
@@ -30,7 +32,9 @@ impl Restore<'_> {
         let mut checks = Checks::new(self.step, &registration.ignore_preflight_errors);
         self.refuse_other_node(&mut checks).await?;
         self.find_other_members(&mut checks).await;
+        self.refuse_added_files(&mut checks);
         machine::any_node(&mut checks, self.local.agent()).await?;
+        manifests::check(&mut checks, &self.environment.files, self.local.agent())?;
         checks.conclude()?;
         let working = runtime::check(&mut checks, &self.environment, socket).await?;
         if let Some(working) = &working {
@@ -44,11 +48,44 @@ impl Restore<'_> {
             }
         }
         checks.conclude()?;
-        if self.data.join("member").exists() && !request.options.is_confirmed {
-            let question = format!("Take the whole cluster back to {:.0}?", self.contents.summary.taken);
-            confirm(&self.environment, self.step, &question, "restore", "--yes").await?;
+        self.seek_consent(request.options.is_confirmed).await?;
+        // A host that is the node already has the cluster's own settings, which may be for both families.
+        if self.environment.record()?.is_none() {
+            let address = self.local.endpoint.as_ref().and_then(|endpoint| endpoint.advertise_address);
+            kernel::prepare(&self.environment, address, socket, self.step).await?;
         }
-        working.context("etcd's restore tool needs the container runtime")
+        working.context("a restore needs the container runtime")
+    }
+
+    /// `--yes` is in every script that restores, so it cannot stand for files that no snapshot has of itself.
+    fn refuse_added_files(&self, checks: &mut Checks<'_>) {
+        if !self.outside.unexplained.is_empty() {
+            let fault = Fault::new("the snapshot has files outside the cluster's directories that no flag names")
+                .evidence(self.outside.unexplained.clone())
+                .help("`nodectl etcd snapshot` takes no such file: unless you added them, do not trust this snapshot");
+            checks.fail("OutsideFiles", fault);
+        }
+    }
+
+    async fn seek_consent(&self, is_given: bool) -> Result<()> {
+        let mut outside = self.outside.named.clone();
+        let running = manifest(&self.environment.files, Component::Etcd).ok().flatten();
+        let usual = [Some(paths::ETCD_DATA_DIR), running.as_ref().and_then(|etcd| etcd.etcd_data_directory())];
+        if !usual.into_iter().flatten().any(|directory| self.data == Path::new(directory)) {
+            outside.push(format!("{} (etcd's data)", outside::shown(&self.data.join("member"))));
+        }
+        if !outside.is_empty() {
+            self.step.notice(format!("Outside the cluster's directories, this writes:\n  {}", outside.join("\n  ")));
+        }
+        let taken = self.contents.summary.taken;
+        let question =
+            match (self.data.join("member").exists(), outside.is_empty() && self.outside.unexplained.is_empty()) {
+                (true, true) => format!("Take the whole cluster back to {taken:.0}?"),
+                (true, false) => format!("Write these files, and take the whole cluster back to {taken:.0}?"),
+                (false, false) => "Write these files?".into(),
+                (false, true) => return Ok(()),
+            };
+        if is_given { Ok(()) } else { confirm(&self.environment, self.step, &question, "restore", "--yes").await }
     }
 
     /// The certificates name the address and the node, and the other nodes know no other.

@@ -80,6 +80,29 @@ fn many_pods_come_and_go_while_the_agent_is_killed_again_and_again() {
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]
+fn a_shim_that_dies_with_the_agent_fails_no_pod() {
+    unharmed_by(|site| {
+        let names: Vec<_> = (0..3).map(|number| format!("never-{number}")).collect();
+        for name in &names {
+            // containerd kills a shim that is still starting when its caller goes, and this one waits for that.
+            site.node.sh(r#"cd /usr/local/bin; mv containerd-shim-runc-v2 shim; rm -f /root/held
+                printf '%s\n' '#!/bin/bash' \
+                  'if [[ ${!#} == start ]] && grep -qs never- config.json && ! grep -qs "container-type.:.sandbox" config.json' \
+                  'then touch /root/held; exec sleep 600; fi' 'exec -a "$0" /usr/local/bin/shim "$@"' >containerd-shim-runc-v2
+                chmod +x containerd-shim-runc-v2"#);
+            site.pods.start(&counted(name, IDLE));
+            site.node.until("[[ -e /root/held ]] && mv /usr/local/bin/{shim,containerd-shim-runc-v2}");
+            site.kill("nodectl-agent", "KILL");
+            let pod = site.pods.wait(&format!("pod/{name}"), |pod| is_ready(pod) || pod["status"]["phase"] == "Failed");
+            assert!(is_ready(&pod) && restarts(&pod) == 0, "{}", pod["status"]);
+            site.has_run(name, 1);
+        }
+        site.at_rest();
+    });
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn what_happened_while_the_agent_was_down_is_caught_up_with() {
     unharmed_by(|site| {
         let polite = |name| counted(name, &format!("trap 'touch /runs/{name}.term; exit' TERM; sleep 100000 & wait"));

@@ -1,5 +1,7 @@
 //! The phase that configures and starts the node's agent: nodectl's own, or the stock kubelet.
 
+mod extra_flags;
+
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
@@ -12,11 +14,13 @@ use nodectl_cluster::{node_setup, paths, yaml};
 use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable::{PRIVATE, PUBLIC};
 use nodectl_host::files::Files;
+use nodectl_host::machine::displacement;
 use nodectl_host::runtime::Runtime;
 use nodectl_host::services::{self, KubeletState};
 use serde_json::Value;
 use tokio::time::sleep;
 
+pub use self::extra_flags::ExtraFlags;
 use super::Setup;
 use crate::preflight::runtime;
 use crate::runner::Step;
@@ -27,6 +31,7 @@ pub const DEFAULT_PORT: u16 = 10250;
 /// What this node's agent will be told.
 pub struct Instructions {
     configuration: Value,
+    /// With the operator's extra ones.
     flags: Arguments,
     /// Each file's path, content and mode.
     files: [(&'static str, String, u32); 3],
@@ -38,7 +43,10 @@ impl Instructions {
     pub async fn new(setup: &Setup, shared: &Value, step: &Step) -> Result<Self> {
         let (plan, choices) = (&setup.plan, &setup.choices);
         let configuration = node_setup::node_configuration(plan, shared, &setup.patches)?;
-        let flags = node_setup::flags(plan, setup.release(step).await?, choices.role, choices.agent);
+        let written = node_setup::flags(plan, setup.release(step).await?, choices.role, choices.agent);
+        let extra = ExtraFlags::read(&setup.environment.files)?;
+        extra.refuse_other_name(&plan.name)?;
+        let flags = Arguments([written.0.clone(), extra.flags.0.clone()].concat());
         let findings = match choices.agent {
             NodeAgent::Embedded => kubelet::review(&configuration, &flags.pairs()),
             NodeAgent::Kubelet => kubelet::check(&configuration),
@@ -47,12 +55,16 @@ impl Instructions {
         let faults = |severity| {
             let is_news = |finding: &&Finding| severity == Severity::Error || !already_told.contains(finding);
             let found = findings.iter().filter(|finding| finding.severity == severity).filter(is_news);
-            found.map(|finding| Fault::new(finding.to_string())).collect()
+            let placed = |finding: &Finding| match finding.field.strip_prefix("--").and_then(|it| extra.flags.get(it)) {
+                Some(_) => Fault::new(finding.to_string()).at(extra.path),
+                None => Fault::new(finding.to_string()),
+            };
+            found.map(placed).collect()
         };
         Faults(faults(Severity::Error)).into_result()?;
         let warnings = faults(Severity::Warning);
         let files = [
-            (paths::KUBELET_FLAGS, flags_file::render(&flags.pairs())?, PUBLIC),
+            (paths::KUBELET_FLAGS, flags_file::render(&written.pairs())?, PUBLIC),
             (paths::KUBELET_INSTANCE_CONFIG, yaml::to_string(&node_setup::instance_configuration(plan))?, PUBLIC),
             (paths::KUBELET_CONFIG, yaml::to_string(&configuration)?, PRIVATE),
         ];
@@ -84,14 +96,20 @@ impl Instructions {
         Ok(has_changed)
     }
 
+    /// A setting that has a flag and a field. The flag wins.
+    pub fn setting(&self, flag: &str, field: &str) -> Option<String> {
+        let configured = Some(&self.configuration[field]).filter(|value| !value.is_null());
+        let configured = configured.map(|value| value.as_str().map_or_else(|| value.to_string(), String::from));
+        self.flags.get(flag).map(String::from).or(configured)
+    }
+
     pub fn ports(&self) -> impl Iterator<Item = u16> {
         [self.port()].into_iter().chain(health_address(&self.configuration).map(|address| address.port()))
     }
 
     /// The port of the node's API.
     pub fn port(&self) -> u16 {
-        let configured = self.configuration["port"].as_u64().and_then(|port| port.try_into().ok());
-        let port = self.flags.get("port").and_then(|port| port.parse().ok()).or(configured);
+        let port = self.setting("port", "port").and_then(|port| port.parse().ok());
         port.filter(|&port| port != 0).unwrap_or(DEFAULT_PORT)
     }
 }
@@ -108,8 +126,11 @@ pub async fn start(setup: &Setup, shared: &Value, has_new_credentials: bool, ste
     let files = &environment.files;
     let before = files.read(paths::NODE_RECORD)?;
     setup.remember(step).await?;
-    let has_changed =
-        instructions.write(files, step)? || has_new_credentials || files.read(paths::NODE_RECORD)? != before;
+    let was_displaced = files.remove(displacement::NOTE)?;
+    let has_changed = instructions.write(files, step)?
+        || has_new_credentials
+        || was_displaced
+        || files.read(paths::NODE_RECORD)? != before;
     let start = async {
         let socket = setup.plan.runtime_socket();
         runtime::start(environment, &socket, step).await?;
@@ -160,9 +181,18 @@ fn health_address(configuration: &Value) -> Option<SocketAddr> {
     (port != 0).then(|| SocketAddr::new(address.unwrap_or(Ipv4Addr::LOCALHOST.into()), port))
 }
 
+fn written_configuration(files: &Files) -> Result<Value> {
+    Ok(yaml::from_bytes(&files.read(paths::KUBELET_CONFIG)?.unwrap_or_default()).unwrap_or_default())
+}
+
 pub fn health_url(files: &Files) -> Result<Option<String>> {
-    let configuration = yaml::from_bytes(&files.read(paths::KUBELET_CONFIG)?.unwrap_or_default()).unwrap_or_default();
-    Ok(health_address(&configuration).map(|address| format!("http://{address}/healthz")))
+    Ok(health_address(&written_configuration(files)?).map(|address| format!("http://{address}/healthz")))
+}
+
+/// The port of the node's API, by its `config.yaml`.
+pub fn written_port(files: &Files) -> Result<u16> {
+    let port = written_configuration(files)?["port"].as_u64().and_then(|port| port.try_into().ok());
+    Ok(port.filter(|&port| port != 0).unwrap_or(DEFAULT_PORT))
 }
 
 pub async fn wait_until_healthy(setup: &Setup, step: &Step) -> Result<()> {

@@ -1,11 +1,16 @@
 //! What this machine is and has.
 
+pub mod displacement;
+mod identity;
+
 use std::path::Path;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::names::NodeName;
+
+pub use self::identity::Identity;
 
 /// The host name, as the name of a node.
 pub fn hostname() -> Result<NodeName, Fault> {

@@ -1,5 +1,7 @@
 //! Adds a control plane's etcd member: as a learner, which no quorum counts on until it has caught up.
 
+mod reachability;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -151,7 +153,12 @@ async fn admit(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<Ve
         };
         Ok(Ok(others.into_iter().flat_map(peers).collect()))
     };
-    patiently(setup, "add a member to etcd", step, attempt).await
+    let others: Vec<_> = patiently(setup, "add a member to etcd", step, attempt).await?;
+    // Once there is a manifest, the port is etcd's.
+    if join.has_added_member.get() && !join.environment.files.exists(Component::Etcd.manifest_path()) {
+        reachability::check(&etcd, own, &others, setup.timeouts.etcd_api_call, step).await?;
+    }
+    Ok(others)
 }
 
 async fn promote(join: &Join, setup: &Setup, own: &Peer, step: &Step) -> Result<()> {

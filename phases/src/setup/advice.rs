@@ -1,0 +1,65 @@
+//! The flags of this run that a command on the next node needs too, as they are typed into a shell.
+
+use std::path::{self, Path};
+
+use nodectl_cluster::config;
+
+/// Flags for the command that is printed as the next step.
+#[derive(Clone, Default)]
+pub struct Carried {
+    /// Each after a space.
+    pub flags: String,
+    /// What those name, which the next node must have at the same place.
+    files: Vec<String>,
+}
+
+impl Carried {
+    pub fn flag(mut self, flag: &str, is_needed: bool) -> Self {
+        self.flags.extend(is_needed.then(|| format!(" {flag}")));
+        self
+    }
+
+    pub fn bundle(self, path: Option<&Path>) -> Self {
+        self.file("--bundle", path)
+    }
+
+    pub fn patches(self, patches: &config::Patches) -> Self {
+        self.file("--patches", patches.directory.as_ref().map(Path::new))
+    }
+
+    /// What the next node needs a copy of, if anything.
+    pub fn files(&self) -> Option<String> {
+        (!self.files.is_empty()).then(|| self.files.join(" and "))
+    }
+
+    fn file(mut self, flag: &str, path: Option<&Path>) -> Self {
+        if let Some(path) = path.map(quoted_path) {
+            self.flags += &format!(" {flag} {path}");
+            self.files.push(path);
+        }
+        self
+    }
+}
+
+/// In full, since the command may be run in any directory.
+pub fn quoted_path(path: &Path) -> String {
+    quoted(&path::absolute(path).unwrap_or_else(|_| path.into()).to_string_lossy())
+}
+
+pub fn quoted(word: &str) -> String {
+    // Only a NUL cannot be quoted, and no path or argument has one.
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_stays_one_word_in_any_directory() {
+        let hostile = "it's a $(bundle); *.tar";
+        let carried = Carried::default().bundle(Some(Path::new(hostile))).flag("--a", true).flag("--b", false);
+        let whole = std::env::current_dir().unwrap().join(hostile);
+        assert_eq!(shlex::split(&carried.flags).unwrap(), ["--bundle", whole.to_str().unwrap(), "--a"]);
+    }
+}

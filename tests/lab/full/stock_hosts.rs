@@ -1,1 +1,0 @@
-//! Hosts as people have them.

@@ -1,1 +1,0 @@
-//! Input that is large, odd or secret.
