@@ -15,8 +15,8 @@ impl Allowance {
         Self { subject: "the container's variables and command", mebibytes: 4, spent: 0 }
     }
 
-    pub fn for_volume() -> Self {
-        Self { subject: "the volume's files", mebibytes: 64, spent: 0 }
+    pub fn for_volumes() -> Self {
+        Self { subject: "the files of the pod's volumes", mebibytes: 64, spent: 0 }
     }
 
     pub fn spend(&mut self, bytes: usize) -> Result<()> {

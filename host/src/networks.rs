@@ -11,24 +11,11 @@ use crate::{pod_network, routes};
 /// Anything wider is a default route, or one of the pieces into which a VPN cuts it.
 const WIDEST_ROUTE: u8 = 8;
 
-/// How the links of pod networks and of kube-proxy are named. They outlast a `reset`.
-const CLUSTER_LINKS: [&str; 15] = [
-    "nodectl",
-    "antrea",
-    "cali",
-    "cilium",
-    "cni",
-    "flannel",
-    "kube-",
-    "lxc",
-    "nodelocaldns",
-    "ovn",
-    "tunl0",
-    "vxlan.calico",
-    "vxlan-v6.calico",
-    "weave",
-    "wireguard.cali",
-];
+/// How the links are named that hold the addresses of the built-in network, and of Services.
+const OWN_LINKS: [&str; 3] = ["nodectl", "kube-ipvs", "nodelocaldns"];
+/// The same for other pod networks. Their links outlast a `reset`.
+const ADD_ON_LINKS: [&str; 11] =
+    ["antrea", "cali", "cilium", "cni", "flannel", "kube-", "ovn", "tunl0", "vxlan", "weave", "wireguard.cali"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Network {
@@ -47,7 +34,7 @@ pub enum Usage {
     Route,
 }
 
-/// All but a cluster's own, where those can be told by their link or their route's mark.
+/// All but those of the built-in network and of kube-proxy.
 pub async fn all() -> Result<Vec<Network>> {
     let netlink = Netlink::connect()?;
     let (links, mut found) = (netlink.link_names().await?, Vec::new());
@@ -63,12 +50,19 @@ pub async fn all() -> Result<Vec<Network>> {
             found.push(on_its_link(Usage::Route, route.destination));
         }
     }
-    found.retain(|network| !CLUSTER_LINKS.iter().any(|start| network.link.starts_with(start)));
+    found.retain(|network| !OWN_LINKS.iter().any(|start| network.link.starts_with(start)));
     // A subnet has a route too, and is named once.
     found.sort_by(|a, b| (a.range, &a.link, a.usage).cmp(&(b.range, &b.link, b.usage)));
     found.dedup_by(|a, b| a.range == b.range && a.link == b.link);
     found.sort();
     Ok(found)
+}
+
+impl Network {
+    /// Whether its link has the name of a CNI add-on's.
+    pub fn is_of_add_on(&self) -> bool {
+        ADD_ON_LINKS.iter().any(|start| self.link.starts_with(start))
+    }
 }
 
 impl fmt::Display for Network {

@@ -83,7 +83,7 @@ impl Local {
 /// The runtime that the node's agent uses. A flag wins over its configuration.
 pub fn socket(environment: &Environment) -> Result<RuntimeSocket> {
     let flagged = flags(&environment.files)?.get(SOCKET_FLAG).and_then(|socket| socket.parse().ok());
-    surroundings::node_socket(environment, flagged)
+    surroundings::node_socket(environment, surroundings::extra_socket(environment).or(flagged))
 }
 
 /// Those in `kubeadm-flags.env`.

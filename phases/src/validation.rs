@@ -2,6 +2,7 @@
 //!
 //! The file may be meant for another machine, so this one's files, runtime and network have no say.
 
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -17,7 +18,7 @@ use nodectl_host::files::Files;
 use crate::environment::Environment;
 use crate::init::Init;
 use crate::join::Join;
-use crate::preflight::{Checks, ranges};
+use crate::preflight::{Checks, machine, ranges};
 use crate::request::{Options, Request};
 use crate::reset::Reset;
 use crate::runner::{Event, Selection, Step, Workflow, faults_of};
@@ -28,6 +29,9 @@ use crate::upgrade;
 
 /// The root of a machine that has no files at all.
 const EMPTY_ROOT: &str = "/nonexistent";
+/// Those of that machine, from the ranges for documentation.
+const ADDRESSES: [IpAddr; 2] =
+    [IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1)), IpAddr::V6(Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1))];
 
 /// Takes a request whose documents have passed [`Configuration::check`].
 pub async fn run(request: &Request, step: &Step) -> Result<(), Faults> {
@@ -66,6 +70,7 @@ async fn as_init(request: &Request, step: &Step) -> Result<()> {
     if setup.choices.pod_network == PodNetwork::Builtin {
         ranges::check_each_other(&mut checks, &setup.plan.cluster.networking, true);
     }
+    machine::address_family(&mut checks, &setup.plan)?;
     checks.conclude()?;
     control_plane::rehearse_manifests(&setup, step).await?;
     if !setup.plan.cluster.dns.disabled {
@@ -112,7 +117,9 @@ async fn imagine(mut configuration: Configuration, options: &Options) -> Result<
         *wanted = Wanted::Exact(releases::fallback(label)?.clone());
     }
     let options = Options { rootfs: Some(EMPTY_ROOT.into()), dry_run: true, ..options.clone() };
-    settle(Rc::new(Environment::new(&options)), &mut configuration, &options, None).await
+    let mut setup = settle(Rc::new(Environment::new(&options)), &mut configuration, &options, None).await?;
+    setup.plan.surroundings.addresses = ADDRESSES.into();
+    Ok(setup)
 }
 
 async fn instruct_agent(setup: &Setup, configuration: &Configuration, step: &Step) -> Result<()> {

@@ -36,6 +36,9 @@ fn what_a_command_refuses_is_not_valid() {
         assert_eq!(root.run(VALIDATE).refusal(&[words]).stdout, "");
         assert!(!root.path("").exists());
     }
+    Root::with(document("Init", "localAPIEndpoint: {advertiseAddress: 'fd00::1'}"))
+        .run(VALIDATE)
+        .refusal(&["AddressFamily"]);
     let discovery = "discovery: {file: {kubeConfigPath: /elsewhere}}";
     Root::with(document("Join", discovery)).run(VALIDATE).success();
     Root::with(document("Join", &format!("{discovery}\n{flag}"))).run(VALIDATE).refusal(&["max-pods"]);

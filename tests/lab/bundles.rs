@@ -93,7 +93,7 @@ fn a_bundle_from_a_private_registry_outlives_it() {
     server.copy("/root", "ca.crt", &host, "/root");
     let https = "http: {addr: ':5000', tls: {certificate: /root/tls.crt, key: /root/tls.key}}";
     let settings = format!("{https}\n{}", password_setting(&server));
-    let registry = serve_registry(&server, &settings, "--tlscacert /root/ca.crt --user ada:sesame");
+    let registry = serve_registry(&server, &settings, "--local --tlscacert /root/ca.crt --user ada:sesame");
     let digest = server.sh("ctr -n k8s.io images ls | awk '$1 ~ /busybox/ { print $3 }'");
     let extra = format!("{registry}/k8s/busybox:lab@{digest}");
 

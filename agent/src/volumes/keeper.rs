@@ -19,6 +19,7 @@ use super::driven::Driven;
 use super::projection::Ingredients;
 use super::{Place, Source, atomic, empty_dir, fs_group, host_path, in_use, mounts_of, used_by};
 use crate::Agent;
+use crate::allowance::Allowance;
 use crate::csi::Gate;
 use crate::patience::{Patience, changed, sleep_or_park};
 use crate::pods::Pod;
@@ -154,8 +155,9 @@ impl Task {
             return vec![anyhow!("cannot make {}: {error}", directory.display())];
         }
         let (mut ready, mut failures) = (self.progress.ready.take().unwrap_or_default(), Vec::new());
+        let mut allowance = Allowance::for_volumes();
         for volume in in_use(pod) {
-            match self.set_up(pod, volume).await {
+            match self.set_up(pod, volume, &mut allowance).await {
                 Ok(is_ready) => ready.extend(is_ready.then(|| volume.name.clone())),
                 Err(error) if needed(pod).any(|name| *name == volume.name) => failures.push(error),
                 Err(error) => failures.push(anyhow!("for an ephemeral container: {error:#}")),
@@ -169,7 +171,7 @@ impl Task {
     }
 
     /// Says whether the volume is ready. A driver's is not until its own task has got it.
-    async fn set_up(&mut self, pod: &Pod, volume: &Volume) -> Result<bool> {
+    async fn set_up(&mut self, pod: &Pod, volume: &Volume, allowance: &mut Allowance) -> Result<bool> {
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", volume.name);
         let source = Source::of(pod, volume).with_context(failed)?;
         if !self.prepared.contains(&volume.name) {
@@ -187,7 +189,8 @@ impl Task {
             self.prepared.insert(volume.name.clone());
         }
         if let Source::Projection(projection) = &source {
-            let files = projection.files(&self.agent, pod, &mut self.ingredients).await.with_context(failed)?;
+            let files =
+                projection.files(&self.agent, pod, &mut self.ingredients, allowance).await.with_context(failed)?;
             atomic::write(&source.place(pod, &volume.name)?.path, files, fs_group(pod)?).with_context(failed)?;
         }
         Ok(true)

@@ -58,8 +58,14 @@ impl Projection {
         self.plugin != "configmap"
     }
 
-    pub async fn files(&self, agent: &Agent, pod: &Pod, ingredients: &mut Ingredients) -> Result<Files> {
-        let (mut files, mut allowance) = (Files::new(), Allowance::for_volume());
+    pub async fn files(
+        &self,
+        agent: &Agent,
+        pod: &Pod,
+        ingredients: &mut Ingredients,
+        allowance: &mut Allowance,
+    ) -> Result<Files> {
+        let mut files = Files::new();
         for source in &self.sources {
             let map = source.config_map.as_ref().map(|map| (Kind::ConfigMap, &map.name, &map.items, map.optional));
             let secret =
@@ -70,13 +76,13 @@ impl Projection {
                     ingredients.objects.entry(reference.clone()).or_insert_with(|| agent.objects.subscribe(&reference));
                 let optional = optional == Some(true);
                 match subscription.content().await.with_context(|| reference.to_string())? {
-                    Some(data) => files.extend(self.select(kind, &data, items, optional, &mut allowance)?),
+                    Some(data) => files.extend(self.select(kind, &data, items, optional, allowance)?),
                     None if optional => {}
                     None => bail!("{reference} not found"),
                 }
             }
             if let Some(downward) = &source.downward_api {
-                files.extend(self.describe(agent, pod, downward, &mut allowance)?);
+                files.extend(self.describe(agent, pod, downward, allowance)?);
             }
             if let Some(wanted) = &source.service_account_token {
                 let (audience, seconds) = (wanted.audience.as_deref(), wanted.expiration_seconds);

@@ -56,6 +56,13 @@ impl Target {
     }
 }
 
+impl Installed {
+    /// Whether an etcd member of this version must be upgraded before any runs the later minor of `other`.
+    pub fn is_etcd_too_old_for(&self, other: &Self) -> bool {
+        self.numbers().zip(other.numbers()).is_some_and(|(own, other)| own.1 < other.1 && is_too_old(own))
+    }
+}
+
 impl Inventory {
     pub fn etcd_course(&self, own: &Installed, target: &Target) -> EtcdCourse {
         let Some(image) = target.etcd_image().filter(|_| target.upgrades_etcd) else { return EtcdCourse::Stays };

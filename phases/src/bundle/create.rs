@@ -51,10 +51,19 @@ pub async fn run(request: &Request, order: &Order, step: &Step) -> Result<()> {
         None => local_sandbox_image(&environment, request, step).await?,
     };
 
+    let stopover = Target::new(&cluster, release.clone(), true).usual_etcd_stopover();
+    let stopover = stopover.map(|image| image.reference.parse::<Reference>()).transpose()?;
+    let stopover = stopover.filter(|image| !order.extras.contains(image));
+    let lacks_stopover = |image: &Reference| {
+        let before = release.version.minor() - 1;
+        step.notice(format!("without {image}, this bundle cannot upgrade the default etcd of a 1.{before} cluster"));
+    };
+
     // Everything is found before any layer is written, so that a wrong name costs no long wait.
     let core = contents.images.iter().chain(&order.sandbox_image);
     let (planned, remote) = match &binaries {
         Some(binaries) => {
+            stopover.iter().for_each(lacks_stopover);
             let guessed = local_sandbox.iter().filter(|name| name.digest().is_none() && !order.extras.contains(name));
             let built = distinct(core.chain(guessed));
             let extras = distinct(order.extras.iter().filter(|name| !built.contains(name)));
@@ -68,6 +77,9 @@ pub async fn run(request: &Request, order: &Order, step: &Step) -> Result<()> {
                 let left_out = |fault: Fault| step.warn(fault.about(format!("the local runtime's {name} is left out")));
                 remote.extend(registries.look_up(&name, architecture, step).await.map_err(left_out));
             }
+            if let Some(image) = &stopover {
+                remote.extend(registries.look_up(image, architecture, step).await.map_err(|_| lacks_stopover(image)));
+            }
             (None, remote)
         }
     };
@@ -79,13 +91,6 @@ pub async fn run(request: &Request, order: &Order, step: &Step) -> Result<()> {
     registries.copy(&remote, &mut writer, step).await?;
     step.waiting(format!("writing {} to disk", output.display()));
     let size = meter::size(writer.finish(&contents)?);
-    let stopover = Target::new(&cluster, release.clone(), true).usual_etcd_stopover().map(|image| image.reference);
-    if let Some(image) = stopover.filter(|image| !order.extras.iter().any(|extra| extra.to_string() == *image)) {
-        let before = release.version.minor() - 1;
-        step.notice(format!(
-            "to upgrade the default etcd of a 1.{before} cluster, a bundle also needs `--image {image}`"
-        ));
-    }
     step.output(format!("{}: Kubernetes {} for {architecture}, {size}", output.display(), release.version));
     Ok(())
 }

@@ -9,7 +9,7 @@ use nodectl_cluster::manifests::Component;
 use nodectl_cluster::paths;
 use nodectl_cluster::record::PodNetwork;
 use nodectl_host::control_plane::manifest;
-use nodectl_host::{addresses, kernel};
+use nodectl_host::kernel;
 
 use super::cluster::API_PATIENCE;
 use super::node::NO_RUNTIME;
@@ -21,7 +21,8 @@ use crate::setup::stored::Stored;
 use crate::setup::{agent, surroundings};
 
 pub async fn examine(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    for setting in kernel::forwarding(addresses::default_address().await?).await? {
+    let networking = networking(patient).await;
+    for setting in kernel::forwarding(networking.iter().flat_map(Networking::families)).await? {
         if !setting.holds() {
             let fault = Fault::new("this host does not forward packets").evidence(vec![format!("it lacks {setting}")]);
             checks.find(fault.help(patient.run_again()));
@@ -30,10 +31,9 @@ pub async fn examine(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen>
     }
     let other = surroundings::other_pod_network(&patient.environment, &patient.socket).await;
     let is_builtin = other.is_none() && patient.record.as_ref().is_some_and(|it| it.pod_network == PodNetwork::Builtin);
-    let networking = networking(patient).await;
     if let Some(networking) = &networking {
         ranges::check_each_other(checks, networking, is_builtin);
-        ranges::check_host(checks, networking, other.is_some()).await?;
+        ranges::check_host(checks, networking, is_builtin).await?;
     }
     firewall::check(checks, &listeners(patient, is_builtin)?, &networking.unwrap_or_default()).await;
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::upgrade::Installed;
 use tokio::time::timeout;
 
 use crate::clients::etcd::{Etcd, Member, MemberStatus};
@@ -69,6 +70,22 @@ impl Roll {
         faults
     }
 
+    /// Whether there is a quorum that would be lost without the member at `peer_urls`, and others who would miss it.
+    pub(crate) fn depends_on(&self, peer_urls: &str) -> bool {
+        let rest = || self.0.iter().filter(|entry| !entry.member.is_at(peer_urls));
+        self.has_quorum() && rest().any(|entry| !entry.member.is_learner) && !is_quorum(rest())
+    }
+
+    /// Names a member that is too old to run beside `image`, other than the one at `peer_urls`.
+    pub(crate) fn too_old_for(&self, image: &str, peer_urls: &str) -> Option<Fault> {
+        self.0.iter().filter(|entry| !entry.member.is_at(peer_urls)).find_map(|Entry { member, status }| {
+            let version = Installed::reported(&status.as_ref().ok()?.version);
+            let message =
+                format!("the etcd member {} runs {version}, which is too old to run beside {image}", member.label());
+            version.is_etcd_too_old_for(&Installed::of_image(image)).then(|| Fault::new(message))
+        })
+    }
+
     /// The member of this name or id, if the cluster can do without it.
     pub fn removable(&self, wanted: &str) -> Result<&Entry, Fault> {
         let is_wanted = |member: &Member| member.label() == wanted || u64::from_str_radix(wanted, 16) == Ok(member.id);
@@ -119,6 +136,7 @@ mod tests {
             member: Member {
                 id: letter.into(),
                 name: letter.into(),
+                peer_urls: vec![letter.into()],
                 is_learner: letter.is_numeric(),
                 ..Member::default()
             },
@@ -129,6 +147,24 @@ mod tests {
             },
         };
         Roll(letters.chars().map(entry).collect())
+    }
+
+    #[test]
+    fn a_quorum_depends_on_a_member_only_while_another_is_down() {
+        assert_eq!(
+            ["XYz", "XYZ", "XY", "X", "X1", "Xy", "xYZ"].map(|members| roll(members).depends_on("X")),
+            [true, false, false, false, false, false, false]
+        );
+    }
+
+    #[test]
+    fn a_new_minor_waits_for_every_other_member() {
+        let mut roll = roll("XY");
+        for (entry, version) in roll.0.iter_mut().zip(["3.5.21", "3.5.32"]) {
+            entry.status.as_mut().unwrap().version = version.into();
+        }
+        assert!(roll.too_old_for("etcd:3.6.5-0", "Y").unwrap().message.contains("X runs 3.5.21"));
+        assert_eq!((roll.too_old_for("etcd:3.6.5-0", "X"), roll.too_old_for("etcd:3.5.32-0", "Y")), (None, None));
     }
 
     #[test]

@@ -24,6 +24,7 @@ use crate::environment::Environment;
 use crate::local::Local;
 use crate::request::Options;
 use crate::runner::Step;
+use crate::setup::agent::ExtraFlags;
 
 /// Those outside `/etc/kubernetes` that every snapshot has.
 pub(super) const NODE_FILES: [&str; 4] =
@@ -110,6 +111,8 @@ fn wanted_paths(files: &Files, local: &Local) -> Result<BTreeSet<PathBuf>> {
     let installed = Installed::find(&local.name)?;
     let pki = installed.pki();
     let mut wanted: BTreeSet<_> = NODE_FILES.map(PathBuf::from).into();
+    wanted
+        .extend(ExtraFlags::read(files).ok().filter(|extra| !extra.flags.0.is_empty()).map(|extra| extra.path.into()));
     wanted.extend(Identity::ALL.map(|identity| pki.kubeconfig_path(identity)));
     let of_authorities = Ca::ALL.map(|ca| pki.pair_paths(ca.stem()).0.with_file_name(""));
     for directory in of_authorities.into_iter().chain([paths::MANIFESTS_DIR.into()]) {

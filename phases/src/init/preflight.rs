@@ -34,5 +34,5 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
         setup.provide_images(&mut checks, &working, &images.all(working.sandbox_image(images))).await?;
     }
     checks.conclude()?;
-    node::commit(setup, step).await
+    setup.claim(step).await
 }

@@ -1,14 +1,13 @@
 //! Whether this machine may have the name under which it joins.
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Node;
 use kube::ResourceExt;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::paths::{BOOTSTRAP_KUBECONFIG, KUBELET_KUBECONFIG};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_host::machine::Identity;
-use nodectl_host::services;
+use nodectl_host::{addresses, services};
 use serde_json::json;
 
 use super::{Found, Join, discovery};
@@ -18,8 +17,6 @@ use crate::setup::node;
 
 /// The boot id of the machine that last joined under this name with the stock kubelet.
 const JOINED_BY: &str = "nodectl/joined-by";
-/// A Node that is this new and says that it is not Ready is still starting.
-const STARTING: SignedDuration = SignedDuration::from_mins(1);
 
 /// Two machines under one name would take each other's pods. The check cannot be ignored.
 ///
@@ -41,17 +38,15 @@ async fn predecessor(join: &Join, found: &Found, step: &Step) -> Result<Option<S
         step.note(format!("{name} is this very node, joining again"));
     } else if node::is_ready(&existing) {
         return Err(Fault::new(format!("the cluster already has a Ready node named {name}")).help(help).into());
-    } else if is_starting(&existing) && !own.has_reported(&existing) {
-        return Err(Fault::new(format!("another machine has just joined as {name}")).help(help).into());
+    } else if let Some(stranger) = own.stranger_behind(&existing, &addresses::all_addresses().await?)
+        && node::ready_condition(&existing).is_some_and(|condition| condition.status == "False")
+    {
+        // The status of a machine that is gone turns Unknown within a minute.
+        return Err(Fault::new(format!("{name} is not Ready, but {stranger} still reports it")).help(help).into());
     } else {
         step.notice(format!("taking over the Node {name}, which exists but is not Ready"));
     }
     Ok(existing.annotations().get(JOINED_BY).cloned())
-}
-
-fn is_starting(node: &Node) -> bool {
-    let is_new = node.creation_timestamp().is_some_and(|made| Timestamp::now().duration_since(made.0).abs() < STARTING);
-    is_new && node::ready_condition(node).is_some_and(|condition| condition.status == "False")
 }
 
 /// Fails unless the Node is this machine's. Of several machines that want it, one gets it.

@@ -76,7 +76,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
         setup.provide_images(&mut checks, &working, &needed).await?;
     }
     checks.conclude()?;
-    node::commit(setup, step).await
+    setup.claim(step).await
 }
 
 /// The cluster's configuration stands, so a joining node's bundle settles nothing.

@@ -6,6 +6,7 @@ use anyhow::Result;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
 use nodectl_cluster::manifests::etcd::{CLIENT_PORT, PEER_PORT};
+use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::NodeAgent;
 use nodectl_host::services::{self, KubeletState};
 use nodectl_host::{addresses, cgroups, machine, ports};
@@ -114,13 +115,19 @@ pub async fn control_plane(checks: &mut Checks<'_>, setup: &Setup, is_rerun: boo
     Ok(())
 }
 
-async fn address(checks: &mut Checks<'_>, setup: &Setup) -> Result<()> {
-    let (address, services) = (setup.plan.local_api()?.ip(), setup.plan.cluster.networking.service_subnet.primary);
+pub fn address_family(checks: &mut Checks, plan: &Plan) -> Result<()> {
+    let (address, services) = (plan.local_api()?.ip(), plan.cluster.networking.service_subnet.primary);
     if address.is_ipv4() != services.addr().is_ipv4() {
         let message = format!("an API server at {address} cannot serve the Services of {services}");
         let help = "put a range of the address's own family first in --service-cidr or networking.serviceSubnet";
         checks.fail("AddressFamily", Fault::new(message).help(help));
     }
+    Ok(())
+}
+
+async fn address(checks: &mut Checks<'_>, setup: &Setup) -> Result<()> {
+    address_family(checks, &setup.plan)?;
+    let address = setup.plan.local_api()?.ip();
     if !addresses::all_addresses().await?.contains(&address) {
         let fault = Fault::new(format!("the advertise address {address} is on none of this host's interfaces"));
         let help = "etcd cannot listen there; a shared address belongs in controlPlaneEndpoint";

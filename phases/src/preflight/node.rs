@@ -6,7 +6,6 @@ use nodectl_cluster::record::PodNetwork;
 use super::firewall::{self, Listeners};
 use super::runtime::Working;
 use super::{Checks, kernel, kubelet, machine, ranges};
-use crate::runner::Step;
 use crate::setup::agent::Instructions;
 use crate::setup::{Setup, surroundings};
 
@@ -25,7 +24,7 @@ pub async fn check(
     let has_add_on = surroundings::other_pod_network(&setup.environment, &plan.runtime_socket()).await.is_some();
     let is_builtin = setup.choices.pod_network == PodNetwork::Builtin && !has_add_on;
     ranges::check_each_other(checks, networking, is_builtin);
-    ranges::check_host(checks, networking, has_add_on).await?;
+    ranges::check_host(checks, networking, is_builtin).await?;
     firewall::check(checks, &Listeners::of(setup, instructions.port()), networking).await;
     if let Some(working) = working {
         if is_builtin {
@@ -35,15 +34,4 @@ pub async fn check(
         working.check_sandbox_image(checks, plan, plan.images(setup.release(checks.step()).await?));
     }
     Ok(())
-}
-
-/// The first changes to a host that has passed. Preflight alone commits to nothing.
-pub async fn commit(setup: &Setup, step: &Step) -> Result<()> {
-    if step.is_alone() {
-        return Ok(());
-    }
-    let plan = &setup.plan;
-    kernel::prepare(&setup.environment, plan.cluster.networking.families(), &plan.runtime_socket(), step).await?;
-    // The files and ports that follow are then this node's own, for the next run.
-    setup.remember(step).await
 }

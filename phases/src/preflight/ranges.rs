@@ -24,26 +24,29 @@ pub fn check_each_other(checks: &mut Checks, networking: &Networking, is_builtin
 }
 
 /// A range that takes in the host's own address or its gateway cannot work. One that only hides part of a wider
-/// network may be meant.
-///
-/// An add-on's routes and addresses lie within the cluster's ranges, and cannot all be told from the host's own.
-pub async fn check_host(checks: &mut Checks<'_>, networking: &Networking, has_add_on: bool) -> Result<()> {
+/// network may be meant. So may the default range of Services, of whose million addresses only a few are ever used.
+pub async fn check_host(checks: &mut Checks<'_>, networking: &Networking, is_builtin: bool) -> Result<()> {
     let (used, main_addresses) = (networks::all().await?, addresses::default_addresses().await?);
     let pods = networking.pod_subnet.iter().flat_map(Subnets::iter).map(|range| (PODS, range));
     for ((kind, setting), range) in pods.chain(networking.service_subnet.iter().map(|range| (SERVICES, range))) {
-        let may_be_add_ons = |network: &Network| {
-            has_add_on && range.contains(&network.range) && !main_addresses.contains(&network.range.addr())
+        let is_add_ons = |network: &Network| {
+            !is_builtin && (network.is_of_add_on() || network.usage == Usage::Route && range.contains(&network.range))
         };
-        let Some(worst) = used.iter().find(|network| overlap(&range, &network.range) && !may_be_add_ons(network))
-        else {
+        let Some(worst) = used.iter().find(|network| overlap(&range, &network.range) && !is_add_ons(network)) else {
             continue;
         };
+        // An add-on's link may have a name that is not known here.
+        let is_hosts = is_builtin || worst.usage == Usage::Gateway || main_addresses.contains(&worst.range.addr());
         let fault = Fault::new(format!("the {kind} subnet {range} overlaps {worst}"));
         let advice = format!("give a new cluster another range with {setting}");
-        match worst.usage {
-            Usage::Address | Usage::Gateway => checks.fail(CHECK, fault.help(format!("{advice}, or move this host"))),
-            Usage::Subnet | Usage::Route => checks
-                .warn(CHECK, fault.help(format!("machines in both ranges cannot be reached; if any is, {advice}"))),
+        if worst.is_of_add_on() {
+            let help = format!("if an earlier pod network left that link, run `ip link delete {}`", worst.link);
+            checks.fail(CHECK, fault.help(help));
+        } else if worst.usage <= Usage::Gateway && is_hosts && range != Subnets::SERVICES.primary {
+            checks.fail(CHECK, fault.help(format!("{advice}, or move this host")));
+        } else {
+            let help = format!("a machine that has the address of a pod or a Service cannot be reached; {advice}");
+            checks.warn(CHECK, fault.help(help));
         }
     }
     Ok(())

@@ -11,15 +11,38 @@ use nodectl_cluster::paths::{self, RETIRED_ETCD_CLIENT, RETIRED_ETCD_MANIFEST};
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::etcd_data;
 use nodectl_host::runtime::{Runtime, labels};
+use tokio::time::timeout;
 
 use super::Reset;
 use crate::clients::etcd::{self, Etcd, Member};
-use crate::etcd::{storage, take_out};
+use crate::etcd::{call_roll, storage, take_out};
 use crate::preflight::runtime::answers;
 use crate::runner::Step;
 
 const API_PATIENCE: Duration = Duration::seconds(3);
+const ROLL_LIMIT: std::time::Duration = std::time::Duration::from_secs(10);
 const QUORUM_CHECK: &str = "EtcdQuorum";
+
+/// Refuses, while all can still stay as it is, to take away the member on which a working cluster's quorum depends.
+pub async fn spare_quorum(reset: &Reset) -> Result<()> {
+    let Some(manifest) = reset.environment.files.read(Component::Etcd.manifest_path())? else { return Ok(()) };
+    let own = Own::new(reset, &manifest, None);
+    if own.is_given_up() || own.stored_others().next().is_none() {
+        return Ok(());
+    }
+    let Ok(Ok(roll)) = timeout(ROLL_LIMIT, async { call_roll(&own.client()?).await }).await else { return Ok(()) };
+    if !roll.depends_on(&flag(&manifest, "initial-advertise-peer-urls").unwrap_or_default()) {
+        return Ok(());
+    }
+    let absent = roll.0.iter().filter(|entry| entry.status.is_err());
+    let fault = Fault::new("without this node's member, etcd would have no quorum, so nothing has been reset")
+        .evidence(absent.map(|entry| format!("{} does not answer", entry.member.label())).collect());
+    let help = format!(
+        "first bring the other members back, or take them out with `nodectl etcd remove-member NAME`; \
+         to give the cluster up, pass --ignore-preflight-errors={QUORUM_CHECK}"
+    );
+    Err(fault.help(help).into())
+}
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let (environment, files) = (&reset.environment, &reset.environment.files);
@@ -137,15 +160,19 @@ impl<'a> Own<'a> {
             Ok(_) => self.stored_others().map(|other| format!("{} is a member too", other.label())).collect(),
             Err(error) => vec![format!("whether there are other members is not known: {error:#}")],
         };
-        let help = format!(
-            "to keep the cluster, run `{}` on another control plane; if that has no quorum, run \
+        let fault = Fault::new(format!("cannot take this node's member out of etcd, so its data is kept: {why:#}"));
+        let (fault, removal) = (fault.evidence(evidence), self.removal_command());
+        if self.credentials().is_err() {
+            return fault.help(format!(
+                "no certificate is left here with which to ask the others. Run `{removal}` on another control plane, \
+                 and then `nodectl reset --ignore-preflight-errors={QUORUM_CHECK}` here"
+            ));
+        }
+        fault.help(format!(
+            "to keep the cluster, run `{removal}` on another control plane; if that has no quorum, run \
              `nodectl etcd snapshot FILE` and `nodectl etcd restore FILE` there instead. Then `nodectl reset` \
-             here deletes the data. To give the cluster up, run `nodectl reset --ignore-preflight-errors={QUORUM_CHECK}`",
-            self.removal_command()
-        );
-        Fault::new(format!("cannot take this node's member out of etcd, so its data is kept: {why:#}"))
-            .evidence(evidence)
-            .help(help)
+             here deletes the data. To give the cluster up, run `nodectl reset --ignore-preflight-errors={QUORUM_CHECK}`"
+        ))
     }
 
     fn removal_command(&self) -> String {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Reset;
+use super::{Reset, etcd};
 use crate::preflight::{Checks, confirm, machine};
 use crate::runner::Step;
 
@@ -10,6 +10,7 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let mut checks = Checks::new(step, &reset.configuration.ignore_preflight_errors);
     machine::privileges(&mut checks);
     checks.conclude()?;
+    etcd::spare_quorum(reset).await?;
     if reset.configuration.force {
         return Ok(());
     }

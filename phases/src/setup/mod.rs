@@ -133,6 +133,11 @@ impl Setup {
         self.blueprint(&[], step).await?.health(component)
     }
 
+    /// Makes the files and ports that follow this node's own for the next run. Preflight alone commits to nothing.
+    pub async fn claim(&self, step: &Step) -> Result<()> {
+        if step.is_alone() { Ok(()) } else { self.remember(step).await }
+    }
+
     /// Writes down what was settled.
     pub async fn remember(&self, step: &Step) -> Result<()> {
         let Choices { role, agent: node_agent, pod_network, token, renews_by_hand } = self.choices.clone();

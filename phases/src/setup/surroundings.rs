@@ -52,8 +52,7 @@ pub fn node_name(
 
 /// The one that was given, or else the one that answers.
 pub fn runtime_socket(environment: &Environment, given: Option<RuntimeSocket>) -> Result<RuntimeSocket> {
-    let extra = ExtraFlags::read(&environment.files).unwrap_or_default();
-    match given.or_else(|| extra.flags.get("container-runtime-endpoint")?.parse().ok()) {
+    match given.or_else(|| extra_socket(environment)) {
         Some(socket) => Ok(socket),
         None if environment.is_this_machine() => {
             Ok(runtime::detect().or_else(|fault| socket_in_use(environment).ok_or(fault))?)
@@ -64,7 +63,11 @@ pub fn runtime_socket(environment: &Environment, given: Option<RuntimeSocket>) -
 
 /// The same on a host that may be a node already, whose agent's runtime comes before any other that answers.
 pub fn node_socket(environment: &Environment, given: Option<RuntimeSocket>) -> Result<RuntimeSocket> {
-    runtime_socket(environment, given.or_else(|| socket_in_use(environment)))
+    runtime_socket(environment, given.or_else(|| extra_socket(environment)).or_else(|| socket_in_use(environment)))
+}
+
+pub fn extra_socket(environment: &Environment) -> Option<RuntimeSocket> {
+    ExtraFlags::read(&environment.files).ok()?.runtime_socket()
 }
 
 /// The runtime that the node's agent was told to use.

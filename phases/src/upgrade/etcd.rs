@@ -7,11 +7,13 @@ use futures::future::join_all;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::paths;
+use nodectl_cluster::upgrade::Installed;
 use nodectl_host::{machine, mounts};
 
 use super::Found;
 use super::control_plane::Replacement;
 use crate::clients::etcd::{self, Etcd, Member};
+use crate::etcd::roll::Roll;
 use crate::local;
 use crate::preflight::Checks;
 use crate::runner::Step;
@@ -47,9 +49,15 @@ pub async fn check(checks: &mut Checks<'_>, found: &Found, replacements: &[Repla
     let (etcd, members) = reach(found, checks.step()).await?;
     if members.len() == 1 {
         room(checks, &data, &data.join("member"), "a copy")?;
-    } else if replacements.iter().filter(|it| it.component == Component::Etcd).count() > 1 {
-        let fault = Fault::new(format!("etcd has {} members, and only this one's version is known", members.len()));
-        checks.refuse("EtcdMembers", fault.help("bring the others' nodes back, or remove those members"));
+    }
+    // A member whose node is gone has no mirror pod, so only etcd itself can tell of it.
+    let last = replacements.iter().rfind(|it| it.component == Component::Etcd).unwrap_or(replacement).new.image();
+    let minor = |image| Installed::of_image(image).numbers().map(|(_, minor, _)| minor);
+    let own_urls = written.flag("initial-advertise-peer-urls").unwrap_or_default();
+    if minor(last) != minor(written.image())
+        && let Some(fault) = Roll::call(&etcd, members.clone()).await.too_old_for(last, own_urls)
+    {
+        checks.refuse("EtcdMembers", fault.help("bring its node back and upgrade it, or remove that member"));
     }
     // Restarting a member while another is away can cost the quorum.
     let voters: Vec<_> = members.into_iter().filter(|member| !member.is_learner).collect();

@@ -2,13 +2,37 @@
 
 use std::fmt::Write;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use gotmpl::{MissingKey, Template, TemplateError, Value};
 
+use super::MAX_OUTPUT_BYTES;
+
+const TEXT_MAKERS: [&str; 6] = ["print", "printf", "println", "html", "js", "urlquery"];
+
 pub fn parse(text: &str) -> Result<Template> {
-    Ok(Template::new("output").func("exists", exists).func("base64decode", base64_decode).parse(text)?)
+    let template = Template::new("output").func("exists", exists).func("base64decode", base64_decode);
+    let made = Arc::new(AtomicUsize::new(0));
+    let ration = |template: Template, name: &'static str| {
+        let made = made.clone();
+        template.func(name, move |arguments| make_text(name, arguments, &made))
+    };
+    Ok(TEXT_MAKERS.into_iter().fold(template, ration).parse(text)?)
+}
+
+/// Calls Go's own function of this name, and counts what it makes: a variable could otherwise double without end.
+fn make_text(name: &str, arguments: &[Value], made: &AtomicUsize) -> Result<Value, TemplateError> {
+    let operands: String = (0..arguments.len()).map(|index| format!(" (index . {index})")).collect();
+    let text = gotmpl::execute(&format!("{{{{{name}{operands}}}}}"), &Value::List(arguments.into()))?;
+    if made.fetch_add(text.len(), Ordering::Relaxed) + text.len() > MAX_OUTPUT_BYTES {
+        return Err(TemplateError::Exec(format!(
+            "the template makes more than {} MiB of text",
+            MAX_OUTPUT_BYTES >> 20
+        )));
+    }
+    Ok(Value::String(text.into()))
 }
 
 pub fn render(text: &str, document: &serde_json::Value, allows_missing: bool, output: &mut impl Write) -> Result<()> {

@@ -122,6 +122,7 @@ mod tests {
             (&multiplying, "1,000,000"),
             ("go-template={{.kind", "unclosed"),
             ("go-template={{.nope}}", "nope"),
+            (r#"go-template={{$x := "a"}}{{range 40}}{{$x = print $x $x}}{{end}}"#, "more than 16 MiB"),
             (r#"go-template={{range 1000}}{{printf "%60000s" "a"}}{{end}}"#, "more than 16 MiB"),
         ] {
             let said = render(output, false).unwrap_err();

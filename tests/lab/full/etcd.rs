@@ -93,6 +93,7 @@ fn a_dead_member_is_replaced_and_a_lost_quorum_is_regained() {
     cp1.until(&format!("{KUBECTL} delete node cp3 --ignore-not-found"));
     assert_eq!(states(&cp1), "cp1 up cp2 up cp3 down");
     cp1.run("nodectl etcd members").refusal(&["cp3 does not answer"]);
+    cp2.run("nodectl reset --force").refusal(&["nothing has been reset", "cp3 does not answer"]);
     cp1.run("nodectl etcd remove-member cp2").refusal(&["without cp2, etcd would have no quorum"]);
 
     let replacement = lab.host("cp3", 3, &[]);

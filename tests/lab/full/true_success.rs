@@ -131,7 +131,8 @@ fn a_range_that_overlaps_is_named_and_the_default_one_moves() {
     let join = cluster.join_command();
     worker.sh("ip link add second type bridge; ip address add 10.246.9.1/24 dev second; ip link set second up");
     worker.run(&join).refusal(&["overlaps the address 10.246.9.1 on second"]);
-    let joined = worker.run(&format!("ip link del second; ip route add 10.0.0.0/8 via 172.30.0.254; {join}"));
+    worker.run(&format!("ip link set second down name cni0; {join}")).refusal(&["`ip link delete cni0`"]);
+    let joined = worker.run(&format!("ip link delete cni0; ip route add 10.0.0.0/8 via 172.30.0.254; {join}"));
     assert!(joined.succeeded() && joined.stderr.contains("overlaps the route to 10.0.0.0/8"), "{joined:?}");
     let namespace = cluster.namespace("moved");
     assert!(namespace.serve("web", "cp1")[0].starts_with("10.246.0."));

@@ -69,6 +69,10 @@ fn three_control_planes_lose_no_acknowledged_write() {
         printed
     };
     while_writing(cp1, "nodectl upgrade apply v1.34.3 --yes");
+    let late = lab.host("late", 4, &[]);
+    late.run(&format!("{join} --ignore-preflight-errors=ImagePull"))
+        .refusal(&["cp2 runs 3.5.21", "finish the upgrade"]);
+    lab.power_off(&late);
     while_writing(cp2, "nodectl upgrade node");
     let last = while_writing(cp3, "nodectl upgrade node");
     assert!(last.contains("`nodectl upgrade node` on each of these in turn: cp1, cp2, cp3"), "{last}");
@@ -94,10 +98,10 @@ fn three_control_planes_lose_no_acknowledged_write() {
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]
-fn one_control_plane_takes_both_steps_at_once_and_each_snapshot_is_restored() {
+fn one_control_plane_takes_both_steps_at_once_from_a_bundle_and_each_snapshot_is_restored() {
     let lab = Lab::new();
     let host = on_the_defaults(lab.host_to_upgrade("cp1", 1, &[]));
-    lab.upstream(&[&host]);
+    let upstream = lab.upstream(&[&host]);
     let cluster = Cluster::init(&host);
     let restores = |has_etcdutl: bool| {
         cluster.kubectl("create configmap kept");
@@ -109,7 +113,9 @@ fn one_control_plane_takes_both_steps_at_once_and_each_snapshot_is_restored() {
     };
     restores(false);
 
-    host.sh("nodectl upgrade apply v1.34.3 --yes");
+    host.sh("nodectl bundle create --kubernetes-version v1.34.3 -o /var/lib/bundle.tar");
+    lab.power_off(&upstream);
+    host.sh("nodectl upgrade apply --bundle /var/lib/bundle.tar --yes");
     assert_eq!(etcd_version(&host), "3.6.5");
     wait_until_upgraded(&cluster);
     assert_no_tag_is_stored(&cluster);

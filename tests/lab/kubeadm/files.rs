@@ -51,6 +51,7 @@ const ALLOWED: &[Allowance] = &[
     Allowance { row: "runtime socket", at: "node */instance-config.yaml", when: added },
     Allowance { row: "runtime socket", at: "node * containerRuntimeEndpoint", when: |theirs, _| theirs == "" },
     Allowance { row: "kubelet configuration's mode", at: "*/kubelet/config.yaml mode", when: |_, ours| ours == "600" },
+    Allowance { row: "node address", at: "ipv6 */kubeadm-flags.env content --node-ip", when: added },
 ];
 
 const ALL_PHASES: &[&str] = &["certs all", "kubeconfig all", "etcd local", "control-plane all", "kubelet-start"];

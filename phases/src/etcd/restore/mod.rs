@@ -92,10 +92,18 @@ impl<'a> Restore<'a> {
         };
         let (data, outside) = (outside::data_directory(&etcd)?, Outside::of(&contents, &manifests)?);
         let afterwards = Environment::new(&Options { dry_run: true, ..Options::default() });
-        for (path, (content, mode)) in contents.files.iter().filter(|(path, _)| outside::is_own(path)) {
+        for (path, (content, mode)) in
+            contents.files.iter().filter(|(path, _)| outside::is_own(path) || outside::has_extra_flags(path))
+        {
             afterwards.files.write(path, content, *mode)?;
         }
         let local = Local::examine(&afterwards)?;
+        // The agent will have no earlier configuration to fall back on.
+        let extra = agent::ExtraFlags::read(&afterwards.files)?;
+        extra.refuse_other_name(&contents.summary.node)?;
+        if local.agent() == NodeAgent::Embedded {
+            extra.review()?;
+        }
         Ok(Self { environment, source, contents, outside, local, manifests, etcd, data, step })
     }
 

@@ -17,7 +17,7 @@ use crate::etcd::snapshot::{NODE_FILES, named_files};
 /// Each file as a line for the operator. Those that would not change are left out.
 #[derive(Debug, Default, PartialEq)]
 pub struct Outside {
-    /// Those that `etcd snapshot` takes along, as the control plane's flags name them.
+    /// Those that `etcd snapshot` takes along, as the control plane's flags name them or they hold the agent's.
     pub named: Vec<String>,
     /// Those that somebody has added.
     pub unexplained: Vec<String>,
@@ -44,7 +44,7 @@ impl Outside {
             if is_own(path) || here.as_ref().is_some_and(is_alike) && fs::read(path).is_ok_and(|it| it == *content) {
                 continue;
             }
-            let is_named = named.contains(path) || is_certificate(path);
+            let is_named = named.contains(path) || is_certificate(path) || has_extra_flags(path);
             let list = if is_named { &mut outside.named } else { &mut outside.unexplained };
             let (real, effect) = (through_links(path), if here.is_some() { "replaces a file" } else { "new" });
             let link = if real == *path { String::new() } else { format!(", by way of {}", shown(path)) };
@@ -62,6 +62,10 @@ pub fn is_own(path: &Path) -> bool {
     };
     NODE_FILES.iter().any(|own| path == Path::new(own))
         || [paths::KUBERNETES_DIR, paths::MANIFESTS_DIR, paths::PKI_DIR].into_iter().any(is_in)
+}
+
+pub fn has_extra_flags(path: &Path) -> bool {
+    paths::KUBELET_EXTRA_FLAGS.iter().any(|known| path == Path::new(known))
 }
 
 pub fn data_directory(etcd: &Manifest) -> Result<PathBuf, Fault> {

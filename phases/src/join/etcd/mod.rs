@@ -35,6 +35,11 @@ pub async fn check(join: &Join, step: &Step) -> Result<()> {
         let absent = roll.faults().into_iter().filter(|_| is_new || !roll.has_quorum());
         absent.for_each(|fault| step.suspect(fault));
         refuse_predecessor(setup, &own, &roll.members().cloned().collect::<Vec<_>>())?;
+        let images = setup.plan.images(setup.release(step).await?);
+        let image = setup.plan.cluster.etcd.local().map(|local| images.etcd(local).reference).filter(|_| is_new);
+        if let Some(fault) = image.and_then(|image| roll.too_old_for(&image, &own.url)) {
+            return Err(fault.help("finish the upgrade first: `nodectl upgrade plan` says what to run").into());
+        }
         let members = members(setup, &etcd, step).await?;
         step.note(format!("etcd has a quorum, of {} in all", members.len()));
         Ok(())

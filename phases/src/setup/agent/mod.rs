@@ -22,7 +22,7 @@ use tokio::time::sleep;
 
 pub use self::extra_flags::ExtraFlags;
 use super::Setup;
-use crate::preflight::runtime;
+use crate::preflight::{kernel, runtime};
 use crate::runner::Step;
 use crate::waiting::until_well;
 
@@ -46,6 +46,7 @@ impl Instructions {
         let written = node_setup::flags(plan, setup.release(step).await?, choices.role, choices.agent);
         let extra = ExtraFlags::read(&setup.environment.files)?;
         extra.refuse_other_name(&plan.name)?;
+        extra.refuse_other_socket(&plan.runtime_socket())?;
         let flags = Arguments([written.0.clone(), extra.flags.0.clone()].concat());
         let findings = match choices.agent {
             NodeAgent::Embedded => kubelet::review(&configuration, &flags.pairs()),
@@ -131,8 +132,11 @@ pub async fn start(setup: &Setup, shared: &Value, has_new_credentials: bool, ste
         || has_new_credentials
         || was_displaced
         || files.read(paths::NODE_RECORD)? != before;
+    let socket = setup.plan.runtime_socket();
+    if environment.is_this_machine() {
+        kernel::prepare(environment, setup.plan.cluster.networking.families(), &socket, step).await?;
+    }
     let start = async {
-        let socket = setup.plan.runtime_socket();
         runtime::start(environment, &socket, step).await?;
         // What made a component crash may have been mended outside its manifest, and its back-off lasts minutes.
         let plane = ControlPlane { runtime: Runtime::connect(&socket.to_string())?, node: setup.plan.name.clone() };
