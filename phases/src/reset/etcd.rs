@@ -157,7 +157,10 @@ impl<'a> Own<'a> {
 
     fn data_is_kept(&self, why: &anyhow::Error) -> Fault {
         let evidence = match &self.stored {
-            Ok(_) => self.stored_others().map(|other| format!("{} is a member too", other.label())).collect(),
+            Ok(_) => self
+                .stored_others()
+                .map(|other| format!("there is another member at {}", other.peer_urls.join(",")))
+                .collect(),
             Err(error) => vec![format!("whether there are other members is not known: {error:#}")],
         };
         let fault = Fault::new(format!("cannot take this node's member out of etcd, so its data is kept: {why:#}"));

@@ -43,7 +43,7 @@ fn reset_keeps_the_data_of_a_member_that_is_not_alone() {
 
     kill_etcd(&cp1);
     for _ in 0..2 {
-        cp1.run(RESET).refusal(&["its data is kept", "cp2 is a member too", "nodectl etcd restore"]);
+        cp1.run(RESET).refusal(&["its data is kept", "another member at https://172.30.0.2", "nodectl etcd restore"]);
         assert!(cp1.has(DATA));
     }
     cp2.sh(&format!("nodectl etcd snapshot {SNAPSHOT}; nodectl etcd restore {SNAPSHOT} --yes"));
@@ -62,7 +62,7 @@ fn reset_keeps_the_data_of_a_member_that_is_not_alone() {
 #[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_snapshot_writes_only_where_it_may_and_needs_no_etcdutl() {
     let lab = Lab::new();
-    let (cp1, cp2) = (lab.host("cp1", 1, &[]), lab.host("cp2", 2, &[]));
+    let (cp1, cp2) = (lab.host("cp1", 1, &[Trait::Systemd]), lab.host("cp2", 2, &[]));
     cp1.sh("rm $(find /var/lib/containerd -name etcdutl -o -name etcdctl)");
     let cluster = Cluster::init(&cp1);
     cluster.kubectl("create configmap kept");

@@ -10,6 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use aws_lc_rs::rand;
 use nodectl_cluster::bundle::Hasher;
+use nodectl_cluster::manifests::etcd::CLIENT_PORT;
 use nodectl_host::durable;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +36,8 @@ struct StoredMember {
 
 /// The members that the data in `directory` knows of, or nothing if there is no data.
 ///
-/// None is told as a learner: etcd before 3.5.20 did not write a promotion down here.
+/// etcd before 3.5.20 wrote a member down only as it was added. So none is told as a learner, a name may be missing,
+/// and client URLs that are missing are taken to be the usual ones.
 pub fn members(directory: &Path) -> Result<Option<Vec<Member>>> {
     let path = directory.join(DATABASE);
     let read = || {
@@ -43,7 +45,11 @@ pub fn members(directory: &Path) -> Result<Option<Vec<Member>>> {
             return Ok(None);
         }
         let member = |json: &Vec<u8>| {
-            let StoredMember { id, name, peer_urls, client_urls } = serde_json::from_slice(json)?;
+            let StoredMember { id, name, peer_urls, mut client_urls } = serde_json::from_slice(json)?;
+            if client_urls.is_empty() {
+                let for_clients = |url: &String| Some(format!("{}:{CLIENT_PORT}", url.rsplit_once(':')?.0));
+                client_urls = peer_urls.iter().filter_map(for_clients).collect();
+            }
             Ok(Member { id, name, peer_urls, client_urls, is_learner: false })
         };
         Database::open(File::open(&path)?)?.bucket(MEMBERS)?.values().map(member).collect::<Result<_>>().map(Some)

@@ -22,12 +22,16 @@ const HIDDEN: [&str; 13] = [
 
 /// Each flag in a command's help: its names, and the values that it lists or else any value that it may need.
 fn flags(help: &str) -> Vec<String> {
-    let mut flags = Vec::new();
-    for line in help.lines().filter(|line| line.starts_with("  -") || line.starts_with("      --")) {
+    let (mut flags, mut unwrapped) = (Vec::new(), String::new());
+    for line in help.lines() {
+        unwrapped += &if line.starts_with("        ") { format!("  {}", line.trim()) } else { format!("\n{line}") };
+    }
+    for line in unwrapped.lines().filter(|line| line.starts_with("  -") || line.starts_with("      --")) {
         let synopsis = line.trim_start().split("  ").next().unwrap_or_default();
         let listed = line.split_once("[possible values: ").and_then(|(_, rest)| rest.split(']').next());
         let values = match (listed, synopsis.contains('<')) {
-            (Some(listed), _) => listed.split(", ").map(|value| format!("={value}")).collect(),
+            (Some(listed), _) => listed.split(',').map(|value| format!("={}", value.trim())).collect(),
+            (None, true) if synopsis.contains("<ARCH>") => vec!["=arm64".into()],
             (None, true) if synopsis.contains("<DURATION>") => vec!["=1h".into()],
             (None, true) if synopsis.contains("[=") => vec![String::new(), "=1".into()],
             (None, true) => vec!["=1".into()],
