@@ -30,7 +30,12 @@ pub fn parse(text: &str) -> Result<Vec<(String, String)>, Fault> {
 
 /// The flags of the last `KUBELET_EXTRA_ARGS` that has any. Its value may be quoted, and may run over several lines.
 pub fn parse_extra(text: &str) -> Result<Vec<(String, String)>, Fault> {
-    let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.starts_with(['#', ';'])).collect();
+    let lines: Vec<_> = text
+        .lines()
+        .flat_map(|line| line.split('\r'))
+        .map(str::trim)
+        .filter(|line| !line.starts_with(['#', ';']))
+        .collect();
     let (text, mut flags) = (lines.join("\n").replace("\\\n", " "), Vec::new());
     let mut rest = text.as_str();
     while !rest.is_empty() {
@@ -100,6 +105,7 @@ mod tests {
         for text in [
             "KUBELET_EXTRA_ARGS=--a=1 --b=x<y",
             "KUBELET_EXTRA_ARGS=\"--a=1 --b='x<y'\" # mine\r\nOTHER=--c\r\n",
+            "# mine\rKUBELET_EXTRA_ARGS=--a=1 --b=x<y\r",
             "  export KUBELET_EXTRA_ARGS = '--a 1\n  --b=x<y'\n",
             "KUBELET_EXTRA_ARGS=\"--a=1 \\\n#  --c \\\n  --b=\\\"x<y\\\"\"",
             "KUBELET_EXTRA_ARGS=--c\nKUBELET_EXTRA_ARGS=--a=1 --b=x<y\nKUBELET_EXTRA_ARGS=\n#KUBELET_EXTRA_ARGS=--d",

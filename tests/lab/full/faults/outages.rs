@@ -29,7 +29,7 @@ fn the_api_server_is_away_for_a_minute() {
         site.node.sh("touch /var/lib/runs/finish");
         site.node.write(&format!("{MANIFESTS}/meanwhile.yaml"), &counted("meanwhile", IDLE).manifest());
         site.has_run("meanwhile", 1);
-        site.logs(&["cannot renew the node's lease"]);
+        site.logs(&["cannot report the node's status"]);
 
         // An agent that cannot learn which pods are wanted must take none for an orphan.
         let before = Inventory::of(&site.node);
