@@ -4,10 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
+use nodectl_cluster::config::Kind;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::paths;
+use nodectl_cluster::record::NodeAgent;
+use nodectl_phases::switch;
 
 use crate::shell::Session;
+use crate::shell::flags::{FlagSet, Flags};
+use crate::shell::progress::plain_step;
 use crate::shell::terminal::print;
 
 /// Run the node agent; init and join start it as a service
@@ -45,6 +50,21 @@ struct NodeFiles {
 #[derive(Subcommand)]
 enum Command {
     RotateCertificate(RotateCertificate),
+    Switch(Switch),
+}
+
+/// Change this node between nodectl's agent and the stock kubelet, in place
+#[derive(Args)]
+#[command(after_help = "Example:\n  nodectl agent switch embedded")]
+struct Switch {
+    /// What is to run this node's pods: embedded or kubelet
+    agent: NodeAgent,
+    #[command(flatten)]
+    flags: Flags<Self>,
+}
+
+impl FlagSet for Switch {
+    const NAMES: &str = "ignore-preflight-errors yes";
 }
 
 /// Get the node a new client certificate now
@@ -62,13 +82,21 @@ pub struct RotateCertificate {
 impl Agent {
     pub async fn run(self, session: &Session) -> Result<()> {
         let Self { config, node, beside_kubelet, command } = self;
-        if let Some(Command::RotateCertificate(command)) = command {
-            return session.interruptibly(command.run(session)).await;
+        match command {
+            Some(Command::RotateCertificate(command)) => return session.interruptibly(command.run(session)).await,
+            Some(Command::Switch(command)) => return Box::pin(session.interruptibly(command.run(session))).await,
+            None => session.start_daemon()?,
         }
-        session.start_daemon()?;
         let NodeFiles { flags_file, kubeconfig, bootstrap_kubeconfig } = node;
         let options = nodectl_agent::Options { config, flags_file, kubeconfig, bootstrap_kubeconfig, beside_kubelet };
         nodectl_agent::run(options, session.cancel.clone()).await
+    }
+}
+
+impl Switch {
+    async fn run(self, session: &Session) -> Result<()> {
+        let request = self.flags.0.request(session, &[Kind::Init])?;
+        switch::run(&request, self.agent, nodectl_agent::unsupported_fields, &plain_step()).await
     }
 }
 

@@ -10,7 +10,7 @@ use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::Fault;
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::files::Files;
-use nodectl_phases::{images, validation};
+use nodectl_phases::{images, settings, validation};
 use serde_json::json;
 
 use crate::shell::Session;
@@ -19,11 +19,11 @@ use crate::shell::output::{Listing, document, print_yaml, to_yaml};
 use crate::shell::progress::plain_step;
 use crate::shell::terminal::{print, print_warning};
 
-/// Print, check and convert configuration files, and list their images
+/// Change a running cluster's settings; print, check and convert configuration files
 #[derive(Args)]
 #[command(after_help = "Example:\n  nodectl config print init-defaults > cluster.yaml")]
 pub struct Config {
-    /// kubeadm takes it here, though none of these commands asks a cluster
+    /// kubeadm takes it here, though only diff and apply ask a cluster
     #[arg(global = true, hide = true, value_name = "FILE", id = "needless-kubeconfig", long = "kubeconfig")]
     kubeconfig: Option<PathBuf>,
     #[command(subcommand)]
@@ -32,6 +32,14 @@ pub struct Config {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show what apply would change, and what would restart
+    #[command(after_help = "Example:\n  nodectl config diff --config cluster.yaml")]
+    Diff(Flags<Diff>),
+    /// Store a file's changes in the cluster, and bring this node to the stored settings
+    #[command(after_help = "Example:\n  \
+        nodectl config apply --config cluster.yaml    on one control plane\n  \
+        nodectl config apply                          on each node that it names")]
+    Apply(Apply),
     /// Print a configuration to start from
     #[command(after_help = "Example:\n  nodectl config print init-defaults > cluster.yaml")]
     #[command(subcommand)]
@@ -46,6 +54,25 @@ enum Command {
     #[command(after_help = "Example:\n  nodectl config images list --kubernetes-version v1.34.3")]
     #[command(subcommand)]
     Images(Images),
+}
+
+struct Diff;
+
+impl FlagSet for Diff {
+    const NAMES: &str = "config force-conflicts ignore-preflight-errors patches snapshot-interval snapshots-kept";
+}
+
+#[derive(Args)]
+struct Apply {
+    #[command(flatten)]
+    flags: Flags<Self>,
+    /// Go on although stored data could no longer be read
+    #[arg(id = "force-unreadable", long = "force")]
+    is_forced: bool,
+}
+
+impl FlagSet for Apply {
+    const NAMES: &str = "config force-conflicts ignore-preflight-errors patches snapshot-interval snapshots-kept yes";
 }
 
 #[derive(Subcommand)]
@@ -136,11 +163,20 @@ impl FlagSet for Images {
 
 impl Config {
     pub async fn run(self, session: &Session) -> Result<()> {
-        if self.kubeconfig.is_some() {
+        if self.kubeconfig.is_some() && !matches!(self.command, Command::Diff(_) | Command::Apply(_)) {
             print_warning(&Fault::new("--kubeconfig has no effect here, as this command does not ask a cluster"));
         }
         let request = |given: &Given| given.request(session, &[Kind::Init, Kind::Cluster]);
+        let of_cluster = |given: &Given, is_forced| {
+            let mut request = given.request(session, &[Kind::Cluster, Kind::Kubelet, Kind::KubeProxy])?;
+            (request.options.kubeconfig, request.options.is_forced) = (self.kubeconfig, is_forced);
+            anyhow::Ok(request)
+        };
         match self.command {
+            Command::Diff(flags) => settings::diff(of_cluster(&flags.0, false)?, &plain_step()).await,
+            Command::Apply(Apply { flags, is_forced }) => {
+                settings::apply(of_cluster(&flags.0, is_forced)?, &plain_step()).await
+            }
             Command::Print(defaults) => print_documents(&Configuration::example()?, defaults.kinds()),
             Command::Validate(Validate { flags, .. }) => {
                 flags.0.get("config").context("name the file with --config")?;

@@ -1,5 +1,6 @@
 //! `nodectl etcd`
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -50,8 +51,18 @@ enum Command {
     Restore {
         /// A file of `nodectl etcd snapshot`, or - for standard input
         file: PathBuf,
+        /// This host's address, where that is not the one in the snapshot
+        #[arg(long, value_name = "IP")]
+        address: Option<IpAddr>,
         #[command(flatten)]
         flags: Flags<Etcd>,
+    },
+    /// The agent runs this
+    #[command(hide = true, after_help = "Example:\n  nodectl etcd scheduled-snapshot --kept 8")]
+    ScheduledSnapshot {
+        /// How many snapshots to keep
+        #[arg(long, value_name = "COUNT")]
+        kept: usize,
     },
 }
 
@@ -66,9 +77,10 @@ impl Etcd {
             Command::Members { output } => report(&etcd::members(&options).await?, output),
             Command::RemoveMember { member } => etcd::remove_member(&options, &member, &step).await,
             Command::Snapshot { file } => etcd::snapshot::take(&options, &file, &step).await,
-            Command::Restore { file, flags } => {
-                etcd::restore::run(flags.0.request(session, &[Kind::Init])?, &file, &step).await
+            Command::Restore { file, address, flags } => {
+                etcd::restore::run_at(flags.0.request(session, &[Kind::Init])?, &file, address, &step).await
             }
+            Command::ScheduledSnapshot { kept } => etcd::scheduled::take(&options, kept, &step).await,
         }
     }
 }

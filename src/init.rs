@@ -28,8 +28,8 @@ impl Spelling for Init {
 impl FlagSet for Init {
     const NAMES: &str = "apiserver-advertise-address apiserver-bind-port apiserver-cert-extra-sans \
         auto-renew-certificates bundle cert-dir certificate-key config control-plane-endpoint cri-socket dry-run \
-        feature-gates ignore-preflight-errors image-repository kubernetes-version node-agent node-name patches \
-        pod-network pod-network-cidr service-cidr service-dns-domain skip-certificate-key-print skip-phases \
+        feature-gates force-conflicts ignore-preflight-errors image-repository kubernetes-version node-agent node-name \
+        patches pod-network pod-network-cidr service-cidr service-dns-domain skip-certificate-key-print skip-phases \
         skip-token-print token token-ttl upload-certs";
 }
 

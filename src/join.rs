@@ -27,8 +27,8 @@ impl Spelling for Join {
 impl FlagSet for Join {
     const NAMES: &str = "apiserver-advertise-address apiserver-bind-port auto-renew-certificates bundle \
         certificate-key config control-plane cri-socket discovery-file discovery-token discovery-token-ca-cert-hash \
-        discovery-token-unsafe-skip-ca-verification dry-run ignore-preflight-errors node-agent node-name patches \
-        skip-phases tls-bootstrap-token token";
+        discovery-token-unsafe-skip-ca-verification dry-run force-conflicts ignore-preflight-errors node-agent \
+        node-name patches skip-phases tls-bootstrap-token token";
 }
 
 impl Join {

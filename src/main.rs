@@ -11,6 +11,7 @@ mod init;
 mod join;
 mod kubeconfig;
 mod man_pages;
+mod relocate;
 mod reset;
 mod shell;
 mod supervise;
@@ -47,6 +48,7 @@ enum Command {
     Init(init::Init),
     Join(join::Join),
     Upgrade(upgrade::Upgrade),
+    Move(relocate::Move),
     Reset(reset::Reset),
     Doctor(doctor::Doctor),
     Etcd(etcd::Etcd),
@@ -71,6 +73,7 @@ impl Command {
             Self::Init(command) => Box::pin(command.run(session)).await,
             Self::Join(command) => Box::pin(command.run(session)).await,
             Self::Upgrade(command) => Box::pin(command.run(session)).await,
+            Self::Move(command) => Box::pin(session.interruptibly(command.run(session))).await,
             Self::Reset(command) => Box::pin(command.run(session)).await,
             Self::Doctor(command) => Box::pin(session.interruptibly(command.run(session))).await,
             Self::Etcd(command) => Box::pin(session.interruptibly(command.run(session))).await,

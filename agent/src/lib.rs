@@ -5,10 +5,12 @@
 
 mod allowance;
 mod api;
+mod cluster_settings;
 mod configuration;
 mod containers;
 mod credentials;
 mod csi;
+mod endpoint;
 mod file_watch;
 #[cfg(target_env = "gnu")]
 pub mod heap;
@@ -23,6 +25,7 @@ mod probes;
 mod renewal;
 mod sandboxes;
 mod server;
+mod snapshots;
 mod stats;
 mod statuses;
 mod volumes;
@@ -49,6 +52,7 @@ use crate::configuration::{Configuration, Keeper};
 use crate::credentials::Credentials;
 use crate::pacing::Pacing;
 use crate::patience::Patience;
+pub use crate::pods::unsupported_fields;
 use crate::renewal::Renewal;
 
 /// Well within the time that a service gets to stop.
@@ -62,8 +66,8 @@ pub struct Options {
     pub flags_file: PathBuf,
     pub kubeconfig: PathBuf,
     pub bootstrap_kubeconfig: PathBuf,
-    /// Leave pods, the Node and its certificate to the kubelet, and look after only the pod network and a control
-    /// plane's certificates.
+    /// Leave pods, the Node and its certificate to the kubelet, and look after only the pod network, the
+    /// cluster's endpoint, and a control plane's certificates and snapshots.
     pub beside_kubelet: bool,
 }
 
@@ -155,7 +159,9 @@ async fn start(
         cni_config_dir: told.cni_config_dir.unwrap_or_else(|| paths::CNI_CONFIG_DIR.into()),
         cni_bin_dirs: told.cni_bin_dirs.unwrap_or_else(|| vec![paths::CNI_BIN_DIR.into()]),
     };
-    parts.spawn(endless(network::run(network_settings, api.clone(), network_state)));
+    let (keys_sender, keys) = watch::channel(None);
+    parts.spawn(endless(cluster_settings::follow(api.clone(), keys_sender)));
+    parts.spawn(endless(network::run(network_settings, api.clone(), keys.clone(), network_state)));
 
     let credentials = Credentials {
         node: name.clone(),
@@ -169,6 +175,11 @@ async fn start(
     let control_plane = ControlPlane { runtime: runtime.clone(), node: name.clone() };
     let renewal = Renewal { control_plane, events: events.clone(), is_beside_kubelet: options.beside_kubelet };
     parts.spawn(endless(renewal.run()));
+    let scheduler = snapshots::Scheduler { node: name.clone(), events: events.clone(), keys: keys.clone() };
+    parts.spawn(endless(scheduler.run()));
+    let (node, is_beside_kubelet) = (name.clone(), options.beside_kubelet);
+    let follower = endpoint::Follower { node, api: api.clone(), events: events.clone(), keys, is_beside_kubelet };
+    parts.spawn(endless(follower.run()));
     if options.beside_kubelet {
         parts.spawn(endless(sandboxes::stop_stranded(runtime, network_states)));
         return Ok(());

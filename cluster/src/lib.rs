@@ -42,6 +42,8 @@ pub mod quantity;
 pub mod record;
 pub mod redaction;
 pub mod releases;
+pub mod relocation;
+pub mod settings;
 pub mod stored;
 pub mod token;
 pub mod upgrade;

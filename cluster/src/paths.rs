@@ -31,6 +31,13 @@ pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
 pub const RETIRED_ETCD_MANIFEST: &str = "/var/lib/nodectl/retired-etcd.yaml";
 pub const RETIRED_ETCD_CLIENT: &str = "/var/lib/nodectl/retired-etcd-client.pem";
 pub const UPGRADE_UNDO: &str = "/var/lib/nodectl/undo.json";
+pub const AGENT_UNDO: &str = "/var/lib/nodectl/agent-undo.json";
+pub const APPLIED_SETTINGS: &str = "/var/lib/nodectl/applied.json";
+pub const RELOCATION: &str = "/var/lib/nodectl/move.json";
+/// Not in [`STATE_DIR`], as they outlive `reset`, and may have a disk of their own.
+pub const SNAPSHOTS_DIR: &str = "/var/lib/nodectl-snapshots";
 pub const LAST_KNOWN_GOOD: &str = "/var/lib/nodectl/last-known-good.json";
+/// What is about the node's present state, and means nothing once that is replaced.
+pub const PASSING_STATE: [&str; 4] = [UPGRADE_UNDO, AGENT_UNDO, RELOCATION, LAST_KNOWN_GOOD];
 pub const BACKUPS_DIR: &str = "/etc/kubernetes/tmp";
 pub const RUN_DIR: &str = "/run/nodectl";

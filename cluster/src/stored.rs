@@ -6,8 +6,8 @@ use k8s_openapi::ByteString;
 use serde_json::{Value, json};
 
 use crate::access::{NODES, SYSTEM_NAMESPACE, grant, group, rule};
-use crate::config::{ClusterConfiguration, Kind};
-use crate::fault::Fault;
+use crate::config::{ClusterConfiguration, Configuration, Kind, UnknownFields};
+use crate::fault::{Fault, Faults};
 use crate::node_setup::overlay;
 use crate::record::PodNetwork;
 use crate::releases::Release;
@@ -30,6 +30,15 @@ pub const SHARED_FILES: &str = "kubeadm-certs";
 
 pub fn config_map(name: &str, data: Value) -> Value {
     json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "namespace": SYSTEM_NAMESPACE}, "data": data})
+}
+
+/// A stored `ClusterConfiguration`, and the warnings about it.
+pub fn parse_cluster(place: &str, text: &str) -> Result<(ClusterConfiguration, Vec<Fault>), Faults> {
+    let mut configuration = Configuration::parse(place, text.as_bytes(), UnknownFields::Warn)?;
+    // The version is judged where it is used: one that is no longer supported can still be upgraded from.
+    let kubernetes_version = std::mem::take(&mut configuration.cluster.kubernetes_version);
+    let warnings = configuration.check(&[Kind::Cluster])?;
+    Ok((ClusterConfiguration { kubernetes_version, ..configuration.cluster }, warnings))
 }
 
 /// The configuration with its version settled, and the right to read it.

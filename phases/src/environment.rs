@@ -9,6 +9,7 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::paths;
 use nodectl_cluster::record::NodeRecord;
+use nodectl_cluster::settings::Applied;
 use nodectl_host::files::Files;
 use nodectl_host::lock::Lock;
 use nodectl_host::pki::read_kubeconfig;
@@ -122,5 +123,26 @@ impl Environment {
             return Ok(None);
         }
         node_record::read(&self.files)
+    }
+
+    /// The settings that earlier runs were given, and brought this node to.
+    pub fn applied(&self) -> Result<Applied> {
+        let applied = self.files.read(paths::APPLIED_SETTINGS)?.map(|bytes| Applied::from_json(&bytes)).transpose();
+        let help = "without that file, nodectl drops and overwrites no setting unless it is told to";
+        let advise = |fault: Fault| Fault { help: fault.help.clone().or(Some(help.into())), ..fault };
+        Ok(applied.map_err(|fault| advise(fault).at(paths::APPLIED_SETTINGS))?.unwrap_or_default())
+    }
+
+    pub fn note_applied(&self, change: impl FnOnce(&mut Applied)) -> Result<()> {
+        let mut applied = self.applied()?;
+        change(&mut applied);
+        self.files.write(paths::APPLIED_SETTINGS, applied.to_json(), durable::PRIVATE).map(drop)
+    }
+
+    /// The API at `server`, whichever one the kubeconfig at `path` names.
+    pub async fn api_through(&self, path: &Path, server: &str, patience: Duration) -> Result<Api> {
+        let mut kubeconfig = self.kubeconfig(path)?;
+        kubeconfig.cluster_mut().into_iter().for_each(|cluster| cluster.server = server.into());
+        self.api(&kubeconfig, patience).await
     }
 }

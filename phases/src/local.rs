@@ -1,23 +1,32 @@
 //! This node as its own files describe it, whether nodectl or kubeadm set it up.
 
+use std::net::SocketAddr;
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use nodectl_cluster::config::{ApiEndpoint, Argument, Arguments, RuntimeSocket};
+use nodectl_cluster::config::{
+    ApiEndpoint, Argument, Arguments, ClusterConfiguration, Etcd, NodeRegistration, RuntimeSocket,
+};
+use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubelet::flags_file;
 use nodectl_cluster::manifests::Component;
-use nodectl_cluster::names::NodeName;
+use nodectl_cluster::names::{Endpoint, NodeName};
 use nodectl_cluster::pki::Certificate;
-use nodectl_cluster::record::{NodeAgent, NodeRecord};
+use nodectl_cluster::plan::Plan;
+use nodectl_cluster::record::{NodeAgent, NodeRecord, Role};
 use nodectl_cluster::releases::Release;
 use nodectl_cluster::{paths, yaml};
 pub use nodectl_host::control_plane::manifest;
 use nodectl_host::files::Files;
+use nodectl_host::pki::Installed;
 
+use crate::clients::api::Api;
 use crate::environment::Environment;
 use crate::preflight::machine;
-use crate::setup::surroundings;
+use crate::request::Options;
+use crate::setup::{Choices, Setup, surroundings};
 
 const SOCKET_FLAG: &str = "container-runtime-endpoint";
 
@@ -28,7 +37,7 @@ pub struct Local {
     pub record: Option<NodeRecord>,
     /// That of its API server, if it has one.
     pub endpoint: Option<ApiEndpoint>,
-    flags: Arguments,
+    pub flags: Arguments,
 }
 
 impl Local {
@@ -47,8 +56,7 @@ impl Local {
             let missing = format!("{} does not say where it is advertised", Component::ApiServer.manifest_path());
             manifest.api_endpoint().context(missing)
         });
-        let endpoint =
-            |at: std::net::SocketAddr| ApiEndpoint { advertise_address: Some(at.ip()), bind_port: at.port() };
+        let endpoint = |at: SocketAddr| ApiEndpoint { advertise_address: Some(at.ip()), bind_port: at.port() };
         Ok(Self {
             name: record.as_ref().map_or_else(|| certified_name(environment), |record| Ok(record.name.clone()))?,
             socket: socket(environment)?,
@@ -69,6 +77,58 @@ impl Local {
     /// The one with the most rights.
     pub fn kubeconfig(&self) -> &'static Path {
         Path::new(if self.is_control_plane() { paths::ADMIN_KUBECONFIG } else { paths::KUBELET_KUBECONFIG })
+    }
+
+    /// A control plane asks its own API server, since the endpoint may be what is about to change.
+    pub async fn api(&self, environment: &Environment, patience: Duration) -> Result<Api> {
+        match self.address() {
+            Some(own) => environment.api_through(self.kubeconfig(), &Endpoint::from(own).url(), patience).await,
+            None => environment.api_at(self.kubeconfig(), patience).await,
+        }
+    }
+
+    /// That of its API server.
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.endpoint.as_ref().and_then(|own| Some(SocketAddr::new(own.advertise_address?, own.port())))
+    }
+
+    /// This node in a cluster of this configuration, with the agent's flags as they are.
+    pub async fn setup(
+        &self,
+        environment: &Rc<Environment>,
+        cluster: ClusterConfiguration,
+        options: &Options,
+    ) -> Result<Setup> {
+        let (cri_socket, kubelet_extra_args) = (Some(self.socket.clone()), self.flags.clone());
+        let plan = Plan {
+            cluster,
+            name: self.name.clone(),
+            registration: NodeRegistration { cri_socket, kubelet_extra_args, ..NodeRegistration::default() },
+            endpoint: self.endpoint.clone().unwrap_or_default(),
+            surroundings: surroundings::survey(environment).await?,
+        };
+        let record = self.record.as_ref();
+        let role = if self.is_control_plane() { Role::ControlPlane } else { Role::Worker };
+        let choices = Choices {
+            role: record.map_or(role, |record| record.role),
+            agent: self.agent(),
+            pod_network: record.map(|record| record.pod_network).unwrap_or_default(),
+            token: record.and_then(|record| record.token.clone()),
+            renews_by_hand: record.is_some_and(|record| record.renews_by_hand),
+        };
+        Ok(Setup::new(environment.clone(), plan, options, choices))
+    }
+
+    /// The same while the cluster cannot be asked. It knows only where the certificates and etcd are, and renders nothing.
+    pub async fn setup_alone(&self, environment: &Rc<Environment>, options: &Options) -> Result<Setup> {
+        let (files, mut cluster) = (&environment.files, ClusterConfiguration::default());
+        if self.is_control_plane() {
+            cluster.certificates_dir = Installed::find(&self.name)?.pki().plan.cluster.certificates_dir.clone();
+            if !files.exists(Component::Etcd.manifest_path()) {
+                cluster.etcd = Etcd::External(crate::etcd::as_api_server_sees_it(files)?);
+            }
+        }
+        self.setup(environment, cluster, options).await
     }
 
     /// The agent's flags, but for those that `release` has no use for or sets anew.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use nodectl_cluster::config::Configuration;
+use nodectl_cluster::duration::Duration;
 use nodectl_cluster::record::{NodeAgent, NodeRecord, PodNetwork};
 
 use crate::clients::versions::VersionSources;
@@ -35,6 +36,13 @@ pub struct Options {
     pub skip_token_print: bool,
     pub skip_certificate_key_print: bool,
     pub print_manifest: bool,
+    /// What is given wins over an edit that was made to the same setting since.
+    pub forces_conflicts: bool,
+    /// A change goes ahead although stored data could no longer be read.
+    pub is_forced: bool,
+    /// Unset, these two are as the cluster has them.
+    pub snapshot_interval: Option<Duration>,
+    pub snapshots_kept: Option<usize>,
 }
 
 impl Options {

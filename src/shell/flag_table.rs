@@ -6,6 +6,7 @@ use nodectl_cluster::config::{
     ApiEndpoint, FileDiscovery, JoinControlPlane, Kind, NodeRegistration, Patches, TokenDiscovery, UpgradeConfiguration,
 };
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::settings::SnapshotSchedule;
 use nodectl_cluster::yaml;
 use nodectl_phases::request::Request;
 
@@ -94,6 +95,12 @@ pub const FLAGS: &[Flag] = flags! {
         };
     "yes" Nothing "Do not ask before going on"
         => |d, text| d.request.options.is_confirmed = boolean(text)?;
+    "force-conflicts" Nothing "Overwrite a setting that was edited in the cluster, or on this node, since the last run"
+        => |d, text| d.request.options.forces_conflicts = boolean(text)?;
+    "snapshot-interval" One("DURATION") "How often each control plane takes a snapshot; 0 for never"
+        => |d, text| d.request.options.snapshot_interval = Some(SnapshotSchedule::parse_interval(text)?);
+    "snapshots-kept" One("COUNT") "How many snapshots each control plane keeps"
+        => |d, text| d.request.options.snapshots_kept = Some(SnapshotSchedule::parse_kept(text)?);
     "cleanup-tmp-dir" Nothing "Empty /etc/kubernetes/tmp too"
         => |d, text| d.request.configuration.reset.cleanup_tmp_dir = boolean(text)?;
 

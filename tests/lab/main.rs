@@ -24,6 +24,7 @@ mod probes;
 mod reset;
 mod resources;
 mod services;
+mod settings;
 mod surroundings;
 mod upgrade;
 mod volumes;

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
-use std::time::Duration;
 
 use futures::StreamExt;
 use ipnet::IpNet;
-use k8s_openapi::api::core::v1::{ConfigMap, Node};
+use k8s_openapi::api::core::v1::Node;
 use kube::ResourceExt;
 use kube::runtime::watcher;
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
@@ -16,6 +15,8 @@ use tracing::warn;
 
 use super::plan::Member;
 use crate::api::{Api, Change, Terms};
+use crate::cluster_settings::{Keys, retry_pause};
+use crate::patience::{changed, found};
 
 const CONFIG_MAP: &str = POD_NETWORK.config_map;
 /// Whole Nodes are large, and a page of them is the most that is ever in memory.
@@ -42,25 +43,19 @@ pub(super) struct View {
 }
 
 /// Keeps `view` current, and never ends.
-pub(super) async fn follow(api: &Api, view: &watch::Sender<View>) {
-    tokio::join!(follow_choice(api, view), follow_members(api, view));
+pub(super) async fn follow(api: &Api, keys: watch::Receiver<Keys>, view: &watch::Sender<View>) {
+    tokio::join!(follow_choice(keys, view), follow_members(api, view));
 }
 
-async fn follow_choice(api: &Api, view: &watch::Sender<View>) {
-    let terms = Terms {
-        config: watcher::Config::default().fields(&format!("metadata.name={CONFIG_MAP}")),
-        keep: |map: ConfigMap| map.data.unwrap_or_default(),
-        complaint: "the pod network cannot read configmaps".into(),
-        pause: retry_pause,
-    };
-    let mut changes = api.follow_on(terms, |client| kube::Api::namespaced(client, SYSTEM_NAMESPACE));
-    while let Some(change) = changes.next().await {
-        match choice(&change.into_single().unwrap_or_default()) {
+async fn follow_choice(mut keys: watch::Receiver<Keys>, view: &watch::Sender<View>) {
+    loop {
+        match found(&mut keys, |keys| keys.as_ref().map(choice)).await {
             Ok(choice) => view.send_modify(|view| view.choice = Some(choice)),
             Err(mistake) => {
                 warn!("the pod network stays as it is: in the ConfigMap {SYSTEM_NAMESPACE}/{CONFIG_MAP}, {mistake}");
             }
         }
+        changed(&mut keys).await;
     }
 }
 
@@ -85,14 +80,6 @@ async fn follow_members(api: &Api, view: &watch::Sender<View>) {
         }
         view.send_modify(|view| view.members = None);
     }
-}
-
-/// In a new cluster the right to read arrives a moment after the API server, and `init` is waiting for us.
-fn retry_pause(error: &watcher::Error, failing_for: Duration) -> Duration {
-    let is_forbidden =
-        matches!(error, watcher::Error::InitialListFailed(kube::Error::Api(status)) if status.code == 403);
-    let (least, slowdown) = if is_forbidden { (50, 50) } else { (250, 20) };
-    (failing_for / slowdown).clamp(Duration::from_millis(least), Duration::from_secs(30))
 }
 
 /// A mistyped value is no reason to take every pod's network away, so it is an error and not `none`.

@@ -20,6 +20,7 @@ use tracing::{info, warn};
 
 use self::cluster::{Addresses, Choice, View};
 use crate::api::Api;
+use crate::cluster_settings::Keys;
 use crate::file_watch::DirectoryWatch;
 
 /// How soon routes and rules are back after something else, such as a firewall's reload, has removed them.
@@ -58,10 +59,10 @@ impl Withdrawal {
 }
 
 /// Keeps this node's part of the network as the cluster wants it. It stays in place when the agent stops.
-pub async fn run(settings: Settings, api: Api, state: watch::Sender<State>) {
+pub async fn run(settings: Settings, api: Api, keys: watch::Receiver<Keys>, state: watch::Sender<State>) {
     let (view, changes) = watch::channel(View::default());
     let network = Network { settings, state, view: changes, rules: None, warnings: Vec::new(), is_removed: false };
-    tokio::join!(cluster::follow(&api, &view), network.keep_converged());
+    tokio::join!(cluster::follow(&api, keys, &view), network.keep_converged());
 }
 
 struct Network {

@@ -21,6 +21,7 @@ mod storage_limits;
 mod tenant;
 mod worker;
 
+pub use self::admission::unsupported_fields;
 pub use self::eviction::{EVICTED, Eviction};
 pub use self::manager::run;
 pub use self::observed::Failure;

@@ -86,6 +86,15 @@ impl Configuration {
         self.source.documents.keys().copied()
     }
 
+    /// The cluster's and the components' documents as the file has them, without the flags that were laid over it.
+    pub fn as_written(&self) -> Self {
+        let mut written = Self::default();
+        for (&kind, document) in &self.source.documents {
+            written.read(kind, &mut document.clone(), UnknownFields::Warn);
+        }
+        written
+    }
+
     /// A document as it now stands, in the version that nodectl writes.
     pub fn document(&self, kind: Kind) -> Value {
         match kind {
@@ -251,7 +260,7 @@ fn unused(kind: Kind, kinds: &[Kind]) -> Option<Fault> {
             ("a joining node", "one node's kubelet settings can be changed with a kubeletconfiguration patch")
         }
         ([Kind::Upgrade], Kind::Cluster | Kind::Kubelet | Kind::KubeProxy) => {
-            ("an upgrade", "edit its ConfigMap in kube-system, or pass --patches")
+            ("an upgrade", "`nodectl config apply --config FILE` changes the cluster's")
         }
         _ => return None,
     };

@@ -11,7 +11,8 @@ use crate::config::{Arguments, Etcd, ExternalEtcd, HostPathMount, PathType};
 use crate::fault::Fault;
 use crate::plan::Plan;
 
-pub(super) const ENDPOINT_ANNOTATION: &str = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint";
+/// On each API server's pod: where it is advertised.
+pub const ENDPOINT_ANNOTATION: &str = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint";
 
 pub fn pod(blueprint: &Blueprint) -> Result<StaticPod, Fault> {
     let plan = blueprint.plan;

@@ -13,6 +13,7 @@ use std::fmt;
 use k8s_openapi::api::core::v1::Pod;
 use serde::{Deserialize, Serialize};
 
+pub use self::api_server::ENDPOINT_ANNOTATION;
 pub use self::backups::is_backup;
 pub use self::pod::{Health, TRUST_DIRECTORIES};
 pub use self::written::Manifest;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
-use k8s_openapi::api::core::v1::{Container, HTTPGetAction, Pod, TCPSocketAction};
+use k8s_openapi::api::core::v1::{Container, EnvVar, HTTPGetAction, Pod, TCPSocketAction};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::Component;
@@ -61,7 +61,17 @@ impl Manifest {
     }
 
     pub fn flag(&self, name: &str) -> Option<&str> {
-        self.words().filter_map(|word| word.strip_prefix("--")?.strip_prefix(name)?.strip_prefix('=')).next_back()
+        self.values_of(name).pop()
+    }
+
+    /// Of a flag that may be repeated.
+    pub fn values_of(&self, name: &str) -> Vec<&str> {
+        self.words().filter_map(|word| word.strip_prefix("--")?.strip_prefix(name)?.strip_prefix('=')).collect()
+    }
+
+    /// `HTTPS_PROXY` and the like.
+    pub fn proxy_environment(&self) -> impl Iterator<Item = &EnvVar> {
+        self.main.env.iter().flatten().filter(|variable| variable.name.to_lowercase().ends_with("_proxy"))
     }
 
     /// Each flag whose value is an absolute path, with that path.

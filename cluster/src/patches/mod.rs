@@ -3,6 +3,8 @@
 mod limits;
 mod strategic;
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use self::limits::Budget;
@@ -55,6 +57,7 @@ struct Patch {
 #[derive(Clone, Debug, Default)]
 pub struct Patches {
     all: Vec<Patch>,
+    texts: BTreeMap<String, String>,
     budget: Budget,
 }
 
@@ -91,8 +94,8 @@ impl Patches {
             };
         let mut charge = |bytes| self.budget.read(bytes).map_err(|why| Fault::new(why).at(path));
         charge(content.len())?;
-        let documents = yaml::decode(content).and_then(|text| yaml::documents::<Value>(&text));
-        let documents = documents.map_err(|fault| fault.at(path))?;
+        let text = yaml::decode(content).map_err(|fault| fault.at(path))?;
+        let documents = yaml::documents::<Value>(&text).map_err(|fault| fault.at(path))?;
         // What aliases add counts too.
         charge(documents.iter().map(limits::size).sum::<usize>().saturating_sub(content.len()))?;
         for document in documents.into_iter().filter(|document| !document.is_null()) {
@@ -102,7 +105,22 @@ impl Patches {
                 change: change(document).map_err(|fault| fault.at(path))?,
             });
         }
+        self.texts.insert(path.into(), text.into());
         Ok(())
+    }
+
+    /// Each file's text, by its path.
+    pub fn texts(&self) -> &BTreeMap<String, String> {
+        &self.texts
+    }
+
+    /// From what [`Self::texts`] gave.
+    pub fn from_texts(texts: &BTreeMap<String, String>) -> Result<Self, Fault> {
+        let mut patches = Self::default();
+        for (path, text) in texts {
+            patches.add(Self::target_of(path.rsplit('/').next().unwrap_or(path))?, path, text.as_bytes())?;
+        }
+        Ok(patches)
     }
 
     pub fn is_empty(&self) -> bool {

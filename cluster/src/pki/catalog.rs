@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::{Profile, Subject, Usage};
 use crate::access::{ADMINISTRATORS, KUBELET_CLIENT, MASTERS};
-use crate::config::{ClusterConfiguration, LocalEtcd};
+use crate::config::ClusterConfiguration;
 use crate::fault::Fault;
 use crate::names::{Endpoint, Host};
 use crate::plan::Plan;
@@ -98,6 +98,16 @@ impl Leaf {
         }
     }
 
+    /// The names that the cluster's configuration lists for it.
+    pub fn listed_hosts(self, cluster: &ClusterConfiguration) -> &[Host] {
+        match (self, cluster.etcd.local()) {
+            (Self::ApiServer, _) => &cluster.api_server.cert_sans,
+            (Self::EtcdServer, Some(etcd)) => &etcd.server_cert_sans,
+            (Self::EtcdPeer, Some(etcd)) => &etcd.peer_cert_sans,
+            _ => &[],
+        }
+    }
+
     pub fn profile(self, plan: &Plan) -> Result<Profile, Fault> {
         let client = |name, groups| Ok(Profile::client(Subject::new(name, groups)));
         match self {
@@ -107,8 +117,7 @@ impl Leaf {
                 client(KUBELET_CLIENT, if is_plain { &[] } else { &[ADMINISTRATORS] })
             }
             Self::FrontProxyClient => client("front-proxy-client", &[]),
-            Self::EtcdServer => etcd_member(plan, |etcd| &etcd.server_cert_sans),
-            Self::EtcdPeer => etcd_member(plan, |etcd| &etcd.peer_cert_sans),
+            Self::EtcdServer | Self::EtcdPeer => etcd_member(plan, self.listed_hosts(&plan.cluster)),
             Self::EtcdHealthcheckClient => client("kube-etcd-healthcheck-client", &[]),
             Self::ApiServerEtcdClient => client("kube-apiserver-etcd-client", &[]),
         }
@@ -129,12 +138,12 @@ fn api_server(plan: &Plan) -> Result<Profile, Fault> {
 }
 
 /// A member is a client too: of its peers, and of itself behind its HTTP gateway.
-fn etcd_member(plan: &Plan, extra_hosts: fn(&LocalEtcd) -> &Vec<Host>) -> Result<Profile, Fault> {
+fn etcd_member(plan: &Plan, listed: &[Host]) -> Result<Profile, Fault> {
     let addresses: [IpAddr; 3] = [plan.local_api()?.ip(), Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
     let hosts = [(&plan.name).into(), Host::Name("localhost".into())]
         .into_iter()
         .chain(addresses.map(Host::from))
-        .chain(plan.cluster.etcd.local().into_iter().flat_map(extra_hosts).cloned());
+        .chain(listed.iter().cloned());
     let server = Profile::server(Subject::new(plan.name.as_str(), &[]), hosts);
     Ok(Profile { usages: vec![Usage::Server, Usage::Client], ..server })
 }

@@ -78,7 +78,7 @@ impl Profile {
         shortfalls
     }
 
-    fn covers(&self, host: &Host) -> bool {
+    pub fn covers(&self, host: &Host) -> bool {
         let wildcard = match host {
             Host::Name(name) => name.split_once('.').map(|(_, domain)| Host::Name(format!("*.{domain}"))),
             Host::Address(_) => None,

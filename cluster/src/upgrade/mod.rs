@@ -10,7 +10,7 @@ pub use self::etcd::EtcdCourse;
 pub use self::inventory::{ControlPlane, Installed, Inventory, some_of};
 pub use self::outlook::{Change, Outlook, Stage, Unfinished};
 pub use self::skew::{Consent, Obstacle};
-pub use self::undo::Undo;
+pub use self::undo::{AgentUndo, Undo};
 use crate::config::ClusterConfiguration;
 use crate::images::Images;
 use crate::releases::Release;

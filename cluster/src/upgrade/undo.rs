@@ -38,9 +38,32 @@ impl Undo {
     }
 }
 
+/// The content of [`crate::paths::AGENT_UNDO`]: the agent's files as they were, until it has been seen healthy on the
+/// new ones. One that did not exist has no content.
+#[derive(Default, Serialize, Deserialize)]
+pub struct AgentUndo {
+    pub files: BTreeMap<PathBuf, Option<ByteString>>,
+}
+
+impl AgentUndo {
+    pub fn from_json(bytes: &[u8]) -> Result<Self, Fault> {
+        versioned::from_json(bytes, FORMAT, "the record of an interrupted change to the node agent")
+    }
+
+    pub fn to_json(&self) -> String {
+        versioned::to_json(self, FORMAT)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn format_1_of_the_agents_opens() {
+        let undo = AgentUndo::from_json(include_bytes!("../../../testdata/stored/agent-undo-format-1.json")).unwrap();
+        assert_eq!(Vec::from_iter(undo.files.into_values()), [Some(ByteString("maxPods: 50\n".into())), None]);
+    }
 
     #[test]
     fn a_stored_record_opens_whole() {

@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{SignedDuration, Timestamp};
 use nodectl_cluster::paths::KUBERNETES_DIR;
-use nodectl_cluster::pki::Identity;
+use nodectl_cluster::pki::{Certificate, Identity};
 use reqwest::header::DATE;
+use reqwest::tls::TlsInfo;
 use reqwest::{Client, ClientBuilder, Response, StatusCode};
 use serde_json::Value;
 
@@ -37,6 +38,13 @@ impl Prober {
         let response = self.0.get(url).send().await.ok()?;
         let theirs = DateTimeParser::new().parse_timestamp(response.headers().get(DATE)?.as_bytes()).ok()?;
         Some(Timestamp::now().duration_since(theirs))
+    }
+
+    /// The certificate that the server at `url` shows to a new connection. Nothing proves that it has the key.
+    pub async fn certificate(url: &str) -> Result<Certificate> {
+        let response = client().tls_info(true).build()?.head(url).send().await?;
+        let shown = response.extensions().get::<TlsInfo>().and_then(TlsInfo::peer_certificate);
+        Ok(Certificate::from_der(shown.context("it shows no certificate")?)?)
     }
 
     /// The status of the answer, if there is any.

@@ -1,5 +1,6 @@
 //! Reading and renewing an issued certificate, whether it is in a file of its own or in a kubeconfig.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -7,8 +8,9 @@ use k8s_openapi::ByteString;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubeconfig::{Kubeconfig, User};
+use nodectl_cluster::names::Host;
 use nodectl_cluster::paths::KUBELET_CLIENT_CURRENT;
-use nodectl_cluster::pki::{Certificate, Issued, Key};
+use nodectl_cluster::pki::{Certificate, Issued, Key, Profile};
 
 use super::{Credential, Pki, from_now, read_kubeconfig};
 use crate::durable::{PRIVATE, PUBLIC};
@@ -41,6 +43,11 @@ impl Pki<'_> {
 
     /// Replaces a certificate and its key with new ones for the same subject, names and usages.
     pub async fn renew(&self, issued: Issued) -> Result<Certificate> {
+        self.renew_with(issued, BTreeSet::new()).await
+    }
+
+    /// The same, with more names.
+    pub async fn renew_with(&self, issued: Issued, mut hosts: BTreeSet<Host>) -> Result<Certificate> {
         let path = self.path_of(issued);
         let old =
             self.certificate_of(issued)?.ok_or_else(|| Fault::new(format!("{} is missing", self.shown(&path))))?;
@@ -48,7 +55,8 @@ impl Pki<'_> {
             return Err(self.unfit_supply(issued.ca(), &path, vec!["cannot be renewed here".into()]).into());
         };
         let key = self.keys.take().await?;
-        let certificate = self.issue(&authority, old.profile(), &key)?;
+        hosts.extend(old.profile().hosts.iter().cloned());
+        let certificate = self.issue(&authority, &Profile { hosts, ..old.profile().clone() }, &key)?;
         self.store(issued, std::slice::from_ref(&certificate), &key)?;
         Ok(certificate)
     }
@@ -56,10 +64,17 @@ impl Pki<'_> {
     /// Issues it again for as long as before. The key stays, so that one rename does it all, and a component that
     /// reads the pair while it runs never finds half of each.
     pub fn prolong(&self, issued: Issued) -> Result<()> {
+        self.reissue(issued, &self.credential_of(issued)?.certificate().profile().hosts).map(drop)
+    }
+
+    /// Issues it again for other names. The key stays, as in [`Self::prolong`].
+    pub fn reissue(&self, issued: Issued, hosts: &BTreeSet<Host>) -> Result<Certificate> {
         let Credential { chain, key } = self.credential_of(issued)?;
         let authority = self.require_signer(issued.ca())?.authority.context("its CA's key is not here")?;
         let validity = from_now(Duration(chain[0].period().unsigned_abs()));
-        self.store(issued, &[authority.issue(chain[0].profile(), &key, validity)?], &key)
+        let certificate =
+            authority.issue(&Profile { hosts: hosts.clone(), ..chain[0].profile().clone() }, &key, validity)?;
+        self.store(issued, std::slice::from_ref(&certificate), &key).map(|()| certificate)
     }
 
     /// Each reason why it cannot serve as what it says that it is.

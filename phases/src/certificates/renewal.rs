@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use nodectl_cluster::fault::Faults;
 use nodectl_cluster::manifests::Component;
-use nodectl_cluster::pki::{Ca, Identity, Issued};
+use nodectl_cluster::pki::{Ca, Identity, Issued, Leaf};
 use nodectl_cluster::record::NodeAgent;
 
 use super::{Certificates, is_plain_node};
@@ -73,7 +73,11 @@ impl Certificates {
             if wanted.len() > 1 && is_optional(issued) && !pki.files.exists(pki.path_of(issued)) {
                 continue;
             }
-            match pki.renew(issued).await {
+            // A name that the configuration has gained since.
+            let cluster = &self.setup.plan.cluster;
+            let endpoint = cluster.control_plane_endpoint.iter().filter(|_| issued == Issued::Leaf(Leaf::ApiServer));
+            let listed = if let Issued::Leaf(leaf) = issued { leaf.listed_hosts(cluster) } else { &[] };
+            match pki.renew_with(issued, listed.iter().chain(endpoint.map(|it| &it.host)).cloned().collect()).await {
                 Ok(certificate) => {
                     renewed.push(issued);
                     step.output(format!("{} is renewed until {}", issued.name(), certificate.not_after()));

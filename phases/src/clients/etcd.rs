@@ -17,8 +17,9 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity
 use tonic::{Response, Status};
 
 use self::wire::cluster_client::ClusterClient;
+use self::wire::kv_client::KvClient;
 use self::wire::maintenance_client::MaintenanceClient;
-use self::wire::{AddRequest, ListRequest, MemberId, SnapshotRequest, StatusRequest};
+use self::wire::{AddRequest, ListRequest, MemberId, RangeRequest, SnapshotRequest, StatusRequest, UpdateRequest};
 pub use self::wire::{Member, MemberStatus};
 use super::api::Api;
 use crate::runner::Step;
@@ -29,6 +30,8 @@ mod wire {
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
 const CALL_LIMIT: Duration = Duration::from_secs(10);
+/// A value may have 1.5 MiB.
+const KEYS_PER_PAGE: i64 = 200;
 
 /// Each call tries the endpoints in turn, once. A change that fails may still have happened: list before repeating it.
 pub struct Etcd {
@@ -114,6 +117,27 @@ impl Etcd {
 
     pub async fn remove(&self, id: u64) -> Result<()> {
         self.call(async |etcd| ClusterClient::new(etcd).member_remove(MemberId { id }).await).await.map(drop)
+    }
+
+    pub async fn set_peer_urls(&self, id: u64, peer_urls: Vec<String>) -> Result<()> {
+        let request = UpdateRequest { id, peer_urls };
+        self.call(async |etcd| ClusterClient::new(etcd).member_update(request.clone()).await).await.map(drop)
+    }
+
+    /// Hands over the rest of each key below `directory`, with its value.
+    pub async fn each(&self, directory: &str, mut take: impl FnMut(&str, &[u8])) -> Result<()> {
+        let [key, range_end] = ['/', '0'].map(|last| format!("{directory}{last}").into_bytes());
+        let mut request = RangeRequest { key, range_end, limit: KEYS_PER_PAGE };
+        loop {
+            let read =
+                async |etcd| KvClient::new(etcd).max_decoding_message_size(usize::MAX).range(request.clone()).await;
+            let page = self.call(read).await?;
+            for entry in &page.kvs {
+                take(&String::from_utf8_lossy(entry.key.get(directory.len()..).unwrap_or_default()), &entry.value);
+            }
+            let Some(last) = page.kvs.last().filter(|_| page.more) else { return Ok(()) };
+            request.key = [&last.key[..], &[0]].concat();
+        }
     }
 
     /// Writes what `etcdutl snapshot restore` reads.

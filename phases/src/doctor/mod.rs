@@ -3,6 +3,7 @@
 mod cluster;
 mod network;
 mod node;
+mod settings;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -26,7 +27,9 @@ use crate::runner::{Event, Step, faults_of};
 /// Fails `Checks` for each fault, and says what it found if there is none.
 type Examination = for<'a, 'b> fn(&'a Patient, &'a mut Checks<'b>) -> LocalBoxFuture<'a, Result<Seen>>;
 
-const EXAMINATIONS: [(&str, Examination); 10] = [
+const EXAMINATIONS: [(&str, Examination); 13] = [
+    // First, as all else fails with it.
+    ("address", |patient, checks| settings::address(patient, checks).boxed_local()),
     ("machine", |patient, checks| node::machine(patient, checks).boxed_local()),
     ("runtime", |patient, _| node::runtime(patient).boxed_local()),
     ("agent", |patient, _| node::agent(patient).boxed_local()),
@@ -34,6 +37,8 @@ const EXAMINATIONS: [(&str, Examination); 10] = [
     ("PKI", |patient, checks| async { node::pki(patient, checks) }.boxed_local()),
     ("etcd", |patient, checks| cluster::etcd(patient, checks).boxed_local()),
     ("node", |patient, checks| cluster::node(patient, checks).boxed_local()),
+    ("settings", |patient, checks| settings::settings(patient, checks).boxed_local()),
+    ("snapshots", |patient, checks| settings::snapshots(patient, checks).boxed_local()),
     ("pod network", |patient, checks| network::examine(patient, checks).boxed_local()),
     ("clock", |patient, _| cluster::clock(patient).boxed_local()),
     ("disk", |patient, checks| async { node::disk(patient, checks) }.boxed_local()),
@@ -55,7 +60,7 @@ pub enum Seen {
 
 /// The node, known from whichever of its files are left.
 struct Patient {
-    environment: Environment,
+    environment: Rc<Environment>,
     name: NodeName,
     socket: RuntimeSocket,
     /// None on a node that kubeadm set up.
@@ -83,7 +88,7 @@ pub async fn examine(options: &Options) -> Result<Vec<Finding>> {
 
 impl Patient {
     fn find(options: &Options) -> Result<Self> {
-        let environment = Environment::new(options);
+        let environment = Rc::new(Environment::new(options));
         environment.permit("examine this host")?;
         machine::require_root()?;
         let record = environment.record()?;

@@ -4,6 +4,7 @@ mod archive;
 mod destination;
 pub mod restore;
 pub mod roll;
+pub mod scheduled;
 pub mod snapshot;
 pub(crate) mod storage;
 
@@ -89,6 +90,10 @@ pub(crate) async fn call_roll(etcd: &Etcd) -> Result<Roll> {
 
 /// A client as this node's API server is one, whether etcd is local or external.
 pub(crate) fn client(files: &Files) -> Result<Etcd> {
+    Etcd::external(files, &as_api_server_sees_it(files)?)
+}
+
+pub(crate) fn as_api_server_sees_it(files: &Files) -> Result<ExternalEtcd> {
     let api_server = manifest(files, Component::ApiServer)?
         .ok_or_else(|| Fault::new("this host is not a control plane").help("run this on one"))?;
     let file = |flag| {
@@ -96,14 +101,13 @@ pub(crate) fn client(files: &Files) -> Result<Etcd> {
         on_host.map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
     };
     let servers = api_server.flag("etcd-servers").context("the API server's manifest has no --etcd-servers")?;
-    let etcd = ExternalEtcd {
+    Ok(ExternalEtcd {
         endpoints: servers.split(',').map(String::from).collect(),
         http_endpoints: Vec::new(),
         ca_file: file("etcd-cafile"),
         cert_file: file("etcd-certfile"),
         key_file: file("etcd-keyfile"),
-    };
-    Etcd::external(files, &etcd)
+    })
 }
 
 /// A file with no name, on a disk: /tmp may be in memory.

@@ -20,42 +20,32 @@ use tokio::task::spawn_blocking;
 
 use super::archive::{self, Contents, MAX_FILE_BYTES, Summary};
 use super::destination::Destination;
+use crate::clients::etcd::Etcd;
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::request::Options;
 use crate::runner::Step;
 use crate::setup::agent::ExtraFlags;
 
-/// Those outside `/etc/kubernetes` that every snapshot has.
-pub(super) const NODE_FILES: [&str; 4] =
-    [paths::KUBELET_CONFIG, paths::KUBELET_INSTANCE_CONFIG, paths::KUBELET_FLAGS, paths::NODE_RECORD];
+/// Those outside `/etc/kubernetes` that a snapshot has.
+pub(super) const NODE_FILES: [&str; 5] = [
+    paths::KUBELET_CONFIG,
+    paths::KUBELET_INSTANCE_CONFIG,
+    paths::KUBELET_FLAGS,
+    paths::NODE_RECORD,
+    paths::APPLIED_SETTINGS,
+];
 
 /// A `path` of `-` stands for standard output.
 pub async fn take(options: &Options, path: &Path, step: &Step) -> Result<()> {
     let environment = super::admit(options)?;
     // So that the files are those of the data, and not of an upgrade that is under way.
     environment.lock().await?;
-    let (etcd, local) = (super::client(&environment.files)?, Local::examine(&environment)?);
+    let etcd = super::client(&environment.files)?;
     let destination = Destination::open(path).await?;
-    let own_url = manifest(&environment.files, Component::Etcd)?
-        .and_then(|etcd| etcd.flag("initial-advertise-peer-urls").map(String::from));
-    let roll = super::call_roll(&etcd).await?;
-    if !roll.has_quorum() {
-        step.warn(Fault::new("etcd has no quorum, so this member may lack the last changes"));
-    }
-    let others = roll.members().filter(|member| !own_url.as_ref().is_some_and(|own| member.is_at(own)));
-    let other_members = others.map(|member| (member.label(), member.client_urls.clone())).collect();
-    let files = gather(&environment, &local, step)?;
-    let revision = etcd.status().await?.header.unwrap_or_default().revision;
-    let summary = Summary { node: local.name, taken: Timestamp::now(), revision, other_members };
-    let contents = Contents { summary, files };
-
+    let contents = survey(&environment, &etcd, step).await?;
     let is_file = matches!(destination, Destination::File(_));
-    let written = async {
-        archive::write(destination.draft(), &contents, async |data| etcd.snapshot(data, step).await).await?;
-        let draft = destination.draft().try_clone()?;
-        spawn_blocking(move || verify(&draft)).await?
-    };
+    let written = write(destination.draft(), &contents, &etcd, step);
     let place = if is_file { path.display().to_string() } else { format!("the snapshot in {}", paths::STATE_DIR) };
     let bytes = written.await.with_context(|| format!("cannot write {place}"))?;
     // A slow reader must not hold up the node's other commands.
@@ -68,6 +58,30 @@ pub async fn take(options: &Options, path: &Path, step: &Step) -> Result<()> {
     }
     step.notice("It has the cluster's keys and every Secret: keep it safe, and on another machine.");
     Ok(())
+}
+
+/// All of a snapshot but etcd's data.
+pub(super) async fn survey(environment: &Environment, etcd: &Etcd, step: &Step) -> Result<Contents> {
+    let local = Local::examine(environment)?;
+    let own_url = manifest(&environment.files, Component::Etcd)?
+        .and_then(|etcd| etcd.flag("initial-advertise-peer-urls").map(String::from));
+    let roll = super::call_roll(etcd).await?;
+    if !roll.has_quorum() {
+        step.warn(Fault::new("etcd has no quorum, so this member may lack the last changes"));
+    }
+    let others = roll.members().filter(|member| !own_url.as_ref().is_some_and(|own| member.is_at(own)));
+    let other_members = others.map(|member| (member.label(), member.client_urls.clone())).collect();
+    let files = gather(environment, &local, step)?;
+    let revision = etcd.status().await?.header.unwrap_or_default().revision;
+    let summary = Summary { node: local.name, taken: Timestamp::now(), revision, other_members };
+    Ok(Contents { summary, files })
+}
+
+/// Says how long it is.
+pub(super) async fn write(draft: &File, contents: &Contents, etcd: &Etcd, step: &Step) -> Result<u64> {
+    archive::write(draft, contents, async |data| etcd.snapshot(data, step).await).await?;
+    let draft = draft.try_clone()?;
+    spawn_blocking(move || verify(&draft)).await?
 }
 
 /// Reads it all back, and says how long it is.

@@ -9,6 +9,7 @@ use nodectl_cluster::yaml;
 use serde_json::Value;
 
 use super::Init;
+use super::upload_config::is_a_right;
 use crate::runner::Step;
 
 /// An operator's Corefile and number of replicas stay.
@@ -36,7 +37,7 @@ pub async fn kube_proxy(init: &Init, step: &Step) -> Result<()> {
         step.note("leaving out kube-proxy, as proxy.disabled says");
         return Ok(());
     }
-    let objects = kube_proxy::objects(plan, init.setup.release(step).await?, init.kube_proxy.as_ref())?;
+    let objects = kube_proxy::objects(plan, init.setup.release(step).await?, Some(&init.kube_proxy))?;
     install(init, "kube-proxy", &kube_proxy::patched(objects, &init.setup.patches)?, step).await
 }
 
@@ -47,11 +48,32 @@ async fn install(init: &Init, name: &str, objects: &[Value], step: &Step) -> Res
         }
         return Ok(());
     }
-    step.note(format!("installing {name}"));
     // What a pod needs goes first: a controller that finds it missing backs off.
     let (workloads, rest): (Vec<_>, Vec<_>) =
         objects.iter().cloned().partition(|object| object["apiVersion"] == "apps/v1");
     let api = init.api(step).await?;
+    if init.is_rerun {
+        return keep(init, name, &workloads, rest, step).await;
+    }
+    step.note(format!("installing {name}"));
     api.apply_all(step, &rest).await?;
     api.apply_all(step, &workloads).await
+}
+
+/// Makes only what is missing. A workload that an earlier run finished with, and that is gone, was deleted on purpose.
+async fn keep(init: &Init, name: &str, workloads: &[Value], rest: Vec<Value>, step: &Step) -> Result<()> {
+    let (api, earlier) = (init.api(step).await?, &init.given.earlier);
+    for workload in workloads.iter().filter(|_| earlier.given.is_some() && earlier.reached.is_some()) {
+        if api.find(step, workload).await?.is_none() {
+            let phase = format!("nodectl init phase addon {}", name.to_lowercase());
+            step.notice(format!(
+                "{name} has been deleted, and stays so; `{phase}` with this run's settings installs it"
+            ));
+            return Ok(());
+        }
+    }
+    step.note(format!("keeping {name}"));
+    let (rights, others): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_a_right);
+    api.apply_all(step, &rights).await?;
+    api.create_missing(step, &[&others, workloads].concat()).await
 }

@@ -57,9 +57,7 @@ pub async fn api_at(init: &Init, path: &Path, patience: Duration) -> Result<Api>
     if let Some(own) = written.and_then(|written| written.api_endpoint())
         && matches!(timeout(BRIEFLY, TcpStream::connect(own)).await, Ok(Ok(_)))
     {
-        let mut kubeconfig = environment.kubeconfig(path)?;
-        kubeconfig.cluster_mut().into_iter().for_each(|cluster| cluster.server = Endpoint::from(own).url());
-        return environment.api(&kubeconfig, patience).await;
+        return environment.api_through(path, &Endpoint::from(own).url(), patience).await;
     }
     environment.api_at(path, patience).await
 }

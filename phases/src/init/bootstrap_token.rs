@@ -13,6 +13,7 @@ use serde_json::to_value;
 
 use super::Init;
 use crate::runner::Step;
+use crate::settings::endpoint;
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let api = init.api(step).await?;
@@ -35,7 +36,13 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     api.apply_all(step, &objects).await?;
     // A node that finds it gives the controller-manager only moments to sign it.
     step.await_leader().await;
-    let cluster = init.setup.environment.kubeconfig(&init.kubeconfig_path())?.cluster()?.clone();
+    let mut cluster = init.setup.environment.kubeconfig(&init.kubeconfig_path())?.cluster()?.clone();
+    // A new endpoint gets here when it is announced to the nodes.
+    if init.is_rerun
+        && let Some(server) = endpoint::published(api, step).await?
+    {
+        cluster.server = server;
+    }
     api.apply(step, &discovery::cluster_info(cluster)?).await.map(drop)
 }
 

@@ -21,30 +21,45 @@ use anyhow::Result;
 use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::discovery::JoinCommand;
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::node_setup;
 use nodectl_cluster::pki::{Ca, CertificateKey, Identity};
-use nodectl_cluster::record::{NodeAgent, NodeRecord};
+use nodectl_cluster::record::{NodeAgent, NodeRecord, Role};
+use nodectl_cluster::settings::Document;
 use nodectl_cluster::token::{BootstrapToken, TokenGrant};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+use self::rerun::Merged;
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
+use crate::converge::swap;
 use crate::environment::Environment;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::settings::fixed;
+use crate::settings::proposal::Proposal;
+use crate::settings::rerun::Given;
 use crate::setup::advice::Carried;
 use crate::setup::first_control_plane::settle;
 use crate::setup::{Setup, certificates, control_plane, node, node_address, read_patches};
+use crate::{relocation, settings};
 
 pub struct Init {
     setup: Setup,
     options: Options,
     /// What an earlier run settled on.
     record: Option<NodeRecord>,
+    given: Given,
+    /// The whole command, on a node where it has run before. It then overwrites no object that the operator may edit.
+    is_rerun: bool,
+    /// Whether none of the phases that write the node's files is skipped.
+    writes_every_file: bool,
+    /// What a rerun changes, where it can do that while the control plane runs.
+    proposal: Option<Proposal>,
+    /// Whether this run has found the cluster without its configuration, and stored it.
+    has_uploaded: Cell<bool>,
     /// The cluster's `KubeletConfiguration`.
     kubelet: Value,
-    kube_proxy: Option<Value>,
+    kube_proxy: Value,
     /// The first is that of the join command.
     tokens: Vec<(BootstrapToken, TokenGrant)>,
     /// Stands in for a token that an earlier run made up, and that has since expired or been deleted.
@@ -84,21 +99,60 @@ impl Workflow for Init {
         let record = environment.record()?;
         let made_up = made_up_token(&mut configuration, record.as_ref())?;
         let has_pod_subnet = configuration.cluster.networking.pod_subnet.is_some();
+        let version = configuration.cluster.kubernetes_version.clone();
         let mut setup = settle(environment, &mut configuration, &options, record.as_ref()).await?;
         let chosen = setup.plan.cluster.networking.pod_subnet.filter(|_| !has_pod_subnet && selection.is_whole());
         if let Some(chosen) = chosen.filter(|chosen| !chosen.are_usual_for_pods()) {
             step.notice(format!("pods get their addresses from {chosen}, as the usual range is in use"));
         }
-        node_address::settle(&mut setup, None).await?;
         setup.choices.token = made_up;
         let patches = read_patches(&setup.environment.files, &configuration.init.patches, step)?;
-        let setup = setup.with(configuration.init.timeouts, patches);
-        if let Some(record) = record.as_ref().filter(|_| selection.is_whole() || selection.count("preflight") > 0) {
+        let mut setup = setup.with(configuration.init.timeouts, patches);
+        let earlier = record.as_ref().map(|_| setup.environment.applied()).transpose()?.unwrap_or_default();
+        let given = rerun::given(&configuration, version, &setup, &options, earlier);
+        let checked = record.as_ref().filter(|_| selection.is_whole() || selection.count("preflight") > 0);
+        checked.map(rerun::refuse_joined_node).transpose()?;
+        let is_set_up = record.is_some() && setup.environment.is_this_machine();
+        let (is_rerun, mut merged) = (is_set_up && selection.is_whole(), None);
+        if is_rerun {
+            relocation::refuse_unsettled(&setup.environment)?;
+            if given.earlier.reached.is_some() {
+                relocation::lost_address(&setup.environment).await?.map_or(Ok(()), Err)?;
+            }
+            settings::rerun::resume(&setup, step).await?;
+        }
+        // A phase alone is often given just the flags that it needs, so only a file says what the cluster is to be.
+        let is_first = record.as_ref().is_some_and(|record| record.role == Role::FirstControlPlane);
+        if is_rerun
+            || is_set_up
+                && is_first
+                && given.earlier.given.is_some()
+                && configuration.kinds().any(|it| it == Kind::Cluster)
+        {
+            (setup, merged) = rerun::merge(setup, &given, step).await?;
+        }
+        node_address::settle(&mut setup, None).await?;
+        if let Some(record) = checked {
             rerun::refuse_other_cluster(&setup, record, step).await?;
         }
         if selection.count("etcd") + selection.count("control-plane") > 0 {
             control_plane::rehearse_manifests(&setup, step).await?;
         }
+        if selection.count("control-plane/apiserver") > 0 {
+            control_plane::refuse_unreadable(&setup, step).await?;
+        }
+        let writes_every_file = selection.has_all(&["certs", "kubeconfig", "etcd", "control-plane", "kubelet-start"]);
+        let mut proposal = None;
+        if let Some(Merged { wanted, live: Some((api, stored)) }) = merged.as_ref().filter(|_| is_rerun) {
+            let made = Proposal::new(&setup, api.clone(), stored.clone(), wanted.clone(), step).await?;
+            if writes_every_file {
+                fixed::refuse_changes(&setup, &made.baseline.plan.cluster, step).await?;
+                settings::rerun::refuse_undoing(&made, options.forces_conflicts, step).await?;
+            }
+            let may_converge = writes_every_file && selection.has_all(&["upload-config"]);
+            proposal = (may_converge && settings::rerun::can_converge(&setup).await?).then_some(made);
+        }
+        let wanted = merged.map_or_else(|| given.settings.clone(), |merged| merged.wanted);
         setup.environment.lock().await?;
         setup.environment.remove_pki_drafts(&setup.plan.cluster.certificates_dir)?;
         certificates::prepare_keys(&setup, selection.count("certs") + selection.count("kubeconfig"));
@@ -122,8 +176,13 @@ impl Workflow for Init {
             for_control_planes: for_workers.clone().patches(&configuration.init.patches),
             for_workers,
             hides_its_ca: Cell::new(false),
-            kubelet: node_setup::shared_configuration(&setup.plan.cluster, configuration.kubelet.as_ref()),
-            kube_proxy: configuration.kube_proxy,
+            kubelet: wanted.get(Document::Kubelet).clone(),
+            kube_proxy: wanted.get(Document::KubeProxy).clone(),
+            has_uploaded: Cell::new(false),
+            given,
+            is_rerun,
+            writes_every_file,
+            proposal,
             tokens: configuration.init.bootstrap_tokens.into_iter().map(with_token).collect::<Result<_, Fault>>()?,
             certificate_key: configuration.init.certificate_key.map_or_else(CertificateKey::generate, Ok)?,
             successor: Once::new(),
@@ -154,6 +213,12 @@ impl Workflow for Init {
             "joinCommand": command.map(|command| self.worker_command(command)),
             "controlPlaneJoinCommand": command.and_then(|command| self.control_plane_command(command)),
         })
+    }
+
+    async fn retreat(&self, step: &Step) {
+        if self.proposal.is_some() {
+            swap::restore_missing_manifest(&self.setup.environment.files, step);
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use nodectl_cluster::manifests::Component;
 use nodectl_cluster::pki::{Ca, Identity, Leaf};
 
 use super::{
-    Init, addon, bootstrap_token, kubelet_finalize, mark_control_plane, preflight, show_join_command, upload_certs,
-    upload_config, wait_for_control_plane, wait_until_usable,
+    Init, addon, bootstrap_token, kubelet_finalize, mark_control_plane, preflight, rerun, show_join_command,
+    upload_certs, upload_config, wait_for_control_plane, wait_until_usable,
 };
 use crate::runner::Phase;
 use crate::setup::{agent, certificates, control_plane};
@@ -48,6 +48,11 @@ pub const PHASES: &[Phase<Init>] = &[
         preflight::run(init, step).boxed_local()
     })
     .flags("bundle cri-socket ignore-preflight-errors image-repository kubernetes-version node-agent pod-network"),
+    Phase::new("converge", "Bring this node to the changed settings", |init, step| {
+        rerun::converge(init, step).boxed_local()
+    })
+    .when(|init| init.proposal.is_some())
+    .hidden(),
     Phase::group("certs", "Make the certificates", CERTS).flags("cert-dir kubernetes-version").regardless(),
     Phase::group("kubeconfig", "Make the kubeconfigs", KUBECONFIGS)
         .flags(
@@ -94,6 +99,12 @@ pub const PHASES: &[Phase<Init>] = &[
     Phase::group("addon", "Install CoreDNS and kube-proxy", ADDONS)
         .flags("bundle image-repository kubeconfig kubernetes-version print-manifest")
         .together(),
+    Phase::new("record-settings", "Record the settings of this run", |init, step| {
+        rerun::conclude(init, step).boxed_local()
+    })
+    .when(|init| init.is_rerun)
+    .needs(&["upload-config/kubeadm", "upload-config/kubelet"])
+    .hidden(),
     Phase::new("wait-node-ready", "Wait until a pod can run", |init, step| {
         wait_until_usable::run(init, step).boxed_local()
     })

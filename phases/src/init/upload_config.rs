@@ -1,23 +1,43 @@
-//! Stores the configuration where joining nodes read it.
+//! Stores the configuration where joining nodes read it. A rerun makes its changes to it in [`super::rerun`].
 
 use anyhow::Result;
 use nodectl_cluster::record::PodNetwork;
+use nodectl_cluster::settings::SnapshotSchedule;
 use nodectl_cluster::{access, stored};
+use serde_json::Value;
 
 use super::Init;
 use crate::runner::Step;
+use crate::settings::store;
 use crate::setup::node;
 
 pub async fn cluster(init: &Init, step: &Step) -> Result<()> {
     let (setup, api) = (&init.setup, init.api(step).await?);
     let mut objects = stored::cluster(&setup.plan.cluster, setup.release(step).await?)?;
+    if init.is_rerun && api.entry(step, stored::CLUSTER).await?.is_some() {
+        objects.retain(is_a_right);
+    } else if init.is_rerun || init.record.is_none() && init.writes_every_file {
+        init.given.record(&setup.environment)?;
+        init.has_uploaded.set(true);
+    }
     objects.extend(stored::pod_network_readers());
     // Here, and not with the tokens: a cluster may do without those.
     objects.push(access::kubelet_client());
-    // The choice is the cluster's once it is made: only the flag changes it.
-    let current = api.entry(step, stored::POD_NETWORK).await?.and_then(|choice| choice.parse().ok());
-    let choice = init.options.pod_network.or(current).unwrap_or(setup.choices.pod_network);
-    objects.push(stored::pod_network_of(choice, &setup.plan.cluster));
+    // The choice is the cluster's once it is made: only a flag that is new changes it.
+    let keys = store::own_keys(api, step).await?;
+    let current = keys[stored::POD_NETWORK.key].as_str().and_then(|choice| choice.parse().ok());
+    let flagged = init.options.pod_network.filter(|_| !init.is_rerun || !init.given.repeats(|node| node.pod_network));
+    let choice = flagged.or(current).unwrap_or(setup.choices.pod_network);
+    let mut own = stored::pod_network_of(choice, &setup.plan.cluster);
+    let SnapshotSchedule { interval, kept } = SnapshotSchedule::OF_NEW_CLUSTERS;
+    for (key, of_new) in
+        [(SnapshotSchedule::INTERVAL, interval.to_string()), (SnapshotSchedule::KEPT, kept.to_string())]
+    {
+        if let Some(value) = keys.get(key).cloned().or(current.is_none().then(|| of_new.into())) {
+            own["data"][key] = value;
+        }
+    }
+    objects.push(own);
     if choice == PodNetwork::Builtin {
         objects.extend(access::pod_network());
     }
@@ -26,8 +46,15 @@ pub async fn cluster(init: &Init, step: &Step) -> Result<()> {
 }
 
 pub async fn kubelet(init: &Init, step: &Step) -> Result<()> {
-    let api = init.api(step).await?;
+    let (api, mut objects) = (init.api(step).await?, stored::kubelet(&init.kubelet)?);
+    if init.is_rerun && api.entry(step, stored::KUBELET).await?.is_some() {
+        objects.retain(is_a_right);
+    }
     step.note(format!("storing {}", stored::KUBELET.config_map));
-    api.apply_all(step, &stored::kubelet(&init.kubelet)?).await?;
+    api.apply_all(step, &objects).await?;
     node::annotate_socket(&init.setup, api, step).await
+}
+
+pub fn is_a_right(object: &Value) -> bool {
+    object["apiVersion"] == "rbac.authorization.k8s.io/v1"
 }

@@ -1,7 +1,7 @@
 //! Waits for all that the first pod needs: a Ready node, a scheduler, and what each namespace is given.
 
 use anyhow::Result;
-use futures::future::{try_join, try_join4};
+use futures::future::{try_join3, try_join4};
 use http::StatusCode;
 use k8s_openapi::api::core::v1::{ConfigMap, ServiceAccount};
 use nodectl_cluster::config::FeatureGate;
@@ -17,8 +17,8 @@ use crate::clients::api::{Api, Typed};
 use crate::runner::Step;
 use crate::setup::node;
 use crate::setup::watch::Watch;
-use crate::suspicions;
 use crate::waiting::until_well;
+use crate::{settings, suspicions};
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let wait = async {
@@ -32,9 +32,20 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
             step.marked("scheduler ready", scheduler_is_ready(init)),
         );
         let watch = Watch::of(&init.setup)?;
-        try_join(watch.guard(step, all), look_from_outside(init, step)).await.map(drop)
+        try_join3(watch.guard(step, all), look_from_outside(init, step), note_first_settings(init, step))
+            .await
+            .map(drop)
     };
     init.setup.environment.act(step, "wait until a pod can run", wait).await
+}
+
+async fn note_first_settings(init: &Init, step: &Step) -> Result<()> {
+    if init.is_rerun || !init.has_uploaded.get() {
+        return Ok(());
+    }
+    let cluster = init.setup.plan.cluster.at(init.setup.release(step).await?);
+    settings::note_reached(&init.setup, init.api(step).await?, init.given.settings.clone().with_cluster(&cluster), step)
+        .await
 }
 
 /// Finds what the cluster will be like for a node that joins.

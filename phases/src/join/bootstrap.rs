@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::future::try_join;
 use k8s_openapi::api::certificates::v1::CertificateSigningRequest;
 use kube::api::ListParams;
 use nodectl_cluster::paths::{BOOTSTRAP_KUBECONFIG, KUBELET_KUBECONFIG};
@@ -17,6 +18,7 @@ use tokio::time::sleep;
 use super::{Found, Join, discovery, node_name};
 use crate::clients::api::Api;
 use crate::runner::Step;
+use crate::settings::note_reached;
 use crate::setup::watch::Watch;
 use crate::setup::{agent, node};
 use crate::waiting::{Look, until};
@@ -80,9 +82,17 @@ pub async fn wait(join: &Join, step: &Step) -> Result<()> {
 }
 
 pub async fn wait_until_ready(join: &Join, step: &Step) -> Result<()> {
-    let setup = &join.cluster(step).await?.setup;
+    let Found { setup, settings, .. } = join.cluster(step).await?;
     let wait = async {
-        node::wait_until_ready(setup, &own_api(join).await?, step).await?;
+        let api = own_api(join).await?;
+        let record = async {
+            if join.writes_every_file {
+                join.given.record(&join.environment)?;
+                note_reached(setup, &api, settings.clone(), step).await?;
+            }
+            Ok(())
+        };
+        try_join(node::wait_until_ready(setup, &api, step), record).await?;
         let role = if setup.choices.role == Role::Worker { "worker" } else { "control plane" };
         step.output(format!("\n{} has joined the cluster as a {role}.", join.name));
         Ok(())

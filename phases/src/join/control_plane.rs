@@ -85,6 +85,7 @@ pub async fn kubeconfigs(join: &Join, step: &Step) -> Result<()> {
 
 pub async fn manifests(join: &Join, step: &Step) -> Result<()> {
     let Some(setup) = join.control_plane(step).await? else { return Ok(()) };
+    control_plane::refuse_unreadable(setup, step).await?;
     for component in setup.components().filter(|&component| component != Component::Etcd) {
         control_plane::write_manifest(setup, component, &[], step).await?;
     }

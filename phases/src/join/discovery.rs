@@ -40,14 +40,15 @@ pub async fn run(join: &Join, step: &Step) -> Result<Access> {
     let with_token = |token: &BootstrapToken| User::with_token(settings.tls_bootstrap_token.as_ref().unwrap_or(token));
     let (cluster, user) = match (&settings.bootstrap_token, &settings.file) {
         (Some(settings @ TokenDiscovery { token: Some(token), api_server_endpoint: Some(endpoint), .. }), _) => {
-            let server = endpoint.or_port(ApiEndpoint::DEFAULT_PORT).url();
+            let named = endpoint.or_port(ApiEndpoint::DEFAULT_PORT).url();
             // A node that has joined needs no token, so the same command still works once the token has expired.
             let own = own_kubeconfig(join)?.and_then(|own| trusted_by(own.cluster().ok()?).ok());
             match own.and_then(|trusted| discovery::pinned(&trusted, &settings.ca_cert_hashes).ok()) {
                 Some(trusted) if join.record.is_some() => {
+                    let server = present_endpoint(join).unwrap_or(named);
                     (Cluster::new(server, Certificate::all_to_pem(&trusted)), Some(with_token(token)))
                 }
-                _ => (by_token(join, settings, token, server, step).await?, Some(with_token(token))),
+                _ => (by_token(join, settings, token, named, step).await?, Some(with_token(token))),
             }
         }
         (_, Some(file)) => {
@@ -63,6 +64,13 @@ pub async fn run(join: &Join, step: &Step) -> Result<Access> {
     })?;
     let as_user = |user| Kubeconfig::new(CLUSTER_NAME, cluster.clone(), "tls-bootstrap-token-user", user);
     Ok(Access { joiner: as_user(user.unwrap_or(best.clone())), best: as_user(best) })
+}
+
+/// For a run that names the same server as the last: the cluster may have moved since, and the node with it.
+fn present_endpoint(join: &Join) -> Option<String> {
+    let paths = [paths::ADMIN_KUBECONFIG, paths::KUBELET_KUBECONFIG];
+    let own = paths.into_iter().find_map(|path| read_kubeconfig(&join.environment.files, path).ok()?)?;
+    Some(own.cluster().ok()?.server.clone()).filter(|_| join.given.repeats(|node| node.server))
 }
 
 /// `kubelet.conf`, if it holds a certificate for this node's name that its own CA vouches for today.

@@ -6,6 +6,7 @@ mod discovery;
 mod etcd;
 mod node_name;
 mod preflight;
+mod rerun;
 mod table;
 
 use std::cell::Cell;
@@ -22,16 +23,21 @@ use nodectl_cluster::patches::Patches;
 use nodectl_cluster::paths;
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::{NodeAgent, NodeRecord, Role};
+use nodectl_cluster::settings::{Applied, Settings};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
+use crate::converge::swap;
 use crate::environment::Environment;
+use crate::local::Local;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::settings::rerun::Given;
 use crate::setup::stored::Stored;
 use crate::setup::{Choices, Setup, node, node_address, read_patches, surroundings};
+use crate::{relocation, settings};
 
 pub struct Join {
     environment: Rc<Environment>,
@@ -42,6 +48,11 @@ pub struct Join {
     bundle: Option<Rc<Bundle>>,
     /// What an earlier run settled on.
     record: Option<NodeRecord>,
+    given: Given,
+    /// The whole command, on a node that has joined.
+    is_rerun: bool,
+    /// Whether none of the phases that write the node's files is skipped.
+    writes_every_file: bool,
     cluster: OnceCell<Found>,
     /// Who had claimed the node's name when this run found that it may have it.
     predecessor: OnceCell<Option<String>>,
@@ -59,6 +70,7 @@ struct Found {
     setup: Setup,
     /// The cluster's `KubeletConfiguration`.
     kubelet: Value,
+    settings: Settings,
 }
 
 impl Workflow for Join {
@@ -83,9 +95,16 @@ impl Workflow for Join {
         let record = environment.record()?;
         let registration = &mut configuration.node_registration;
         registration.cri_socket = Some(surroundings::runtime_socket(&environment, registration.cri_socket.take())?);
-        let join = Self {
-            name: surroundings::node_name(&environment, registration, record.as_ref())?,
-            patches: read_patches(&environment.files, &configuration.patches, step)?,
+        let name = surroundings::node_name(&environment, registration, record.as_ref())?;
+        let patches = read_patches(&environment.files, &configuration.patches, step)?;
+        let has_joined = record.is_some() && environment.files.exists(paths::KUBELET_KUBECONFIG);
+        let earlier = if has_joined { environment.applied()? } else { Applied::default() };
+        let mut join = Self {
+            given: rerun::given(&configuration, &options, &patches, earlier),
+            is_rerun: has_joined && selection.is_whole() && environment.is_this_machine(),
+            writes_every_file: selection.has_all(&["control-plane-prepare", "kubelet-start"]),
+            name,
+            patches,
             bundle: Bundle::requested(&environment.files, &options)?,
             cluster: OnceCell::new(),
             predecessor: OnceCell::new(),
@@ -97,6 +116,14 @@ impl Workflow for Join {
         };
         if selection.is_whole() || selection.count("preflight") > 0 {
             preflight::refuse_other_node(&join)?;
+        }
+        if join.is_rerun {
+            relocation::refuse_unsettled(&join.environment)?;
+            rerun::merge(&mut join, step)?;
+            if join.environment.files.exists(paths::UPGRADE_UNDO) {
+                let alone = Local::examine(&join.environment)?.setup_alone(&join.environment, &join.options).await?;
+                settings::rerun::resume(&alone, step).await?;
+            }
         }
         Ok(join)
     }
@@ -120,6 +147,8 @@ impl Workflow for Join {
     async fn retreat(&self, step: &Step) {
         if self.has_added_member.get() {
             etcd::withdraw(self, step).await;
+        } else if self.is_rerun {
+            swap::restore_missing_manifest(&self.environment.files, step);
         }
     }
 }
@@ -165,6 +194,7 @@ impl Join {
         discovery::wait_for_rights(self, &api, step).await?;
         let (stored, pod_network) = try_join(Stored::read(&api, step), node::pod_network(&api, step)).await?;
         let endpoint = self.configuration.control_plane.as_ref().map(|own| own.local_api_endpoint.clone());
+        let settings = stored.settings();
         let plan = Plan {
             cluster: stored.cluster,
             name: self.name.clone(),
@@ -177,12 +207,8 @@ impl Join {
         let choices = Choices { role: self.role(), agent: self.agent(), pod_network, token, renews_by_hand };
         let mut setup = Setup::new(self.environment.clone(), plan, &self.options, choices);
         node_address::settle(&mut setup, Some(&kubeconfig.cluster()?.server)).await?;
-        Ok(Found {
-            kubeconfig,
-            joiner,
-            api,
-            setup: setup.with(self.configuration.timeouts, self.patches.clone()).with_bundle(self.bundle.clone()),
-            kubelet: stored.kubelet,
-        })
+        let setup = setup.with(self.configuration.timeouts, self.patches.clone()).with_bundle(self.bundle.clone());
+        let setup = if self.is_rerun { self.given.with_later_inputs(setup)? } else { setup };
+        Ok(Found { kubeconfig, joiner, api, setup, kubelet: stored.kubelet, settings })
     }
 }

@@ -138,7 +138,7 @@ fn other_clusters_files(join: &Join, found: &Found, checks: &mut Checks) -> Resu
 
 async fn can_be_control_plane(join: &Join, setup: &Setup, step: &Step) -> Result<()> {
     if setup.plan.cluster.control_plane_endpoint.is_none() {
-        let help = "set controlPlaneEndpoint in the ConfigMap kubeadm-config, and in the API server's certificate";
+        let help = "set controlPlaneEndpoint in the cluster's file, and run `nodectl config apply --config FILE` on its control plane";
         return Err(Fault::new("the cluster has no endpoint that could stand for several control planes")
             .help(help)
             .into());

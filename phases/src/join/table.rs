@@ -5,7 +5,7 @@
 
 use futures::FutureExt;
 
-use super::{Join, bootstrap, control_plane, etcd, preflight};
+use super::{Join, bootstrap, control_plane, etcd, preflight, rerun};
 use crate::runner::Phase;
 
 macro_rules! with_discovery {
@@ -24,6 +24,11 @@ pub const PHASES: &[Phase<Join>] = &[
             "apiserver-advertise-address apiserver-bind-port bundle certificate-key control-plane cri-socket \
              ignore-preflight-errors node-agent node-name"
         )),
+    Phase::new("converge", "Bring this node to the changed settings", |join, step| {
+        rerun::converge(join, step).boxed_local()
+    })
+    .when(|join| join.is_rerun && join.writes_every_file)
+    .hidden(),
     Phase::group("control-plane-prepare", "Prepare a control plane's files", PREPARE).flags("control-plane"),
     Phase::new("check-etcd", "Check that etcd can take a member", |join, step| etcd::check(join, step).boxed_local())
         .hidden(),

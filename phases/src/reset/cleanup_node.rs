@@ -49,8 +49,9 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     cleanup.attempt("delete the kernel settings for later boots", async { kernel::forget() }).await;
     cleanup.attempt("unmask the kubelet", async { services::unmask_kubelet().await.map(drop) }).await;
     let forget = async {
-        [paths::UPGRADE_UNDO, paths::LAST_KNOWN_GOOD, displacement::NOTE, paths::NODE_RECORD]
+        paths::PASSING_STATE
             .into_iter()
+            .chain([displacement::NOTE, paths::APPLIED_SETTINGS, paths::NODE_RECORD])
             .try_for_each(|it| durable::remove(it).map(drop))
     };
     cleanup.attempt("forget how the node was set up", forget).await;
@@ -63,6 +64,12 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     {
         let backups = paths::BACKUPS_DIR;
         step.notice(format!("so are the backups in {backups}, which may hold Secrets: --cleanup-tmp-dir deletes them"));
+    }
+    if names_in(Path::new(paths::SNAPSHOTS_DIR)).is_ok_and(|all| !all.is_empty()) {
+        step.notice(format!(
+            "so are the snapshots in {}, which hold the cluster's keys and Secrets",
+            paths::SNAPSHOTS_DIR
+        ));
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ pub trait Workflow: Sized + 'static {
         (skipped, *is_dry_run)
     }
 
-    /// Settles all that the phases share. It changes nothing.
+    /// Settles all that the phases share. It changes nothing, but may finish what an interrupted run was doing.
     async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self>;
 
     fn environment(&self) -> &Environment;
@@ -72,6 +72,9 @@ pub async fn run<C>(
             // Phases that never wait would not notice.
             if cancel.is_cancelled() {
                 return Err(Stop::Cancelled);
+            }
+            if batch.iter().all(|task| !task.top.is_due(context)) {
+                continue;
             }
             let mut faults = Faults::default();
             let width = if batch[0].pace == Pace::Regardless { 1 } else { batch.len() };

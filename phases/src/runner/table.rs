@@ -15,6 +15,7 @@ pub struct Phase<C: 'static> {
     body: Body<C>,
     flags: &'static str,
     needs: &'static [&'static str],
+    is_due: fn(&C) -> bool,
     pace: Pace,
 }
 
@@ -53,7 +54,7 @@ impl<C> Phase<C> {
     }
 
     const fn with_body(name: &'static str, summary: &'static str, body: Body<C>) -> Self {
-        Self { name, summary, is_hidden: false, body, flags: "", needs: &[], pace: Pace::InTurn }
+        Self { name, summary, is_hidden: false, body, flags: "", needs: &[], is_due: |_| true, pace: Pace::InTurn }
     }
 
     /// The flags of its subcommand, and of its children's, apart by spaces.
@@ -68,6 +69,15 @@ impl<C> Phase<C> {
     /// It is left out along with any of these, since it would wait in vain for their results.
     pub const fn needs(self, needs: &'static [&'static str]) -> Self {
         Self { needs, ..self }
+    }
+
+    /// For one that runs in turn: it runs, and is shown, only where this holds.
+    pub const fn when(self, is_due: fn(&C) -> bool) -> Self {
+        Self { is_due, ..self }
+    }
+
+    pub(super) fn is_due(&self, context: &C) -> bool {
+        (self.is_due)(context)
     }
 
     pub const fn together(self) -> Self {
@@ -106,6 +116,7 @@ pub(super) struct Task<C: 'static> {
 pub struct Selection<C: 'static> {
     pub(super) tasks: Vec<Task<C>>,
     is_whole: bool,
+    skipped: Vec<String>,
 }
 
 impl<C> Selection<C> {
@@ -122,12 +133,16 @@ impl<C> Selection<C> {
         .into_result()?;
         let is_skipped = |path: &str| skipped.iter().any(|skipped| is_within(path, skipped));
         tasks.retain(|task| !is_skipped(&task.path) && !task.top.needs.iter().any(|needed| is_skipped(needed)));
-        Ok(Self { tasks, is_whole: true })
+        Ok(Self { tasks, is_whole: true, skipped: skipped.to_vec() })
     }
 
     /// The phase at `path`, such as `certs` or `certs/ca`.
     pub fn only(table: &'static [Phase<C>], path: &str) -> Self {
-        Self { tasks: flatten(table).into_iter().filter(|task| is_within(&task.path, path)).collect(), is_whole: false }
+        Self {
+            tasks: flatten(table).into_iter().filter(|task| is_within(&task.path, path)).collect(),
+            is_whole: false,
+            skipped: Vec::new(),
+        }
     }
 
     /// Whether the operator ran the workflow, and not one of its phases.
@@ -138,6 +153,13 @@ impl<C> Selection<C> {
     /// Whether the operator ran the whole workflow, and left this phase out.
     pub fn skips(&self, path: &str) -> bool {
         self.is_whole && self.count(path) == 0
+    }
+
+    /// Whether the operator ran the whole workflow, and left out no part of these phases.
+    pub fn has_all(&self, paths: &[&str]) -> bool {
+        let is_whole =
+            |path: &&str| self.count(path) > 0 && !self.skipped.iter().any(|skipped| is_within(skipped, path));
+        self.is_whole && paths.iter().all(is_whole)
     }
 
     /// How many of the phases at or below `path` will run.

@@ -11,11 +11,13 @@ use nodectl_cluster::paths;
 use nodectl_cluster::upgrade::Installed;
 use nodectl_host::control_plane::manifest;
 use nodectl_host::durable::PRIVATE;
+use nodectl_host::files::Files;
 use nodectl_host::health::Prober;
 use tokio::time::sleep;
 
 use super::Setup;
 use super::watch::Watch;
+use crate::converge::{Replacement, stored_data, swap};
 use crate::runner::Step;
 
 const GLANCE: Duration = Duration::from_millis(100);
@@ -32,12 +34,10 @@ pub async fn rehearse_manifests(setup: &Setup, step: &Step) -> Result<()> {
     Ok(faults.into_result()?)
 }
 
-/// A rerun of `init` or `join` has no backup and no way back, so it must neither do an upgrade's work nor undo it.
+/// Only an upgrade judges the skew, so no other command may do its work or undo it.
 pub async fn refuse_what_is_an_upgrade(setup: &Setup, step: &Step) -> Result<()> {
     let files = &setup.environment.files;
-    if files.exists(paths::UPGRADE_UNDO) {
-        return Err(Fault::new("an upgrade of this node has not finished").help("run that again first").into());
-    }
+    refuse_unfinished_upgrade(files)?;
     for component in
         [Component::Etcd, Component::ApiServer].into_iter().filter(|it| setup.components().any(|own| own == *it))
     {
@@ -54,6 +54,22 @@ pub async fn refuse_what_is_an_upgrade(setup: &Setup, step: &Step) -> Result<()>
         }
     }
     Ok(())
+}
+
+pub fn refuse_unfinished_upgrade(files: &Files) -> Result<()> {
+    let unfinished = Fault::new("an upgrade of this node has not finished").help("run that again first");
+    if swap::is_in_an_upgrade(files)? { Err(unfinished.into()) } else { Ok(()) }
+}
+
+/// Fails if the API server of the plan could not read what the one that is here has stored.
+pub async fn refuse_unreadable(setup: &Setup, step: &Step) -> Result<()> {
+    let environment = &setup.environment;
+    let Ok(Some(old)) = manifest(&environment.files, Component::ApiServer) else { return Ok(()) };
+    let text = setup.blueprint(&[], step).await?.render(Component::ApiServer)?;
+    let changed = Replacement::of(Component::ApiServer, Some(old), text)?.filter(|_| environment.is_this_machine());
+    let Some(Replacement { new, .. }) = changed else { return Ok(()) };
+    stored_data::refuse_unreadable(&environment.files, &new, &setup.plan.registration.ignore_preflight_errors, step)
+        .await
 }
 
 pub async fn write_manifest(setup: &Setup, component: Component, etcd_peers: &[Peer], step: &Step) -> Result<()> {

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
-use nodectl_cluster::config::{self, Timeouts};
+use nodectl_cluster::config::{self, ClusterConfiguration, Timeouts};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::manifests::etcd::Peer;
 use nodectl_cluster::manifests::{Blueprint, Component, Health, anonymous};
@@ -24,6 +24,7 @@ use nodectl_cluster::pki::Ca;
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::record::{NodeAgent, NodeRecord, PodNetwork, Role};
 use nodectl_cluster::releases::Release;
+use nodectl_cluster::settings::Inputs;
 use nodectl_cluster::token::BootstrapToken;
 use nodectl_cluster::{paths, yaml};
 use nodectl_host::durable::PRIVATE;
@@ -33,6 +34,7 @@ use tokio::sync::OnceCell;
 
 use crate::bundle::Bundle;
 use crate::clients::versions::VersionSources;
+use crate::converge::agent::AgentFile;
 use crate::environment::Environment;
 use crate::preflight::Checks;
 use crate::preflight::runtime::Working;
@@ -84,6 +86,35 @@ impl Setup {
 
     pub fn with(self, timeouts: Timeouts, patches: Patches) -> Self {
         Self { timeouts, patches, ..self }
+    }
+
+    /// The same node, in a cluster that is configured otherwise.
+    pub fn in_cluster(&self, cluster: ClusterConfiguration) -> Self {
+        let kubeconfig_dir = Some(self.kubeconfig_dir.clone());
+        let options = Options { kubeconfig_dir, versions: self.versions.clone(), ..Options::default() };
+        Self::new(self.environment.clone(), Plan { cluster, ..self.plan.clone() }, &options, self.choices.clone())
+            .with(self.timeouts, self.patches.clone())
+            .with_bundle(self.bundle.clone())
+    }
+
+    /// What this node's files are made from, beside the cluster's settings.
+    pub fn inputs(&self) -> Inputs {
+        Inputs {
+            patches: self.patches.texts().clone(),
+            proxy_environment: self.plan.surroundings.proxy_environment.clone(),
+            control_plane_component_health_check: self.timeouts.control_plane_component_health_check,
+        }
+    }
+
+    pub fn with_inputs(mut self, inputs: &Inputs) -> Result<Self, Fault> {
+        self.patches = Patches::from_texts(&inputs.patches)?;
+        self.plan.surroundings.proxy_environment = inputs.proxy_environment.clone();
+        self.timeouts.control_plane_component_health_check = inputs.control_plane_component_health_check;
+        Ok(self)
+    }
+
+    pub fn is_control_plane(&self) -> bool {
+        self.choices.role != Role::Worker
     }
 
     pub fn with_bundle(self, bundle: Option<Rc<Bundle>>) -> Self {
@@ -140,6 +171,10 @@ impl Setup {
 
     /// Writes down what was settled.
     pub async fn remember(&self, step: &Step) -> Result<()> {
+        self.record(step).await?.write(&self.environment.files).map(drop)
+    }
+
+    pub async fn record(&self, step: &Step) -> Result<AgentFile> {
         let Choices { role, agent: node_agent, pod_network, token, renews_by_hand } = self.choices.clone();
         let kubernetes_version = self.release(step).await?.version.clone();
         let record = NodeRecord {
@@ -151,7 +186,7 @@ impl Setup {
             token,
             renews_by_hand,
         };
-        self.environment.files.write(paths::NODE_RECORD, record.to_json(), PRIVATE).map(drop)
+        Ok(AgentFile::new(paths::NODE_RECORD, record.to_json(), PRIVATE))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 use futures::future::try_join;
-use nodectl_cluster::config::{ClusterConfiguration, Configuration, Kind, UnknownFields};
+use nodectl_cluster::config::ClusterConfiguration;
+use nodectl_cluster::settings::{Document, Settings};
 use nodectl_cluster::stored::{self, Entry};
 use nodectl_cluster::yaml;
 use serde_json::Value;
@@ -26,14 +27,17 @@ impl Stored {
         };
         let ((cluster, place), (kubelet, kubelet_place)) =
             try_join(required(stored::CLUSTER), required(stored::KUBELET)).await?;
-        let mut configuration = Configuration::parse(&place, cluster.as_bytes(), UnknownFields::Warn)?;
-        // The version is judged where it is used: one that is no longer supported can still be upgraded from.
-        let kubernetes_version = std::mem::take(&mut configuration.cluster.kubernetes_version);
-        configuration.check(&[Kind::Cluster])?.into_iter().for_each(|warning| step.warn(warning));
+        let (configuration, warnings) = stored::parse_cluster(&place, &cluster)?;
+        warnings.into_iter().for_each(|warning| step.warn(warning));
         Ok(Self {
-            cluster: ClusterConfiguration { kubernetes_version, ..configuration.cluster },
+            cluster: configuration,
             cluster_document: yaml::from_str(&cluster).unwrap_or_default(),
             kubelet: yaml::from_str(&kubelet).map_err(|fault| fault.at(kubelet_place))?,
         })
+    }
+
+    /// The two documents that every node may read.
+    pub fn settings(&self) -> Settings {
+        Settings::default().with_cluster(&self.cluster).with(Document::Kubelet, self.kubelet.clone())
     }
 }

@@ -1,56 +1,61 @@
 //! Brings this node's static pods to the target, one at a time.
 
 use anyhow::Result;
+use nodectl_cluster::config::ClusterConfiguration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Blueprint, Component, Manifest};
 use nodectl_cluster::pki::{Identity, Issued, Leaf};
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::upgrade::{EtcdCourse, Installed};
 
-use super::{Found, Upgrade, backup, etcd, preflight, recovery, survey, swap};
+use super::{Found, Upgrade, preflight, survey};
+use crate::converge::certificates::Reissue;
+use crate::converge::{self, Replacement, Work, etcd, stored_data, swap};
 use crate::local;
 use crate::preflight::Checks;
 use crate::runner::Step;
 use crate::waiting::{Look, until};
 
-/// A static pod that is not as the target has it.
-pub struct Replacement {
-    pub component: Component,
-    pub old: Option<Manifest>,
-    pub new: Manifest,
-    pub text: String,
+/// Settles the component at which an earlier run stopped. The API server may be down until then.
+pub async fn resume(Upgrade { environment, local, options, settings, .. }: &Upgrade, step: &Step) -> Result<()> {
+    let mut setup = local.setup(environment, ClusterConfiguration::default(), options).await?;
+    setup.timeouts = settings.timeouts;
+    swap::resume(&setup, step).await
 }
 
 pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     if step.is_alone() {
-        swap::resume(upgrade, step).await?;
+        resume(upgrade, step).await?;
     }
-    let found = upgrade.cluster(step).await?;
+    let found @ Found { api, setup, .. } = upgrade.cluster(step).await?;
     let Some(inventory) = &found.inventory else { return Ok(()) };
     preflight::refuse_the_impossible(upgrade, found, inventory)?;
-    let replacements = replacements(upgrade, step).await?;
+    let mut replacements = replacements(upgrade, step).await?;
     let mut checks = Checks::new(step, &upgrade.settings.ignored_checks);
-    etcd::check(&mut checks, found, &replacements).await?;
+    etcd::check(&mut checks, setup, api, &replacements).await?;
     checks.conclude()?;
-    if replacements.is_empty() {
-        step.note("every component is as it should be already");
-    } else {
-        backup::control_plane(found, step).await?;
+    if let Some(api_server) = replacements.iter().find(|replacement| replacement.component == Component::ApiServer) {
+        let (files, ignored) = (&upgrade.environment.files, &upgrade.settings.ignored_checks);
+        stored_data::refuse_unreadable(files, &api_server.new, ignored, step).await?;
     }
     let is_replacing_etcd = replacements.iter().any(|replacement| replacement.component == Component::Etcd);
-    for replacement in &replacements {
+    for replacement in &mut replacements {
         let mut renewals = credentials_of(replacement.component);
         // etcd reads its certificates for each connection, so they can be renewed although it stays.
         if replacement.component == Component::ApiServer && found.target.upgrades_etcd && !is_replacing_etcd {
             renewals.extend(credentials_of(Component::Etcd));
         }
-        let renewals = renewable(upgrade, found, renewals, step)?;
-        swap::replace(upgrade, found, replacement, &renewals, step).await?;
+        replacement.renewals = renewable(upgrade, found, renewals, step)?;
     }
-    upgrade
-        .environment
-        .act(step, "wait until the control plane is whole", recovery::wait(upgrade, found, step))
-        .await?;
+    let reached = upgrade.environment.applied()?.reached.map(|reached| reached.cluster()).transpose()?;
+    let mut certificates = Reissue::to_plan(setup, reached.as_ref().unwrap_or(&found.stored.cluster))?;
+    certificates.retain(|reissue| reissue.obstacle(setup).map(|fault| step.warn(fault)).is_none());
+    let work = Work { certificates, replacements, ..Work::default() };
+    work.carry_out(setup, api, step).await?;
+    if work.replacements.is_empty() {
+        step.note("every component is as it should be already");
+        converge::wait_until_whole(setup, api, step).await?;
+    }
     upgrade.environment.act(step, "wait for the mirror pods", wait_for_mirrors(upgrade, found, step)).await
 }
 
@@ -74,9 +79,9 @@ pub async fn replacements(upgrade: &Upgrade, step: &Step) -> Result<Vec<Replacem
         for stop in stopover.iter().chain(goes_on.then_some(target)) {
             let plan = Plan { cluster: stop.cluster.clone(), ..setup.plan.clone() };
             let text = Blueprint { plan: &plan, ..setup.blueprint(&peers, step).await? }.render(component)?;
-            let new = Manifest::parse(text.as_bytes())?;
-            if old.as_ref().map(Manifest::to_yaml).transpose()? != Some(new.to_yaml()?) {
-                replacements.push(Replacement { component, old: old.replace(new.clone()), new, text });
+            if let Some(replacement) = Replacement::of(component, old.clone(), text)? {
+                old = Some(replacement.new.clone());
+                replacements.push(replacement);
             }
         }
     }

@@ -1,19 +1,14 @@
 //! `upgrade`: moves a control plane, and then each other node, to another version.
 
 mod addon;
-mod backup;
 mod control_plane;
 pub mod diff;
-mod etcd;
 mod node_agent;
 pub mod plan;
 mod post_upgrade;
 mod preflight;
-mod recovery;
 mod settings;
-mod static_pod;
 mod survey;
-mod swap;
 mod table;
 mod upload_config;
 
@@ -21,11 +16,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use anyhow::Result;
-use nodectl_cluster::config::{ClusterConfiguration, Configuration, Etcd, Kind, NodeRegistration};
+use nodectl_cluster::config::{ClusterConfiguration, Configuration, Etcd, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::patches::Patches;
-use nodectl_cluster::plan::Plan;
-use nodectl_cluster::record::Role;
 use nodectl_cluster::upgrade::{Inventory, Target};
 use nodectl_cluster::version::VersionRequest;
 use serde_json::{Value, json};
@@ -34,12 +27,14 @@ use tokio::sync::OnceCell;
 use self::settings::{Command, Settings};
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
+use crate::converge::swap;
 use crate::environment::Environment;
 use crate::local::Local;
+use crate::relocation;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
 use crate::setup::stored::Stored;
-use crate::setup::{Choices, Setup, read_patches, surroundings};
+use crate::setup::{Setup, read_patches};
 
 /// How many nodes a message lists.
 const NAMES_SHOWN: usize = 7;
@@ -63,7 +58,8 @@ macro_rules! workflow {
             }
 
             async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self> {
-                let upgrade = Upgrade::new(request, Command::$name, step)?;
+                let mut upgrade = Upgrade::new(request, Command::$name, step)?;
+                upgrade.converges_node = selection.has_all(&["control-plane", "kubelet-config"]);
                 upgrade.admit(selection, step)?;
                 // A second run would take the first one's way back for that of an interrupted run.
                 upgrade.environment.lock().await?;
@@ -79,8 +75,7 @@ macro_rules! workflow {
             }
 
             async fn retreat(&self, step: &Step) {
-                swap::restore_missing_manifest(&self.0)
-                    .unwrap_or_else(|error| step.warn(Fault::new(format!("{error:#}"))));
+                swap::restore_missing_manifest(&self.0.environment.files, step);
             }
         }
 
@@ -105,6 +100,8 @@ struct Upgrade {
     bundle: Option<Rc<Bundle>>,
     /// Asked for only when it is needed: an interrupted run may have left the API server down.
     cluster: OnceCell<Found>,
+    /// Whether the phases of this run bring the whole node to the stored settings.
+    converges_node: bool,
     /// What is left for the operator to do.
     next_steps: RefCell<Vec<String>>,
 }
@@ -128,8 +125,13 @@ impl Upgrade {
             let help = "run this on a control plane; a worker follows with `nodectl upgrade node`";
             return Err(Fault::new(format!("{} is not a control plane", local.name)).help(help).into());
         }
+        let patches = match environment.applied()?.inputs.filter(|_| settings.patches.directory.is_none()) {
+            Some(earlier) => Patches::from_texts(&earlier.patches)?,
+            None => read_patches(&environment.files, &settings.patches, step)?,
+        };
         Ok(Self {
-            patches: read_patches(&environment.files, &settings.patches, step)?,
+            patches,
+            converges_node: false,
             bundle: Bundle::requested(&environment.files, &request.options)?,
             cluster: OnceCell::new(),
             next_steps: RefCell::default(),
@@ -140,12 +142,13 @@ impl Upgrade {
         })
     }
 
-    fn admit<W>(&self, selection: &Selection<W>, step: &Step) -> Result<(), Fault> {
+    fn admit<W>(&self, selection: &Selection<W>, step: &Step) -> Result<()> {
         self.environment.permit("restart this host's services")?;
+        relocation::refuse_unsettled(&self.environment)?;
         let needs_version = self.settings.command == Command::Apply && selection.is_whole();
         if needs_version && self.settings.version.is_none() && self.bundle.is_none() {
             let help = "write `nodectl upgrade apply VERSION`, or pass --bundle; `nodectl upgrade plan` lists versions";
-            return Err(Fault::new("no version is named").help(help));
+            return Err(Fault::new("no version is named").help(help).into());
         }
         if self.bundle.is_some() && selection.skips("preflight") {
             step.warn(Bundle::not_loaded());
@@ -183,32 +186,12 @@ impl Upgrade {
             false => None,
         };
         let target = self.aim(&stored.cluster, step).await?;
-        let registration = NodeRegistration {
-            cri_socket: Some(local.socket.clone()),
-            kubelet_extra_args: local.flags_for(&target.release),
-            image_pull_policy: settings.pull_policy,
-            image_pull_serial: settings.pulls_serially,
-            ..NodeRegistration::default()
-        };
-        let plan = Plan {
-            cluster: target.cluster.clone(),
-            name: local.name.clone(),
-            registration,
-            endpoint: local.endpoint.clone().unwrap_or_default(),
-            surroundings: surroundings::survey(environment).await?,
-        };
-        let record = local.record.as_ref();
-        let role = if local.is_control_plane() { Role::ControlPlane } else { Role::Worker };
-        let choices = Choices {
-            role: record.map_or(role, |record| record.role),
-            agent: local.agent(),
-            pod_network: record.map(|record| record.pod_network).unwrap_or_default(),
-            token: record.and_then(|record| record.token.clone()),
-            renews_by_hand: record.is_some_and(|record| record.renews_by_hand),
-        };
-        let setup = Setup::new(environment.clone(), plan, &self.options, choices)
-            .with(settings.timeouts, self.patches.clone())
-            .with_bundle(self.bundle.clone());
+        let setup = local.setup(environment, target.cluster.clone(), &self.options).await?;
+        let mut setup = setup.with(settings.timeouts, self.patches.clone()).with_bundle(self.bundle.clone());
+        let registration = &mut setup.plan.registration;
+        registration.kubelet_extra_args = local.flags_for(&target.release);
+        registration.image_pull_policy = settings.pull_policy;
+        registration.image_pull_serial = settings.pulls_serially;
         Ok(Found { api, stored, target, setup, inventory })
     }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Node;
+use nodectl_cluster::config::ClusterConfiguration;
 use nodectl_cluster::node_setup::{self, SOCKET_ANNOTATION};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::upgrade::{Installed, some_of};
@@ -9,14 +10,22 @@ use serde_json::json;
 
 use super::{Found, NAMES_SHOWN, Upgrade, addon};
 use crate::runner::Step;
+use crate::settings;
 use crate::setup::advice::{Carried, quoted_path};
 use crate::setup::agent;
+use crate::setup::stored::Stored;
 
 pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let found @ Found { api, setup, target, .. } = upgrade.cluster(step).await?;
     let (name, version) = (upgrade.local.name.as_str(), &target.release.version);
     let socket = node_setup::annotates_socket(&setup.plan, &target.release).then_some(&upgrade.local.socket);
     api.update(step, name, |_: &Node| json!({"metadata": {"annotations": {SOCKET_ANNOTATION: socket}}})).await?;
+    if upgrade.converges_node {
+        // `upgrade apply` may have named etcd's version since this run first looked.
+        let etcd = Stored::read(api, &Step::new(drop)).await?.cluster.etcd;
+        let reached = found.stored.settings().with_cluster(&ClusterConfiguration { etcd, ..target.cluster.clone() });
+        settings::note_reached(setup, api, reached, step).await?;
+    }
     let own = match upgrade.local.agent() {
         NodeAgent::Embedded => wait_for_report(upgrade, found, step).await?,
         NodeAgent::Kubelet => Some(format!("Install the kubelet {version} on {name}, and restart it.")),

@@ -7,8 +7,8 @@ use nodectl_cluster::manifests::Component;
 use nodectl_cluster::upgrade::{Consent, EtcdCourse, Installed, Inventory, Obstacle};
 use nodectl_cluster::yaml;
 
-use super::control_plane::{self, Replacement};
-use super::{Found, Upgrade, etcd};
+use super::{Found, Upgrade, control_plane};
+use crate::converge::{Replacement, etcd};
 use crate::preflight::{Checks, confirm, kubelet, machine, manifests, runtime};
 use crate::runner::Step;
 use crate::setup::agent::Instructions;
@@ -31,7 +31,7 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
     manifests::check(&mut checks, &environment.files, local.agent())?;
     let replacements = control_plane::replacements(upgrade, step).await?;
     replacements.iter().filter_map(losses).for_each(|fault| checks.warn("ManifestEdits", fault));
-    etcd::check(&mut checks, found, &replacements).await?;
+    etcd::check(&mut checks, setup, &found.api, &replacements).await?;
     if local.record.is_some() {
         machine::executable(&checks);
     }
@@ -101,8 +101,8 @@ async fn judge_worker(checks: &mut Checks<'_>, found: &Found) -> Result<()> {
     Ok(())
 }
 
-fn losses(Replacement { component, old, new, .. }: &Replacement) -> Option<Fault> {
-    let lost = old.as_ref().map(|old| old.lost_in(new)).filter(|lost| !lost.is_empty())?;
+fn losses(replacement @ Replacement { component, .. }: &Replacement) -> Option<Fault> {
+    let lost = Some(replacement.losses()).filter(|lost| !lost.is_empty())?;
     let help = format!(
         "to keep them, put them under {} in the ConfigMap kube-system/kubeadm-config, or pass --patches",
         component.section()

@@ -2,7 +2,7 @@
 
 use futures::FutureExt;
 
-use super::{Apply, Node, Upgrade, addon, control_plane, node_agent, post_upgrade, preflight, swap, upload_config};
+use super::{Apply, Node, Upgrade, addon, control_plane, node_agent, post_upgrade, preflight, upload_config};
 use crate::runner::Phase;
 
 macro_rules! phase {
@@ -13,9 +13,10 @@ macro_rules! phase {
 
 /// The phases of either command.
 trait Phases: AsRef<Upgrade> + Sized + 'static {
-    const RESUME: Phase<Self> = phase!("resume", "Settle the component at which an earlier run stopped", swap::resume)
-        .needs(&["control-plane"])
-        .hidden();
+    const RESUME: Phase<Self> =
+        phase!("resume", "Settle the component at which an earlier run stopped", control_plane::resume)
+            .needs(&["control-plane"])
+            .hidden();
     const PREFLIGHT: Phase<Self> =
         phase!("preflight", "Check the cluster, and pull or load the images", preflight::run);
     const CONTROL_PLANE: Phase<Self> = phase!(

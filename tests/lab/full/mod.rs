@@ -19,6 +19,7 @@ mod promises;
 mod renewal;
 mod rotation;
 mod secrets;
+mod settings;
 mod stock_hosts;
 mod stock_machines;
 mod suspicions;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{FOR_KUBEADM, Host, INIT, KUBECTL, Lab, Namespace, Trait, eventually};
 
@@ -53,6 +53,21 @@ impl Cluster {
     #[track_caller]
     pub fn wait(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
         eventually(&format!("{what} is as expected"), || self.get(what), holds)
+    }
+
+    /// Edits a ConfigMap of `kube-system`, as `kubectl edit` would, by replacing a piece of one of its values.
+    #[track_caller]
+    pub fn edit(&self, config_map: &str, key: &str, old: &str, new: &str) {
+        let text = self.stored(config_map, key);
+        assert!(text.contains(old), "{config_map} has no {old:?}:\n{text}");
+        let patch = json!({"data": {key: text.replacen(old, new, 1)}}).to_string();
+        let command = format!("{KUBECTL} -n kube-system patch configmap {config_map} --patch-file /dev/stdin");
+        self.control.feed(&command, &patch).success();
+    }
+
+    #[track_caller]
+    pub fn stored(&self, config_map: &str, key: &str) -> String {
+        self.get(&format!("-n kube-system configmap/{config_map}"))["data"][key].as_str().unwrap_or_default().into()
     }
 
     pub fn namespace(&self, name: &str) -> Namespace<'static> {

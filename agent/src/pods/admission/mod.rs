@@ -13,7 +13,7 @@ mod sysctls;
 
 pub use self::placement::check_placement;
 pub use self::preemption::Preemption;
-pub use self::support::{check_ephemeral, check_support, unsupported};
+pub use self::support::{check_ephemeral, check_support, unsupported, unsupported_fields};
 pub use self::sysctls::check_sysctls;
 use super::{Failure, Origin, Pod, Tenant};
 use crate::Agent;

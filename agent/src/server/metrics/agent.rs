@@ -18,7 +18,7 @@ use super::page::Page;
 use crate::configuration::Status;
 use crate::pods::Origin;
 use crate::stats::{Stats, own_process};
-use crate::{Agent, renewal};
+use crate::{Agent, renewal, snapshots};
 
 pub async fn of_agent(
     State((agent, stats, traffic)): State<(Arc<Agent>, Arc<Stats>, Arc<Traffic>)>,
@@ -27,6 +27,9 @@ pub async fn of_agent(
     page.extend(traffic.gather());
     add_node(&mut page, &agent);
     add_configuration(&mut page, &agent.configuration.borrow());
+    if let Some(age) = snapshots::age() {
+        page.add("nodectl_etcd_snapshot_age_seconds", "The age of the last good snapshot", &[], age.as_secs_f64());
+    }
     // With the runtime down, the rest is of all the more interest.
     let outcomes = [
         add_process(&mut page),

@@ -1,5 +1,6 @@
 //! The Kubernetes API: reading, changing and watching objects. In a dry run, a change is only told.
 
+mod editing;
 mod sending;
 
 use std::pin::pin;
@@ -103,16 +104,11 @@ impl Api {
 
     /// Gives the object the fields that `object` has, making it if need be. Fields that others set stay.
     pub async fn apply(&self, step: &Step, object: &Value) -> Result<Value> {
-        let text = |field: &Value| field.as_str().unwrap_or_default().to_owned();
-        let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
-        let name = text(&object["metadata"]["name"]);
+        let (collection, kind, name) = address_of(object);
         if self.only_says(step, || format!("apply {kind} {name}")) {
             return Ok(object.clone());
         }
-        let (group, version) = api_version.rsplit_once('/').unwrap_or(("", &api_version));
-        let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, &kind));
-        let collection = Request::new(DynamicObject::url_path(&resource, object["metadata"]["namespace"].as_str()));
-        let request = || collection.patch(&name, &PatchParams::apply("nodectl").force(), &Patch::Apply(object));
+        let request = || collection.patch(name, &PatchParams::apply("nodectl").force(), &Patch::Apply(object));
         Ok(self.send(step, request).await.with_context(|| format!("cannot apply {kind} {name}"))?.unwrap_or_default())
     }
 
@@ -199,6 +195,15 @@ impl Api {
 
 fn of<K: Typed>(namespace: Option<&str>) -> Request {
     Request::new(K::url_path(&(), namespace))
+}
+
+/// The collection that an object is in, its kind and its name.
+fn address_of(object: &Value) -> (Request, &str, &str) {
+    let [api_version, kind, name] =
+        [&object["apiVersion"], &object["kind"], &object["metadata"]["name"]].map(|it| it.as_str().unwrap_or_default());
+    let (group, version) = api_version.rsplit_once('/').unwrap_or(("", api_version));
+    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind));
+    (Request::new(DynamicObject::url_path(&resource, object["metadata"]["namespace"].as_str())), kind, name)
 }
 
 fn absent_is_none<T>(result: Result<Option<T>>) -> Result<Option<T>> {

@@ -9,14 +9,17 @@ mod source;
 mod unpack;
 
 use std::io::Write;
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use anyhow::Result;
-use nodectl_cluster::fault::Fault;
+use anyhow::{Context, Result};
+use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::kubelet::flags_file;
 use nodectl_cluster::manifests::{Component, Manifest};
-use nodectl_cluster::paths;
 use nodectl_cluster::record::NodeAgent;
+use nodectl_cluster::relocation::Relocation;
+use nodectl_cluster::{paths, yaml};
 use nodectl_host::backup::Backup;
 use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable::PRIVATE;
@@ -31,13 +34,14 @@ use self::source::Source;
 use super::archive::Contents;
 use crate::environment::Environment;
 use crate::local::Local;
+use crate::relocation;
 use crate::request::{Options, Request};
 use crate::runner::Step;
 use crate::setup::agent;
 use crate::setup::watch::Watch;
 
 struct Restore<'a> {
-    environment: Environment,
+    environment: Rc<Environment>,
     source: Source,
     contents: Contents,
     outside: Outside,
@@ -46,12 +50,19 @@ struct Restore<'a> {
     manifests: Vec<(Component, Manifest)>,
     etcd: Manifest,
     data: PathBuf,
+    /// The manifests have its new address already.
+    relocation: Option<Relocation>,
     step: &'a Step,
 }
 
 /// A `path` of `-` stands for standard input.
 pub async fn run(request: Request, path: &Path, step: &Step) -> Result<()> {
-    let restore = Restore::prepare(&request.options, path, step).await?;
+    run_at(request, path, None, step).await
+}
+
+/// The same, and the node moves to `address`.
+pub async fn run_at(request: Request, path: &Path, address: Option<IpAddr>, step: &Step) -> Result<()> {
+    let restore = Restore::prepare(&request.options, path, address, step).await?;
     let runtime = restore.check(&request).await?.runtime;
     let staging = restore.unpack(&runtime).await?;
     let replace = async {
@@ -60,10 +71,15 @@ pub async fn run(request: Request, path: &Path, step: &Step) -> Result<()> {
             step.notice(format!("the data that was here is set aside in {}", aside.display()));
         }
         restore.write_files()?;
+        restore.relocate_files(&request.options).await?;
         restore.start_control_plane(&request).await
     };
     let stopped = Fault::new("the restore is half done, and the control plane may be down until it is run again");
     restore.warn_if_unfinished(stopped, replace).await?;
+    if let Some(relocation) = &restore.relocation {
+        let finished = relocation::finish(&restore.environment, &request, relocation, step);
+        restore.warn_if_unfinished(relocation::unfinished_fault(relocation), finished).await?;
+    }
 
     let summary = &restore.contents.summary;
     step.output(format!("{} runs the cluster as it was at {:.0}", summary.node, summary.taken));
@@ -74,11 +90,12 @@ pub async fn run(request: Request, path: &Path, step: &Step) -> Result<()> {
 }
 
 impl<'a> Restore<'a> {
-    async fn prepare(options: &Options, path: &Path, step: &'a Step) -> Result<Self> {
-        let environment = super::admit(options)?;
+    async fn prepare(options: &Options, path: &Path, address: Option<IpAddr>, step: &'a Step) -> Result<Self> {
+        let environment = Rc::new(super::admit(options)?);
         let (source, mut contents) = Source::open(path).await?;
         environment.lock().await?;
         keep_name(&mut contents)?;
+        let relocation = address.map(|address| relocate_manifests(&mut contents, address)).transpose()?.flatten();
         let mut manifests = Vec::new();
         for component in Component::ALL {
             let path = component.manifest_path();
@@ -104,7 +121,21 @@ impl<'a> Restore<'a> {
         if local.agent() == NodeAgent::Embedded {
             extra.review()?;
         }
-        Ok(Self { environment, source, contents, outside, local, manifests, etcd, data, step })
+        if let Some(relocation) = &relocation {
+            let afterwards = Rc::new(afterwards);
+            relocation::refuse_unfit(relocation.to, &Vec::from_iter(relocation.from.clone()), &afterwards).await?;
+            let setup = local.setup_alone(&afterwards, options).await?;
+            let reissues = relocation::files::certificates(&setup, relocation, |_| false)?;
+            Faults(reissues.iter().filter_map(|reissue| reissue.obstacle(&setup)).collect()).into_result()?;
+        }
+        Ok(Self { environment, source, contents, outside, local, manifests, etcd, data, relocation, step })
+    }
+
+    async fn relocate_files(&self, options: &Options) -> Result<()> {
+        let Some(relocation) = &self.relocation else { return Ok(()) };
+        self.environment.files.write(paths::RELOCATION, relocation.to_json(), PRIVATE)?;
+        let setup = self.local.setup_alone(&self.environment, options).await?;
+        relocation::files::work(&setup, relocation, false)?.write_at_rest(&setup, self.step)
     }
 
     /// Warns if `work` fails, or is dropped because of a signal.
@@ -153,7 +184,7 @@ impl<'a> Restore<'a> {
         files.make_directory(paths::KUBELET_DIR, 0o700)?;
         files.make_directory(paths::MANIFESTS_DIR, 0o700)?;
         // Each is about a state that is no more.
-        for path in [paths::LAST_KNOWN_GOOD, paths::UPGRADE_UNDO, displacement::NOTE] {
+        for path in paths::PASSING_STATE.into_iter().chain([paths::APPLIED_SETTINGS, displacement::NOTE]) {
             files.remove(path)?;
         }
         etcd_data::forget_retired(files)?;
@@ -180,6 +211,20 @@ impl<'a> Restore<'a> {
         let limit = request.configuration.init.timeouts.control_plane_component_health_check;
         watch.until_healthy(&awaited.collect::<Vec<_>>(), limit, self.step).await
     }
+}
+
+/// None where the snapshot has that address already.
+fn relocate_manifests(contents: &mut Contents, address: IpAddr) -> Result<Option<Relocation>> {
+    let api_server = contents.files.get(Path::new(&Component::ApiServer.manifest_path()));
+    let old = api_server.and_then(|(content, _)| Manifest::parse(content).ok()?.api_endpoint());
+    let old = old.context("the snapshot does not say where its API server was advertised")?;
+    let relocation = Relocation::new([old.ip()], address, None);
+    for component in Component::ALL {
+        if let Some((content, _)) = contents.files.get_mut(Path::new(&component.manifest_path())) {
+            *content = relocation.in_manifest(&yaml::decode(content)?).into();
+        }
+    }
+    Ok(Some(relocation).filter(|relocation| !relocation.from.is_empty()))
 }
 
 /// The new machine may have another host name.

@@ -7,6 +7,7 @@ use http::Uri;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::manifests::Component;
+use nodectl_cluster::manifests::etcd::client_url;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::Certificate;
 use nodectl_cluster::record::PodNetwork;
@@ -18,6 +19,7 @@ use tokio::time::timeout;
 
 use super::{Restore, outside};
 use crate::bundle::Bundle;
+use crate::clients::etcd::Member;
 use crate::etcd;
 use crate::preflight::runtime::{self, Working};
 use crate::preflight::{BRIEFLY, Checks, confirm, kernel, machine, manifests};
@@ -97,7 +99,8 @@ impl Restore<'_> {
         {
             let fault =
                 Fault::new(format!("the snapshot is of {node} at {address}, and this host has not that address"));
-            checks.refuse("AdvertiseAddress", fault.help("give it the address, or restore on the host that has it"));
+            let own = addresses::default_address().await?.map_or("NEW".into(), |own| own.to_string());
+            checks.refuse("AdvertiseAddress", fault.help(format!("give it the address, or pass --address {own}")));
         }
         let authority = |kubeconfig: &Kubeconfig| {
             Some(trusted_by(kubeconfig.cluster().ok()?).ok()?.iter().map(Certificate::pin).collect::<Vec<_>>())
@@ -123,7 +126,15 @@ impl Restore<'_> {
             timeout(BRIEFLY, async { etcd::client(&self.environment.files)?.known_members().await }).await
         {
             let own = self.etcd.flag("initial-advertise-peer-urls").unwrap_or_default();
-            others.extend(members.into_iter().filter(|it| !it.is_at(own)).map(|it| (it.label(), it.client_urls)));
+            let moved = |url: &String| self.relocation.as_ref().map_or(url.clone(), |it| it.in_text(url));
+            let members =
+                members.into_iter().map(|it| Member { peer_urls: it.peer_urls.iter().map(moved).collect(), ..it });
+            others.extend(members.filter(|it| !it.is_at(own)).map(|it| (it.label(), it.client_urls)));
+        }
+        // The machine that the snapshot was taken on would be a second cluster too.
+        let own = addresses::all_addresses().await.unwrap_or_default();
+        for &old in self.relocation.iter().flat_map(|it| &it.from).filter(|old| !own.contains(old)) {
+            others.insert(self.contents.summary.node.to_string(), vec![client_url(old)]);
         }
         for (name, urls) in others {
             let Some(address) = urls.first().and_then(|url| url.parse::<Uri>().ok()?.into_parts().authority) else {

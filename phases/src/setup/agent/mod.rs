@@ -22,6 +22,7 @@ use tokio::time::sleep;
 
 pub use self::extra_flags::ExtraFlags;
 use super::Setup;
+use crate::converge::agent::AgentFile;
 use crate::preflight::{kernel, runtime};
 use crate::runner::Step;
 use crate::waiting::until_well;
@@ -33,8 +34,7 @@ pub struct Instructions {
     configuration: Value,
     /// With the operator's extra ones.
     flags: Arguments,
-    /// Each file's path, content and mode.
-    files: [(&'static str, String, u32); 3],
+    pub files: [AgentFile; 3],
     warnings: Vec<Fault>,
 }
 
@@ -65,29 +65,35 @@ impl Instructions {
         Faults(faults(Severity::Error)).into_result()?;
         let warnings = faults(Severity::Warning);
         let files = [
-            (paths::KUBELET_FLAGS, flags_file::render(&written.pairs())?, PUBLIC),
-            (paths::KUBELET_INSTANCE_CONFIG, yaml::to_string(&node_setup::instance_configuration(plan))?, PUBLIC),
-            (paths::KUBELET_CONFIG, yaml::to_string(&configuration)?, PRIVATE),
+            AgentFile::new(paths::KUBELET_FLAGS, flags_file::render(&written.pairs())?, PUBLIC),
+            AgentFile::new(
+                paths::KUBELET_INSTANCE_CONFIG,
+                yaml::to_string(&node_setup::instance_configuration(plan))?,
+                PUBLIC,
+            ),
+            AgentFile::new(paths::KUBELET_CONFIG, yaml::to_string(&configuration)?, PRIVATE),
         ];
         Ok(Self { configuration, flags, files, warnings })
     }
 
-    /// Whether writing them would change any file's content.
-    pub fn differ_from(&self, files: &Files) -> Result<bool> {
-        let differs =
-            |(path, content, _): &(_, String, _)| Ok(files.read(path)?.as_deref() != Some(content.as_bytes()));
-        Ok(self.files.iter().map(differs).collect::<Result<Vec<_>>>()?.contains(&true))
+    pub fn configuration(&self) -> &Value {
+        &self.configuration
     }
 
-    /// Tells of what the agent will not honour, and says whether any file has changed.
-    pub fn write(&self, files: &Files, step: &Step) -> Result<bool> {
+    /// Tells of what the agent will not honour.
+    pub fn warn(&self, step: &Step) {
         self.warnings.iter().cloned().for_each(|warning| step.warn(warning));
+    }
+
+    /// Says whether any file has changed.
+    pub fn write(&self, files: &Files, step: &Step) -> Result<bool> {
+        self.warn(step);
         files.make_directory(paths::KUBELET_DIR, 0o700)?;
         files.make_directory(paths::MANIFESTS_DIR, 0o700)?;
         let mut has_changed = false;
-        for (path, content, mode) in &self.files {
-            let is_written = files.write(path, content, *mode)?;
-            step.note(format!("{} {path}", if is_written { "writing" } else { "keeping" }));
+        for file in &self.files {
+            let is_written = file.write(files)?;
+            step.note(format!("{} {}", if is_written { "writing" } else { "keeping" }, file.path.display()));
             has_changed |= is_written;
         }
         if has_changed {
@@ -128,7 +134,9 @@ pub async fn start(setup: &Setup, shared: &Value, has_new_credentials: bool, ste
     let before = files.read(paths::NODE_RECORD)?;
     setup.remember(step).await?;
     let was_displaced = files.remove(displacement::NOTE)?;
+    let was_unproven = files.remove(paths::AGENT_UNDO)?;
     let has_changed = instructions.write(files, step)?
+        || was_unproven
         || has_new_credentials
         || was_displaced
         || files.read(paths::NODE_RECORD)? != before;
@@ -156,7 +164,7 @@ pub async fn sideline_kubelet(step: &Step) -> Result<()> {
             );
         }
         KubeletState::Working => {
-            let help = "two agents would fight over the same pods: stop it, or pass --node-agent=kubelet";
+            let help = "two agents would fight over the same pods: stop it, or pass --node-agent=kubelet; a node that has joined changes over with `nodectl agent switch embedded`";
             return Err(Fault::new("kubelet.service is at work on this host").help(help).into());
         }
     }

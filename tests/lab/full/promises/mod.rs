@@ -2,6 +2,7 @@
 
 mod command_line;
 mod running_cluster;
+mod settings;
 
 use std::path::Path;
 use std::process::Command;

@@ -23,6 +23,13 @@ pub fn check_support(pod: &Pod) -> Result<(), Failure> {
     Ok(())
 }
 
+/// The fields for which the agent would refuse a pod of the API's, if it has any.
+pub fn unsupported_fields(pod: &k8s_openapi::api::core::v1::Pod) -> Option<String> {
+    let mut review = Review { is_static: false, refused: Vec::new(), api_references: Vec::new() };
+    review.spec(pod.spec.as_ref()?);
+    (!review.refused.is_empty()).then(|| review.refused.join(", "))
+}
+
 /// These arrive while the pod runs, so each is refused in its own status.
 pub fn check_ephemeral(container: &Container) -> Result<(), Failure> {
     let mut review = Review { is_static: false, refused: Vec::new(), api_references: Vec::new() };

@@ -1,5 +1,5 @@
 //! Waits until the control plane is whole. The scheduler and the controller-manager exit when their API server stays
-//! away for seconds, so an upgrade restarts them even where it changes nothing of theirs.
+//! away for seconds, so replacing it restarts them even where it changes nothing of theirs.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -9,28 +9,29 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
 
 use super::static_pod::{StaticPod, Unproven};
-use super::{Found, Upgrade};
+use crate::clients::api::Api;
 use crate::local;
 use crate::runner::Step;
+use crate::setup::Setup;
 use crate::waiting::{Look, until};
 
-pub async fn wait(upgrade: &Upgrade, found: &Found, step: &Step) -> Result<()> {
+pub async fn wait(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
     let since = Timestamp::now();
-    for component in found.setup.components() {
-        let Some(manifest) = local::manifest(&upgrade.environment.files, component)? else { continue };
-        let pod = StaticPod::new(upgrade, component)?;
+    for component in setup.components() {
+        let Some(manifest) = local::manifest(&setup.environment.files, component)? else { continue };
+        let pod = StaticPod::new(setup, component)?;
         let is_healthy = async || pod.prove(&manifest, None, since, step).await.map_err(Unproven::into_error);
         is_healthy().await?;
         // One that is about to give up its lease still looks healthy. By the next renewal it has either exited or not.
         if component.kubeconfig().is_some() && manifest.flag("leader-elect") != Some("false") {
-            wait_for_leader(found, component, step).await?;
+            wait_for_leader(setup, api, component, step).await?;
             is_healthy().await?;
         }
     }
     Ok(())
 }
 
-async fn wait_for_leader(Found { api, setup, .. }: &Found, component: Component, step: &Step) -> Result<()> {
+async fn wait_for_leader(setup: &Setup, api: &Api, component: Component, step: &Step) -> Result<()> {
     let renewal = async || {
         let lease = api.get::<Lease>(step, Some(SYSTEM_NAMESPACE), component.name()).await?;
         anyhow::Ok(lease.map(|lease| lease.spec.and_then(|spec| spec.renew_time)))

@@ -9,16 +9,17 @@ use nodectl_cluster::paths;
 use nodectl_host::backup::Backup;
 use nodectl_host::durable::PRIVATE;
 
-use super::{Found, etcd};
+use super::etcd;
+use crate::clients::api::Api;
 use crate::clients::etcd::Etcd;
 use crate::runner::Step;
+use crate::setup::Setup;
 
-pub async fn control_plane(found: &Found, step: &Step) -> Result<()> {
-    let setup = &found.setup;
+pub async fn control_plane(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
     let save = async {
         let manifests = setup.environment.files.list(paths::MANIFESTS_DIR)?;
         let backup = Backup::of(manifests.iter().map(|name| Path::new(paths::MANIFESTS_DIR).join(name)))?;
-        let saved = match snapshot(found, &backup, step).await {
+        let saved = match snapshot(setup, api, &backup, step).await {
             Ok(()) => "the manifests and a snapshot of etcd",
             // Its owners may not let the API server's certificate take one.
             Err(error) if setup.plan.cluster.etcd.local().is_none() => {
@@ -33,10 +34,9 @@ pub async fn control_plane(found: &Found, step: &Step) -> Result<()> {
     setup.environment.act(step, "save the manifests and a snapshot of etcd", save).await
 }
 
-async fn snapshot(found: &Found, backup: &Backup, step: &Step) -> Result<()> {
-    let setup = &found.setup;
+async fn snapshot(setup: &Setup, api: &Api, backup: &Backup, step: &Step) -> Result<()> {
     let etcd = match &setup.plan.cluster.etcd {
-        config::Etcd::Local(_) => etcd::reach(found, step).await?.0,
+        config::Etcd::Local(_) => etcd::reach(setup, api, step).await?.0,
         config::Etcd::External(external) => Etcd::external(&setup.environment.files, external)?,
     };
     let draft = backup.add("etcd.db")?;

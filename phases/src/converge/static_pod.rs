@@ -9,7 +9,7 @@ use futures::future::OptionFuture;
 use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Component, Manifest};
-use nodectl_cluster::upgrade::{Installed, Undo};
+use nodectl_cluster::upgrade::Installed;
 use nodectl_host::control_plane::{ControlPlane, is_running};
 use nodectl_host::health::{self, Prober};
 use nodectl_host::runtime::cri::Container;
@@ -17,15 +17,14 @@ use nodectl_host::runtime::{Runtime, labels};
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
-use super::Upgrade;
 use crate::runner::Step;
-use crate::setup::agent;
+use crate::setup::{Setup, agent};
 use crate::waiting::{Look, until};
 
 const LAST_REQUESTS: Duration = Duration::from_secs(5);
 
 pub struct StaticPod<'a> {
-    upgrade: &'a Upgrade,
+    setup: &'a Setup,
     component: Component,
     plane: ControlPlane,
 }
@@ -53,9 +52,9 @@ impl Unproven {
 }
 
 impl<'a> StaticPod<'a> {
-    pub fn new(upgrade: &'a Upgrade, component: Component) -> Result<Self> {
-        let runtime = Runtime::connect(&upgrade.local.socket.to_string())?;
-        Ok(Self { upgrade, component, plane: ControlPlane { runtime, node: upgrade.local.name.clone() } })
+    pub fn new(setup: &'a Setup, component: Component) -> Result<Self> {
+        let runtime = Runtime::connect(&setup.plan.runtime_socket().to_string())?;
+        Ok(Self { setup, component, plane: ControlPlane { runtime, node: setup.plan.name.clone() } })
     }
 
     /// That of the pod which ran last.
@@ -65,30 +64,36 @@ impl<'a> StaticPod<'a> {
 
     /// Takes the manifest away, and waits until nothing runs.
     pub async fn stop(&self, step: &Step) -> Result<()> {
-        self.upgrade.environment.files.remove(self.component.manifest_path())?;
+        self.setup.environment.files.remove(self.component.manifest_path())?;
         step.waiting(format!("waiting for {} to stop", self.component));
         let look = async || {
             // One that was only created may never be started, once its pod is on the way out.
             let is_gone = self.containers().await.is_ok_and(|containers| !containers.iter().any(is_running));
             Ok(if is_gone { Look::Done(()) } else { Look::NotYet(String::new()) })
         };
-        let limit = self.upgrade.settings.timeouts.upgrade_manifests;
+        let limit = self.setup.timeouts.upgrade_manifests;
         match until(limit, look).await? {
             Ok(()) => Ok(()),
             Err(_) => Err(self.blame_agent(format!("{} has not stopped after {limit}", self.component)).await.into()),
         }
     }
 
-    /// Waits until the pod of `new` has taken over from the one that `undo` would bring back.
-    pub async fn succeed(&self, old: Option<&Manifest>, new: &Manifest, undo: &Undo, step: &Step) -> Result<()> {
-        let uid = undo.pod_uid.as_deref();
+    /// Waits until the pod of `new` has taken over from that of `old`, which has this `uid`.
+    pub async fn succeed(
+        &self,
+        old: Option<&Manifest>,
+        new: &Manifest,
+        uid: Option<&str>,
+        since: Timestamp,
+        step: &Step,
+    ) -> Result<()> {
         let hurry = async {
             // Failing this, the agent kills it in its own time.
             OptionFuture::from(old.map(|old| self.cut_watches_short(old, uid))).await;
             pending().await
         };
         tokio::select! {
-            outcome = self.prove(new, uid, undo.began, step) => outcome.map_err(Unproven::into_error)?,
+            outcome = self.prove(new, uid, since, step) => outcome.map_err(Unproven::into_error)?,
             () = hurry => {}
         }
         self.confirm_minor(new).await
@@ -117,7 +122,7 @@ impl<'a> StaticPod<'a> {
         since: Timestamp,
         step: &Step,
     ) -> Result<(), Unproven> {
-        let (component, timeouts) = (self.component, &self.upgrade.settings.timeouts);
+        let (component, timeouts) = (self.component, &self.setup.timeouts);
         step.waiting(format!("waiting for the node agent to start {component}"));
         let crash = |error: anyhow::Error| error.downcast().map_or_else(Unproven::Otherwise, Unproven::KeepsExiting);
         let has_begun = async || Ok(self.obstacle(forerunner, since).await?.map_or(Look::Done(()), Look::NotYet));
@@ -194,7 +199,7 @@ impl<'a> StaticPod<'a> {
     }
 
     async fn blame_agent(&self, message: String) -> Fault {
-        agent::blame(self.upgrade.local.agent(), message).await
+        agent::blame(self.setup.choices.agent, message).await
     }
 }
 

@@ -10,17 +10,18 @@ use nodectl_cluster::paths;
 use nodectl_cluster::upgrade::Installed;
 use nodectl_host::{machine, mounts};
 
-use super::Found;
-use super::control_plane::Replacement;
+use super::Replacement;
+use crate::clients::api::Api;
 use crate::clients::etcd::{self, Etcd, Member};
 use crate::etcd::roll::Roll;
 use crate::local;
 use crate::preflight::Checks;
 use crate::runner::Step;
+use crate::setup::Setup;
 use crate::waiting::{Look, until};
 
 /// A client of this node's member, or of the others if it has none, and the members once a quorum has answered.
-pub async fn reach(Found { api, setup, .. }: &Found, step: &Step) -> Result<(Etcd, Vec<Member>)> {
+pub async fn reach(setup: &Setup, api: &Api, step: &Step) -> Result<(Etcd, Vec<Member>)> {
     let own = local::manifest(&setup.environment.files, Component::Etcd)?;
     let urls = match own.as_ref().and_then(|own| own.flag("advertise-client-urls")) {
         Some(urls) => urls.split(',').map(String::from).collect(),
@@ -38,15 +39,15 @@ pub async fn reach(Found { api, setup, .. }: &Found, step: &Step) -> Result<(Etc
 }
 
 /// What must hold before `replacements` begin. Time passes after preflight, so the phase that makes them asks again.
-pub async fn check(checks: &mut Checks<'_>, found: &Found, replacements: &[Replacement]) -> Result<()> {
-    let Some(written) = local::manifest(&found.setup.environment.files, Component::Etcd)? else { return Ok(()) };
+pub async fn check(checks: &mut Checks<'_>, setup: &Setup, api: &Api, replacements: &[Replacement]) -> Result<()> {
+    let Some(written) = local::manifest(&setup.environment.files, Component::Etcd)? else { return Ok(()) };
     let Some(data) = written.etcd_data_directory().map(PathBuf::from).filter(|_| !replacements.is_empty()) else {
         return Ok(());
     };
     room(checks, Path::new(paths::BACKUPS_DIR), &data.join("member/snap"), "a snapshot")?;
     let Some(replacement) = replacements.iter().find(|it| it.component == Component::Etcd) else { return Ok(()) };
     same_data(&written, &replacement.new).unwrap_or_else(|fault| checks.refuse("EtcdData", fault));
-    let (etcd, members) = reach(found, checks.step()).await?;
+    let (etcd, members) = reach(setup, api, checks.step()).await?;
     if members.len() == 1 {
         room(checks, &data, &data.join("member"), "a copy")?;
     }

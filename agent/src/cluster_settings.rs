@@ -1,0 +1,37 @@
+//! The keys of `nodectl-config`, which several parts follow through one watch.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures::StreamExt;
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::runtime::watcher;
+use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::stored::POD_NETWORK;
+use tokio::sync::watch;
+
+use crate::api::{Api, Terms};
+
+/// None until they have been read.
+pub type Keys = Option<BTreeMap<String, String>>;
+
+pub async fn follow(api: Api, keys: watch::Sender<Keys>) {
+    let terms = Terms {
+        config: watcher::Config::default().fields(&format!("metadata.name={}", POD_NETWORK.config_map)),
+        keep: |map: ConfigMap| map.data.unwrap_or_default(),
+        complaint: "the pod network cannot read configmaps".into(),
+        pause: retry_pause,
+    };
+    let mut changes = api.follow_on(terms, |client| kube::Api::namespaced(client, SYSTEM_NAMESPACE));
+    while let Some(change) = changes.next().await {
+        keys.send_replace(Some(change.into_single().unwrap_or_default()));
+    }
+}
+
+/// In a new cluster the right to read arrives a moment after the API server, and `init` is waiting for us.
+pub fn retry_pause(error: &watcher::Error, failing_for: Duration) -> Duration {
+    let is_forbidden =
+        matches!(error, watcher::Error::InitialListFailed(kube::Error::Api(status)) if status.code == 403);
+    let (least, slowdown) = if is_forbidden { (50, 50) } else { (250, 20) };
+    (failing_for / slowdown).clamp(Duration::from_millis(least), Duration::from_secs(30))
+}

@@ -1,0 +1,166 @@
+//! Whether an API server with some `EncryptionConfiguration` could read what is in etcd.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::fault::Fault;
+use crate::yaml;
+
+/// The API server's flag.
+pub const FLAG: &str = "encryption-provider-config";
+
+/// A key, as the first bytes of a stored value name it: `k8s:enc:aescbc:v1:NAME:`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct KeyName {
+    provider: String,
+    name: String,
+}
+
+impl KeyName {
+    /// None for a value that is not encrypted.
+    pub fn of_value(value: &[u8]) -> Option<Self> {
+        let mut parts = value.strip_prefix(b"k8s:enc:")?.split(|&byte| byte == b':').map(String::from_utf8_lossy);
+        Some(Self { provider: parts.next()?.into(), name: parts.nth(1)?.into() })
+    }
+}
+
+impl fmt::Display for KeyName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} key {}", self.provider, self.name.escape_debug())
+    }
+}
+
+/// The default is that of an API server without the flag. It holds keys, so it does not print.
+#[derive(Default)]
+pub struct Encryption(Vec<Rule>);
+
+struct Rule {
+    resources: Vec<String>,
+    /// Each with its secret. A KMS keeps its own.
+    keys: Vec<(KeyName, Option<String>)>,
+    reads_plain_text: bool,
+}
+
+impl Encryption {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
+        // The parser's own words could quote a key.
+        let document: Value = yaml::from_bytes(bytes).map_err(|_| Fault::new("this is not valid YAML"))?;
+        let rules: Vec<_> = entries(&document["resources"]).map(Rule::of).collect();
+        if document["kind"] != "EncryptionConfiguration" || rules.is_empty() {
+            return Err(Fault::new("this is not an EncryptionConfiguration with resources"));
+        }
+        Ok(Self(rules))
+    }
+
+    /// Whether it reads a value of `resource` that `key` has encrypted, or no key. `writer` is the configuration that
+    /// may have written it, whose key of the same name may be another.
+    pub fn reads(&self, resource: &str, key: Option<&KeyName>, writer: &Self) -> bool {
+        let Some(key) = key else {
+            return self.0.iter().find(|rule| rule.surely_covers(resource)).is_none_or(|rule| rule.reads_plain_text);
+        };
+        let (own, written) = (self.secrets(resource, key), writer.secrets(resource, key));
+        !own.is_empty() && (written.is_empty() || !own.is_disjoint(&written))
+    }
+
+    /// Its keys that `successor` lacks, for when there is no telling which are in use.
+    pub fn keys_not_in<'a>(&'a self, successor: &'a Self) -> impl Iterator<Item = &'a KeyName> {
+        let keys = |encryption: &'a Self| encryption.0.iter().flat_map(|rule| &rule.keys);
+        keys(self).filter(move |key| !keys(successor).any(|other| other == *key)).map(|(name, _)| name)
+    }
+
+    fn secrets(&self, resource: &str, key: &KeyName) -> BTreeSet<&Option<String>> {
+        let keys = self.0.iter().filter(|rule| rule.may_cover(resource)).flat_map(|rule| &rule.keys);
+        keys.filter(|(name, _)| name == key).map(|(_, secret)| secret).collect()
+    }
+}
+
+impl Rule {
+    fn of(rule: &Value) -> Self {
+        let text = |value: &Value| value.as_str().map(String::from);
+        let providers = || entries(&rule["providers"]).filter_map(Value::as_object).flatten();
+        let mut keys = Vec::new();
+        for (provider, settings) in providers() {
+            // A KMS has its name where the others have a list of keys.
+            for key in entries(&settings["keys"]).chain([settings]) {
+                let name = text(&key["name"]).map(|name| KeyName { provider: provider.clone(), name });
+                keys.extend(name.map(|name| (name, text(&key["secret"]))));
+            }
+        }
+        let resources = entries(&rule["resources"]).filter_map(text).collect();
+        Self { resources, keys, reads_plain_text: providers().any(|(provider, _)| provider == "identity") }
+    }
+
+    /// etcd's keys do not name the group of a built-in resource, so a wildcard may stand for any of them.
+    fn may_cover(&self, resource: &str) -> bool {
+        self.resources.iter().any(|pattern| match (pattern.split_once('.'), resource.split_once('.')) {
+            (Some(("*", wanted)), Some((_, group))) => wanted == "*" || wanted == group,
+            (Some((name, _)), None) => name == "*" || name == resource,
+            _ => pattern == resource,
+        })
+    }
+
+    fn surely_covers(&self, resource: &str) -> bool {
+        let is_core = ["secrets", "configmaps"].contains(&resource);
+        self.resources.iter().any(|pattern| pattern == resource || is_core && ["*.", "*.*"].contains(&&**pattern))
+    }
+}
+
+/// The resource of an etcd key less its prefix, as an `EncryptionConfiguration` names it.
+pub fn resource_of(key: &str) -> String {
+    let mut parts = key.trim_start_matches('/').split('/');
+    match (parts.next().unwrap_or_default(), parts.next().unwrap_or_default()) {
+        (group, resource) if group.contains('.') => format!("{resource}.{group}"),
+        ("services", "endpoints") => "endpoints".into(),
+        ("minions", _) => "nodes".into(),
+        ("controllers", _) => "replicationcontrollers".into(),
+        ("ingress", _) => "ingresses".into(),
+        (resource, _) => resource.into(),
+    }
+}
+
+fn entries(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn encryption(resources: &str, providers: &str) -> Encryption {
+        let text = format!(
+            "{{kind: EncryptionConfiguration, resources: [{{resources: [{resources}], providers: [{providers}]}}]}}"
+        );
+        Encryption::parse(text.as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn a_value_needs_its_own_key_under_its_own_resource() {
+        let cbc = |name: &str, secret: &str| format!("{{aescbc: {{keys: [{{name: {name}, secret: {secret}}}]}}}}");
+        let (writer, key) =
+            (encryption("secrets", &cbc("one", "A")), KeyName::of_value(b"k8s:enc:aescbc:v1:one:\xff:"));
+        for (resources, providers, reads) in [
+            ("secrets", format!("{}, {}", cbc("two", "B"), cbc("one", "A")), true),
+            ("'*.*'", cbc("one", "A"), true),
+            ("secrets", cbc("two", "B"), false),
+            ("secrets", cbc("one", "B"), false),
+            ("configmaps", cbc("one", "A"), false),
+        ] {
+            assert_eq!(encryption(resources, &providers).reads("secrets", key.as_ref(), &writer), reads, "{providers}");
+        }
+        assert!(!Encryption::default().reads("secrets", key.as_ref(), &writer));
+        assert!(!writer.reads("secrets", None, &writer) && writer.reads("pods", None, &writer));
+        assert!(encryption("secrets", "{identity: {}}").reads("secrets", None, &writer));
+    }
+
+    #[test]
+    fn custom_resources_and_a_kms_are_known_by_their_names() {
+        let (resource, key) =
+            (resource_of("/zoo.example/pandas/default/po"), KeyName::of_value(b"k8s:enc:kms:v2:vault:x"));
+        let reads = |pattern| {
+            encryption(pattern, "{kms: {name: vault}}").reads(&resource, key.as_ref(), &Encryption::default())
+        };
+        assert_eq!(["pandas.zoo.example", "'*.zoo.example'", "'*.apps'"].map(reads), [true, true, false]);
+    }
+}

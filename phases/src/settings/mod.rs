@@ -1,0 +1,181 @@
+//! `config diff` and `config apply`: changes a running cluster's stored settings, and brings this node to them.
+
+mod addons;
+pub(crate) mod endpoint;
+pub(crate) mod fixed;
+pub(crate) mod kube_proxy;
+pub(crate) mod nodes;
+pub(crate) mod proposal;
+pub(crate) mod publication;
+pub(crate) mod rerun;
+pub(crate) mod store;
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use nodectl_cluster::config::{Configuration, Kind};
+use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::settings::{Document, Settings, SnapshotSchedule};
+use serde_json::json;
+
+pub(crate) use self::nodes::note_reached;
+use self::proposal::Proposal;
+use crate::converge::{stored_data, swap};
+use crate::environment::Environment;
+use crate::local::Local;
+use crate::preflight::{Checks, confirm, runtime};
+use crate::relocation;
+use crate::request::Request;
+use crate::runner::Step;
+use crate::setup::control_plane::refuse_unfinished_upgrade;
+use crate::setup::{Setup, read_patches};
+
+const FORCE_CONFLICTS: &str = "--force-conflicts";
+
+/// Shows what `apply` would do, and fails where that would.
+pub async fn diff(request: Request, step: &Step) -> Result<()> {
+    Run::prepare(&request, false, step).await?.review(step).await
+}
+
+pub async fn apply(request: Request, step: &Step) -> Result<()> {
+    let run = Run::prepare(&request, true, step).await?;
+    let proposal @ Proposal { setup, work, .. } = &run.proposal;
+    run.review(step).await?;
+    if !proposal.is_empty() && !request.options.is_confirmed {
+        confirm(&setup.environment, step, "Apply this?", "change", "--yes").await?;
+    }
+    let images: Vec<_> = work.replacements.iter().flat_map(|it| it.new.images().cloned()).collect();
+    let mut checks = run.checks(step);
+    if !images.is_empty()
+        && let Some(working) = runtime::check(&mut checks, &setup.environment, &setup.plan.runtime_socket()).await?
+    {
+        setup.provide_images(&mut checks, &working, &images).await?;
+    }
+    checks.conclude()?;
+
+    proposal.carry_out(step).await?;
+    setup.environment.note_applied(|applied| applied.file = run.file.clone().or(&applied.file))?;
+    note_reached(setup, &proposal.api, proposal.wanted.clone(), step).await?;
+    step.output(format!("{} is at the stored settings.", setup.plan.name));
+    proposal.name_nodes_behind(step).await
+}
+
+struct Run<'a> {
+    request: &'a Request,
+    proposal: Proposal,
+    /// The documents that the file has.
+    file: Settings,
+    conflicts: Vec<Fault>,
+}
+
+impl<'a> Run<'a> {
+    async fn prepare(request: &'a Request, is_for_real: bool, step: &Step) -> Result<Self> {
+        let Request { configuration, options } = request;
+        let environment = Rc::new(Environment::new(options));
+        environment.permit("change a running node")?;
+        let local = Local::examine(&environment)?;
+        relocation::refuse_unsettled(&environment)?;
+        relocation::lost_address(&environment).await?.map_or(Ok(()), Err)?;
+        refuse_unfinished_upgrade(&environment.files)?;
+        let has_schedule = options.snapshot_interval.is_some() || options.snapshots_kept.is_some();
+        let is_in_file = |kind| configuration.kinds().any(|other| other == kind);
+        if !local.is_control_plane() && (has_schedule || Document::OF_FILES.iter().any(|(_, kind)| is_in_file(*kind))) {
+            let help = "store them from a control plane, and then run `nodectl config apply` here with no file";
+            return Err(Fault::new(format!("{} is a worker, and may not change the cluster's settings", local.name))
+                .help(help)
+                .into());
+        }
+        let timeouts = configuration.init.timeouts;
+        if is_for_real {
+            environment.lock().await?;
+            let mut alone = local.setup_alone(&environment, options).await?;
+            alone.timeouts = timeouts;
+            swap::resume(&alone, step).await?;
+        }
+
+        let api = match &options.kubeconfig {
+            Some(path) => environment.api_at(path, timeouts.kubernetes_api_call).await?,
+            None => local.api(&environment, timeouts.kubernetes_api_call).await?,
+        };
+        let stored = store::read(&api, local.is_control_plane(), step).await?;
+        let mut setup = local.setup(&environment, stored.cluster()?, options).await?;
+        setup.timeouts = timeouts;
+        setup.plan.registration.ignore_preflight_errors =
+            configuration.init.node_registration.ignore_preflight_errors.clone();
+        let mut setup = proposal::as_last_time(setup)?;
+        if is_in_file(Kind::Init) {
+            setup.timeouts = timeouts;
+        }
+        if configuration.init.patches.directory.is_some() {
+            setup.patches = read_patches(&environment.files, &configuration.init.patches, step)?;
+        }
+
+        let mut file = Settings::of_file(configuration, &setup.plan);
+        Document::OF_FILES.iter().filter(|(_, kind)| !is_in_file(*kind)).for_each(|(it, _)| drop(file.0.remove(it)));
+        let (applied, defaults) = (environment.applied()?, Settings::of_file(&Configuration::default(), &setup.plan));
+        let (wanted, conflicts) =
+            stored.merge(&file, Some(&applied.file), &applied.given.unwrap_or_default(), &defaults);
+        let mut keys = wanted.own_keys();
+        keys.extend(options.snapshot_interval.map(|it| (SnapshotSchedule::INTERVAL.into(), it.to_string())));
+        keys.extend(options.snapshots_kept.map(|it| (SnapshotSchedule::KEPT.into(), it.to_string())));
+        if local.is_control_plane() && SnapshotSchedule::of(&keys)?.is_none() && options.snapshots_kept.is_some() {
+            step.warn(Fault::new("the cluster takes no snapshots").help("--snapshot-interval turns them on"));
+        }
+        if is_in_file(Kind::Init) {
+            warn_of_node_settings(configuration, &setup, step);
+        }
+        let proposal =
+            Proposal::new(&setup, api, stored, wanted.with(Document::Nodectl, json!(keys)).or(&file), step).await?;
+        Ok(Self { request, proposal, file, conflicts })
+    }
+
+    fn checks<'b>(&'b self, step: &'b Step) -> Checks<'b> {
+        Checks::new(step, &self.request.configuration.init.node_registration.ignore_preflight_errors)
+    }
+
+    /// Shows the change, and fails with all that stands against it.
+    async fn review(&self, step: &Step) -> Result<()> {
+        let (proposal @ Proposal { setup, .. }, options) = (&self.proposal, &self.request.options);
+        let mut conflicts = [self.conflicts.clone(), proposal.conflicts()].concat();
+        // On a node with no record, what looks like an edit may be a patch that nobody here knows of.
+        let knows_patches = setup.environment.applied()?.inputs.is_some() || !setup.patches.is_empty();
+        for edit in proposal.local_edits(step).await? {
+            match edit.is_dropped && !knows_patches {
+                true => conflicts.push(edit.fault.help("if a patch put it there, pass --patches once")),
+                false => step.warn(edit.fault.help("to keep it, put it in the stored settings or in a patch")),
+            }
+        }
+        step.output(proposal.describe()?);
+        refuse_conflicts(conflicts, options.forces_conflicts, step)?;
+        fixed::refuse_changes(setup, &proposal.baseline.plan.cluster, step).await?;
+        let unreadable = proposal.unreadable(step).await?;
+        let ignored = &self.request.configuration.init.node_registration.ignore_preflight_errors;
+        if options.is_forced || stored_data::is_waived(ignored) {
+            unreadable.into_iter().for_each(|fault| step.warn(fault));
+        } else {
+            stored_data::refusal(unreadable, "--force").into_result()?;
+        }
+        let mut checks = self.checks(step);
+        proposal.check(&mut checks).await?;
+        Ok(checks.conclude()?)
+    }
+}
+
+/// A file is often the one that `init` had, but its `InitConfiguration` is about one node, which may be another.
+fn warn_of_node_settings(file: &Configuration, setup: &Setup, step: &Step) {
+    let (given, own) = (&file.init.node_registration.kubelet_extra_args, &setup.plan.registration.kubelet_extra_args);
+    if given.0.iter().any(|flag| !own.0.contains(flag)) {
+        let fault = Fault::new("the file's kubeletExtraArgs are not this node's, and are not applied");
+        step.warn(fault.help("a node's own flags change when its `init` or `join` is run again"));
+    }
+}
+
+fn refuse_conflicts(mut conflicts: Vec<Fault>, is_forced: bool, step: &Step) -> Result<(), Faults> {
+    if is_forced {
+        conflicts.drain(..).for_each(|fault| step.warn(Fault::new(fault.message)));
+    }
+    let last = Fault::new("this would undo an edit that was made since, so nothing has been changed");
+    let help = format!("make the two agree, or pass {FORCE_CONFLICTS} to overwrite the edit");
+    conflicts.extend((!conflicts.is_empty()).then(|| last.help(help)));
+    Faults(conflicts).into_result()
+}

@@ -1,0 +1,261 @@
+//! All that follows from a wish for other settings: on this node, and in the cluster.
+
+use std::path::Path;
+
+use anyhow::Result;
+use nodectl_cluster::config::ClusterConfiguration;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::kubelet::{self, Severity};
+use nodectl_cluster::manifests::{Component, Manifest};
+use nodectl_cluster::settings::{Change, Document, EndpointMove, Settings, encryption};
+use nodectl_cluster::{node_setup, paths, yaml};
+use nodectl_host::control_plane::ControlPlane;
+use nodectl_host::endpoint::Redirect;
+use nodectl_host::runtime::Runtime;
+use serde_json::Value;
+
+use super::publication::Publication;
+use super::{endpoint, nodes};
+use crate::clients::api::Api;
+use crate::converge::certificates::Reissue;
+use crate::converge::{Replacement, Work, agent, etcd, stored_data};
+use crate::local;
+use crate::preflight::{Checks, manifests};
+use crate::runner::Step;
+use crate::setup::Setup;
+use crate::setup::agent::Instructions;
+
+const SUMMARY_LINES: usize = 12;
+
+pub struct Proposal {
+    /// The node as it is to be, and as it was last brought to be.
+    pub setup: Setup,
+    pub baseline: Setup,
+    pub api: Api,
+    pub wanted: Settings,
+    /// On a node with no record, those that are stored.
+    pub reached: Settings,
+    pub work: Work,
+    /// None on a worker.
+    pub publication: Option<Publication>,
+    instructions: Instructions,
+}
+
+/// A setting in one of the node's files that no stored setting or known patch accounts for, and that would not stay.
+pub struct LocalEdit {
+    /// None for the agent.
+    pub component: Option<Component>,
+    /// It would be gone, and not just have another value.
+    pub is_dropped: bool,
+    pub fault: Fault,
+}
+
+/// With the patches and the proxies that the node was last set up with, whatever the shell has now.
+pub fn as_last_time(mut setup: Setup) -> Result<Setup> {
+    if let Some(inputs) = setup.environment.applied()?.inputs {
+        return Ok(setup.with_inputs(&inputs)?);
+    }
+    // Those that came from the shell are in every manifest but etcd's.
+    let proxies = |component| {
+        let written = local::manifest(&setup.environment.files, component).ok().flatten();
+        written.iter().flat_map(Manifest::proxy_environment).cloned().collect::<Vec<_>>()
+    };
+    let (mut shared, of_scheduler) = (proxies(Component::ApiServer), proxies(Component::Scheduler));
+    shared.retain(|variable| of_scheduler.contains(variable));
+    setup.plan.surroundings.proxy_environment = shared;
+    Ok(setup)
+}
+
+impl Proposal {
+    pub async fn new(node: &Setup, api: Api, stored: Settings, wanted: Settings, step: &Step) -> Result<Self> {
+        let (setup, applied) = (node.in_cluster(wanted.cluster()?), node.environment.applied()?);
+        let reached = applied.reached.unwrap_or_default().or(&stored);
+        // Another program may have upgraded the node since.
+        let kubernetes_version = setup.plan.cluster.kubernetes_version.clone();
+        let baseline = node.in_cluster(ClusterConfiguration { kubernetes_version, ..reached.cluster()? });
+        let baseline = baseline.with_inputs(&applied.inputs.unwrap_or_else(|| node.inputs()))?;
+
+        let files = &setup.environment.files;
+        let instructions = Instructions::new(&setup, wanted.get(Document::Kubelet), step).await?;
+        let changes = instructions.files.iter().map(|file| file.changes(files)).collect::<Result<Vec<_>>>()?;
+        let mut work = Work::default();
+        if agent::is_unproven(files) || changes.iter().any(|changes| !changes.is_empty()) {
+            work.agent = instructions.files.to_vec();
+        }
+        if let Some(announced) = EndpointMove::announced_in(&stored.own_keys()) {
+            work.kubeconfigs = Redirect::following(files, &announced)?;
+        }
+        let mut publication = None;
+        if setup.is_control_plane() {
+            work.certificates = Reissue::to_plan(&setup, &baseline.plan.cluster)?;
+            work.replacements = replacements(&setup, step).await?;
+            publication = Some(Publication::new(&setup, &baseline, &api, [&reached, &stored, &wanted], step).await?);
+        }
+        Ok(Self { setup, baseline, api, wanted, reached, work, publication, instructions })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.work.is_empty() && self.publication.as_ref().is_none_or(Publication::is_empty)
+    }
+
+    /// Whether the stored settings are not those that the node was last brought to.
+    pub fn is_news(&self, is_control_plane: bool) -> bool {
+        self.reached.fingerprint(is_control_plane) != self.wanted.fingerprint(is_control_plane)
+    }
+
+    /// Whether something that is stored has yet to take effect, as against edits to the node's own files.
+    pub fn is_behind(&self) -> Result<bool> {
+        let Self { setup, work, .. } = self;
+        let gains = |Replacement { old, new, .. }: &Replacement| {
+            old.as_ref().is_none_or(|old| new.lost_in(old).iter().any(|name| !old.lost_in(new).contains(name)))
+        };
+        let changes =
+            work.agent.iter().map(|file| file.changes(&setup.environment.files)).collect::<Result<Vec<_>>>()?;
+        Ok(self.is_news(setup.is_control_plane())
+            || self.publication.as_ref().is_some_and(|publication| publication.new_endpoint().is_some())
+            || !work.certificates.is_empty()
+            || !work.kubeconfigs.is_empty()
+            || work.replacements.iter().any(gains)
+            || changes.iter().flatten().any(|change| change.old.is_none()))
+    }
+
+    /// The lines of [`Self::describe`] that say what changes, and no more than a glance takes in.
+    pub fn summary(&self) -> Result<Vec<String>> {
+        let is_telling = |line: &&str| line.trim_start().starts_with(['/', '+', '-', '~']);
+        Ok(self.describe()?.lines().filter(is_telling).map(|line| line.trim().into()).take(SUMMARY_LINES).collect())
+    }
+
+    pub fn describe(&self) -> Result<String> {
+        let (name, own) = (&self.setup.plan.name, self.work.describe(&self.setup)?);
+        let mut lines = self.publication.as_ref().map(Publication::describe).unwrap_or_default();
+        lines.extend((!own.is_empty()).then(|| format!("On {name}:")));
+        lines.extend(own.iter().map(|line| format!("  {line}")));
+        let restarts =
+            [self.work.restarts(), self.publication.iter().flat_map(Publication::restarts).collect()].concat();
+        lines.push(match (self.is_empty(), restarts.is_empty()) {
+            (true, _) => format!("There is nothing to change on {name}."),
+            (false, true) => "Nothing restarts.".into(),
+            (false, false) => format!("These restart: {}.", restarts.join(", ")),
+        });
+        Ok(lines.join("\n"))
+    }
+
+    pub fn conflicts(&self) -> Vec<Fault> {
+        self.publication.iter().flat_map(Publication::conflicts).collect()
+    }
+
+    pub async fn local_edits(&self, step: &Step) -> Result<Vec<LocalEdit>> {
+        let edit = |component, file: &str, name: &str, old: String, new: Option<String>| {
+            let fate = new.as_ref().map_or("dropped".into(), |new| format!("set to {new}"));
+            let fault = Fault::new(format!("{name}{old} is in {file}, and would be {fate}"));
+            LocalEdit { component, is_dropped: new.is_none(), fault }
+        };
+        let mut edits = Vec::new();
+        for replacement @ Replacement { component, new, .. } in &self.work.replacements {
+            let Some(old) = &replacement.old else { continue };
+            let expected = self.baseline.blueprint(&old.etcd_peers(), step).await?.render(*component);
+            let expected = expected.ok().and_then(|text| Manifest::parse(text.as_bytes()).ok());
+            let (unexpected, altered) = (old.lost_in(expected.as_ref().unwrap_or(new)), new.lost_in(old));
+            for name in replacement.losses().into_iter().filter(|name| unexpected.contains(name)) {
+                let flag = name.strip_prefix("--").unwrap_or_default();
+                let successor = altered.contains(&name).then(|| new.flag(flag).unwrap_or("another value").into());
+                let value = old.flag(flag).map(|value| format!("={value}")).unwrap_or_default();
+                edits.push(edit(Some(*component), &component.manifest_path(), &name, value, successor));
+            }
+        }
+
+        let Setup { environment, plan, patches, .. } = &self.baseline;
+        let written = yaml::from_bytes::<Value>(&environment.files.read(paths::KUBELET_CONFIG)?.unwrap_or_default());
+        let is_usable = |written: &Value| kubelet::check(written).iter().all(|it| it.severity != Severity::Error);
+        let Some(written) = written.ok().filter(is_usable) else { return Ok(edits) };
+        let expected = node_setup::node_configuration(plan, self.reached.get(Document::Kubelet), patches)?;
+        let unexpected = Change::between(&written, &expected);
+        for Change { path, old, new } in Change::between(&written, self.instructions.configuration()) {
+            if old.is_some() && unexpected.iter().any(|change| change.path == path) {
+                let (value, successor) = (format!(": {}", path.show(old.as_ref())), new.map(|it| path.show(Some(&it))));
+                edits.push(edit(None, paths::KUBELET_CONFIG, &path.to_string(), value, successor));
+            }
+        }
+        Ok(edits)
+    }
+
+    /// Also where the manifest stays, as the file that it names may have been edited.
+    pub async fn unreadable(&self, step: &Step) -> Result<Vec<Fault>> {
+        let files = &self.setup.environment.files;
+        if let Some(replacement) = self.work.replacements.iter().find(|it| it.component == Component::ApiServer) {
+            return stored_data::unreadable(files, &replacement.new, step).await;
+        }
+        let Some(running) = local::manifest(files, Component::ApiServer)? else { return Ok(Vec::new()) };
+        let file = running.flag(encryption::FLAG).and_then(|file| running.on_host(Path::new(file)));
+        let runtime = Runtime::connect(&self.setup.plan.runtime_socket().to_string())?;
+        let plane = ControlPlane { runtime, node: self.setup.plan.name.clone() };
+        let Some(file) = file else { return Ok(Vec::new()) };
+        if plane.older_than(Component::ApiServer, &file).await?.is_empty() {
+            return Ok(Vec::new());
+        }
+        if running.flag("encryption-provider-config-automatic-reload") != Some("true") {
+            let fault = Fault::new(format!("{} has changed since kube-apiserver read it", file.display()));
+            step.warn(fault.help("save it under a new name and change the flag, so that there is a way back"));
+        }
+        stored_data::unreadable(files, &running, step).await
+    }
+
+    pub async fn check(&self, checks: &mut Checks<'_>) -> Result<()> {
+        let Self { setup, api, work, .. } = self;
+        if !work.agent.is_empty() {
+            self.instructions.warn(checks.step());
+        }
+        work.certificates
+            .iter()
+            .filter_map(|it| it.obstacle(setup))
+            .for_each(|fault| checks.refuse("ExternalCA", fault));
+        if !work.replacements.is_empty() {
+            manifests::check(checks, &setup.environment.files, setup.choices.agent)?;
+            etcd::check(checks, setup, api, &work.replacements).await?;
+        }
+        if let Some(Redirect { new, .. }) = work.kubeconfigs.first() {
+            endpoint::prove(setup, new).await.unwrap_or_else(|fault| checks.refuse(endpoint::CHECK, fault));
+        }
+        if let Some(server) = self.publication.as_ref().and_then(Publication::new_endpoint) {
+            endpoint::check(checks, setup, server).await?;
+        }
+        Ok(())
+    }
+
+    /// The node goes first, so that settings on which it fails are never stored for the others.
+    pub async fn carry_out(&self, step: &Step) -> Result<()> {
+        let Self { setup, api, .. } = self;
+        // What is about to change is told from this, also by the run after a kill.
+        setup.environment.note_applied(|applied| {
+            applied.reached = applied.reached.take().or(applied.given.is_none().then(|| self.reached.clone()));
+        })?;
+        self.work.carry_out(setup, api, step).await?;
+        if let Some(publication) = &self.publication {
+            publication.carry_out(setup, api, step).await?;
+        }
+        endpoint::follow(setup, api, step).await
+    }
+
+    pub async fn name_nodes_behind(&self, step: &Step) -> Result<()> {
+        let Some(publication) = &self.publication else { return Ok(()) };
+        let are_news = [false, true].map(|is_control_plane| self.is_news(is_control_plane));
+        let name =
+            nodes::name_those_behind(&self.api, &self.wanted, are_news, publication.new_endpoint().is_some(), step);
+        self.setup.environment.act(step, "name the nodes that are behind", name).await.map(drop)
+    }
+}
+
+async fn replacements(setup: &Setup, step: &Step) -> Result<Vec<Replacement>> {
+    let mut replacements = Vec::new();
+    for component in setup.components() {
+        // One that cannot be read is as good as none.
+        let old = local::manifest(&setup.environment.files, component).ok().flatten();
+        // A control plane without a member of its own must not found a new etcd cluster.
+        if component != Component::Etcd || old.is_some() {
+            let peers = old.as_ref().map(Manifest::etcd_peers).unwrap_or_default();
+            let text = setup.blueprint(&peers, step).await?.render(component)?;
+            replacements.extend(Replacement::of(component, old, text)?);
+        }
+    }
+    Ok(replacements)
+}
