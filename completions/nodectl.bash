@@ -55,6 +55,9 @@ _nodectl() {
             nodectl,man-pages)
                 cmd="nodectl__subcmd__man__subcmd__pages"
                 ;;
+            nodectl,move)
+                cmd="nodectl__subcmd__move"
+                ;;
             nodectl,reset)
                 cmd="nodectl__subcmd__reset"
                 ;;
@@ -72,6 +75,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__agent,rotate-certificate)
                 cmd="nodectl__subcmd__agent__subcmd__rotate__subcmd__certificate"
+                ;;
+            nodectl__subcmd__agent,switch)
+                cmd="nodectl__subcmd__agent__subcmd__switch"
                 ;;
             nodectl__subcmd__bundle,create)
                 cmd="nodectl__subcmd__bundle__subcmd__create"
@@ -133,6 +139,12 @@ _nodectl() {
             nodectl__subcmd__certs__subcmd__help,renew)
                 cmd="nodectl__subcmd__certs__subcmd__help__subcmd__renew"
                 ;;
+            nodectl__subcmd__config,apply)
+                cmd="nodectl__subcmd__config__subcmd__apply"
+                ;;
+            nodectl__subcmd__config,diff)
+                cmd="nodectl__subcmd__config__subcmd__diff"
+                ;;
             nodectl__subcmd__config,help)
                 cmd="nodectl__subcmd__config__subcmd__help"
                 ;;
@@ -147,6 +159,12 @@ _nodectl() {
                 ;;
             nodectl__subcmd__config,validate)
                 cmd="nodectl__subcmd__config__subcmd__validate"
+                ;;
+            nodectl__subcmd__config__subcmd__help,apply)
+                cmd="nodectl__subcmd__config__subcmd__help__subcmd__apply"
+                ;;
+            nodectl__subcmd__config__subcmd__help,diff)
+                cmd="nodectl__subcmd__config__subcmd__help__subcmd__diff"
                 ;;
             nodectl__subcmd__config__subcmd__help,help)
                 cmd="nodectl__subcmd__config__subcmd__help__subcmd__help"
@@ -241,6 +259,9 @@ _nodectl() {
             nodectl__subcmd__etcd,restore)
                 cmd="nodectl__subcmd__etcd__subcmd__restore"
                 ;;
+            nodectl__subcmd__etcd,scheduled-snapshot)
+                cmd="nodectl__subcmd__etcd__subcmd__scheduled__subcmd__snapshot"
+                ;;
             nodectl__subcmd__etcd,snapshot)
                 cmd="nodectl__subcmd__etcd__subcmd__snapshot"
                 ;;
@@ -255,6 +276,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__etcd__subcmd__help,restore)
                 cmd="nodectl__subcmd__etcd__subcmd__help__subcmd__restore"
+                ;;
+            nodectl__subcmd__etcd__subcmd__help,scheduled-snapshot)
+                cmd="nodectl__subcmd__etcd__subcmd__help__subcmd__scheduled__subcmd__snapshot"
                 ;;
             nodectl__subcmd__etcd__subcmd__help,snapshot)
                 cmd="nodectl__subcmd__etcd__subcmd__help__subcmd__snapshot"
@@ -295,6 +319,9 @@ _nodectl() {
             nodectl__subcmd__help,man-pages)
                 cmd="nodectl__subcmd__help__subcmd__man__subcmd__pages"
                 ;;
+            nodectl__subcmd__help,move)
+                cmd="nodectl__subcmd__help__subcmd__move"
+                ;;
             nodectl__subcmd__help,reset)
                 cmd="nodectl__subcmd__help__subcmd__reset"
                 ;;
@@ -312,6 +339,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help__subcmd__agent,rotate-certificate)
                 cmd="nodectl__subcmd__help__subcmd__agent__subcmd__rotate__subcmd__certificate"
+                ;;
+            nodectl__subcmd__help__subcmd__agent,switch)
+                cmd="nodectl__subcmd__help__subcmd__agent__subcmd__switch"
                 ;;
             nodectl__subcmd__help__subcmd__bundle,create)
                 cmd="nodectl__subcmd__help__subcmd__bundle__subcmd__create"
@@ -336,6 +366,12 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help__subcmd__certs,renew)
                 cmd="nodectl__subcmd__help__subcmd__certs__subcmd__renew"
+                ;;
+            nodectl__subcmd__help__subcmd__config,apply)
+                cmd="nodectl__subcmd__help__subcmd__config__subcmd__apply"
+                ;;
+            nodectl__subcmd__help__subcmd__config,diff)
+                cmd="nodectl__subcmd__help__subcmd__config__subcmd__diff"
                 ;;
             nodectl__subcmd__help__subcmd__config,images)
                 cmd="nodectl__subcmd__help__subcmd__config__subcmd__images"
@@ -376,6 +412,9 @@ _nodectl() {
             nodectl__subcmd__help__subcmd__etcd,restore)
                 cmd="nodectl__subcmd__help__subcmd__etcd__subcmd__restore"
                 ;;
+            nodectl__subcmd__help__subcmd__etcd,scheduled-snapshot)
+                cmd="nodectl__subcmd__help__subcmd__etcd__subcmd__scheduled__subcmd__snapshot"
+                ;;
             nodectl__subcmd__help__subcmd__etcd,snapshot)
                 cmd="nodectl__subcmd__help__subcmd__etcd__subcmd__snapshot"
                 ;;
@@ -394,6 +433,9 @@ _nodectl() {
             nodectl__subcmd__help__subcmd__init__subcmd__phase,control-plane)
                 cmd="nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane"
                 ;;
+            nodectl__subcmd__help__subcmd__init__subcmd__phase,converge)
+                cmd="nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__converge"
+                ;;
             nodectl__subcmd__help__subcmd__init__subcmd__phase,etcd)
                 cmd="nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__etcd"
                 ;;
@@ -411,6 +453,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help__subcmd__init__subcmd__phase,preflight)
                 cmd="nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__preflight"
+                ;;
+            nodectl__subcmd__help__subcmd__init__subcmd__phase,record-settings)
+                cmd="nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__record__subcmd__settings"
                 ;;
             nodectl__subcmd__help__subcmd__init__subcmd__phase,show-join-command)
                 cmd="nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__show__subcmd__join__subcmd__command"
@@ -534,6 +579,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help__subcmd__join__subcmd__phase,control-plane-prepare)
                 cmd="nodectl__subcmd__help__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__prepare"
+                ;;
+            nodectl__subcmd__help__subcmd__join__subcmd__phase,converge)
+                cmd="nodectl__subcmd__help__subcmd__join__subcmd__phase__subcmd__converge"
                 ;;
             nodectl__subcmd__help__subcmd__join__subcmd__phase,etcd-join)
                 cmd="nodectl__subcmd__help__subcmd__join__subcmd__phase__subcmd__etcd__subcmd__join"
@@ -706,6 +754,9 @@ _nodectl() {
             nodectl__subcmd__init__subcmd__phase,control-plane)
                 cmd="nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane"
                 ;;
+            nodectl__subcmd__init__subcmd__phase,converge)
+                cmd="nodectl__subcmd__init__subcmd__phase__subcmd__converge"
+                ;;
             nodectl__subcmd__init__subcmd__phase,etcd)
                 cmd="nodectl__subcmd__init__subcmd__phase__subcmd__etcd"
                 ;;
@@ -723,6 +774,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__init__subcmd__phase,preflight)
                 cmd="nodectl__subcmd__init__subcmd__phase__subcmd__preflight"
+                ;;
+            nodectl__subcmd__init__subcmd__phase,record-settings)
+                cmd="nodectl__subcmd__init__subcmd__phase__subcmd__record__subcmd__settings"
                 ;;
             nodectl__subcmd__init__subcmd__phase,show-join-command)
                 cmd="nodectl__subcmd__init__subcmd__phase__subcmd__show__subcmd__join__subcmd__command"
@@ -846,6 +900,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__join__subcmd__phase,control-plane-prepare)
                 cmd="nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__prepare"
+                ;;
+            nodectl__subcmd__join__subcmd__phase,converge)
+                cmd="nodectl__subcmd__join__subcmd__phase__subcmd__converge"
                 ;;
             nodectl__subcmd__join__subcmd__phase,etcd-join)
                 cmd="nodectl__subcmd__join__subcmd__phase__subcmd__etcd__subcmd__join"
@@ -1130,7 +1187,7 @@ _nodectl() {
 
     case "${cmd}" in
         nodectl)
-            opts="-v -h -V --rootfs --v --help --version init join upgrade reset doctor etcd token certs certificates kubeconfig config bundle agent completion version man-pages supervise help"
+            opts="-v -h -V --rootfs --v --help --version init join upgrade move reset doctor etcd token certs certificates kubeconfig config bundle agent completion version man-pages supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1156,7 +1213,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__agent)
-            opts="-v -h --config --flags-file --kubeconfig --bootstrap-kubeconfig --beside-kubelet --rootfs --v --help rotate-certificate"
+            opts="-v -h --config --flags-file --kubeconfig --bootstrap-kubeconfig --beside-kubelet --rootfs --v --help rotate-certificate switch"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1217,6 +1274,44 @@ _nodectl() {
                     return 0
                     ;;
                 --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__agent__subcmd__switch)
+            opts="-y -v -h --ignore-preflight-errors --yes --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --yes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -y)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1845,7 +1940,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config)
-            opts="-v -h --kubeconfig --rootfs --v --help print validate migrate images help"
+            opts="-v -h --kubeconfig --rootfs --v --help diff apply print validate migrate images help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1874,9 +1969,161 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        nodectl__subcmd__config__subcmd__help)
-            opts="print validate migrate images help"
+        nodectl__subcmd__config__subcmd__apply)
+            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --patches --force --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --yes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -y)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --force-conflicts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --snapshot-interval)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --snapshots-kept)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__config__subcmd__diff)
+            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --patches --kubeconfig --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --force-conflicts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --snapshot-interval)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --snapshots-kept)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__config__subcmd__help)
+            opts="diff apply print validate migrate images help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__config__subcmd__help__subcmd__apply)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__config__subcmd__help__subcmd__diff)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2637,7 +2884,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd)
-            opts="-v -h --rootfs --v --help members remove-member snapshot restore help"
+            opts="-v -h --rootfs --v --help members remove-member snapshot restore scheduled-snapshot help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2663,7 +2910,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd__subcmd__help)
-            opts="members remove-member snapshot restore help"
+            opts="members remove-member snapshot restore scheduled-snapshot help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2719,6 +2966,20 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd__subcmd__help__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__help__subcmd__scheduled__subcmd__snapshot)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2807,12 +3068,16 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd__subcmd__restore)
-            opts="-y -v -h --ignore-preflight-errors --yes --bundle --rootfs --v --help"
+            opts="-y -v -h --address --ignore-preflight-errors --yes --bundle --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --address)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --ignore-preflight-errors)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2826,6 +3091,36 @@ _nodectl() {
                     return 0
                     ;;
                 --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__etcd__subcmd__scheduled__subcmd__snapshot)
+            opts="-v -h --kept --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kept)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2875,7 +3170,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help)
-            opts="init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help"
+            opts="init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2889,7 +3184,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__agent)
-            opts="rotate-certificate"
+            opts="rotate-certificate switch"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2903,6 +3198,20 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__agent__subcmd__rotate__subcmd__certificate)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__agent__subcmd__switch)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3071,8 +3380,36 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__config)
-            opts="print validate migrate images"
+            opts="diff apply print validate migrate images"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__config__subcmd__apply)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__config__subcmd__diff)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3239,7 +3576,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__etcd)
-            opts="members remove-member snapshot restore"
+            opts="members remove-member snapshot restore scheduled-snapshot"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3281,6 +3618,20 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__etcd__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__etcd__subcmd__scheduled__subcmd__snapshot)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3337,7 +3688,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__init__subcmd__phase)
-            opts="preflight certs kubeconfig etcd control-plane kubelet-start wait-control-plane upload-config upload-certs mark-control-plane bootstrap-token kubelet-finalize addon wait-node-ready show-join-command"
+            opts="preflight converge certs kubeconfig etcd control-plane kubelet-start wait-control-plane upload-config upload-certs mark-control-plane bootstrap-token kubelet-finalize addon record-settings wait-node-ready show-join-command"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3672,6 +4023,20 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__converge)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__etcd)
             opts="all local"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
@@ -3896,6 +4261,20 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__record__subcmd__settings)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__help__subcmd__init__subcmd__phase__subcmd__show__subcmd__join__subcmd__command)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
@@ -4023,7 +4402,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__join__subcmd__phase)
-            opts="preflight control-plane-prepare check-etcd kubelet-start etcd-join kubelet-wait-bootstrap control-plane-join wait-control-plane wait-node-ready"
+            opts="preflight converge control-plane-prepare check-etcd kubelet-start etcd-join kubelet-wait-bootstrap control-plane-join wait-control-plane wait-node-ready"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4190,6 +4569,20 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__help__subcmd__join__subcmd__phase__subcmd__converge)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__help__subcmd__join__subcmd__phase__subcmd__etcd__subcmd__join)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
@@ -4303,6 +4696,20 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__man__subcmd__pages)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__move)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4905,7 +5312,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4928,6 +5335,10 @@ _nodectl() {
                     return 0
                     ;;
                 --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --force-conflicts)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5067,7 +5478,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase)
-            opts="-v -h --rootfs --v --help preflight certs kubeconfig etcd control-plane kubelet-start wait-control-plane upload-config upload-certs mark-control-plane bootstrap-token kubelet-finalize addon wait-node-ready show-join-command"
+            opts="-v -h --rootfs --v --help preflight converge certs kubeconfig etcd control-plane kubelet-start wait-control-plane upload-config upload-certs mark-control-plane bootstrap-token kubelet-finalize addon record-settings wait-node-ready show-join-command"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6570,6 +6981,44 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__init__subcmd__phase__subcmd__converge)
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__etcd)
             opts="-v -h --rootfs --v --help all local"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -7530,6 +7979,44 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__init__subcmd__phase__subcmd__record__subcmd__settings)
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__show__subcmd__join__subcmd__command)
             opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -7883,7 +8370,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --node-name --cri-socket --node-agent --auto-renew-certificates --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --node-name --cri-socket --node-agent --auto-renew-certificates --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --output --rootfs --v --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7906,6 +8393,10 @@ _nodectl() {
                     return 0
                     ;;
                 --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --force-conflicts)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8001,7 +8492,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase)
-            opts="-v -h --rootfs --v --help preflight control-plane-prepare check-etcd kubelet-start etcd-join kubelet-wait-bootstrap control-plane-join wait-control-plane wait-node-ready"
+            opts="-v -h --rootfs --v --help preflight converge control-plane-prepare check-etcd kubelet-start etcd-join kubelet-wait-bootstrap control-plane-join wait-control-plane wait-node-ready"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8632,6 +9123,44 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__join__subcmd__phase__subcmd__converge)
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__etcd__subcmd__join)
             opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -9105,6 +9634,52 @@ _nodectl() {
                 return 0
             fi
             case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__move)
+            opts="-y -v -h --address --control-plane-endpoint --ignore-preflight-errors --yes --rootfs --v --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --address)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --yes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -y)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --rootfs)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

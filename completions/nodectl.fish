@@ -31,6 +31,7 @@ complete -c nodectl -n "__fish_nodectl_needs_command" -s V -l version -d 'Print 
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "upgrade" -d 'Move a cluster to another version of Kubernetes'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "move" -d 'Give this node a new address, or point it at the cluster\'s'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "reset" -d 'Undo init or join on this machine'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "doctor" -d 'Examine this node, and say how to mend each fault; it changes nothing'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "etcd" -d 'Look after etcd\'s members, and save or restore the cluster'
@@ -38,7 +39,7 @@ complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "token" -d 'Manage t
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certs" -d 'Check and renew a node\'s certificates, or have an external CA sign them'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "certificates" -d 'Check and renew a node\'s certificates, or have an external CA sign them'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
-complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
+complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "config" -d 'Change a running cluster\'s settings; print, check and convert configuration files'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "bundle" -d 'Carry a cluster\'s images to machines that reach no registry'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
 complete -c nodectl -n "__fish_nodectl_needs_command" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
@@ -51,6 +52,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l dry-run -d 'Change nothing, and say what would be done' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l force-conflicts -d 'Overwrite a setting that was edited in the cluster, or on this node, since the last run' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-name -d 'The node\'s name [default: the host name]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
@@ -89,6 +91,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check this host, and pull or load the images'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "converge" -d 'Bring this node to the changed settings'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "certs" -d 'Make the certificates'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "kubeconfig" -d 'Make the kubeconfigs'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "etcd" -d 'Write etcd\'s static pod'
@@ -101,6 +104,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "bootstrap-token" -d 'Make the tokens and rights with which nodes join'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "kubelet-finalize" -d 'Finish the node\'s own credentials'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "addon" -d 'Install CoreDNS and kube-proxy'
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "record-settings" -d 'Record the settings of this run'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "wait-node-ready" -d 'Wait until a pod can run'
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and __fish_seen_subcommand_from phase" -f -a "show-join-command" -d 'Show how to use the cluster and join it'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l config -d 'A kubeadm configuration; flags win over it' -r -F
@@ -108,6 +112,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l dry-run -d 'Change nothing, and say what would be done' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l force-conflicts -d 'Overwrite a setting that was edited in the cluster, or on this node, since the last run' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l node-name -d 'The node\'s name [default: the host name]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and not __fish_seen_subcommand_from phase" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
@@ -135,6 +140,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "preflight" -d 'Check this host and the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "converge" -d 'Bring this node to the changed settings'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "control-plane-prepare" -d 'Prepare a control plane\'s files'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "check-etcd" -d 'Check that etcd can take a member'
 complete -c nodectl -n "__fish_nodectl_using_subcommand join; and __fish_seen_subcommand_from phase" -f -a "kubelet-start" -d 'Configure and start the node agent'
@@ -239,6 +245,13 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "node" -d 'Bring this control plane or worker to the version that `upgrade apply` has set'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "diff" -d 'Show how an upgrade would change this node\'s manifests'
 complete -c nodectl -n "__fish_nodectl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand move" -l address -d 'The node\'s new address, which the host must have; it need not have the old one' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand move" -l control-plane-endpoint -d 'Where the cluster now is, for a node that has not followed it by itself' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand move" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand move" -s y -l yes -d 'Do not ask before going on' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand move" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand move" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand move" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l config -d 'A kubeadm configuration; flags win over it' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand reset; and not __fish_seen_subcommand_from phase" -l dry-run -d 'Change nothing, and say what would be done' -r
@@ -265,14 +278,15 @@ yaml\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "members" -d 'Show each member, and fail if one does not answer'
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "snapshot" -d 'Save etcd\'s data with this control plane\'s PKI and configuration'
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "restore" -d 'Make this machine the control plane of a snapshot; data that is here is set aside'
-complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -f -a "members" -d 'Show each member, and fail if one does not answer'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -f -a "snapshot" -d 'Save etcd\'s data with this control plane\'s PKI and configuration'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -f -a "restore" -d 'Make this machine the control plane of a snapshot; data that is here is set aside'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -f -a "scheduled-snapshot" -d 'The agent runs this'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from members" -s o -l output -d 'How to print the result' -r -f -a "text\t''
 json\t''
 yaml\t''"
@@ -285,16 +299,22 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from snapshot" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l address -d 'This host\'s address, where that is not the one in the snapshot' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask before going on' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l bundle -d 'Take the versions and images from a file of `nodectl bundle create`, and use no registry' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from restore" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from scheduled-snapshot" -l kept -d 'How many snapshots to keep' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from scheduled-snapshot" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from scheduled-snapshot" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from scheduled-snapshot" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "members" -d 'Show each member, and fail if one does not answer'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "snapshot" -d 'Save etcd\'s data with this control plane\'s PKI and configuration'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "restore" -d 'Make this machine the control plane of a snapshot; data that is here is set aside'
+complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "scheduled-snapshot" -d 'The agent runs this'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l kubeconfig -d 'The kubeconfig with which to reach the cluster [default: $KUBECONFIG, ~/.kube/config or admin.conf]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand token; and not __fish_seen_subcommand_from create list delete generate help" -l dry-run -d 'Change nothing, and say what would be done' -r -f -a "true\t''
@@ -492,16 +512,42 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from user" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from help" -f -a "user" -d 'Print a kubeconfig for a user'
 complete -c nodectl -n "__fish_nodectl_using_subcommand kubeconfig; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "print" -d 'Print a configuration to start from'
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "validate" -d 'Report every mistake in a configuration'
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "images" -d 'List or pull the images that a configuration needs'
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from print validate migrate images help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -f -a "diff" -d 'Show what apply would change, and what would restart'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -f -a "apply" -d 'Store a file\'s changes in the cluster, and bring this node to the stored settings'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -f -a "print" -d 'Print a configuration to start from'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -f -a "validate" -d 'Report every mistake in a configuration'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -f -a "images" -d 'List or pull the images that a configuration needs'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and not __fish_seen_subcommand_from diff apply print validate migrate images help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l force-conflicts -d 'Overwrite a setting that was edited in the cluster, or on this node, since the last run' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l snapshot-interval -d 'How often each control plane takes a snapshot; 0 for never' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l snapshots-kept -d 'How many snapshots each control plane keeps' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l config -d 'A kubeadm configuration; flags win over it' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l allow-unknown-fields -d 'Only warn of a field in --config that nodectl does not know' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -s y -l yes -d 'Do not ask before going on' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l force-conflicts -d 'Overwrite a setting that was edited in the cluster, or on this node, since the last run' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l snapshot-interval -d 'How often each control plane takes a snapshot; 0 for never' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l snapshots-kept -d 'How many snapshots each control plane keeps' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l force -d 'Go on although stored data could no longer be read'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from print" -s h -l help -d 'Print help'
@@ -516,7 +562,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l pod-network -d 'builtin or none [default: builtin, unless this host has a CNI configuration]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l allow-experimental-api -d 'Allow experimental API versions, of which there is none at present' -r -f -a "true\t''
 false\t''"
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from validate" -s h -l help -d 'Print help'
@@ -524,17 +570,19 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l new-config -d 'Where to write the result [default: standard output]' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l allow-experimental-api -d 'Allow experimental API versions, of which there is none at present' -r -f -a "true\t''
 false\t''"
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from migrate" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -l kubeconfig -d 'kubeadm takes it here, though none of these commands asks a cluster' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -f -a "list" -d 'Print the images\' names'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -f -a "pull" -d 'Pull the images into the container runtime'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from images" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "diff" -d 'Show what apply would change, and what would restart'
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "apply" -d 'Store a file\'s changes in the cluster, and bring this node to the stored settings'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "print" -d 'Print a configuration to start from'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "validate" -d 'Report every mistake in a configuration'
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
@@ -576,15 +624,16 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "load" -d 'Put the images that this node may need into containerd, ahead of an upgrade'
 complete -c nodectl -n "__fish_nodectl_using_subcommand bundle; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l config -d 'The KubeletConfiguration' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l kubeconfig -d 'The node\'s own credentials' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -l beside-kubelet -d 'Leave the pods to the kubelet, and look after only the pod network and the certificates'
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate" -f -a "rotate-certificate" -d 'Get the node a new client certificate now'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -l config -d 'The KubeletConfiguration' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -l kubeconfig -d 'The node\'s own credentials' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -l beside-kubelet -d 'Leave the pods to the kubelet, and look after only the pod network and the certificates'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -f -a "rotate-certificate" -d 'Get the node a new client certificate now'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and not __fish_seen_subcommand_from rotate-certificate switch" -f -a "switch" -d 'Change this node between nodectl\'s agent and the stock kubelet, in place'
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l flags-file -d 'The kubelet\'s flags, as kubeadm writes them' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l kubeconfig -d 'The node\'s own credentials' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l bootstrap-kubeconfig -d 'The credentials with which the node asks for its own' -r -F
@@ -592,6 +641,11 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_s
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from rotate-certificate" -s h -l help -d 'Print help'
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from switch" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from switch" -s y -l yes -d 'Do not ask before going on' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from switch" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from switch" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand agent; and __fish_seen_subcommand_from switch" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand completion" -s h -l help -d 'Print help'
@@ -608,23 +662,24 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand man-pages" -s h -l help 
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand supervise" -s h -l help -d 'Print help'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "upgrade" -d 'Move a cluster to another version of Kubernetes'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "reset" -d 'Undo init or join on this machine'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "doctor" -d 'Examine this node, and say how to mend each fault; it changes nothing'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "etcd" -d 'Look after etcd\'s members, and save or restore the cluster'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "token" -d 'Manage the tokens with which nodes join'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "certs" -d 'Check and renew a node\'s certificates, or have an external CA sign them'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "config" -d 'Print, check and convert configuration files, and list their images'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "bundle" -d 'Carry a cluster\'s images to machines that reach no registry'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "man-pages" -d 'Write a man page for each command, for a package to carry'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "supervise" -d 'Keep a program running, on a host without systemd'
-complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "init" -d 'Make this machine the first control plane of a new cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "join" -d 'Make this machine a worker or a further control plane of a cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "upgrade" -d 'Move a cluster to another version of Kubernetes'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "move" -d 'Give this node a new address, or point it at the cluster\'s'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "reset" -d 'Undo init or join on this machine'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "doctor" -d 'Examine this node, and say how to mend each fault; it changes nothing'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "etcd" -d 'Look after etcd\'s members, and save or restore the cluster'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "token" -d 'Manage the tokens with which nodes join'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "certs" -d 'Check and renew a node\'s certificates, or have an external CA sign them'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "kubeconfig" -d 'Make kubeconfigs for more users'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "config" -d 'Change a running cluster\'s settings; print, check and convert configuration files'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "bundle" -d 'Carry a cluster\'s images to machines that reach no registry'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "agent" -d 'Run the node agent; init and join start it as a service'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "completion" -d 'Print the script with which a shell completes nodectl\'s commands'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "version" -d 'Print nodectl\'s version, and the versions of Kubernetes that it supports'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "man-pages" -d 'Write a man page for each command, for a package to carry'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "supervise" -d 'Keep a program running, on a host without systemd'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and not __fish_seen_subcommand_from init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from init" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from join" -f -a "phase" -d 'Run one phase alone'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "plan" -d 'Show what the cluster runs, and where it can go from there'
@@ -636,6 +691,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "remove-member" -d 'Take a member out, unless that would cost the quorum'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "snapshot" -d 'Save etcd\'s data with this control plane\'s PKI and configuration'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "restore" -d 'Make this machine the control plane of a snapshot; data that is here is set aside'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from etcd" -f -a "scheduled-snapshot" -d 'The agent runs this'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "create" -d 'Make a token in the cluster'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "list" -d 'List the cluster\'s tokens'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from token" -f -a "delete" -d 'Delete tokens from the cluster'
@@ -646,6 +702,8 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "generate-csr" -d 'Make keys, and requests for an external CA to sign'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "import" -d 'Check the certificates that an external CA has signed, and put each in its place'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from kubeconfig" -f -a "user" -d 'Print a kubeconfig for a user'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "diff" -d 'Show what apply would change, and what would restart'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "apply" -d 'Store a file\'s changes in the cluster, and bring this node to the stored settings'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "print" -d 'Print a configuration to start from'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "validate" -d 'Report every mistake in a configuration'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "migrate" -d 'Convert a configuration to kubeadm.k8s.io/v1beta4'
@@ -654,3 +712,4 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_su
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "verify" -d 'Check a bundle against its digests, and list its images'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "load" -d 'Put the images that this node may need into containerd, ahead of an upgrade'
 complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from agent" -f -a "rotate-certificate" -d 'Get the node a new client certificate now'
+complete -c nodectl -n "__fish_nodectl_using_subcommand help; and __fish_seen_subcommand_from agent" -f -a "switch" -d 'Change this node between nodectl\'s agent and the stock kubelet, in place'

@@ -43,7 +43,8 @@ fn a_bundle_has_the_configurations_images_and_the_extras_for_one_architecture() 
     assert_eq!(registry.state().layers_sent, 1, "a layer that images share is fetched once");
 
     let needed = root.run(&format!("config images list --kubernetes-version v1.34.3 --image-repository {at}/k8s"));
-    let extras = [format!("{at}/pause:3.8"), format!("{at}/app:latest"), format!("{at}/b@{index}")];
+    // The last is the etcd that an upgrade from 1.33 stops over at.
+    let extras = ["pause:3.8", "app:latest", &format!("b@{index}"), "k8s/etcd:3.5.32-0"].map(|it| format!("{at}/{it}"));
     let expected: Vec<_> = needed.stdout.lines().chain(extras.iter().map(String::as_str)).collect();
     let listing = root.run("bundle verify /bundle.tar").success().stdout;
     assert!(listing.starts_with("Kubernetes v1.34.3 for arm64\n"), "{listing}");

@@ -139,7 +139,7 @@ fn one_run_reports_every_problem_of_an_external_ca() {
 }
 
 #[test]
-fn renewal_keeps_what_a_certificate_says() {
+fn renewal_keeps_what_a_certificate_says_and_adds_new_names() {
     let root = Root::control_plane();
     let (served, admin) = (root.certificate("pki/apiserver.crt"), root.kubeconfig("admin.conf"));
     root.put(
@@ -148,10 +148,10 @@ fn renewal_keeps_what_a_certificate_says() {
     );
     root.run("certs renew all --config cluster.yaml").success();
     let renewed = root.certificate("pki/apiserver.crt");
-    assert!(
-        renewed.profile() == served.profile()
-            && renewed.matches(&Key::from_pem(root.read("pki/apiserver.key")).unwrap())
-    );
+    let mut expected = served.profile().clone();
+    expected.hosts.insert("new.example".parse().unwrap());
+    assert!(*renewed.profile() == expected);
+    assert!(renewed.matches(&Key::from_pem(root.read("pki/apiserver.key")).unwrap()));
     assert!(
         root.kubeconfig("admin.conf").cluster() == admin.cluster()
             && root.kubeconfig("admin.conf").user() != admin.user()
