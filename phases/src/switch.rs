@@ -103,7 +103,10 @@ async fn version(local: &Local, api: &Api, step: &Step) -> Result<Wanted> {
 }
 
 async fn check(checks: &mut Checks<'_>, setup: &Setup, instructions: &Instructions) -> Result<()> {
-    machine::any_node(checks, setup.choices.agent).await?;
+    machine::fit_for(checks, setup.choices.agent);
+    if setup.choices.agent == NodeAgent::Kubelet && services::kubelet_state().await? == KubeletState::Absent {
+        checks.refuse("Service-Kubelet", machine::no_kubelet(""));
+    }
     manifests::check(checks, &setup.environment.files, setup.choices.agent)?;
     kubelet::check_cgroup_version(checks, setup, instructions).await?;
     if let Some(working) = runtime::check(checks, &setup.environment, &setup.plan.runtime_socket()).await? {

@@ -39,7 +39,7 @@ pub fn state(cluster: &Cluster, host: &Host) -> String {
         .sh("find /etc/kubernetes /var/lib/kubelet/{config.yaml,kubeadm-flags.env} -type f | sort | xargs sha256sum");
     files
         + &cluster.kubectl(
-            "-n kube-system get cm/{kubeadm,kubelet,nodectl}-config cm/kube-proxy -o jsonpath={..resourceVersion}",
+            "-n kube-system get cm/{kubeadm,kubelet,nodectl}-config cm/kube-proxy -o jsonpath={.items..resourceVersion}",
         )
 }
 

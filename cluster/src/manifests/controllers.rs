@@ -11,6 +11,8 @@ use crate::paths;
 use crate::pki::Identity;
 
 const FLEX_VOLUMES: &str = "/usr/libexec/kubernetes/kubelet-plugins/volume/exec";
+/// At the default 20 a second, starting its controllers takes five seconds, during which no pod can be made.
+pub(super) const REQUEST_RATE: [(&str, &str); 2] = [("kube-api-burst", "400"), ("kube-api-qps", "200")];
 
 pub fn controller_manager(blueprint: &Blueprint) -> StaticPod {
     let plan = blueprint.plan;
@@ -24,9 +26,6 @@ pub fn controller_manager(blueprint: &Blueprint) -> StaticPod {
         ("cluster-signing-cert-file", signing("ca.crt")),
         ("cluster-signing-key-file", signing("ca.key")),
         ("controllers", "*,bootstrapsigner,tokencleaner".into()),
-        // At the default 20 a second, starting its controllers takes five seconds, during which no pod can be made.
-        ("kube-api-burst", "400".into()),
-        ("kube-api-qps", "200".into()),
         ("requestheader-client-ca-file", pki("front-proxy-ca.crt")),
         ("root-ca-file", pki("ca.crt")),
         ("service-account-private-key-file", pki("sa.key")),
@@ -37,6 +36,7 @@ pub fn controller_manager(blueprint: &Blueprint) -> StaticPod {
         arguments.push("cluster-cidr", pods);
         arguments.push("service-cluster-ip-range", cluster.networking.service_subnet);
     }
+    REQUEST_RATE.into_iter().for_each(|(name, value)| arguments.push(name, value));
     let arguments = arguments.with(&own.extra_args);
     let mut mounts = certificate_mounts(plan);
     mounts.push(kubeconfig);

@@ -9,9 +9,10 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::Component;
 use super::api_server::ENDPOINT_ANNOTATION;
+use super::controllers::REQUEST_RATE;
 use super::etcd::Peer;
 use crate::access::SYSTEM_NAMESPACE;
-use crate::config::read_leniently;
+use crate::config::{ClusterConfiguration, read_leniently};
 use crate::fault::Fault;
 use crate::yaml;
 
@@ -24,6 +25,8 @@ const UNTOLD_FLAGS: [&str; 5] = [
     "--flex-volume-plugin-dir",
 ];
 const RETIRED_MOUNT: &str = "flexvolume-dir";
+/// In seconds: both the delay and the period of the start-up probes that kubeadm writes.
+const KUBEADMS_PACE: i32 = 10;
 
 #[derive(Clone, Debug)]
 pub struct Manifest {
@@ -137,6 +140,32 @@ impl Manifest {
         let lost: BTreeSet<_> =
             self.settings().difference(&successor.settings()).map(|(name, _)| name.clone()).collect();
         lost.into_iter().collect()
+    }
+
+    pub fn has_kubeadms_pace(&self) -> bool {
+        let pace = self.main.startup_probe.as_ref().map(|probe| (probe.initial_delay_seconds, probe.period_seconds));
+        pace == Some((Some(KUBEADMS_PACE), Some(KUBEADMS_PACE)))
+    }
+
+    /// Without what nodectl adds to start faster, which is no reason to restart a component that kubeadm set up.
+    pub fn untuned(mut self, cluster: &ClusterConfiguration) -> Self {
+        if let Some(probe) = self.main.startup_probe.as_mut().filter(|probe| probe.period_seconds == Some(1)) {
+            (probe.initial_delay_seconds, probe.period_seconds) = (Some(KUBEADMS_PACE), Some(KUBEADMS_PACE));
+            probe.failure_threshold = probe.failure_threshold.map(|seconds| (seconds / KUBEADMS_PACE).max(1));
+        }
+        let is_ours = |(name, _): &(&str, &str)| cluster.controller_manager.extra_args.get(name).is_none();
+        if self.component() == Some(Component::ControllerManager) {
+            for (name, value) in REQUEST_RATE.into_iter().filter(is_ours) {
+                self.main
+                    .command
+                    .iter_mut()
+                    .for_each(|words| words.retain(|word| *word != format!("--{name}={value}")));
+            }
+        }
+        if let Some(main) = self.pod.spec.as_mut().and_then(|spec| spec.containers.first_mut()) {
+            *main = self.main.clone();
+        }
+        self
     }
 
     /// The strictest of its HTTP probes. An API server has `/readyz` even where its probes only try the port.

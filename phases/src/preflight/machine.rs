@@ -43,6 +43,28 @@ pub fn executable(checks: &Checks) {
 
 /// What every node needs.
 pub async fn any_node(checks: &mut Checks<'_>, agent: NodeAgent) -> Result<()> {
+    fit_for(checks, agent);
+    match (agent, services::kubelet_state().await?) {
+        (NodeAgent::Embedded, KubeletState::Working) => {
+            let help = "if this host is a node already, `nodectl agent switch embedded` changes its agent, and \
+                        `nodectl reset` clears it; to keep the kubelet, pass --node-agent=kubelet";
+            checks.fail("Service-Kubelet", Fault::new("kubelet.service is at work on this host").help(help));
+        }
+        (NodeAgent::Kubelet, KubeletState::Absent) => {
+            checks.fail("Service-Kubelet", no_kubelet(", or leave out --node-agent=kubelet"));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+pub fn no_kubelet(other_way: &str) -> Fault {
+    Fault::new("there is no kubelet.service on this host")
+        .help(format!("install the kubelet with its systemd unit{other_way}"))
+}
+
+/// What an agent needs of the machine, whichever one runs there now.
+pub fn fit_for(checks: &mut Checks, agent: NodeAgent) {
     controllers(checks);
     if machine::kernel_release().is_some_and(|release| release < MIN_KERNEL) {
         let fault = Fault::new(format!("the kernel is older than {}.{}", MIN_KERNEL.0, MIN_KERNEL.1));
@@ -56,20 +78,6 @@ pub async fn any_node(checks: &mut Checks<'_>, agent: NodeAgent) -> Result<()> {
         };
         checks.warn("Swap", Fault::new("swap is on").help(help));
     }
-    let kubelet = services::kubelet_state().await?;
-    match (agent, kubelet) {
-        (NodeAgent::Embedded, KubeletState::Working) => {
-            let help =
-                "if this host is a node already, run `nodectl reset` first; to keep it, pass --node-agent=kubelet";
-            checks.fail("Service-Kubelet", Fault::new("kubelet.service is at work on this host").help(help));
-        }
-        (NodeAgent::Kubelet, KubeletState::Absent) => {
-            let help = "install the kubelet with its systemd unit, or leave out --node-agent=kubelet";
-            checks.fail("Service-Kubelet", Fault::new("there is no kubelet.service on this host").help(help));
-        }
-        _ => {}
-    }
-    Ok(())
 }
 
 /// The ports that the node's agent listens on.

@@ -246,14 +246,18 @@ impl Proposal {
 }
 
 async fn replacements(setup: &Setup, step: &Step) -> Result<Vec<Replacement>> {
-    let mut replacements = Vec::new();
+    let (mut replacements, is_ours) = (Vec::new(), setup.environment.applied()?.given.is_some());
     for component in setup.components() {
         // One that cannot be read is as good as none.
         let old = local::manifest(&setup.environment.files, component).ok().flatten();
         // A control plane without a member of its own must not found a new etcd cluster.
         if component != Component::Etcd || old.is_some() {
             let peers = old.as_ref().map(Manifest::etcd_peers).unwrap_or_default();
-            let text = setup.blueprint(&peers, step).await?.render(component)?;
+            let mut text = setup.blueprint(&peers, step).await?.render(component)?;
+            let new = Manifest::parse(text.as_bytes())?;
+            if !is_ours && old.as_ref().is_some_and(Manifest::has_kubeadms_pace) && !new.has_kubeadms_pace() {
+                text = new.untuned(&setup.plan.cluster).to_yaml()?;
+            }
             replacements.extend(Replacement::of(component, old, text)?);
         }
     }

@@ -123,9 +123,15 @@ impl Given {
     pub fn record(&self, environment: &Environment) -> Result<()> {
         environment.note_applied(|applied| {
             applied.given = Some(self.settings.clone());
-            // An old file that is given again says nothing of what `config apply` has had since.
-            if self.earlier.given.as_ref().is_none_or(|last| !last.changes_to(&self.settings).is_empty()) {
+            let Some(last) = &self.earlier.given else {
                 applied.file = self.file.clone().or(&applied.file);
+                return;
+            };
+            // The lines that this run has not applied say nothing of what `config apply` has had since.
+            let made = last.changes_to(&self.settings);
+            for (document, mut changes) in applied.file.changes_to(&self.file) {
+                changes.retain(|change| made.get(&document).into_iter().flatten().any(|it| it.path == change.path));
+                changes.iter().for_each(|change| change.make(applied.file.0.entry(document).or_default()));
             }
         })
     }

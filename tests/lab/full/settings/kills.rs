@@ -56,7 +56,9 @@ fn of_a_change_of_settings() {
         );
     };
     let check = |round: usize| {
-        assert!(serves(&host, &format!("n{round}.example")) && !serves(&host, &format!("n{}.example", round - 1)));
+        assert!(serves(&host, &format!("n{round}.example")));
+        // That is the name which the same command was given last time.
+        assert!(!serves(&host, &format!("n{}.example", round.saturating_sub(2))));
         host.sh(&format!(
             "pgrep -f 'kube-scheduler.*burs[t]=10{round}'; grep 'maxPods: 10{round}' /var/lib/kubelet/config.yaml"
         ));

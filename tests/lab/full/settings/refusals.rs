@@ -76,7 +76,7 @@ fn a_change_that_fails_is_taken_back_and_is_not_stored() {
         ("networking:", misspelt, &init, ["unknown flag: --no-such", "kube-scheduler is rolled back"]),
         (
             "conntrack:",
-            "mode: other\nconntrack:",
+            "iptables: {masqueradeBit: 99}\nconntrack:",
             APPLY_FILE,
             ["kube-proxy exits", "back on its earlier configuration"],
         ),

@@ -56,9 +56,8 @@ fn a_cluster_of_kubeadm_adopts_the_agent_and_goes_back() {
         assert_eq!(control.until(&read), made);
     }
 
-    // What kubeadm wrote is as the stored settings have it, but for nodectl's own differences.
     cluster.edit("kubeadm-config", CLUSTER, "apiServer: {}", "apiServer: {certSANs: [adopted.example]}");
-    control.sh(APPLY);
+    assert!(control.sh(APPLY).contains("Nothing restarts."));
     assert!(serves(&control, "adopted.example"));
 }
 
