@@ -6,8 +6,10 @@ use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::Node;
 use kube::api::{Patch, PatchParams};
 use nodectl_cluster::names::NodeName;
+use nodectl_cluster::paths::KUBELET_RESTART_DUE;
 use nodectl_cluster::pki::Identity;
 use nodectl_cluster::settings::EndpointMove;
+use nodectl_host::durable::PRIVATE;
 use nodectl_host::endpoint::{self, Redirect};
 use nodectl_host::files::Files;
 use nodectl_host::lock::Lock;
@@ -58,10 +60,10 @@ impl Follower {
             ensure!(there.as_ref() == Some(announced), "{server} has this cluster's CA, but other data");
             let _lock = Lock::take()?;
             let redirects = Redirect::following(&files, announced)?;
-            redirects.iter().try_for_each(|redirect| redirect.write(&files))?;
             if self.is_beside_kubelet && redirects.iter().any(|redirect| redirect.identity == Identity::Kubelet) {
-                services::restart_kubelet().await?;
+                files.write(KUBELET_RESTART_DUE, "", PRIVATE)?;
             }
+            redirects.iter().try_for_each(|redirect| redirect.write(&files))?;
             info!("following the cluster to {server}");
             self.events.normal(
                 node::named(&self.node),
@@ -69,6 +71,11 @@ impl Follower {
                 format!("Now reaches the cluster at {server}"),
             );
         }
+        if self.is_beside_kubelet && files.exists(KUBELET_RESTART_DUE) {
+            services::restart_kubelet().await?;
+            files.remove(KUBELET_RESTART_DUE)?;
+        }
+        let server = endpoint::in_use(&files)?;
         let note = Patch::Merge(json!({"metadata": {"annotations": {EndpointMove::NODE_ANNOTATION: server}}}));
         let name = self.node.as_str();
         let send =

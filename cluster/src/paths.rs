@@ -41,3 +41,5 @@ pub const LAST_KNOWN_GOOD: &str = "/var/lib/nodectl/last-known-good.json";
 pub const PASSING_STATE: [&str; 4] = [UPGRADE_UNDO, AGENT_UNDO, RELOCATION, LAST_KNOWN_GOOD];
 pub const BACKUPS_DIR: &str = "/etc/kubernetes/tmp";
 pub const RUN_DIR: &str = "/run/nodectl";
+/// There while the stock kubelet runs on an earlier `kubelet.conf`.
+pub const KUBELET_RESTART_DUE: &str = "/run/nodectl/kubelet-restart-due";

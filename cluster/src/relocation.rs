@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::fault::Fault;
+use crate::settings::Inputs;
 use crate::versioned;
 
 const FORMAT: u32 = 1;
@@ -26,6 +27,10 @@ impl Relocation {
     pub fn new(from: impl IntoIterator<Item = IpAddr>, to: IpAddr, unfinished: Option<Self>) -> Self {
         let earlier = unfinished.into_iter().flat_map(|earlier| earlier.from.into_iter().chain([earlier.to]));
         Self { from: earlier.chain(from).filter(|&from| from != to).collect(), to, only_names_are_left: false }
+    }
+
+    pub fn of(&self, address: IpAddr) -> IpAddr {
+        if self.from.contains(&address) { self.to } else { address }
     }
 
     /// With the new address for each old one. `10.0.0.1` is no part of `10.0.0.10`, nor of the range `10.0.0.1/24`.
@@ -55,6 +60,12 @@ impl Relocation {
     pub fn in_manifest(&self, text: &str) -> String {
         let is_image = |line: &str| line.trim_start_matches([' ', '-']).starts_with("image:");
         text.split_inclusive('\n').map(|line| if is_image(line) { line.into() } else { self.in_text(line) }).collect()
+    }
+
+    pub fn in_inputs(&self, inputs: &mut Inputs) {
+        inputs.patches.values_mut().for_each(|patch| *patch = self.in_manifest(patch));
+        let values = inputs.proxy_environment.iter_mut().flat_map(|variable| &mut variable.value);
+        values.for_each(|value| *value = self.in_text(value));
     }
 
     pub fn from_json(bytes: &[u8]) -> Result<Self, Fault> {

@@ -73,6 +73,14 @@ fn path_of(identity: Identity) -> PathBuf {
     Path::new(KUBERNETES_DIR).join(identity.file_name())
 }
 
+/// Where this node looks for the cluster. A control plane's agent may keep to its own API server.
+pub fn in_use(files: &Files) -> Result<String> {
+    let identity = if files.exists(Component::ApiServer.manifest_path()) { Identity::Admin } else { Identity::Kubelet };
+    let found = read_kubeconfig(files, path_of(identity))?.or(read_kubeconfig(files, KUBELET_KUBECONFIG)?);
+    let kubeconfig = found.with_context(|| format!("{KUBELET_KUBECONFIG} is missing"))?;
+    Ok(kubeconfig.cluster()?.server.trim_end_matches('/').into())
+}
+
 /// Fails unless `server` is this node's cluster: the node's CA vouches for it under that name, and it knows the node's
 /// certificate. Gives the move that it announces, if any.
 pub async fn prove(files: &Files, server: &str) -> Result<Option<EndpointMove>> {

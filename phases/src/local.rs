@@ -148,8 +148,11 @@ pub fn socket(environment: &Environment) -> Result<RuntimeSocket> {
 
 /// Those in `kubeadm-flags.env`.
 pub fn flags(files: &Files) -> Result<Arguments> {
-    let bytes = files.read(paths::KUBELET_FLAGS)?.unwrap_or_default();
-    let pairs = yaml::decode(&bytes).and_then(|text| flags_file::parse(&text));
+    parse_flags(&files.read(paths::KUBELET_FLAGS)?.unwrap_or_default())
+}
+
+pub fn parse_flags(bytes: &[u8]) -> Result<Arguments> {
+    let pairs = yaml::decode(bytes).and_then(|text| flags_file::parse(&text));
     let pairs = pairs.map_err(|fault| fault.at(paths::KUBELET_FLAGS))?;
     Ok(Arguments(pairs.into_iter().map(|(name, value)| Argument { name, value }).collect()))
 }

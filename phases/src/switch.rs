@@ -104,8 +104,12 @@ async fn version(local: &Local, api: &Api, step: &Step) -> Result<Wanted> {
 
 async fn check(checks: &mut Checks<'_>, setup: &Setup, instructions: &Instructions) -> Result<()> {
     machine::fit_for(checks, setup.choices.agent);
-    if setup.choices.agent == NodeAgent::Kubelet && services::kubelet_state().await? == KubeletState::Absent {
-        checks.refuse("Service-Kubelet", machine::no_kubelet(""));
+    if services::kubelet_state().await? == KubeletState::Absent {
+        let unstoppable = Fault::new("this node's kubelet is not systemd's kubelet.service, so nodectl cannot stop it");
+        match setup.choices.agent {
+            NodeAgent::Kubelet => checks.refuse("Service-Kubelet", machine::no_kubelet("")),
+            NodeAgent::Embedded => checks.fail("Service-Kubelet", unstoppable.help("stop it for good first")),
+        }
     }
     manifests::check(checks, &setup.environment.files, setup.choices.agent)?;
     kubelet::check_cgroup_version(checks, setup, instructions).await?;

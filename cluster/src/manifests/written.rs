@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
-use k8s_openapi::api::core::v1::{Container, EnvVar, HTTPGetAction, Pod, TCPSocketAction};
+use k8s_openapi::api::core::v1::{Container, EnvVar, HTTPGetAction, Pod, PodSpec, TCPSocketAction};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use serde_json::{Value, json};
 
 use super::Component;
 use super::api_server::ENDPOINT_ANNOTATION;
@@ -140,6 +141,13 @@ impl Manifest {
         let lost: BTreeSet<_> =
             self.settings().difference(&successor.settings()).map(|(name, _)| name.clone()).collect();
         lost.into_iter().collect()
+    }
+
+    /// All that [`Self::lost_in`] does not look at, such as its resources and its probes.
+    pub fn other_fields(&self) -> Value {
+        let main = Container { command: None, args: None, env: None, volume_mounts: None, ..self.main.clone() };
+        let without = |spec| PodSpec { containers: vec![main], init_containers: None, ..spec };
+        json!({"metadata": self.pod.metadata, "spec": self.pod.spec.clone().map(without)})
     }
 
     pub fn has_kubeadms_pace(&self) -> bool {

@@ -10,6 +10,27 @@ use crate::yaml;
 
 /// The API server's flag.
 pub const FLAG: &str = "encryption-provider-config";
+/// The resources of the group with no name, and what the API server keeps for itself in that group.
+const CORE: [&str; 18] = [
+    "configmaps",
+    "endpoints",
+    "events",
+    "limitranges",
+    "masterleases",
+    "namespaces",
+    "nodes",
+    "peerserverleases",
+    "persistentvolumeclaims",
+    "persistentvolumes",
+    "pods",
+    "podtemplates",
+    "ranges",
+    "replicationcontrollers",
+    "resourcequotas",
+    "secrets",
+    "serviceaccounts",
+    "services",
+];
 
 /// A key, as the first bytes of a stored value name it: `k8s:enc:aescbc:v1:NAME:`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,9 +79,10 @@ impl Encryption {
     /// may have written it, whose key of the same name may be another.
     pub fn reads(&self, resource: &str, key: Option<&KeyName>, writer: &Self) -> bool {
         let Some(key) = key else {
-            return self.0.iter().find(|rule| rule.surely_covers(resource)).is_none_or(|rule| rule.reads_plain_text);
+            let first = self.0.iter().find(|rule| rule.covers(resource) != Some(false));
+            return first.is_none_or(|rule| rule.reads_plain_text || rule.covers(resource).is_none());
         };
-        let (own, written) = (self.secrets(resource, key), writer.secrets(resource, key));
+        let (own, written) = (self.secrets(resource, key, writer), writer.secrets(resource, key, writer));
         !own.is_empty() && (written.is_empty() || !own.is_disjoint(&written))
     }
 
@@ -70,8 +92,14 @@ impl Encryption {
         keys(self).filter(move |key| !keys(successor).any(|other| other == *key)).map(|(name, _)| name)
     }
 
-    fn secrets(&self, resource: &str, key: &KeyName) -> BTreeSet<&Option<String>> {
-        let keys = self.0.iter().filter(|rule| rule.may_cover(resource)).flat_map(|rule| &rule.keys);
+    /// A group's wildcard counts only if it is the one under which `writer` may have written the resource.
+    fn secrets(&self, resource: &str, key: &KeyName, writer: &Self) -> BTreeSet<&Option<String>> {
+        let is_kept = |rule: &Rule| {
+            let mut earlier = writer.0.iter().flat_map(|rule| &rule.resources);
+            earlier.all(|pattern| matches(pattern, resource) == Some(false) || rule.resources.contains(pattern))
+        };
+        let rules = self.0.iter().filter(|rule| rule.covers(resource).unwrap_or_else(|| is_kept(rule)));
+        let keys = rules.flat_map(|rule| &rule.keys);
         keys.filter(|(name, _)| name == key).map(|(_, secret)| secret).collect()
     }
 }
@@ -92,18 +120,22 @@ impl Rule {
         Self { resources, keys, reads_plain_text: providers().any(|(provider, _)| provider == "identity") }
     }
 
-    /// etcd's keys do not name the group of a built-in resource, so a wildcard may stand for any of them.
-    fn may_cover(&self, resource: &str) -> bool {
-        self.resources.iter().any(|pattern| match (pattern.split_once('.'), resource.split_once('.')) {
-            (Some(("*", wanted)), Some((_, group))) => wanted == "*" || wanted == group,
-            (Some((name, _)), None) => name == "*" || name == resource,
-            _ => pattern == resource,
-        })
+    /// None where there is no telling.
+    fn covers(&self, resource: &str) -> Option<bool> {
+        let answers: Vec<_> = self.resources.iter().map(|pattern| matches(pattern, resource)).collect();
+        [Some(true), None].into_iter().find(|answer| answers.contains(answer)).unwrap_or(Some(false))
     }
+}
 
-    fn surely_covers(&self, resource: &str) -> bool {
-        let is_core = ["secrets", "configmaps"].contains(&resource);
-        self.resources.iter().any(|pattern| pattern == resource || is_core && ["*.", "*.*"].contains(&&**pattern))
+/// etcd's keys do not name the group of a built-in resource, so the wildcard of any group may stand for it.
+fn matches(pattern: &str, resource: &str) -> Option<bool> {
+    let (name, group) = pattern.split_once('.').unwrap_or((pattern, ""));
+    match (name, resource.split_once('.').or(CORE.contains(&resource).then_some((resource, "")))) {
+        ("*", _) if group == "*" => Some(true),
+        (_, Some((own_name, own_group))) => Some(group == own_group && ["*", own_name].contains(&name)),
+        _ if group.is_empty() => Some(false),
+        ("*", None) => None,
+        (_, None) => Some(name == resource),
     }
 }
 
@@ -152,6 +184,17 @@ mod tests {
         assert!(!Encryption::default().reads("secrets", key.as_ref(), &writer));
         assert!(!writer.reads("secrets", None, &writer) && writer.reads("pods", None, &writer));
         assert!(encryption("secrets", "{identity: {}}").reads("secrets", None, &writer));
+    }
+
+    #[test]
+    fn a_narrower_wildcard_loses_the_other_groups() {
+        let (kms, key) = ("{kms: {name: vault}}", KeyName::of_value(b"k8s:enc:kms:v2:vault:x"));
+        let reads =
+            |[old, new]: [&str; 2]| encryption(new, kms).reads("deployments", key.as_ref(), &encryption(old, kms));
+        let [all, core, apps, named] = ["'*.*'", "'*.'", "'*.apps'", "deployments.apps"];
+        assert_eq!([[apps, apps], [apps, all], [all, named]].map(reads), [true; 3]);
+        assert_eq!([[all, core], [apps, "'*.batch'"]].map(reads), [false; 2]);
+        assert!(!encryption(named, kms).reads("deployments", None, &Encryption::default()));
     }
 
     #[test]

@@ -14,7 +14,7 @@ pub struct EndpointMove {
 }
 
 impl EndpointMove {
-    /// On a Node: the server that it has followed the cluster to.
+    /// On a Node: the server that it uses, since the cluster first moved.
     pub const NODE_ANNOTATION: &str = "nodectl/endpoint";
 
     pub fn announced_in(data: &BTreeMap<String, String>) -> Option<Self> {

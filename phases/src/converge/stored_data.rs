@@ -47,7 +47,8 @@ pub async fn unreadable(files: &Files, new: &Manifest, step: &Step) -> Result<Ve
     let Ok(Some(old)) = local::manifest(files, Component::ApiServer) else { return Ok(Vec::new()) };
     let mut faults = Vec::from_iter([other_prefix(&old, new), other_signer(files, &old, new)].into_iter().flatten());
     let is_encrypted = [&old, new].iter().any(|manifest| manifest.flag(encryption::FLAG).is_some());
-    if faults.is_empty() && !is_encrypted {
+    let other_etcd = other_etcd(&old, new);
+    if faults.is_empty() && !is_encrypted && other_etcd.is_none() {
         return Ok(faults);
     }
     let (reader, writer) = (encryption_of(files, new)?, encryption_of(files, &old).unwrap_or_default());
@@ -60,6 +61,7 @@ pub async fn unreadable(files: &Files, new: &Manifest, step: &Step) -> Result<Ve
         Ok(census) if census.is_empty() => faults.clear(),
         Err(_) if has_no_member(files) => faults.clear(),
         Ok(census) => {
+            faults.extend(other_etcd);
             let lost = census.into_iter().filter(|((resource, key), _)| !reader.reads(resource, key.as_ref(), &writer));
             faults.extend(lost.map(|((resource, key), count)| {
                 match key {
@@ -107,6 +109,14 @@ fn encryption_of(files: &Files, api_server: &Manifest) -> Result<Encryption> {
 
 fn prefix(api_server: &Manifest) -> String {
     format!("/{}", api_server.flag("etcd-prefix").unwrap_or("registry").trim_matches('/')).trim_end_matches('/').into()
+}
+
+/// A member that both lists have shows that they are of one cluster.
+fn other_etcd(old: &Manifest, new: &Manifest) -> Option<Fault> {
+    let (old, new) = (old.flag("etcd-servers")?, new.flag("etcd-servers")?);
+    let fault = Fault::new(format!("every object is stored in the etcd at {old}, and would be looked for at {new}"));
+    let help = "if that is the same etcd, add the new endpoints first, and then remove the old";
+    old.split(',').all(|member| new.split(',').all(|other| other != member)).then(|| fault.help(help))
 }
 
 fn other_prefix(old: &Manifest, new: &Manifest) -> Option<Fault> {

@@ -50,6 +50,7 @@ pub async fn replace(
             .await?;
     }
     files.write(UPGRADE_UNDO, undo.to_json(), PRIVATE)?;
+    let _guard = ManifestGuard(files, step);
 
     let attempt = async {
         setup.keys.prepare(renewals.len());
@@ -116,7 +117,7 @@ pub async fn resume(setup: &Setup, step: &Step) -> Result<()> {
     let files = &setup.environment.files;
     let Some(bytes) = files.read(UPGRADE_UNDO)? else { return Ok(()) };
     let undo = Undo::from_json(&bytes).map_err(|fault| fault.at(UPGRADE_UNDO))?;
-    let component = undo.component;
+    let (component, _guard) = (undo.component, ManifestGuard(files, step));
     let settle = async {
         step.notice(format!("an earlier run stopped while it was replacing {component}"));
         if let Some(written) = files.read(component.manifest_path())?.filter(|written| *written != undo.manifest.0) {
@@ -142,11 +143,15 @@ pub fn give_up(setup: &Setup) -> Result<()> {
 }
 
 /// A run that is stopped while etcd's data is being copied must not leave the cluster without etcd.
-pub fn restore_missing_manifest(files: &Files, step: &Step) {
-    write_missing_manifest(files).unwrap_or_else(|error| step.warn(Fault::new(format!("{error:#}"))));
+struct ManifestGuard<'a>(&'a Files, &'a Step);
+
+impl Drop for ManifestGuard<'_> {
+    fn drop(&mut self) {
+        restore_missing_manifest(self.0).unwrap_or_else(|error| self.1.warn(Fault::new(format!("{error:#}"))));
+    }
 }
 
-fn write_missing_manifest(files: &Files) -> Result<()> {
+pub fn restore_missing_manifest(files: &Files) -> Result<()> {
     let Some(undo) = files.read(UPGRADE_UNDO)?.map(|bytes| Undo::from_json(&bytes)).transpose()? else { return Ok(()) };
     if !files.exists(undo.component.manifest_path()) && !undo.manifest.0.is_empty() {
         files.write(undo.component.manifest_path(), &undo.manifest.0, PRIVATE)?;

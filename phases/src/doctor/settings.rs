@@ -17,7 +17,7 @@ use crate::relocation;
 use crate::request::Options;
 use crate::runner::{Step, faults_of};
 use crate::settings::proposal::{Proposal, as_last_time};
-use crate::settings::{fixed, store};
+use crate::settings::{NO_AGENT, fixed, store};
 
 const NO_CLUSTER: Seen = Seen::Not("the cluster does not answer");
 /// For the snapshot itself, and for an agent that has just started.
@@ -73,10 +73,12 @@ pub async fn snapshots(patient: &Patient, checks: &mut Checks<'_>) -> Result<See
     let seen = last.map(|(last, age)| format!("the last is {:#} old: {}", whole(age), last.path.display()));
     let Some((_, api)) = connect(&patient.environment).await else { return Ok(seen.map_or(NO_CLUSTER, Seen::Well)) };
     let keys = Settings::default().with(Document::Nodectl, store::own_keys(&api, checks.step()).await?).own_keys();
-    let Some(SnapshotSchedule { interval, .. }) = SnapshotSchedule::of(&keys)?.filter(|_| patient.record.is_some())
-    else {
-        return Ok(Seen::Not("none are scheduled here; `nodectl config apply --snapshot-interval 6h` turns them on"));
+    let Some(SnapshotSchedule { interval, .. }) = SnapshotSchedule::of(&keys)? else {
+        return Ok(Seen::Not("none are scheduled; `nodectl config apply --snapshot-interval 6h` turns them on"));
     };
+    if patient.record.is_none() {
+        return Ok(Seen::Not(NO_AGENT));
+    }
     // With none so far, the time counts from when the schedule was last written down here.
     let begun = [paths::APPLIED_SETTINGS, paths::NODE_RECORD]
         .into_iter()
@@ -88,7 +90,11 @@ pub async fn snapshots(patient: &Patient, checks: &mut Checks<'_>) -> Result<See
     if waited > SignedDuration::try_from(interval.0)?.saturating_add(SNAPSHOT_LEEWAY) {
         let fault =
             Fault::new(format!("no snapshot has been taken for {:#}, and one is due every {interval}", whole(waited)));
-        checks.find(fault.help("the agent's log, and the Node's SnapshotFailed events, say why"));
+        checks.find(
+            fault.help(
+                "see the Node's SnapshotFailed events; an agent of an earlier release takes none until it restarts",
+            ),
+        );
     }
     obstacle.iter().flat_map(faults_of).for_each(|fault| checks.step().warn(fault));
     Ok(Seen::Well(seen.unwrap_or("the first is yet to be taken".into())))

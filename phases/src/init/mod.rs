@@ -28,10 +28,8 @@ use nodectl_cluster::token::{BootstrapToken, TokenGrant};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use self::rerun::Merged;
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
-use crate::converge::swap;
 use crate::environment::Environment;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
@@ -142,17 +140,20 @@ impl Workflow for Init {
             control_plane::refuse_unreadable(&setup, step).await?;
         }
         let writes_every_file = selection.has_all(&["certs", "kubeconfig", "etcd", "control-plane", "kubelet-start"]);
-        let mut proposal = None;
-        if let Some(Merged { wanted, live: Some((api, stored)) }) = merged.as_ref().filter(|_| is_rerun) {
-            let made = Proposal::new(&setup, api.clone(), stored.clone(), wanted.clone(), step).await?;
-            if writes_every_file {
-                fixed::refuse_changes(&setup, &made.baseline.plan.cluster, step).await?;
-                settings::rerun::refuse_undoing(&made, options.forces_conflicts, step).await?;
-            }
+        let (written, mut proposal) = (rerun::written_by(selection), None);
+        let (wanted, live) = merged.map_or_else(|| (given.settings.clone(), None), |it| (it.wanted, it.live));
+        if let Some((api, stored)) = live.filter(|_| is_rerun) {
+            let made = Proposal::new(&setup, api, stored, wanted.clone(), step).await?;
+            fixed::refuse_changes(&setup, &made.baseline.plan.cluster, step).await?;
+            settings::rerun::refuse_undoing(&made, &given, &written, step).await?;
             let may_converge = writes_every_file && selection.has_all(&["upload-config"]);
             proposal = (may_converge && settings::rerun::can_converge(&setup).await?).then_some(made);
+        } else if is_rerun && rerun::has_worked(&setup, &given)? {
+            if let Some(reached) = &given.earlier.reached {
+                fixed::refuse_changes(&setup, &reached.cluster()?, step).await?;
+            }
+            settings::rerun::refuse_undoing_alone(&setup, &wanted, &given, &written, step).await?;
         }
-        let wanted = merged.map_or_else(|| given.settings.clone(), |merged| merged.wanted);
         setup.environment.lock().await?;
         setup.environment.remove_pki_drafts(&setup.plan.cluster.certificates_dir)?;
         certificates::prepare_keys(&setup, selection.count("certs") + selection.count("kubeconfig"));
@@ -213,12 +214,6 @@ impl Workflow for Init {
             "joinCommand": command.map(|command| self.worker_command(command)),
             "controlPlaneJoinCommand": command.and_then(|command| self.control_plane_command(command)),
         })
-    }
-
-    async fn retreat(&self, step: &Step) {
-        if self.proposal.is_some() {
-            swap::restore_missing_manifest(&self.setup.environment.files, step);
-        }
     }
 }
 

@@ -14,9 +14,9 @@ use super::Init;
 use crate::clients::api::Api;
 use crate::converge::Work;
 use crate::request::Options;
-use crate::runner::Step;
+use crate::runner::{Selection, Step};
 use crate::settings::proposal::Proposal;
-use crate::settings::rerun::{self, Given};
+use crate::settings::rerun::{self, Given, Written};
 use crate::settings::{self, fixed, store};
 use crate::setup::Setup;
 use crate::setup::control_plane::{self, refuse_what_is_an_upgrade};
@@ -74,6 +74,23 @@ pub async fn merge(mut setup: Setup, given: &Given, step: &Step) -> Result<(Setu
     setup.plan.registration.kubelet_extra_args = node.kubelet_extra_args;
     setup.choices.agent = node.node_agent.unwrap_or(setup.choices.agent);
     Ok((given.with_later_inputs(setup.in_cluster(wanted.cluster()?))?, Some(Merged { wanted, live })))
+}
+
+pub fn written_by(selection: &Selection<Init>) -> Written {
+    let phases = [
+        ("etcd", Some(Component::Etcd)),
+        ("control-plane/apiserver", Some(Component::ApiServer)),
+        ("control-plane/controller-manager", Some(Component::ControllerManager)),
+        ("control-plane/scheduler", Some(Component::Scheduler)),
+        ("kubelet-start", None),
+    ];
+    phases.into_iter().filter(|(phase, _)| selection.count(phase) > 0).map(|(_, file)| file).collect()
+}
+
+/// Whether an earlier run has seen the control plane start. Until then its files are only what that run got wrong.
+pub fn has_worked(setup: &Setup, given: &Given) -> Result<bool> {
+    let kubeconfig = setup.environment.files.read(paths::KUBELET_KUBECONFIG)?.unwrap_or_default();
+    Ok(given.earlier.reached.is_some() || String::from_utf8_lossy(&kubeconfig).contains(paths::KUBELET_CLIENT_CURRENT))
 }
 
 pub async fn refuse_other_cluster(setup: &Setup, record: &NodeRecord, step: &Step) -> Result<()> {
@@ -146,7 +163,8 @@ async fn converge_late(init: &Init, step: &Step) -> Result<Proposal> {
     } else {
         proposal.work = Work::default();
     }
-    rerun::refuse_undoing(&proposal, init.given.forces_conflicts, step).await?;
+    // Its files have been judged before they were written, which leaves the add-ons.
+    rerun::refuse_undoing(&proposal, &init.given, &Written::new(), step).await?;
     rerun::converge(&proposal, step).await?;
     Ok(proposal)
 }

@@ -29,12 +29,11 @@ use tokio::sync::OnceCell;
 
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
-use crate::converge::swap;
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::request::{Options, Request};
 use crate::runner::{Phase, Selection, Step, Workflow};
-use crate::settings::rerun::Given;
+use crate::settings::rerun::{Given, Written};
 use crate::setup::stored::Stored;
 use crate::setup::{Choices, Setup, node, node_address, read_patches, surroundings};
 use crate::{relocation, settings};
@@ -53,6 +52,7 @@ pub struct Join {
     is_rerun: bool,
     /// Whether none of the phases that write the node's files is skipped.
     writes_every_file: bool,
+    written: Written,
     cluster: OnceCell<Found>,
     /// Who had claimed the node's name when this run found that it may have it.
     predecessor: OnceCell<Option<String>>,
@@ -103,6 +103,7 @@ impl Workflow for Join {
             given: rerun::given(&configuration, &options, &patches, earlier),
             is_rerun: has_joined && selection.is_whole() && environment.is_this_machine(),
             writes_every_file: selection.has_all(&["control-plane-prepare", "kubelet-start"]),
+            written: rerun::written_by(selection),
             name,
             patches,
             bundle: Bundle::requested(&environment.files, &options)?,
@@ -147,8 +148,6 @@ impl Workflow for Join {
     async fn retreat(&self, step: &Step) {
         if self.has_added_member.get() {
             etcd::withdraw(self, step).await;
-        } else if self.is_rerun {
-            swap::restore_missing_manifest(&self.environment.files, step);
         }
     }
 }

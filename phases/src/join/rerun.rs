@@ -2,16 +2,18 @@
 
 use anyhow::Result;
 use nodectl_cluster::config::{ApiEndpoint, JoinConfiguration};
+use nodectl_cluster::manifests::Component;
 use nodectl_cluster::patches::Patches;
+use nodectl_cluster::paths::KUBELET_CLIENT_CURRENT;
 use nodectl_cluster::pki::Identity;
 use nodectl_cluster::settings::{Applied, NodeSettings, Settings};
 use nodectl_host::endpoint::Redirect;
 
 use super::{Found, Join};
 use crate::request::Options;
-use crate::runner::Step;
+use crate::runner::{Selection, Step};
 use crate::settings::proposal::Proposal;
-use crate::settings::rerun::{self, Given};
+use crate::settings::rerun::{self, Given, Written};
 use crate::settings::{fixed, store};
 use crate::setup::control_plane;
 
@@ -30,6 +32,15 @@ pub fn given(configuration: &JoinConfiguration, options: &Options, patches: &Pat
     Given { settings, file, defaults, earlier, forces_conflicts: options.forces_conflicts }.with_node(node, patches)
 }
 
+pub fn written_by(selection: &Selection<Join>) -> Written {
+    let phase = |file: &Option<Component>| match file {
+        None => "kubelet-start",
+        Some(Component::Etcd) => "etcd-join",
+        Some(_) => "control-plane-prepare/control-plane",
+    };
+    Component::ALL.map(Some).into_iter().chain([None]).filter(|file| selection.count(phase(file)) > 0).collect()
+}
+
 /// Takes the node's own settings as they are, but for what this run changes.
 pub fn merge(join: &mut Join, step: &Step) -> Result<()> {
     let node = join.given.merged_node(&join.environment, step)?;
@@ -44,12 +55,16 @@ pub fn merge(join: &mut Join, step: &Step) -> Result<()> {
 
 /// Makes the changes on a node that runs. The phases that follow then find nothing left but to mend.
 pub async fn converge(join: &Join, step: &Step) -> Result<()> {
-    let Found { setup, api, kubeconfig, .. } = join.cluster(step).await?;
+    let Found { setup, api, kubeconfig, settings, .. } = join.cluster(step).await?;
     let api = match setup.is_control_plane() {
         true => rerun::live_api(&setup.environment, setup.timeouts.kubernetes_api_call).await,
         false => Some(api.clone()),
     };
-    let Some(api) = api else { return Ok(()) };
+    let Some(api) = api else {
+        let has_worked = join.given.earlier.reached.is_some() || setup.environment.files.exists(KUBELET_CLIENT_CURRENT);
+        let refuse = rerun::refuse_undoing_alone(setup, settings, &join.given, &join.written, step);
+        return if has_worked { refuse.await } else { Ok(()) };
+    };
     let stored = store::read(&api, setup.is_control_plane(), step).await?;
     let mut proposal = Proposal::new(setup, api, stored.clone(), stored, step).await?;
     // The operator has named the cluster's endpoint, and it is news to this node.
@@ -62,8 +77,8 @@ pub async fn converge(join: &Join, step: &Step) -> Result<()> {
         let choose = |identity, _: &str| (identity == Identity::Kubelet).then(|| named.clone());
         proposal.work.kubeconfigs = Redirect::of_each(&setup.environment.files, choose)?;
     }
-    rerun::refuse_undoing(&proposal, join.given.forces_conflicts, step).await?;
-    if !rerun::can_converge(setup).await? {
+    rerun::refuse_undoing(&proposal, &join.given, &join.written, step).await?;
+    if !join.writes_every_file || !rerun::can_converge(setup).await? {
         return Ok(());
     }
     if setup.is_control_plane() {

@@ -27,7 +27,7 @@ pub const PHASES: &[Phase<Join>] = &[
     Phase::new("converge", "Bring this node to the changed settings", |join, step| {
         rerun::converge(join, step).boxed_local()
     })
-    .when(|join| join.is_rerun && join.writes_every_file)
+    .when(|join| join.is_rerun)
     .hidden(),
     Phase::group("control-plane-prepare", "Prepare a control plane's files", PREPARE).flags("control-plane"),
     Phase::new("check-etcd", "Check that etcd can take a member", |join, step| etcd::check(join, step).boxed_local())

@@ -25,16 +25,26 @@ pub const NODE_IP: &str = "node-ip";
 const GLANCE: Duration = Duration::seconds(2);
 const WORKERS_PATIENCE: Duration = Duration::seconds(15);
 
-/// A control plane's is where it is advertised. A worker's are those of its flag and of its Node.
+/// A control plane's are where it is advertised, and then its flag's. A worker's are its flag's and its Node's.
 pub async fn present(local: &Local, environment: &Environment, step: &Step) -> Result<Vec<IpAddr>> {
     if let Some(own) = local.address() {
-        return Ok(vec![own.ip()]);
+        return Ok([own.ip()].into_iter().chain(flagged(&local.flags)).collect());
     }
     let node = local.api(environment, WORKERS_PATIENCE).await?.get::<Node>(step, None, local.name.as_str()).await;
     let help = "a worker moves with the cluster's help; if that has moved too, pass --control-plane-endpoint";
     let node =
         node.map_err(|error| Fault::new(Fault::from_text(&error.root_cause().to_string()).message).help(help))?;
     Ok(flagged(&local.flags).into_iter().chain(node.iter().flat_map(internal_addresses)).collect())
+}
+
+/// A control plane may report another address than it advertises. Then the one that the host has lost is meant.
+pub fn to_leave(mut present: Vec<IpAddr>, new: IpAddr, own: &[IpAddr], is_control_plane: bool) -> Vec<IpAddr> {
+    present.retain(|old| old.is_ipv4() == new.is_ipv4());
+    if is_control_plane {
+        let lost = present.iter().find(|old| !own.contains(old));
+        return Vec::from_iter(lost.or(present.first().filter(|_| !present.contains(&new))).copied());
+    }
+    present
 }
 
 pub fn flagged(flags: &Arguments) -> Vec<IpAddr> {
@@ -101,4 +111,18 @@ pub async fn lost_address(environment: &Environment) -> Result<Option<Fault>> {
     let successor = successor.map_or("NEW".into(), |address| address.to_string());
     let fault = Fault::new(format!("this node is set up at {lost}, and its host no longer has that address"));
     Ok(Some(fault.help(format!("give it back, or run `nodectl move --address {successor}`"))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_control_plane_leaves_the_address_that_is_lost_or_else_the_advertised_one() {
+        let [advertised, reported, new]: [IpAddr; 3] = [1, 2, 3].map(|number| [10, 0, 0, number].into());
+        let left = |present: [IpAddr; 2], own: &[IpAddr]| to_leave(present.into(), new, own, true);
+        assert_eq!(left([advertised, reported], &[advertised, reported, new]), [advertised]);
+        assert_eq!(left([advertised, reported], &[advertised, new]), [reported]);
+        assert!(left([advertised, new], &[advertised, new]).is_empty());
+    }
 }

@@ -1,9 +1,11 @@
 //! The rest of a move, once the node runs at its new address: what the cluster knows of it.
 
+use std::net::SocketAddr;
 use std::rc::Rc;
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Node;
+use nodectl_cluster::names::Endpoint;
 use nodectl_cluster::paths::RELOCATION;
 use nodectl_cluster::pki::Leaf;
 use nodectl_cluster::relocation::Relocation;
@@ -32,6 +34,9 @@ pub async fn finish(
     let mut setup = local.setup_alone(environment, &request.options).await?;
     setup.timeouts = request.configuration.init.timeouts;
     let (setup, api) = (&setup, &local.api(environment, setup.timeouts.kubernetes_api_call).await?);
+    if environment.applied()?.inputs.is_some() {
+        environment.note_applied(|applied| applied.inputs.iter_mut().for_each(|it| relocation.in_inputs(it)))?;
+    }
     let peers_need_old = etcd::tell_peers(setup, relocation, step).await?;
     let mut nodes_need_old = false;
     if setup.is_control_plane() {
@@ -77,17 +82,23 @@ async fn publish(setup: &Setup, api: &Api, relocation: &Relocation, step: &Step)
         api.update(step, setup.plan.name.as_str(), |_: &Node| note.clone()).await?;
         setup.environment.note_applied(|applied| applied.reached = Some(reached))?;
     }
-    let published = endpoint::published(api, step).await?.unwrap_or_default();
-    let server = relocation.in_text(&published);
-    if server != published {
+    let own = setup.plan.local_api()?;
+    if own.ip() != relocation.to {
+        return Ok(false);
+    }
+    let published = endpoint::published(api, step).await?;
+    let of_settings = setup.in_cluster(wanted.cluster()?).plan.cluster_api()?.url();
+    let server = published.as_ref().map_or(of_settings, |published| relocation.in_text(published));
+    if let Some(published) = published.filter(|published| *published != server) {
         endpoint::announce(setup, api, &published, &server, step).await?;
     }
+    // A node may have joined at this one's own address, whatever the endpoint is.
+    for &old in &relocation.from {
+        endpoint::retire(api, &Endpoint::from(SocketAddr::new(old, own.port())).url(), &server, step).await?;
+    }
     endpoint::follow(setup, api, step).await?;
-    let is_endpoint = endpoint::announced(api, step)
-        .await?
-        .is_some_and(|it| it.former.iter().any(|old| relocation.in_text(old) != *old));
     let are_news = [false, stored.fingerprint(true) != wanted.fingerprint(true)];
-    Ok(nodes::name_those_behind(api, &wanted, are_news, is_endpoint, step).await? && is_endpoint)
+    nodes::name_those_behind(api, &wanted, are_news, true, step).await
 }
 
 /// A registry on this host has the nodes' images under its old name.

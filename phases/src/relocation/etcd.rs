@@ -35,7 +35,7 @@ pub async fn forewarn_peers(setup: &Setup, relocation: &Relocation, step: &Step)
     let mut urls: Vec<String> =
         [own.ok().and_then(Result::ok).unwrap_or_default(), advertised.unwrap_or_default()].concat();
     urls.retain(|url| relocation.in_text(url) == *url);
-    timeout(BRIEFLY * 3, async { tell(&client(setup)?.at(&urls)?, relocation, step).await }).await.ok();
+    timeout(BRIEFLY * 3, async { tell(setup, &client(setup)?.at(&urls)?, relocation, step).await }).await.ok();
 }
 
 /// Says whether this member's own connections to its peers still come from the old address, which they check against
@@ -45,8 +45,9 @@ pub async fn tell_peers(setup: &Setup, relocation: &Relocation, step: &Step) -> 
         return Ok(false);
     }
     let (etcd, limit) = (client(setup)?, setup.timeouts.etcd_api_call);
-    let look =
-        async || Ok(tell(&etcd, relocation, step).await.map_or_else(|it| Look::NotYet(it.to_string()), Look::Done));
+    let look = async || {
+        Ok(tell(setup, &etcd, relocation, step).await.map_or_else(|it| Look::NotYet(it.to_string()), Look::Done))
+    };
     let untold = |why| Fault::new(format!("etcd has not taken this member's new address after {limit}: {why}"));
     let peers = until(limit, look).await?.map_err(untold)?.into_iter().flat_map(|member| member.peer_urls);
     let peers = peers.filter_map(|url| url.split_once("://")?.1.parse::<SocketAddr>().ok());
@@ -55,9 +56,9 @@ pub async fn tell_peers(setup: &Setup, relocation: &Relocation, step: &Step) -> 
 }
 
 /// Gives the members as they then are.
-async fn tell(etcd: &Etcd, relocation: &Relocation, step: &Step) -> Result<Vec<Member>> {
-    let mut members = etcd.members().await?;
-    for member in &mut members {
+async fn tell(setup: &Setup, etcd: &Etcd, relocation: &Relocation, step: &Step) -> Result<Vec<Member>> {
+    let (own, mut members) = (local::manifest(&setup.environment.files, Component::Etcd)?, etcd.members().await?);
+    for member in members.iter_mut().filter(|it| own.as_ref().and_then(|own| own.flag("name")) == Some(&it.name)) {
         let moved: Vec<_> = member.peer_urls.iter().map(|url| relocation.in_text(url)).collect();
         if moved != member.peer_urls {
             etcd.set_peer_urls(member.id, moved.clone()).await?;

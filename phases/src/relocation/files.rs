@@ -32,9 +32,12 @@ pub fn work(setup: &Setup, relocation: &Relocation, has_old: bool) -> Result<Wor
     let mut agent = vec![flags(files, relocation)?, AgentFile::new(KUBELET_CONFIG, configuration, PRIVATE)];
     let changes = agent.iter().map(|file| file.changes(files)).collect::<Result<Vec<_>>>()?;
     agent.retain(|_| agent::is_unproven(files) || changes.iter().any(|changes| !changes.is_empty()));
+    // A worker's server is another host, which may have been given the old address since.
     Ok(Work {
         certificates: certificates(setup, relocation, |_| has_old)?,
-        kubeconfigs: Redirect::of_each(files, |_, server| Some(relocation.in_text(server)))?,
+        kubeconfigs: Redirect::of_each(files, |_, server| {
+            setup.is_control_plane().then(|| relocation.in_text(server))
+        })?,
         replacements,
         agent,
         is_for_good: false,
@@ -50,7 +53,8 @@ pub fn certificates(setup: &Setup, relocation: &Relocation, keeps_old: impl Fn(L
         profile.hosts.insert(relocation.to.into());
         Ok(())
     };
-    if setup.is_control_plane() { Reissue::of_each(setup, rename) } else { Ok(Vec::new()) }
+    let is_advertised = setup.plan.local_api().is_ok_and(|own| relocation.of(own.ip()) == relocation.to);
+    if setup.is_control_plane() && is_advertised { Reissue::of_each(setup, rename) } else { Ok(Vec::new()) }
 }
 
 /// `--node-ip` is always set: left to itself, an agent may go by a host name that leads to the old address.

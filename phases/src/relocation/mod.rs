@@ -22,7 +22,7 @@ use nodectl_host::addresses;
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::endpoint::Redirect;
 
-pub(crate) use self::address::{lost_address, refuse_unfit};
+pub(crate) use self::address::{flagged, lost_address, refuse_unfit};
 pub(crate) use self::cluster::finish;
 use crate::converge::{self, Work, swap};
 use crate::environment::Environment;
@@ -40,13 +40,13 @@ pub async fn to_address(request: &Request, address: IpAddr, step: &Step) -> Resu
     setup.timeouts = timeouts;
     let present = address::present(&local, &environment, step).await?;
     refuse_unfit(address, &present, &environment).await?;
-    let same_family = present.into_iter().filter(|old| old.is_ipv4() == address.is_ipv4());
-    let relocation = Relocation::new(same_family, address, unfinished(&environment)?);
+    let own = addresses::all_addresses().await?;
+    let left = address::to_leave(present, address, &own, local.is_control_plane());
+    let relocation = Relocation::new(left, address, unfinished(&environment)?);
     if relocation.from.is_empty() {
         step.output(format!("{} is at {address} already.", local.name));
         return Ok(());
     }
-    let own = addresses::all_addresses().await?;
     let has_old = relocation.from.iter().any(|old| own.contains(old));
     if has_old {
         swap::resume(&setup, step).await?;
@@ -81,10 +81,9 @@ pub async fn to_address(request: &Request, address: IpAddr, step: &Step) -> Resu
             swap::give_up(&setup)?;
             etcd::forewarn_peers(&setup, &relocation, step).await;
         }
-        let moved = Local {
-            endpoint: local.endpoint.clone().map(|it| ApiEndpoint { advertise_address: Some(address), ..it }),
-            ..local
-        };
+        let moved =
+            |it: ApiEndpoint| ApiEndpoint { advertise_address: it.advertise_address.map(|it| relocation.of(it)), ..it };
+        let moved = Local { endpoint: local.endpoint.clone().map(moved), ..local };
         let api = moved.api(&environment, timeouts.kubernetes_api_call).await?;
         work.carry_out(&setup, &api, step).await?;
         finish(&environment, request, &relocation, step).await
@@ -115,7 +114,7 @@ pub async fn to_endpoint(request: &Request, endpoint: &Endpoint, step: &Step) ->
     }
     let api = environment.api_through(local.kubeconfig(), &server, setup.timeouts.kubernetes_api_call).await?;
     work.carry_out(&setup, &api, step).await?;
-    endpoint::note_followed(&setup, &api, &server, step).await?;
+    endpoint::note_server(&setup, &api, step).await?;
     step.output(format!("{} reaches the cluster at {server}.", local.name));
     Ok(())
 }
@@ -126,7 +125,7 @@ async fn admit(request: &Request) -> Result<(Rc<Environment>, Local)> {
     let local = Local::examine(&environment)?;
     environment.lock().await?;
     refuse_unfinished_upgrade(&environment.files)?;
-    swap::restore_missing_manifest(&environment.files, &Step::new(drop));
+    swap::restore_missing_manifest(&environment.files)?;
     Ok((environment, local))
 }
 

@@ -77,10 +77,7 @@ pub async fn announce(setup: &Setup, api: &Api, old: &str, new: &str, step: &Ste
             return Ok(());
         }
         step.note(format!("announcing {new}"));
-        let before = store::own_keys(api, step).await?;
-        let (announced, mut after) = (EndpointMove::new(old, new, announced(api, step).await?), before.clone());
-        announced.entries().into_iter().for_each(|(key, value)| after[key] = value.into());
-        store::change(api, Document::Nodectl, &Change::between(&before, &after), step).await?;
+        retire(api, old, new, step).await?;
         if let Some(cluster) = cluster_info(api, step).await? {
             api.apply(step, &discovery::cluster_info(Cluster { server: new.into(), ..cluster })?).await?;
         }
@@ -90,16 +87,25 @@ pub async fn announce(setup: &Setup, api: &Api, old: &str, new: &str, step: &Ste
     setup.environment.act(step, &format!("move the cluster to {new}"), announce).await
 }
 
+/// Has the nodes that come to `old` go to `new`, each once it has seen for itself that this is the cluster.
+pub async fn retire(api: &Api, old: &str, new: &str, step: &Step) -> Result<()> {
+    let before = store::own_keys(api, step).await?;
+    let (announced, mut after) = (EndpointMove::new(old, new, announced(api, step).await?), before.clone());
+    announced.entries().into_iter().for_each(|(key, value)| after[key] = value.into());
+    store::change(api, Document::Nodectl, &Change::between(&before, &after), step).await
+}
+
 /// Has this node follow the move that is announced, if there is one, and from a control plane kube-proxy too.
 pub async fn follow(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
     let Some(announced) = announced(api, step).await? else { return Ok(()) };
     let kubeconfigs = Redirect::following(&setup.environment.files, &announced)?;
     Work { kubeconfigs, ..Work::default() }.carry_out(setup, api, step).await?;
-    note_followed(setup, api, &announced.server, step).await?;
+    note_server(setup, api, step).await?;
     if setup.is_control_plane() { kube_proxy::follow(setup, api, &announced, step).await } else { Ok(()) }
 }
 
-pub async fn note_followed(setup: &Setup, api: &Api, server: &str, step: &Step) -> Result<()> {
+pub async fn note_server(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
+    let server = endpoint::in_use(&setup.environment.files)?;
     let note = |_: &Node| json!({"metadata": {"annotations": {EndpointMove::NODE_ANNOTATION: server}}});
     api.update(step, setup.plan.name.as_str(), note).await
 }

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{ContainerStatus, Pod};
 use kube::ResourceExt;
 use kube::api::ListParams;
@@ -24,6 +25,10 @@ use crate::waiting::{Look, until};
 
 /// On the DaemonSet's pods: a hash of the ConfigMap that they were started for.
 const MARK: &str = "nodectl/config";
+/// On the DaemonSet, from when a restart is due until its pods have been seen to work.
+const RESTART_DUE: &str = "nodectl/restart-due";
+/// A label that each of its pods has.
+const ANY: &str = "k8s-app";
 const KUBECONFIG: &str = "kubeconfig.conf";
 /// It has no probes, and exits within this on a configuration that it refuses.
 const PROBATION: Duration = Duration::from_secs(4);
@@ -37,68 +42,93 @@ pub async fn is_unmarked(api: &Api, step: &Step) -> Result<bool> {
     Ok(api.find(step, &daemon_set()).await?.is_some_and(|found| mark_of(&found).is_none()))
 }
 
-/// Whether its ConfigMap has changed since nodectl last restarted it.
+/// Whether some pod of it may run on an earlier ConfigMap.
 pub async fn is_outdated(api: &Api, step: &Step) -> Result<bool> {
-    let Some(mark) = api.find(step, &daemon_set()).await?.as_ref().and_then(mark_of) else { return Ok(false) };
-    Ok(hash(api, step).await?.is_some_and(|hash| hash != mark))
+    let (Some(set), Some(map)) = (api.find(step, &daemon_set()).await?, api.find(step, &config_map()).await?) else {
+        return Ok(false);
+    };
+    if is_restart_due(&set) {
+        return Ok(true);
+    }
+    if let Some(mark) = mark_of(&set) {
+        return Ok(mark != hash(&map));
+    }
+    let writers = map["metadata"]["managedFields"].as_array().into_iter().flatten();
+    let of_data = writers.filter(|writer| writer["fieldsV1"].get("f:data").is_some());
+    let edited = of_data.filter_map(|writer| writer["time"].as_str()?.parse::<Timestamp>().ok()).max();
+    Ok(pods(api, ANY, None, step).await?.iter().any(|pod| pod.creation_timestamp().map(|made| made.0) < edited))
 }
 
 /// Points it at the new endpoint, if it is at a former one.
 pub async fn follow(setup: &Setup, api: &Api, announced: &EndpointMove, step: &Step) -> Result<()> {
-    let config_map = stored::config_map(NAME, json!({}));
-    let kubeconfig = |found: &Value| Kubeconfig::parse(found["data"][KUBECONFIG].as_str()?.as_bytes()).ok();
+    let redirected = |found: &Value| {
+        let mut kubeconfig = Kubeconfig::parse(found["data"][KUBECONFIG].as_str()?.as_bytes()).ok()?;
+        kubeconfig.cluster_mut().filter(|cluster| announced.leaves(&cluster.server))?.server = announced.server.clone();
+        kubeconfig.to_yaml().ok()
+    };
+    if api.find(step, &config_map()).await?.as_ref().and_then(redirected).is_none() {
+        let is_due = api.find(step, &daemon_set()).await?.as_ref().is_some_and(is_restart_due);
+        return if is_due { restart(setup, api, step).await } else { Ok(()) };
+    }
+    note_restart_due(api, step).await?;
     let redirect = |found: &mut Value| {
-        if let Some(mut kubeconfig) = kubeconfig(found)
-            && let Some(cluster) = kubeconfig.cluster_mut().filter(|cluster| announced.leaves(&cluster.server))
-        {
-            cluster.server = announced.server.clone();
-            found["data"][KUBECONFIG] = kubeconfig.to_yaml()?.into();
-        }
+        redirected(found).into_iter().for_each(|text| found["data"][KUBECONFIG] = text.into());
         Ok(())
     };
-    api.edit(step, &config_map, redirect).await?;
-    let found = api.find(step, &config_map).await?.as_ref().and_then(kubeconfig);
-    let has_followed = found.is_some_and(|it| it.cluster().is_ok_and(|cluster| cluster.server == announced.server));
-    if has_followed { restart(setup, api, step).await } else { Ok(()) }
+    api.edit(step, &config_map(), redirect).await?;
+    restart(setup, api, step).await
 }
 
-/// Sees that every pod of it was started on the ConfigMap as it is. This node's goes first, and must stay up.
+/// Sees that every pod of it was started on the ConfigMap as it is. This node's goes first, and the others only if
+/// that stays up.
 pub async fn restart(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
-    let (Some(hash), Some(_)) = (hash(api, step).await?, api.find(step, &daemon_set()).await?) else { return Ok(()) };
+    let Some(hash) = api.find(step, &config_map()).await?.as_ref().map(hash) else { return Ok(()) };
     let mark = |found: &mut Value| {
         found["spec"]["template"]["metadata"]["labels"][MARK] = hash.clone().into();
         Ok(())
     };
-    let (old, new) = (format!("{MARK}!={hash}"), format!("{MARK}={hash}"));
-    let own = Some(setup.plan.name.as_str());
-    let runs_here = !pods(api, MARK, own, step).await?.is_empty() || !pods(api, &old, own, step).await?.is_empty();
-    let is_done = pods(api, &old, None, step).await?.is_empty() && !is_outdated(api, step).await?;
-    api.edit(step, &daemon_set(), mark).await?;
+    let settle = |found: &mut Value| {
+        found["metadata"]["annotations"].as_object_mut().map(|notes| notes.remove(RESTART_DUE));
+        Ok(())
+    };
     let roll = async {
         step.note("restarting kube-proxy");
-        if runs_here {
-            prove(setup, api, [&old, &new], step).await?;
-        }
-        finish_rollout(api, &old, step).await
+        note_restart_due(api, step).await?;
+        try_here(setup, api, step).await?;
+        api.edit(step, &daemon_set(), mark).await?;
+        finish_rollout(api, &format!("{MARK}!={hash}"), step).await?;
+        api.edit(step, &daemon_set(), settle).await
     };
-    if is_done { Ok(()) } else { setup.environment.act(step, "restart kube-proxy", roll).await }
+    setup.environment.act(step, "restart kube-proxy", roll).await
 }
 
 /// Has this node's pod start again, as it takes the node's address only then.
 pub async fn restart_here(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
-    delete(api, &pods(api, "k8s-app", Some(setup.plan.name.as_str()), step).await?, step).await
+    delete(api, &pods(api, ANY, Some(setup.plan.name.as_str()), step).await?, step).await
 }
 
-async fn prove(setup: &Setup, api: &Api, [old, new]: [&str; 2], step: &Step) -> Result<()> {
+async fn note_restart_due(api: &Api, step: &Step) -> Result<()> {
+    let note = |found: &mut Value| {
+        found["metadata"]["annotations"][RESTART_DUE] = "true".into();
+        Ok(())
+    };
+    api.edit(step, &daemon_set(), note).await
+}
+
+async fn try_here(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
     let (name, limit, mut running_since) = (&setup.plan.name, setup.timeouts.kubelet_health_check, None);
+    if pods(api, ANY, Some(name.as_str()), step).await?.is_empty() {
+        return Ok(());
+    }
+    restart_here(setup, api, step).await?;
     let look = async || {
         sleep(GLANCE).await;
-        delete(api, &pods(api, old, Some(name.as_str()), step).await?, step).await?;
-        let own = pods(api, new, Some(name.as_str()), step).await?.pop();
+        let own = pods(api, ANY, Some(name.as_str()), step).await?.pop();
         let status = own.as_ref().and_then(|pod| pod.status.as_ref()?.container_statuses.as_ref()?.first());
         if status.is_some_and(has_failed) {
             let pod = own.as_ref().map(Pod::name_any).unwrap_or_default();
             let fault = Fault::new(format!("kube-proxy exits on {name} with its new configuration"));
+            let fault = fault.help("mend the ConfigMap kube-proxy or the file, and run the same command again");
             return Err(fault.evidence(last_words(setup, &pod).await.unwrap_or_default()).into());
         }
         Ok(match status.is_some_and(|status| status.ready) {
@@ -160,8 +190,16 @@ async fn delete(api: &Api, pods: &[Pod], step: &Step) -> Result<()> {
     Ok(())
 }
 
-async fn hash(api: &Api, step: &Step) -> Result<Option<String>> {
-    Ok(api.find(step, &stored::config_map(NAME, json!({}))).await?.map(|found| short_hash(&found["data"].to_string())))
+fn hash(config_map: &Value) -> String {
+    short_hash(&config_map["data"].to_string())
+}
+
+fn config_map() -> Value {
+    stored::config_map(NAME, json!({}))
+}
+
+fn is_restart_due(daemon_set: &Value) -> bool {
+    daemon_set["metadata"]["annotations"].get(RESTART_DUE).is_some()
 }
 
 fn mark_of(daemon_set: &Value) -> Option<String> {

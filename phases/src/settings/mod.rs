@@ -1,6 +1,7 @@
 //! `config diff` and `config apply`: changes a running cluster's stored settings, and brings this node to them.
 
 mod addons;
+pub(crate) mod edits;
 pub(crate) mod endpoint;
 pub(crate) mod fixed;
 pub(crate) mod kube_proxy;
@@ -15,8 +16,8 @@ use std::rc::Rc;
 use anyhow::Result;
 use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
-use nodectl_cluster::settings::{Document, Settings, SnapshotSchedule};
-use serde_json::json;
+use nodectl_cluster::settings::{Change, Document, Settings, SnapshotSchedule};
+use serde_json::{Value, json};
 
 pub(crate) use self::nodes::note_reached;
 use self::proposal::Proposal;
@@ -31,6 +32,7 @@ use crate::setup::control_plane::refuse_unfinished_upgrade;
 use crate::setup::{Setup, read_patches};
 
 const FORCE_CONFLICTS: &str = "--force-conflicts";
+pub(crate) const NO_AGENT: &str = "kubeadm set it up, so it has no agent; `nodectl agent switch embedded` gives it one";
 
 /// Shows what `apply` would do, and fails where that would.
 pub async fn diff(request: Request, step: &Step) -> Result<()> {
@@ -115,11 +117,15 @@ impl<'a> Run<'a> {
         let (applied, defaults) = (environment.applied()?, Settings::of_file(&Configuration::default(), &setup.plan));
         let (wanted, conflicts) =
             stored.merge(&file, Some(&applied.file), &applied.given.unwrap_or_default(), &defaults);
+        warn_of_what_stays(&wanted, &file, &applied.file, step);
         let mut keys = wanted.own_keys();
         keys.extend(options.snapshot_interval.map(|it| (SnapshotSchedule::INTERVAL.into(), it.to_string())));
         keys.extend(options.snapshots_kept.map(|it| (SnapshotSchedule::KEPT.into(), it.to_string())));
         if local.is_control_plane() && SnapshotSchedule::of(&keys)?.is_none() && options.snapshots_kept.is_some() {
             step.warn(Fault::new("the cluster takes no snapshots").help("--snapshot-interval turns them on"));
+        }
+        if local.record.is_none() && options.snapshot_interval.is_some() && SnapshotSchedule::of(&keys)?.is_some() {
+            step.warn(Fault::new(format!("{} will take no snapshots", local.name)).help(NO_AGENT));
         }
         if is_in_file(Kind::Init) {
             warn_of_node_settings(configuration, &setup, step);
@@ -139,7 +145,7 @@ impl<'a> Run<'a> {
         let mut conflicts = [self.conflicts.clone(), proposal.conflicts()].concat();
         // On a node with no record, what looks like an edit may be a patch that nobody here knows of.
         let knows_patches = setup.environment.applied()?.inputs.is_some() || !setup.patches.is_empty();
-        for edit in proposal.local_edits(step).await? {
+        for edit in proposal.undone_edits(step).await? {
             match edit.is_dropped && !knows_patches {
                 true => conflicts.push(edit.fault.help("if a patch put it there, pass --patches once")),
                 false => step.warn(edit.fault.help("to keep it, put it in the stored settings or in a patch")),
@@ -158,6 +164,26 @@ impl<'a> Run<'a> {
         let mut checks = self.checks(step);
         proposal.check(&mut checks).await?;
         Ok(checks.conclude()?)
+    }
+}
+
+/// The first time that a node is given a file, there is no telling what was taken out of it.
+fn warn_of_what_stays(wanted: &Settings, file: &Settings, last: &Settings, step: &Step) {
+    // kubeadm spells out what is unset.
+    let is_set = |value: &Value| {
+        ![json!(""), json!("0s"), json!("0"), json!(0), json!(false), json!({}), json!([])].contains(value)
+    };
+    for (document, changes) in wanted.changes_to(file).into_iter().filter(|(it, _)| !last.0.contains_key(it)) {
+        let stays = |it: &&Change| {
+            it.is_telling() && it.old.as_ref().is_some_and(is_set) && !it.path.starts_with(&["kubernetesVersion"])
+        };
+        let show = |it: &Change| format!("{}: {}", it.path, it.path.show(it.old.as_ref()));
+        let kept: Vec<_> = changes.iter().filter(stays).map(show).collect();
+        if !kept.is_empty() {
+            let fault = Fault::new(format!("these are in {} and not in the file, and they stay", document.holder()));
+            let help = "this node has not had the file before; to remove one, edit the ConfigMap";
+            step.warn(fault.evidence(kept).help(help));
+        }
     }
 }
 

@@ -84,24 +84,33 @@ pub async fn name_those_behind(
 }
 
 async fn name_stragglers(api: &Api, has_just_moved: bool, step: &Step) -> Result<bool> {
-    let Some(EndpointMove { server, .. }) = endpoint::announced(api, step).await? else { return Ok(false) };
-    let deadline = Instant::now() + if has_just_moved { FOLLOWING_TIME } else { Duration::ZERO };
-    loop {
-        let mut names = Vec::new();
-        let judge = |BareNode { metadata: node }| {
-            names.extend((node.annotations.get(EndpointMove::NODE_ANNOTATION) != Some(&server)).then_some(node.name));
+    let Some(announced) = endpoint::announced(api, step).await? else { return Ok(false) };
+    let (server, deadline) = (&announced.server, Instant::now() + FOLLOWING_TIME);
+    let (stragglers, elsewhere) = loop {
+        let (mut stragglers, mut elsewhere) = (Vec::new(), Vec::new());
+        let judge = |BareNode { metadata: node }| match node.annotations.get(EndpointMove::NODE_ANNOTATION) {
+            Some(own) if own == server => {}
+            Some(own) if !announced.leaves(own) => elsewhere.push(format!("{} ({own})", node.name)),
+            _ => stragglers.push(node.name),
         };
         api.each::<Node, _>(step, judge).await?;
-        if names.is_empty() {
-            return Ok(false);
+        if stragglers.is_empty() || !has_just_moved || Instant::now() >= deadline {
+            break (stragglers, elsewhere);
         }
-        if Instant::now() >= deadline {
-            let (names, endpoint) = (some_of(&names, NAMES_SHOWN), server.trim_start_matches("https://"));
-            let command = format!("nodectl move --control-plane-endpoint {} --yes", quoted(endpoint));
-            step.output(format!("These nodes have not followed the cluster. Run `{command}` on each: {names}"));
-            return Ok(true);
-        }
-        step.waiting(format!("waiting for {} nodes to move to {server}", names.len()));
+        step.waiting(format!("waiting for {} nodes to move to {server}", stragglers.len()));
         sleep(Duration::from_secs(1)).await;
+    };
+    let command =
+        format!("nodectl move --control-plane-endpoint {} --yes", quoted(server.trim_start_matches("https://")));
+    if has_just_moved && !elsewhere.is_empty() {
+        let names = some_of(&elsewhere, NAMES_SHOWN);
+        step.output(format!(
+            "These nodes keep another address of the cluster. If it goes, run `{command}` on each: {names}"
+        ));
     }
+    if !stragglers.is_empty() {
+        let names = some_of(&stragglers, NAMES_SHOWN);
+        step.output(format!("These nodes have not followed the cluster. Run `{command}` on each: {names}"));
+    }
+    Ok(!stragglers.is_empty())
 }

@@ -5,15 +5,13 @@ use std::path::Path;
 use anyhow::Result;
 use nodectl_cluster::config::ClusterConfiguration;
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::kubelet::{self, Severity};
 use nodectl_cluster::manifests::{Component, Manifest};
-use nodectl_cluster::settings::{Change, Document, EndpointMove, Settings, encryption};
-use nodectl_cluster::{node_setup, paths, yaml};
+use nodectl_cluster::settings::{Document, EndpointMove, Settings, encryption};
 use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::endpoint::Redirect;
 use nodectl_host::runtime::Runtime;
-use serde_json::Value;
 
+use super::edits::{self, Edit};
 use super::publication::Publication;
 use super::{endpoint, nodes};
 use crate::clients::api::Api;
@@ -41,15 +39,6 @@ pub struct Proposal {
     instructions: Instructions,
 }
 
-/// A setting in one of the node's files that no stored setting or known patch accounts for, and that would not stay.
-pub struct LocalEdit {
-    /// None for the agent.
-    pub component: Option<Component>,
-    /// It would be gone, and not just have another value.
-    pub is_dropped: bool,
-    pub fault: Fault,
-}
-
 /// With the patches and the proxies that the node was last set up with, whatever the shell has now.
 pub fn as_last_time(mut setup: Setup) -> Result<Setup> {
     if let Some(inputs) = setup.environment.applied()?.inputs {
@@ -70,10 +59,7 @@ impl Proposal {
     pub async fn new(node: &Setup, api: Api, stored: Settings, wanted: Settings, step: &Step) -> Result<Self> {
         let (setup, applied) = (node.in_cluster(wanted.cluster()?), node.environment.applied()?);
         let reached = applied.reached.unwrap_or_default().or(&stored);
-        // Another program may have upgraded the node since.
-        let kubernetes_version = setup.plan.cluster.kubernetes_version.clone();
-        let baseline = node.in_cluster(ClusterConfiguration { kubernetes_version, ..reached.cluster()? });
-        let baseline = baseline.with_inputs(&applied.inputs.unwrap_or_else(|| node.inputs()))?;
+        let baseline = baseline(&setup, &reached)?;
 
         let files = &setup.environment.files;
         let instructions = Instructions::new(&setup, wanted.get(Document::Kubelet), step).await?;
@@ -121,7 +107,7 @@ impl Proposal {
 
     /// The lines of [`Self::describe`] that say what changes, and no more than a glance takes in.
     pub fn summary(&self) -> Result<Vec<String>> {
-        let is_telling = |line: &&str| line.trim_start().starts_with(['/', '+', '-', '~']);
+        let is_telling = |line: &&str| line.trim_start().starts_with(['/', '+', '-', '~']) || line.starts_with("These");
         Ok(self.describe()?.lines().filter(is_telling).map(|line| line.trim().into()).take(SUMMARY_LINES).collect())
     }
 
@@ -144,39 +130,8 @@ impl Proposal {
         self.publication.iter().flat_map(Publication::conflicts).collect()
     }
 
-    pub async fn local_edits(&self, step: &Step) -> Result<Vec<LocalEdit>> {
-        let edit = |component, file: &str, name: &str, old: String, new: Option<String>| {
-            let fate = new.as_ref().map_or("dropped".into(), |new| format!("set to {new}"));
-            let fault = Fault::new(format!("{name}{old} is in {file}, and would be {fate}"));
-            LocalEdit { component, is_dropped: new.is_none(), fault }
-        };
-        let mut edits = Vec::new();
-        for replacement @ Replacement { component, new, .. } in &self.work.replacements {
-            let Some(old) = &replacement.old else { continue };
-            let expected = self.baseline.blueprint(&old.etcd_peers(), step).await?.render(*component);
-            let expected = expected.ok().and_then(|text| Manifest::parse(text.as_bytes()).ok());
-            let (unexpected, altered) = (old.lost_in(expected.as_ref().unwrap_or(new)), new.lost_in(old));
-            for name in replacement.losses().into_iter().filter(|name| unexpected.contains(name)) {
-                let flag = name.strip_prefix("--").unwrap_or_default();
-                let successor = altered.contains(&name).then(|| new.flag(flag).unwrap_or("another value").into());
-                let value = old.flag(flag).map(|value| format!("={value}")).unwrap_or_default();
-                edits.push(edit(Some(*component), &component.manifest_path(), &name, value, successor));
-            }
-        }
-
-        let Setup { environment, plan, patches, .. } = &self.baseline;
-        let written = yaml::from_bytes::<Value>(&environment.files.read(paths::KUBELET_CONFIG)?.unwrap_or_default());
-        let is_usable = |written: &Value| kubelet::check(written).iter().all(|it| it.severity != Severity::Error);
-        let Some(written) = written.ok().filter(is_usable) else { return Ok(edits) };
-        let expected = node_setup::node_configuration(plan, self.reached.get(Document::Kubelet), patches)?;
-        let unexpected = Change::between(&written, &expected);
-        for Change { path, old, new } in Change::between(&written, self.instructions.configuration()) {
-            if old.is_some() && unexpected.iter().any(|change| change.path == path) {
-                let (value, successor) = (format!(": {}", path.show(old.as_ref())), new.map(|it| path.show(Some(&it))));
-                edits.push(edit(None, paths::KUBELET_CONFIG, &path.to_string(), value, successor));
-            }
-        }
-        Ok(edits)
+    pub async fn undone_edits(&self, step: &Step) -> Result<Vec<Edit>> {
+        edits::undone_by(&self.setup, &self.reached, &self.wanted, step).await
     }
 
     /// Also where the manifest stays, as the file that it names may have been edited.
@@ -245,21 +200,33 @@ impl Proposal {
     }
 }
 
-async fn replacements(setup: &Setup, step: &Step) -> Result<Vec<Replacement>> {
-    let (mut replacements, is_ours) = (Vec::new(), setup.environment.applied()?.given.is_some());
+/// The node as `reached` had it, with the patches of that time.
+pub fn baseline(setup: &Setup, reached: &Settings) -> Result<Setup> {
+    // Another program may have upgraded the node since.
+    let kubernetes_version = setup.plan.cluster.kubernetes_version.clone();
+    let baseline = setup.in_cluster(ClusterConfiguration { kubernetes_version, ..reached.cluster()? });
+    Ok(baseline.with_inputs(&setup.environment.applied()?.inputs.unwrap_or_else(|| setup.inputs()))?)
+}
+
+pub(super) async fn replacements(setup: &Setup, step: &Step) -> Result<Vec<Replacement>> {
+    let mut replacements = Vec::new();
     for component in setup.components() {
         // One that cannot be read is as good as none.
         let old = local::manifest(&setup.environment.files, component).ok().flatten();
         // A control plane without a member of its own must not found a new etcd cluster.
         if component != Component::Etcd || old.is_some() {
-            let peers = old.as_ref().map(Manifest::etcd_peers).unwrap_or_default();
-            let mut text = setup.blueprint(&peers, step).await?.render(component)?;
-            let new = Manifest::parse(text.as_bytes())?;
-            if !is_ours && old.as_ref().is_some_and(Manifest::has_kubeadms_pace) && !new.has_kubeadms_pace() {
-                text = new.untuned(&setup.plan.cluster).to_yaml()?;
-            }
+            let text = render(setup, component, old.as_ref(), step).await?;
             replacements.extend(Replacement::of(component, old, text)?);
         }
     }
     Ok(replacements)
+}
+
+/// The successor of `old`, in kubeadm's form where kubeadm wrote that.
+pub(super) async fn render(setup: &Setup, component: Component, old: Option<&Manifest>, step: &Step) -> Result<String> {
+    let peers = old.map(Manifest::etcd_peers).unwrap_or_default();
+    let text = setup.blueprint(&peers, step).await?.render(component)?;
+    let new = Manifest::parse(text.as_bytes())?;
+    let is_kubeadms = old.is_some_and(Manifest::has_kubeadms_pace) && setup.environment.applied()?.given.is_none();
+    Ok(if is_kubeadms && !new.has_kubeadms_pace() { new.untuned(&setup.plan.cluster).to_yaml()? } else { text })
 }

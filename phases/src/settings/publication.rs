@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::settings::{Change, Document, Settings};
+use nodectl_cluster::settings::{Change, Document, EndpointMove, Settings};
 use nodectl_cluster::stored;
 
 use super::addons::Addons;
@@ -17,7 +17,7 @@ use crate::setup::Setup;
 pub struct Publication {
     changes: BTreeMap<Document, Vec<Change>>,
     addons: Addons,
-    /// Where `cluster-info` sends a joining node, and where it is to.
+    /// Where the nodes find the cluster, and where they are to.
     endpoint: Option<(String, String)>,
     restarts_proxy: bool,
 }
@@ -46,8 +46,12 @@ impl Publication {
         }
         let server =
             setup.plan.cluster.control_plane_endpoint.as_ref().map(|_| setup.plan.cluster_api()).transpose()?;
-        let endpoint = endpoint::published(api, step).await?.zip(server.map(|server| server.url()));
-        let endpoint = endpoint.filter(|(published, server)| published != server);
+        // A cluster may do without `cluster-info`.
+        let announced = EndpointMove::announced_in(&stored.own_keys());
+        let earlier =
+            Some(baseline.plan.cluster_api()?.url()).filter(|it| !announced.is_some_and(|all| all.leaves(it)));
+        let mut former = endpoint::published(api, step).await?.into_iter().chain(earlier);
+        let endpoint = server.map(|it| it.url()).and_then(|new| Some((former.find(|old| *old != new)?, new)));
         let is_changed = changes.contains_key(&Document::KubeProxy)
             || reached.changes_to(wanted).contains_key(&Document::KubeProxy)
                 && kube_proxy::is_unmarked(api, step).await?;

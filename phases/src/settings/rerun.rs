@@ -13,6 +13,7 @@ use nodectl_cluster::settings::{Applied, NodeSettings, Settings, short_hash};
 use nodectl_cluster::{paths, stored};
 use nodectl_host::health::Prober;
 
+use super::edits::{self, Edit};
 use super::proposal::{Proposal, as_last_time};
 use super::refuse_conflicts;
 use crate::clients::api::Api;
@@ -109,7 +110,9 @@ impl Given {
     pub fn with_later_inputs(&self, setup: Setup) -> Result<Setup> {
         let (own, timeouts) = (setup.inputs(), setup.timeouts);
         let mut setup = as_last_time(setup)?;
-        if !self.repeats(|node| node.patches) {
+        let is_news =
+            if self.last_node().is_some() { !self.repeats(|node| node.patches) } else { !own.patches.is_empty() };
+        if is_news {
             setup.patches = Patches::from_texts(&own.patches)?;
         }
         if !own.proxy_environment.is_empty() {
@@ -179,16 +182,44 @@ pub async fn can_converge(setup: &Setup) -> Result<bool> {
     Ok(keeps_port && keeps_agent && environment.files.exists(paths::KUBELET_CONFIG))
 }
 
+/// Which of the node's files a run writes: a component's manifest, or with `None` the agent's configuration.
+pub type Written = Vec<Option<Component>>;
+
 /// Nobody is asked in a rerun, so it stops where it would undo an edit.
-pub async fn refuse_undoing(proposal: &Proposal, is_forced: bool, step: &Step) -> Result<()> {
-    let mut conflicts = proposal.conflicts();
-    for edit in proposal.local_edits(step).await? {
-        match edit.component {
-            Some(component) if !is_healthy(&proposal.setup.environment, component).await => step.warn(edit.fault),
-            _ => conflicts.push(edit.fault.help("to keep it, put it in the stored settings or in a patch")),
+pub async fn refuse_undoing(proposal: &Proposal, given: &Given, written: &Written, step: &Step) -> Result<()> {
+    let edits = proposal.undone_edits(step).await?;
+    refuse(&proposal.setup, edits, proposal.conflicts(), given, written, step).await
+}
+
+/// The same while the cluster does not answer.
+pub async fn refuse_undoing_alone(
+    setup: &Setup,
+    wanted: &Settings,
+    given: &Given,
+    written: &Written,
+    step: &Step,
+) -> Result<()> {
+    let reached = given.earlier.reached.clone().or(given.earlier.given.clone()).unwrap_or_default().or(wanted);
+    refuse(setup, edits::undone_by(setup, &reached, wanted, step).await?, Vec::new(), given, written, step).await
+}
+
+async fn refuse(
+    setup: &Setup,
+    edits: Vec<Edit>,
+    mut conflicts: Vec<Fault>,
+    given: &Given,
+    written: &Written,
+    step: &Step,
+) -> Result<()> {
+    // With no record, what looks like the edit that broke a component may be a setting of the cluster's.
+    let has_record = given.earlier.given.is_some() || given.earlier.reached.is_some();
+    for Edit { component, fault, .. } in edits.into_iter().filter(|edit| written.contains(&edit.component)) {
+        match component {
+            Some(component) if has_record && !is_healthy(&setup.environment, component).await => step.warn(fault),
+            _ => conflicts.push(fault.help("to keep it, put it in the stored settings or in a patch")),
         }
     }
-    Ok(refuse_conflicts(conflicts, is_forced, step)?)
+    Ok(refuse_conflicts(conflicts, given.forces_conflicts, step)?)
 }
 
 pub async fn converge(proposal: &Proposal, step: &Step) -> Result<()> {

@@ -27,7 +27,6 @@ use tokio::sync::OnceCell;
 use self::settings::{Command, Settings};
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
-use crate::converge::swap;
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::relocation;
@@ -72,10 +71,6 @@ macro_rules! workflow {
 
             fn result(&self) -> Value {
                 self.0.result()
-            }
-
-            async fn retreat(&self, step: &Step) {
-                swap::restore_missing_manifest(&self.0.environment.files, step);
             }
         }
 
@@ -188,6 +183,10 @@ impl Upgrade {
         let target = self.aim(&stored.cluster, step).await?;
         let setup = local.setup(environment, target.cluster.clone(), &self.options).await?;
         let mut setup = setup.with(settings.timeouts, self.patches.clone()).with_bundle(self.bundle.clone());
+        let proxies = &mut setup.plan.surroundings.proxy_environment;
+        if let Some(earlier) = environment.applied()?.inputs.filter(|_| proxies.is_empty()) {
+            *proxies = earlier.proxy_environment;
+        }
         let registration = &mut setup.plan.registration;
         registration.kubelet_extra_args = local.flags_for(&target.release);
         registration.image_pull_policy = settings.pull_policy;

@@ -20,6 +20,7 @@ use nodectl_cluster::manifests::{Component, Manifest};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::relocation::Relocation;
 use nodectl_cluster::{paths, yaml};
+use nodectl_host::addresses::all_addresses;
 use nodectl_host::backup::Backup;
 use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable::PRIVATE;
@@ -33,7 +34,7 @@ use self::outside::Outside;
 use self::source::Source;
 use super::archive::Contents;
 use crate::environment::Environment;
-use crate::local::Local;
+use crate::local::{self, Local};
 use crate::relocation;
 use crate::request::{Options, Request};
 use crate::runner::Step;
@@ -95,7 +96,10 @@ impl<'a> Restore<'a> {
         let (source, mut contents) = Source::open(path).await?;
         environment.lock().await?;
         keep_name(&mut contents)?;
-        let relocation = address.map(|address| relocate_manifests(&mut contents, address)).transpose()?.flatten();
+        let relocation = match address {
+            Some(address) => relocate_manifests(&mut contents, address).await?,
+            None => None,
+        };
         let mut manifests = Vec::new();
         for component in Component::ALL {
             let path = component.manifest_path();
@@ -214,11 +218,14 @@ impl<'a> Restore<'a> {
 }
 
 /// None where the snapshot has that address already.
-fn relocate_manifests(contents: &mut Contents, address: IpAddr) -> Result<Option<Relocation>> {
+async fn relocate_manifests(contents: &mut Contents, address: IpAddr) -> Result<Option<Relocation>> {
     let api_server = contents.files.get(Path::new(&Component::ApiServer.manifest_path()));
     let old = api_server.and_then(|(content, _)| Manifest::parse(content).ok()?.api_endpoint());
     let old = old.context("the snapshot does not say where its API server was advertised")?;
-    let relocation = Relocation::new([old.ip()], address, None);
+    let flags = contents.files.get(Path::new(paths::KUBELET_FLAGS)).map(|(text, _)| local::parse_flags(text));
+    let (mut lost, own) = (relocation::flagged(&flags.transpose()?.unwrap_or_default()), all_addresses().await?);
+    lost.retain(|reported| reported.is_ipv4() == address.is_ipv4() && !own.contains(reported));
+    let relocation = Relocation::new(lost.into_iter().chain([old.ip()]), address, None);
     for component in Component::ALL {
         if let Some((content, _)) = contents.files.get_mut(Path::new(&component.manifest_path())) {
             *content = relocation.in_manifest(&yaml::decode(content)?).into();

@@ -76,10 +76,6 @@ impl Instructions {
         Ok(Self { configuration, flags, files, warnings })
     }
 
-    pub fn configuration(&self) -> &Value {
-        &self.configuration
-    }
-
     /// Tells of what the agent will not honour.
     pub fn warn(&self, step: &Step) {
         self.warnings.iter().cloned().for_each(|warning| step.warn(warning));

@@ -1,7 +1,7 @@
 //! A node of the released program has no record of what it was given.
 
 use super::{INSTALLED, with_released};
-use crate::harness::{Cluster, INIT, Lab};
+use crate::harness::{Cluster, INIT, KUBECTL, Lab};
 use crate::settings::{APPLY, CLUSTER, encrypting_by, serves, state, write_keys};
 
 #[test]
@@ -32,7 +32,14 @@ fn nothing_on_it_is_dropped_without_consent() {
             .run(command)
             .refusal(&["--v=3 is in /etc/kubernetes/manifests/kube-scheduler.yaml, and would be dropped"]);
     }
-    control.sh(&init);
+    let manifest = "/etc/kubernetes/manifests/kube-apiserver.yaml";
+    control.sh("iptables -I INPUT -p tcp --dport 6443 -j REJECT");
+    let forced = format!("{init} --ignore-preflight-errors=StoredData");
+    control.run(&forced).refusal(&[&format!("one.yaml is in {manifest}, and would be dropped")]);
+    control.sh("iptables -D INPUT -p tcp --dport 6443 -j REJECT");
+    control.until(&format!("{KUBECTL} get --raw /readyz"));
+    control.sh(&format!("{APPLY} --patches /root/patches"));
+    control.sh(INIT);
     assert_eq!(state(&cluster, &control), before);
     assert_eq!(cluster.stored("nodectl-config", "snapshotInterval"), "");
 

@@ -43,6 +43,9 @@ fn a_cluster_gains_an_endpoint_grows_to_three_and_moves_to_another() {
         control.sh(&cluster.control_plane_join_command());
     }
     assert_eq!(cp1.etcd_members(), ["cp1", "cp2", "cp3"]);
+    let told = cp2
+        .sh("sed /^controlPlaneEndpoint/d /root/cluster.yaml >less.yaml; nodectl config diff --config less.yaml 2>&1");
+    assert!(told.contains("not in the file, and they stay") && told.contains("Endpoint: 172.30.0.100:6443"), "{told}");
 
     let new = add_address(&balancer, 101);
     balance(&balancer, "172.30.0.100/31", 3);

@@ -139,3 +139,27 @@ fn a_snapshot_is_restored_on_a_machine_with_another_address() {
     assert!(cluster.get("configmap/precious").is_object());
     assert_it_works(&cluster, "restored", &["w1", "cp1"]);
 }
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
+fn a_move_reaches_patches_and_a_worker_that_went_around_the_endpoint() {
+    let lab = Lab::new();
+    let (control, worker) = (lab.host("cp1", 1, &[]), lab.host("w1", 2, &[]));
+    control.configure("172.30.0.1", &add_address(&control, 100));
+    control.write("/root/patches/kube-scheduler.yaml", "metadata: {annotations: {metrics: '172.30.0.1:10259'}}");
+    control.sh(&format!("{INIT} --patches /root/patches"));
+    let cluster = Cluster::on(&control);
+    worker.sh(&cluster.join_command().replace("172.30.0.100", "172.30.0.1"));
+
+    control.sh(&format!("nodectl move --address {} --yes", add_address(&control, 11)));
+    drop_address(&control, "172.30.0.1");
+    assert_eq!(control.sh("nodectl config diff"), "There is nothing to change on cp1.");
+    for host in [&control, &worker] {
+        assert_no_trace(&cluster, host, "172.30.0.1");
+    }
+
+    worker.sh("nodectl move --control-plane-endpoint 172.30.0.11 --yes");
+    control.configure("172.30.0.100", &add_address(&control, 101));
+    let told = control.sh("nodectl config apply --yes --config /root/cluster.yaml");
+    assert!(told.contains("keep another address") && told.ends_with("w1 (https://172.30.0.11:6443)"), "{told}");
+}

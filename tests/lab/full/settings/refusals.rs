@@ -28,6 +28,7 @@ fn what_would_make_data_unreadable_is_refused_unless_forced() {
         (encrypting_by("two.yaml"), "2 secrets are encrypted with the aescbc key one"),
         (encrypting_by("none.yaml"), "/etc/kubernetes/keys/none.yaml"),
         (with_flags("{name: etcd-prefix, value: /other}"), "under the etcd prefix /registry"),
+        (with_flags("{name: etcd-servers, value: 'https://172.30.0.9:2379'}"), "looked for at https://172.30.0.9:2379"),
         (with_flags(other_key), "the public key of /etc/kubernetes/pki/sa.key would be gone"),
     ] {
         configure(&lines);
@@ -93,10 +94,20 @@ fn a_change_that_fails_is_taken_back_and_is_not_stored() {
     }
     host.write("/root/cluster.yaml", &plain);
 
+    cluster.edit("kube-proxy", "config.conf", "masqueradeBit: null", "masqueradeBit: 99");
+    for _ in 0..2 {
+        host.run(APPLY).refusal(&["kube-proxy exits", "mend the ConfigMap kube-proxy"]);
+    }
+    cluster.edit("kube-proxy", "config.conf", "masqueradeBit: 99", "masqueradeBit: null");
+    host.sh(APPLY);
+
     let manifest = "/etc/kubernetes/manifests/kube-scheduler.yaml";
-    host.sh(&format!("sed -i 's/^\\( *\\)- kube-scheduler$/&\\n\\1- --v=3/' {manifest}"));
+    host.sh(&format!("sed -i 's/^\\( *\\)- kube-scheduler$/&\\n\\1- --v=3/; s/cpu: 100m/cpu: 111m/' {manifest}"));
     host.until("pgrep -f 'kube-scheduler --v=[3]' && nodectl doctor | grep '^warning  settings'");
-    host.run(&init).refusal(&["--v=3 is in /etc/kubernetes/manifests/kube-scheduler.yaml, and would be dropped"]);
+    for skipped in ["", "--skip-phases=kubeconfig/super-admin"] {
+        let dropped = format!("--v=3 is in {manifest}, and would be dropped");
+        host.run(&format!("{init} {skipped}")).refusal(&[&dropped, "resources.requests.cpu: 111m is in"]);
+    }
     host.sh(&format!("rm -r /root/patches; {APPLY}; grep -q patched {manifest}; ! grep -q v=3 {manifest}"));
 
     for (name, command) in
