@@ -42,7 +42,7 @@ fn each_fault_is_found_with_its_fix() {
     let files = || control.sh("find /etc/kubernetes /var/lib/nodectl /run/nodectl -printf '%p %T@\\n' | sort");
     let before = files();
     let printed = control.sh("nodectl doctor");
-    assert_eq!((printed.lines().filter(|line| line.starts_with("ok ")).count(), files()), (10, before), "{printed}");
+    assert_eq!((printed.lines().filter(|line| line.starts_with("ok ")).count(), files()), (13, before), "{printed}");
 
     for (damage, repair, subject, words) in [
         ("systemctl stop nodectl-agent", "systemctl start nodectl-agent", "agent", "does not run"),

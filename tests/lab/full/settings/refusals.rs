@@ -94,11 +94,12 @@ fn a_change_that_fails_is_taken_back_and_is_not_stored() {
     }
     host.write("/root/cluster.yaml", &plain);
 
-    cluster.edit("kube-proxy", "config.conf", "masqueradeBit: null", "masqueradeBit: 99");
+    let unfit = "iptables: {masqueradeBit: 99}\nmode:";
+    cluster.edit("kube-proxy", "config.conf", "mode:", unfit);
     for _ in 0..2 {
         host.run(APPLY).refusal(&["kube-proxy exits", "mend the ConfigMap kube-proxy"]);
     }
-    cluster.edit("kube-proxy", "config.conf", "masqueradeBit: 99", "masqueradeBit: null");
+    cluster.edit("kube-proxy", "config.conf", unfit, "mode:");
     host.sh(APPLY);
 
     let manifest = "/etc/kubernetes/manifests/kube-scheduler.yaml";

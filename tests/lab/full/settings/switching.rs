@@ -12,8 +12,8 @@ pub fn assert_runs(cluster: &Cluster, host: &Host, agent: &str) {
     cluster.wait(&format!("node/{}", host.name), |node| {
         is_ready(node) && node["status"]["nodeInfo"]["kubeletVersion"] == version
     });
-    assert_eq!(host.run("pgrep -x kubelet").succeeded(), agent == "kubelet");
     host.until("nodectl doctor");
+    assert_eq!(host.run("pgrep -x kubelet").succeeded(), agent == "kubelet");
 }
 
 #[test]
