@@ -25,7 +25,7 @@ pub fn assert_no_trace(cluster: &Cluster, host: &Host, old: &str) {
 fn doctors_advice(host: &Host) -> String {
     let said = host.run("nodectl doctor").stdout;
     assert!(said.starts_with("fault    address") && said.contains("no longer has that address"), "{said}");
-    format!("{} --yes", said.split('`').nth(1).unwrap())
+    format!("{} --yes", said.split('`').nth(1).expect("a command"))
 }
 
 #[test]
