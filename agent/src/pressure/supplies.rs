@@ -7,11 +7,15 @@ use std::time::Duration;
 use nodectl_cluster::kubelet::Signal;
 use nodectl_cluster::paths;
 use nodectl_host::runtime::cri;
+use procfs::{Current, Meminfo};
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
 use crate::stats::summary::Memory;
 use crate::{Agent, stats};
+
+/// The default threshold of `memory.available`.
+const LAST_MEMORY_BYTES: u64 = 100 << 20;
 
 /// A runtime that hangs, as it may on a node that is short, must not keep the other signals from being read.
 const RUNTIME_LIMIT: Duration = Duration::from_secs(2);
@@ -143,7 +147,9 @@ impl<'a> Gauges<'a> {
                     Signal::Memory => stats::memory_of_node()?,
                     _ => stats::memory_of_pods(self.agent)?,
                 };
-                (available_bytes?, available_bytes?.saturating_add(working_set_bytes))
+                let whole = available_bytes?.saturating_add(working_set_bytes);
+                let by_the_kernel = || Meminfo::current().ok()?.mem_available;
+                (memory_left(available_bytes?, (signal == Signal::Memory).then(by_the_kernel).flatten()), whole)
             }
             Resource::Storage => {
                 disk().map(|it| (it.f_bavail.saturating_mul(it.f_frsize), it.f_blocks.saturating_mul(it.f_frsize)))?
@@ -152,5 +158,26 @@ impl<'a> Gauges<'a> {
             Resource::Pids => stats::processes().ok().map(|it| (it.maxpid.saturating_sub(it.curproc), it.maxpid))?,
         };
         (whole > 0).then_some(Supply { left, whole })
+    }
+}
+
+/// The working set leaves out the kernel's own memory and reserves, which can be more than the default threshold, so that
+/// the OOM killer comes first. The kernel's estimate has them. It counts only when memory is nearly gone, because it also
+/// takes caches such as that of ZFS for used.
+fn memory_left(beside_working_set: u64, by_the_kernel: Option<u64>) -> u64 {
+    by_the_kernel.filter(|&bytes| bytes < LAST_MEMORY_BYTES).map_or(beside_working_set, |it| it.min(beside_working_set))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_kernels_estimate_counts_once_memory_is_nearly_gone() {
+        let left = |beside_working_set: u64, by_the_kernel: u64| {
+            memory_left(beside_working_set << 20, Some(by_the_kernel << 20)) >> 20
+        };
+        assert_eq!([left(900, 300), left(900, 99), left(50, 99)], [900, 99, 50]);
+        assert_eq!(memory_left(7, None), 7);
     }
 }
