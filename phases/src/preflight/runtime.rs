@@ -85,7 +85,9 @@ pub async fn examine(socket: &RuntimeSocket, is_starting: bool) -> Result<Workin
     };
     match until(ANSWER_LIMIT, look).await.map_err(|error| Fault::from_text(&error.to_string()))? {
         Ok(settings) => Ok(Working { runtime, settings }),
-        Err(why) => Err(down(why).await),
+        Err(why) if is_starting => Err(down(why).await),
+        // It took the connection, so it is installed and runs.
+        Err(why) => Err(down(why).await.help("see whether this machine is overloaded; if not, restart the runtime")),
     }
 }
 
