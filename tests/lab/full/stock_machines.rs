@@ -1,5 +1,7 @@
 //! The main job as a new user does it: on two machines as Debian leaves them, with no flag and no file.
 
+use std::thread;
+
 use serde_json::{Value, json};
 
 use super::installation::PACKAGES;
@@ -48,7 +50,7 @@ fn assert_apparmor_is_enforced(namespace: &Namespace, worker: &Host) {
 fn assert_the_greedy_pod_is_evicted(namespace: &Namespace) {
     let greedy = "while :; do
         dd if=/dev/zero bs=1M count=20 >>/hoard/all 2>/dev/null
-        [ $(awk '/MemAvailable/ { print $2 }' /proc/meminfo) -gt 400000 ] || sleep 10
+        [ $(awk '/MemAvailable/ { print $2 }' /proc/meminfo) -gt 250000 ] || sleep 10
     done";
     let status = namespace
         .ended(&Pod::new("greedy", greedy).on("w1").volume("hoard", json!({"emptyDir": {"medium": "Memory"}})));
@@ -93,8 +95,10 @@ fn a_flagless_init_and_join_make_a_cluster_that_works() {
     assert_each_node_reaches_the_other(&namespace, "first");
     assert_apparmor_is_enforced(&namespace, &worker);
 
-    lab.reboot(&worker);
-    lab.reboot(&control);
+    thread::scope(|scope| {
+        scope.spawn(|| lab.reboot(&worker));
+        lab.reboot(&control);
+    });
     for machine in [&control, &worker] {
         machine.until("nodectl doctor");
         assert_eq!(machine.sh("cat /proc/sys/net/ipv4/ip_forward"), "1");

@@ -25,7 +25,7 @@ thread_local! {
     /// Enough for a loaded machine with two cores. A passing test never waits this long.
     static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(180)) };
 }
-const PATIENCE_WITH_EMULATION: Duration = Duration::from_secs(600);
+const PATIENCE_WITH_EMULATION: Duration = Duration::from_secs(900);
 
 /// Observes until `holds` is true of the observation, and returns it. A failure shows the last one.
 #[track_caller]
@@ -37,7 +37,9 @@ pub fn eventually<T: Debug>(what: &str, mut observe: impl FnMut() -> T, holds: i
             return seen;
         }
         assert!(Instant::now() < deadline, "waited in vain until {what}; last seen: {seen:?}");
-        sleep(Duration::from_millis(250));
+        // An emulated machine that is asked more often has no time left for its work.
+        let is_emulated = PATIENCE.get() == PATIENCE_WITH_EMULATION;
+        sleep(Duration::from_millis(if is_emulated { 4000 } else { 250 }));
     }
 }
 
