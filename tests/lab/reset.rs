@@ -28,6 +28,10 @@ fn reset_removes_the_node_and_init_works_again() {
         assert!(before.contains(trace), "no {trace} in {before}");
     }
 
+    control.sh("systemctl stop containerd");
+    control.run(RESET).refusal(&["does not answer", "start it, and run `nodectl reset` again"]);
+    control.sh("systemctl start containerd");
+
     for host in [&far, &near, &control] {
         host.sh(RESET);
         assert_eq!((traces(host), host.agents(), host.containers()), Default::default(), "on {}", host.name);

@@ -28,9 +28,13 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let mut cleanup = Cleanup { reset, step, faults: Faults::default() };
     cleanup.attempt("remove the node agent", services::remove_agent()).await;
     cleanup.attempt("stop the kubelet", services::stop_kubelet()).await;
-    cleanup.attempt("remove the pods", remove_pods(reset, step)).await;
-    let cni_config_dir = surroundings::cni_config_dir(&reset.environment, &reset.socket).await;
-    cleanup.attempt("remove the built-in pod network", pod_network::remove(&cni_config_dir)).await;
+    // The runtime cannot remove a pod once its network's configuration is gone.
+    if cleanup.attempt("remove the pods", remove_pods(reset, step)).await {
+        let cni_config_dir = surroundings::cni_config_dir(&reset.environment, &reset.socket).await;
+        cleanup.attempt("remove the built-in pod network", pod_network::remove(&cni_config_dir)).await;
+    } else {
+        step.notice("the pod network stays until the pods are gone: run `nodectl reset` again");
+    }
     let is_forced = reset.configuration.unmount_flags.contains(&UnmountFlag::Force);
     let unmount = if is_forced { mounts::force_unmount_beneath } else { mounts::unmount_beneath };
     cleanup.attempt("unmount the pods' volumes", async { unmount(paths::KUBELET_DIR) }).await;
@@ -81,11 +85,12 @@ struct Cleanup<'a> {
 }
 
 impl Cleanup<'_> {
-    async fn attempt(&mut self, what: &str, action: impl Future<Output = Result<()>>) {
+    /// Whether it succeeded.
+    async fn attempt(&mut self, what: &str, action: impl Future<Output = Result<()>>) -> bool {
         let action = async { action.await.inspect(|()| self.step.note(format!("done: {what}"))) };
-        if let Err(error) = self.reset.environment.act(self.step, what, action).await {
-            self.faults.extend(faults_of(&error).into_iter().map(|fault| fault.about(format!("cannot {what}"))));
-        }
+        let Err(error) = self.reset.environment.act(self.step, what, action).await else { return true };
+        self.faults.extend(faults_of(&error).into_iter().map(|fault| fault.about(format!("cannot {what}"))));
+        false
     }
 }
 
