@@ -23,6 +23,9 @@ static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
             symlink(Path::new("/usr/bin").join(tool), gcc.join(tool)).expect("a link");
         }
     }
+    // Cargo would take the build of an earlier commit for fresh, since that commit's files have not changed.
+    let clean = ["clean", "--release", "--workspace", "--target-dir", &format!("{WORK}/target")];
+    Outcome::of(Command::new(env!("CARGO")).args(clean).current_dir(CHECKOUT), "").success();
     let mut install = Command::new(env!("CARGO"));
     install.args(["install", "--locked", "--force", "--git", &format!("file://{CHECKOUT}"), "--root", WORK]);
     install.env("CARGO_TARGET_DIR", work.join("target"));

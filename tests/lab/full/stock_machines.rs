@@ -129,6 +129,7 @@ fn a_flagless_init_and_join_make_a_cluster_that_works() {
     control.sh(&format!("{APT} ufw; ufw allow ssh; ufw --force enable"));
     assert_advice_opens(&control, "ufw");
     control.sh(&format!("ufw disable; {APT} --no-install-recommends firewalld"));
+    control.sh("systemctl start firewalld");
     control.until("firewall-cmd --state");
     assert_advice_opens(&control, "firewalld");
 }
