@@ -44,16 +44,20 @@ async fn ask(program: &str, arguments: &[&str]) -> Option<String> {
 
 /// firewalld filters forwarded packets in a table of its own, where no rule of ours or kube-proxy's can admit them.
 fn by_firewalld(zones: &str, ports: &[Port], pods: &[IpNet]) -> Obstruction {
-    fn values<'a>(zone: &'a str, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        zone.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(':')).unwrap_or("").split_whitespace()
+    fn values<'a>(zone: &[&'a str], name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        zone.iter().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(':')).unwrap_or("").split_whitespace()
     }
-    let is_in_use = |zone: &&str| zone.trim_start().lines().next().is_some_and(|heading| heading.contains('('));
-    let zones: Vec<_> = zones.split("\n\n").filter(is_in_use).collect();
+    let is_marked = |zone: &[&str], mark: &str| zone.first().is_some_and(|heading| heading.contains(mark));
+    // A zone is a heading and the indented lines below it. Only some versions leave an empty line after it.
+    let lines: Vec<_> = zones.lines().collect();
+    let zones: Vec<_> =
+        lines.chunk_by(|_, next| next.starts_with([' ', '\t'])).filter(|zone| is_marked(zone, "(")).collect();
     let trusting = || zones.iter().filter(|zone| values(zone, "target").eq(["ACCEPT"]));
     let trusted: Vec<IpNet> = trusting().flat_map(|zone| values(zone, "sources")).flat_map(str::parse).collect();
     let is_pods = |source: &IpNet| pods.iter().any(|range| range == source);
     let trusts_hosts = trusted.iter().any(|source| !is_pods(source))
-        || trusting().any(|zone| zone.contains("(default") || values(zone, "interfaces").any(|link| !is_virtual(link)));
+        || trusting()
+            .any(|zone| is_marked(zone, "(default") || values(zone, "interfaces").any(|link| !is_virtual(link)));
     let of_services = zones.iter().flat_map(|zone| values(zone, "services")).map(ports_of_service);
     let listed = zones.iter().flat_map(|zone| values(zone, "ports"));
     let opened: Vec<_> = of_services.flat_map(str::split_whitespace).chain(listed).collect();
@@ -151,6 +155,8 @@ mod tests {
                      public (default, active)\n  target: default\n  services: kubelet ssh\n  ports: 2379-2380/tcp\n\n";
         let pods = ["10.244.0.0/16".parse().unwrap()];
         assert_eq!(by_firewalld(zones, &PORTS, &pods).closed, ["6443/tcp", "4789/udp", "the pods of 10.244.0.0/16"]);
+        let dense = zones.replace("\n\n", "\n");
+        assert_eq!(by_firewalld(&dense, &PORTS, &pods), by_firewalld(zones, &PORTS, &pods));
         let trusting = |sources| format!("{zones}trusted (active)\n  target: ACCEPT\n  sources: {sources}\n");
         assert_eq!(by_firewalld(&trusting("10.244.0.0/16"), &PORTS, &pods).closed, ["6443/tcp", "4789/udp"]);
         assert!(by_firewalld(&trusting("10.0.0.0/8"), &PORTS, &pods).closed.is_empty());
