@@ -115,10 +115,11 @@ impl Host {
         self.sh("set -o pipefail; ctr -n k8s.io tasks ls | awk '$3 == \"RUNNING\" { print $1 }' | sort")
     }
 
-    /// Changes whenever anything that `init` or `join` might touch does.
+    /// Changes whenever anything that `init` or `join` might touch does. kube-proxy's rules for Services change by themselves.
     pub fn fingerprint(&self) -> String {
         self.sh("find /etc/{kubernetes,cni,systemd/system} /var/lib/{kubelet,etcd,nodectl} -printf '%p %i %T@\\n' 2>&1 | sort
-                 ip route; ip -br link; iptables -S; iptables -t nat -S; pgrep -x nodectl || true")
+                 ip route; ip -br link; { iptables -S; iptables -t nat -S; } | grep -vE 'KUBE-(SEP|SVC|SERVICES)'
+                 pgrep -x nodectl || true")
     }
 }
 
