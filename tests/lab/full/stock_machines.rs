@@ -119,7 +119,8 @@ fn a_flagless_init_and_join_make_a_cluster_that_works() {
     eventually("the node tells of it", conditions, |told| told.contains("KubeletHasInsufficientMemory"));
 
     for machine in [&worker, &control] {
-        machine.sh("nodectl reset --force");
+        // The restore has left a backup.
+        machine.sh("nodectl reset --force --cleanup-tmp-dir");
         assert_eq!((machine.agents(), machine.containers()), Default::default());
         let left =
             "find /etc/kubernetes /var/lib/{kubelet,etcd,nodectl} /etc/*.d/*nodectl* -type f 2>/dev/null || true";
