@@ -1,4 +1,4 @@
-//! Removes all that made this machine a node, in named steps that each run whatever became of the others.
+//! Removes all that made this machine a node, in named steps, and carries on past one that fails.
 
 use std::path::Path;
 use std::time::Duration;
