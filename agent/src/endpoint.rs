@@ -20,9 +20,10 @@ use tokio::time::timeout;
 use tracing::info;
 
 use crate::api::{self, Api, Events};
+use crate::backoff::Backoff;
 use crate::cluster_settings::Keys;
 use crate::node;
-use crate::patience::{Patience, changed, found};
+use crate::waiting::{changed, found};
 
 const RETRY: Duration = Duration::from_secs(1);
 
@@ -36,16 +37,16 @@ pub struct Follower {
 
 impl Follower {
     pub async fn run(mut self) {
-        let mut patience = Patience::new("cannot follow the cluster to its new endpoint");
+        let mut backoff = Backoff::new("cannot follow the cluster to its new endpoint");
         loop {
             let announced = found(&mut self.keys, |keys| EndpointMove::announced_in(keys.as_ref()?)).await;
             match self.follow(&announced).await {
                 Ok(()) => {
-                    patience.reset();
+                    backoff.reset();
                     changed(&mut self.keys).await;
                 }
                 Err(error) => {
-                    drop(timeout(patience.failed(&format!("{error:#}")).max(RETRY), changed(&mut self.keys)).await)
+                    drop(timeout(backoff.failed(&format!("{error:#}")).max(RETRY), changed(&mut self.keys)).await)
                 }
             }
         }

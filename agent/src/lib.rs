@@ -3,8 +3,8 @@
 //! Each part is a loop that wakes, reads what it needs again, and converges. Parts tell each other things through
 //! `watch` channels, and none waits for another to start: static pods run with no API server and no credentials.
 
-mod allowance;
 mod api;
+mod backoff;
 mod cluster_settings;
 mod configuration;
 mod containers;
@@ -12,13 +12,16 @@ mod credentials;
 mod csi;
 mod endpoint;
 mod file_watch;
+mod fs_group;
+mod health;
 #[cfg(target_env = "gnu")]
 pub mod heap;
 mod logs;
+mod machine;
 mod network;
 mod node;
 mod pacing;
-mod patience;
+mod pod;
 mod pods;
 mod pressure;
 mod probes;
@@ -27,8 +30,9 @@ mod sandboxes;
 mod server;
 mod snapshots;
 mod stats;
-mod statuses;
+mod tokens;
 mod volumes;
+mod waiting;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -48,10 +52,10 @@ use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use crate::api::Api;
+use crate::backoff::Backoff;
 use crate::configuration::{Configuration, Keeper};
 use crate::credentials::Credentials;
 use crate::pacing::Pacing;
-use crate::patience::Patience;
 pub use crate::pods::unsupported_fields;
 use crate::renewal::Renewal;
 
@@ -76,7 +80,7 @@ struct Agent {
     name: NodeName,
     settings: Settings,
     configuration: watch::Receiver<configuration::Status>,
-    machine: node::Machine,
+    machine: machine::Machine,
     runtime: Runtime,
     /// What a container's id is prefixed with in a pod's status.
     runtime_name: String,
@@ -91,7 +95,7 @@ struct Agent {
     /// This node, as the API server last showed it.
     node: watch::Sender<Option<Arc<k8s_openapi::api::core::v1::Node>>>,
     claim: watch::Sender<node::Claim>,
-    health: watch::Sender<node::Health>,
+    health: watch::Sender<health::Health>,
     services: watch::Sender<containers::Services>,
 }
 
@@ -148,7 +152,7 @@ async fn start(
     parts: &mut JoinSet<Result<()>>,
 ) -> Result<()> {
     let introduce = || async { tokio::try_join!(runtime.version(), runtime.settings()) };
-    let (version, told) = Patience::new("waiting for the container runtime").until(introduce).await;
+    let (version, told) = Backoff::new("waiting for the container runtime").until(introduce).await;
     settings.cgroup_driver = told.cgroup_driver.unwrap_or(settings.cgroup_driver);
 
     let (client, clients) = watch::channel(None);
@@ -187,7 +191,7 @@ async fn start(
 
     node::prepare_process(&settings);
     let agent = Arc::new(Agent {
-        machine: node::Machine::examine(&settings, &flags).await?,
+        machine: machine::Machine::examine(&settings, &flags).await?,
         objects: api::Objects::new(api.clone()),
         images: containers::Images::new(&settings),
         pods: pods::Registry::default(),

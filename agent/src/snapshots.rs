@@ -17,7 +17,7 @@ use tracing::{info, warn};
 use crate::api::Events;
 use crate::cluster_settings::Keys;
 use crate::node;
-use crate::patience::{changed, found};
+use crate::waiting::{changed, found};
 
 /// After a start, when the control plane has better things to do, and after a failure.
 const REST: Duration = Duration::from_secs(5 * 60);

@@ -15,8 +15,8 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tracing::{debug, warn};
 
 use super::{Api, code, is_overload};
+use crate::backoff::Backoff;
 use crate::pacing::Pacing;
-use crate::patience::Patience;
 
 /// The name that tools filter on for a node's events.
 const COMPONENT: &str = "kubelet";
@@ -102,14 +102,14 @@ impl Sink {
             sleep_until(record.due).await;
             self.pacing.defer(record.due).await;
             let Some(event) = self.count(*record) else { continue };
-            let mut patience = Patience::new("cannot send an event");
+            let mut backoff = Backoff::new("cannot send an event");
             // Only a server that is away or overloaded is worth waiting for. Any other answer settles it.
             while let Err(error) = self.send(&event).await {
                 if code(&error).is_some() && !is_overload(&error) {
                     debug!("an event was refused: {error}");
                     break;
                 }
-                sleep(patience.failed(&error)).await;
+                sleep(backoff.failed(&error)).await;
             }
         }
     }

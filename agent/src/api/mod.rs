@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 pub use self::events::Events;
 pub use self::objects::{Content, Data, Kind, Objects, Reference, Subscription};
 pub use self::watches::{Change, Terms};
-use crate::patience::found;
+use crate::waiting::found;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const TOO_MANY_REQUESTS: u16 = 429;

@@ -13,7 +13,8 @@ use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Api, code, explain, is_outage};
-use crate::patience::{Patience, changed};
+use crate::backoff::Backoff;
+use crate::waiting::changed;
 
 /// A node may read an object only once the API server's authorizer has seen the pod that names it.
 const AUTHORIZER_LAG: Duration = Duration::from_secs(2);
@@ -100,11 +101,11 @@ impl Objects {
             }
             Kind::Secret => Ok(kube::Api::namespaced(client, namespace).get_opt(name).await?.map(secret_data)),
         };
-        let mut patience = Patience::new(format!("cannot read {reference}"));
+        let mut backoff = Backoff::new(format!("cannot read {reference}"));
         loop {
             match self.api.request(get).await {
-                Err(error) if code(&error) == Some(403) && patience.waited() < AUTHORIZER_LAG => {
-                    sleep(patience.pause()).await;
+                Err(error) if code(&error) == Some(403) && backoff.waited() < AUTHORIZER_LAG => {
+                    sleep(backoff.pause()).await;
                 }
                 answer => return answer,
             }

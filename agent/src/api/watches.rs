@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 use std::time::Duration;
 
-use futures::stream::BoxStream;
-use futures::{StreamExt, stream};
+use futures::StreamExt;
+use futures::stream::{self, BoxStream};
 use kube::runtime::watcher::{self, Event, watcher};
 use kube::{Client, Resource};
 use serde::de::DeserializeOwned;
@@ -12,7 +12,8 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
 use super::{Api, RETRY_AFTER, is_overload};
-use crate::patience::{Patience, changed, found, pause_after};
+use crate::backoff::{Backoff, pause_after};
+use crate::waiting::{changed, found};
 
 /// The longest that the library allows. The next watch resumes where this one ended.
 const WATCH_SECONDS: u32 = 290;
@@ -71,7 +72,7 @@ impl Api {
             clients: self.clients.clone(),
             open: Box::new(move |client| watcher(scope(client), config.clone().timeout(WATCH_SECONDS)).boxed()),
             events: None,
-            patience: Patience::new(complaint),
+            backoff: Backoff::new(complaint),
             keep,
             pause,
         };
@@ -96,7 +97,7 @@ struct Follower<K, T> {
     clients: watch::Receiver<Option<Client>>,
     open: Box<dyn Fn(Client) -> Events<K> + Send>,
     events: Option<Events<K>>,
-    patience: Patience,
+    backoff: Backoff,
     keep: fn(K) -> T,
     pause: fn(&watcher::Error, Duration) -> Duration,
 }
@@ -113,7 +114,7 @@ impl<K, T> Follower<K, T> {
                 Event::Delete(object) => break Change::Deleted(keep(object)),
             }
         };
-        self.patience.reset();
+        self.backoff.reset();
         change
     }
 
@@ -133,9 +134,9 @@ impl<K, T> Follower<K, T> {
                 Some(Ok(event)) => return event,
                 Some(Err(error)) => {
                     if asked.elapsed() > SOUND {
-                        self.patience.reset();
+                        self.backoff.reset();
                     }
-                    self.patience.failed(&error);
+                    self.backoff.failed(&error);
                     let pause = self.pause_after(&error);
                     timeout(pause, changed(&mut self.clients)).await.is_ok()
                 }
@@ -143,7 +144,7 @@ impl<K, T> Follower<K, T> {
             };
             if has_new_client {
                 self.events = None;
-                self.patience.reset();
+                self.backoff.reset();
             }
         }
     }
@@ -151,7 +152,7 @@ impl<K, T> Follower<K, T> {
     /// A server that has just started says 429 until its cache is filled, which in a small cluster takes a moment.
     fn pause_after(&self, error: &watcher::Error) -> Duration {
         use watcher::Error::{InitialListFailed, WatchStartFailed};
-        let waited = self.patience.waited();
+        let waited = self.backoff.waited();
         let is_shed = matches!(error, InitialListFailed(cause) | WatchStartFailed(cause) if is_overload(cause));
         (self.pause)(error, waited).max(if is_shed { waited.min(RETRY_AFTER) } else { Duration::ZERO })
     }

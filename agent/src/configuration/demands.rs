@@ -8,11 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use nodectl_cluster::kubelet::{Rule, Settings, Signal};
 use nodectl_cluster::pki::Certificate;
 use nodectl_host::cgroups;
-use nodectl_host::files;
-use nodectl_host::files::names_in;
+use nodectl_host::files::{self, names_in};
 use nodectl_host::runtime::Runtime;
 
-use crate::node::Machine;
+use crate::machine::Machine;
 
 const RUNTIME_ANSWER: Duration = Duration::from_secs(5);
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::patience::changed;
+use crate::waiting::changed;
 use crate::{Agent, node};
 
 /// Each version is named by its checksum.

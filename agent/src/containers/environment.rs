@@ -6,13 +6,14 @@ use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource};
 use nodectl_host::runtime::cri;
 
-use super::downward::Downward;
-use super::{Launch, expand, services};
+use super::{Launch, services};
 use crate::Agent;
-use crate::allowance::Allowance;
 use crate::api::{Content, Kind, Reference};
-use crate::patience::Patience;
-use crate::pods::Pod;
+use crate::backoff::Backoff;
+use crate::pod::Pod;
+use crate::pod::allowance::Allowance;
+use crate::pod::downward::Downward;
+use crate::pod::expansion::expand;
 
 /// A Secret's value need not be text.
 pub struct Variables(BTreeMap<String, Vec<u8>>);
@@ -75,7 +76,7 @@ pub async fn read_ahead(agent: &Agent, pod: &Pod) {
     }
     for (kind, name) in named {
         let reference = Reference { kind, namespace: pod.namespace.clone(), name: name.clone() };
-        Patience::new(pod.full_name()).until(|| agent.objects.fetch_for(&pod.uid, &reference)).await;
+        Backoff::new(pod.full_name()).until(|| agent.objects.fetch_for(&pod.uid, &reference)).await;
     }
 }
 

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::pull_secrets;
 use crate::Agent;
-use crate::pods::{Failure, Pod};
+use crate::pod::{Failure, Pod};
 
 pub const PULL_FAILED: &str = "ErrImagePull";
 

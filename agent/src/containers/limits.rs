@@ -6,9 +6,9 @@ use nodectl_host::cgroups::{CPU_PERIOD_MICROSECONDS, Limits};
 use nodectl_host::runtime::cri;
 
 use crate::Agent;
-use crate::pods::Pod;
-use crate::pods::resources::{self, QosClass};
-use crate::pods::size::Sizing;
+use crate::pod::Pod;
+use crate::pod::resources::{self, QosClass};
+use crate::pod::size::Sizing;
 
 const NEARLY_NEVER_KILLED: i64 = -997;
 

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::Container;
 use nodectl_host::cgroups::Limits;
 use serde_json::json;
 
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 pub const MESSAGE_PATH: &str = "io.kubernetes.container.terminationMessagePath";
 pub const MESSAGE_POLICY: &str = "io.kubernetes.container.terminationMessagePolicy";

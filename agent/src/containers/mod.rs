@@ -1,8 +1,7 @@
 //! Turns a container of a pod into what the runtime needs to run it.
 
-pub mod downward;
 mod environment;
-mod expansion;
+mod hosts_file;
 mod images;
 mod limits;
 mod marks;
@@ -22,16 +21,16 @@ use nodectl_cluster::paths;
 use nodectl_host::runtime::{cri, labels};
 
 pub use self::environment::read_ahead;
-pub use self::expansion::{expand, expand_all};
 pub use self::images::{Images, PULL_FAILED};
 pub use self::limits::{resources, size_in, to_cri};
 pub use self::marks::Marks;
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
-use crate::allowance::Allowance;
-use crate::pods::Pod;
-use crate::pods::size::Sizing;
-use crate::{Agent, logs, sandboxes, volumes};
+use crate::pod::Pod;
+use crate::pod::allowance::Allowance;
+use crate::pod::expansion::expand_all;
+use crate::pod::size::Sizing;
+use crate::{Agent, logs, volumes};
 
 /// One run of a container that is about to begin.
 pub struct Launch<'a> {
@@ -75,7 +74,7 @@ impl Launch<'_> {
             working_dir: container.working_dir.clone().unwrap_or_default(),
             mounts: self.mounts(&variables).await?,
             devices: volumes::devices(agent, pod, container).await?,
-            labels: sandboxes::identity(pod).into_iter().chain([own_label]).collect(),
+            labels: pod_labels(pod).into_iter().chain([own_label]).collect(),
             annotations: marks::write(
                 pod,
                 container,
@@ -116,4 +115,10 @@ pub async fn remove(agent: &Agent, pod: &Pod, name: &str, id: &str, attempt: u32
 
 fn log_name(container: &str, attempt: u32) -> String {
     format!("{container}/{attempt}.log")
+}
+
+/// The labels that say which pod a sandbox or container belongs to.
+pub fn pod_labels(pod: &Pod) -> [(String, String); 3] {
+    [(labels::POD_NAME, &pod.name), (labels::POD_NAMESPACE, &pod.namespace), (labels::POD_UID, &pod.uid)]
+        .map(|(key, value)| (key.into(), value.clone()))
 }

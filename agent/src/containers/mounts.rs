@@ -6,8 +6,9 @@ use anyhow::Result;
 use nodectl_host::runtime::cri;
 
 use super::environment::Variables;
+use super::hosts_file::write_hosts_file;
 use super::{Launch, termination};
-use crate::{sandboxes, volumes};
+use crate::volumes;
 
 impl Launch<'_> {
     pub(super) async fn mounts(&self, variables: &Variables) -> Result<Vec<cri::Mount>> {
@@ -21,7 +22,7 @@ impl Launch<'_> {
         let mut mounts = volumes::mounts(agent, pod, container, |name| variables.text(name)).await?;
         if !mounts.iter().any(|mount| Path::new(&mount.container_path) == Path::new("/etc/hosts")) {
             let readonly = container.security_context.as_ref().and_then(|context| context.read_only_root_filesystem);
-            let file = sandboxes::write_hosts_file(pod, &agent.settings, addresses)?;
+            let file = write_hosts_file(pod, &agent.settings, addresses)?;
             mounts.push(cri::Mount { readonly: readonly == Some(true), ..own_file(file, "/etc/hosts") });
         }
         if let Some(path) = container.termination_message_path.as_deref().filter(|path| !path.is_empty()) {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::Agent;
 use crate::api::{Data, Kind, Reference};
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

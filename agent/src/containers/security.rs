@@ -9,7 +9,7 @@ use nodectl_host::files::names_in;
 use nodectl_host::runtime::cri::security_profile::ProfileType;
 use nodectl_host::runtime::cri::{self, NamespaceMode};
 
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 const SECCOMP_PROFILES: &str = "/var/lib/kubelet/seccomp";
 const APPARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io";

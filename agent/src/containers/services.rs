@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use crate::Agent;
 use crate::api::Change;
-use crate::pods::{Origin, Pod};
+use crate::pod::{Origin, Pod};
 
 const FIRST_LIST_TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -10,7 +10,7 @@ use nodectl_host::runtime::cri;
 
 use super::marks::{MESSAGE_PATH, MESSAGE_POLICY};
 use crate::logs::{Reader, Selection};
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 const FILE_BYTES: u64 = 4096;
 const LOG_BYTES: usize = 2048;

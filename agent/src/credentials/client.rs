@@ -17,8 +17,8 @@ use super::identity::Identity;
 use super::request::{Applicant, Granted};
 use super::schedule::time_until_renewal;
 use super::{ATTEMPT, REREAD};
+use crate::backoff::Backoff;
 use crate::file_watch::FileWatch;
-use crate::patience::Patience;
 
 pub struct Credentials {
     pub node: NodeName,
@@ -35,10 +35,10 @@ impl Credentials {
             FileWatch::new([&self.kubeconfig].into_iter().chain(&self.bootstrap_kubeconfig).map(|it| &**it));
         let applicant = Applicant::default();
         let mut rotator = Rotator { credentials: self, rotates, client, applicant, published: None, received: None };
-        let mut patience = Patience::new("cannot get the node's certificate");
+        let mut backoff = Backoff::new("cannot get the node's certificate");
         loop {
-            let pause = rotator.converge().await.inspect(|_| patience.reset());
-            files.saved_within(pause.unwrap_or_else(|error| patience.failed(&error))).await;
+            let pause = rotator.converge().await.inspect(|_| backoff.reset());
+            files.saved_within(pause.unwrap_or_else(|error| backoff.failed(&error))).await;
         }
     }
 

@@ -12,8 +12,7 @@ use nodectl_cluster::names::NodeName;
 use nodectl_cluster::pki::{Authority, Certificate, Key, KeyAlgorithm, Profile, Subject, Validity};
 use nodectl_cluster::{duration, paths};
 use nodectl_host::durable::{self, PRIVATE, PUBLIC};
-use nodectl_host::files;
-use nodectl_host::node_identity;
+use nodectl_host::{files, node_identity};
 use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::PrivateKeyDer;
 use rustls::pki_types::pem::PemObject;
@@ -26,7 +25,8 @@ use tracing::info;
 use super::request::{Applicant, Granted};
 use super::schedule::time_until_renewal;
 use super::{ATTEMPT, REREAD};
-use crate::patience::{Patience, changed};
+use crate::backoff::Backoff;
+use crate::waiting::changed;
 use crate::{Agent, node};
 
 const SELF_SIGNED_LIFE: duration::Duration = duration::Duration::hours(365 * 24);
@@ -52,14 +52,14 @@ impl Serving {
     pub async fn maintain(self: Arc<Self>, agent: Arc<Agent>) {
         let Agent { settings, name, .. } = &*agent;
         let (mut renewer, mut node) = (Renewer::default(), agent.node.subscribe());
-        let mut patience = Patience::new("cannot get the serving certificate");
+        let mut backoff = Backoff::new("cannot get the serving certificate");
         loop {
             let converge = async {
                 self.reload(settings, name)?;
                 if settings.server_tls_bootstrap { renewer.converge(&agent).await } else { Ok(REREAD) }
             };
-            let pause = converge.await.inspect(|_| patience.reset());
-            timeout(pause.unwrap_or_else(|error| patience.failed(&error)), changed(&mut node)).await.ok();
+            let pause = converge.await.inspect(|_| backoff.reset());
+            timeout(pause.unwrap_or_else(|error| backoff.failed(&error)), changed(&mut node)).await.ok();
         }
     }
 

@@ -14,7 +14,8 @@ use tokio::time::sleep;
 use super::driver::Driver;
 use super::roster;
 use crate::api::{code, explain};
-use crate::patience::{Patience, changed};
+use crate::backoff::Backoff;
+use crate::waiting::changed;
 use crate::{Agent, node};
 
 const NODE_IDS: &str = "csi.volume.kubernetes.io/nodeid";
@@ -46,14 +47,14 @@ pub async fn introduce(agent: &Agent, driver: &Driver) -> Result<()> {
             answer => Ok(answer),
         }
     };
-    let answer = Patience::new(format!("cannot announce the CSI driver {}", driver.name)).until(attempt).await;
+    let answer = Backoff::new(format!("cannot announce the CSI driver {}", driver.name)).until(attempt).await;
     answer.map_err(explain).context("the API server does not accept the driver's node id or topology")
 }
 
 /// Follows the drivers that leave or take over, and a Node that is made anew or edited.
 pub async fn maintain(agent: &Agent) {
     let (mut roster, mut nodes) = (agent.csi.roster.subscribe(), agent.node.subscribe());
-    let mut patience = Patience::new("cannot announce the node's CSI drivers");
+    let mut backoff = Backoff::new("cannot announce the node's CSI drivers");
     // The uid of the Node for which the roster, as it is now, has been written.
     let mut written_for = None;
     loop {
@@ -69,13 +70,13 @@ pub async fn maintain(agent: &Agent) {
             if written_for != node.uid() || node_patch(&node, &drivers, Others::Remove).is_some() {
                 if let Err(error) = Box::pin(write(agent, &drivers, Others::Remove)).await {
                     drop(turn);
-                    sleep(patience.failed(&explain(error))).await;
+                    sleep(backoff.failed(&explain(error))).await;
                     continue;
                 }
                 written_for = node.uid();
             }
         }
-        patience.reset();
+        backoff.reset();
         drop((turn, node));
         tokio::select! {
             () = changed(&mut roster) => written_for = None,

@@ -10,23 +10,24 @@ use serde_json::json;
 use super::policy;
 use super::records::Staging;
 use crate::api::explain;
-use crate::patience::{Patience, changed, sleep_or_park};
+use crate::backoff::Backoff;
+use crate::waiting::{changed, sleep_or_park};
 use crate::{Agent, node};
 
 pub async fn report(agent: &Agent) {
     let mut changes = agent.csi.ledger.changes();
     let (mut nodes, mut policies) = (agent.node.subscribe(), agent.csi.policies.subscribe());
-    let mut patience = Patience::new("cannot report the volumes in use");
+    let mut backoff = Backoff::new("cannot report the volumes in use");
     let mut sent = Some(BTreeSet::new());
     loop {
         let latest = changes.borrow_and_update().latest;
         let pause = match Box::pin(converge(agent, &mut sent)).await {
             Ok(()) => {
-                patience.reset();
+                backoff.reset();
                 agent.csi.ledger.reported.send_replace(latest);
                 None
             }
-            Err(error) => Some(patience.failed(&error)),
+            Err(error) => Some(backoff.failed(&error)),
         };
         tokio::select! {
             () = changed(&mut changes) => {}

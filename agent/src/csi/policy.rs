@@ -9,7 +9,7 @@ use kube::ResourceExt;
 
 use crate::Agent;
 use crate::api::Change;
-use crate::patience::changed;
+use crate::waiting::changed;
 
 #[derive(Default)]
 pub struct Policies(HashMap<String, Policy>);

@@ -16,9 +16,10 @@ use super::roster::{self, Roster};
 use super::volume::Volume;
 use super::wire::Ability;
 use crate::Agent;
-use crate::patience::changed;
-use crate::pods::Pod;
-use crate::volumes::{Tokens, fs_group, give_to_group};
+use crate::fs_group::{fs_group, give_to_group};
+use crate::pod::Pod;
+use crate::tokens::Tokens;
+use crate::waiting::changed;
 
 /// Lets a pod's calls finish before their tasks are aborted: a driver may go on with a call that was hung up on.
 #[derive(Clone, Default)]

@@ -14,8 +14,9 @@ use super::volume::Volume;
 use super::wire::{self, Ability, Mode};
 use crate::Agent;
 use crate::api::{Kind, Reference};
-use crate::pods::Pod;
-use crate::volumes::{Tokens, fs_group};
+use crate::fs_group::fs_group;
+use crate::pod::Pod;
+use crate::tokens::Tokens;
 
 const TOKENS: &str = "csi.storage.k8s.io/serviceAccount.tokens";
 

@@ -13,8 +13,9 @@ use super::requests::text;
 use super::roster;
 use super::wire::{self, Ability};
 use crate::Agent;
-use crate::patience::{Patience, changed, sleep_or_park};
-use crate::pods::Pod;
+use crate::backoff::Backoff;
+use crate::pod::Pod;
+use crate::waiting::{changed, sleep_or_park};
 
 /// Goes by the records alone, since the pod may have been deleted while the agent was away.
 pub async fn unpublish_all(agent: &Agent, pod: &Pod) -> Result<()> {
@@ -51,20 +52,20 @@ async fn unpublish(agent: &Agent, publication: &Publication) -> Result<()> {
 pub async fn unstage_unused(agent: &Agent) {
     let mut changes = agent.csi.ledger.changes();
     let (mut begun, mut under_way) = (HashSet::new(), FuturesUnordered::new());
-    let mut patience = Patience::new("cannot look for staged volumes");
+    let mut backoff = Backoff::new("cannot look for staged volumes");
     loop {
         let pause = match unused(agent) {
             Ok(unused) => {
-                patience.reset();
+                backoff.reset();
                 let new = unused.into_iter().filter(|staging| begun.insert(staging.clone()));
                 under_way.extend(new.map(|staging| async move {
-                    let patience = Patience::new(format!("cannot unstage {}", staging.id.unique_name()));
-                    patience.until(|| unstage(agent, &staging)).await;
+                    let backoff = Backoff::new(format!("cannot unstage {}", staging.id.unique_name()));
+                    backoff.until(|| unstage(agent, &staging)).await;
                     staging
                 }));
                 None
             }
-            Err(error) => Some(patience.failed(&error)),
+            Err(error) => Some(backoff.failed(&error)),
         };
         tokio::select! {
             Some(done) = under_way.next() => drop(begun.remove(&done)),

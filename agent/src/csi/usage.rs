@@ -8,7 +8,7 @@ use super::roster;
 use super::volume::Volume;
 use super::wire::{Ability, Unit};
 use crate::Agent;
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 #[derive(Default)]
 pub struct Usage {

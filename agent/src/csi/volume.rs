@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::policy::{FsGroup, Policy};
 use super::records::Publication;
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 /// The names in `vol_data.json`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]

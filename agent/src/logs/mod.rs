@@ -17,7 +17,7 @@ pub use self::follower::Follower;
 pub use self::reader::{Reader, Selection};
 pub use self::record::Stream;
 pub use self::rotator::keep_rotating;
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 /// Where the runtime writes a pod's logs: a directory for each container, a file for each attempt.
 pub fn directory(settings: &Settings, pod: &Pod) -> PathBuf {

@@ -16,7 +16,7 @@ use tracing::warn;
 use super::plan::Member;
 use crate::api::{Api, Change, Terms};
 use crate::cluster_settings::{Keys, retry_pause};
-use crate::patience::{changed, found};
+use crate::waiting::{changed, found};
 
 const CONFIG_MAP: &str = POD_NETWORK.config_map;
 /// Whole Nodes are large, and a page of them is the most that is ever in memory.

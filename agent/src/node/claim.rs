@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 use tracing::{error, warn};
 
 use crate::Agent;
-use crate::patience::found;
+use crate::waiting::found;
 
 /// The first may be a renewal of our own that was still under way.
 const HEARTBEATS_AS_PROOF: u8 = 2;

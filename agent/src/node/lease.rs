@@ -8,13 +8,13 @@ use tokio::time::sleep;
 
 use crate::Agent;
 use crate::api::code;
-use crate::patience::Patience;
+use crate::backoff::Backoff;
 
 const NAMESPACE: &str = "kube-node-lease";
 
 pub async fn renew(agent: &Agent) {
     loop {
-        Patience::new("cannot renew the node's lease").until(|| renew_once(agent)).await;
+        Backoff::new("cannot renew the node's lease").until(|| renew_once(agent)).await;
         sleep(agent.settings.lease_duration / 4).await;
     }
 }

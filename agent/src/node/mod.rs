@@ -1,11 +1,8 @@
 //! This machine as a Node: registration, status and heartbeat.
 
-pub mod affinity;
 mod claim;
 mod conditions;
-mod health;
 mod lease;
-mod machine;
 mod process;
 mod status;
 
@@ -18,11 +15,10 @@ use nodectl_cluster::names::NodeName;
 use tokio::sync::watch;
 
 pub use self::claim::{Claim, held};
-pub use self::health::Health;
-pub use self::machine::Machine;
 pub use self::process::prepare_process;
-use crate::patience::{Patience, found};
-use crate::{Agent, network};
+use crate::backoff::Backoff;
+use crate::waiting::found;
+use crate::{Agent, health, network};
 
 pub async fn run(agent: Arc<Agent>, network: watch::Receiver<network::State>) {
     tokio::join!(
@@ -78,5 +74,5 @@ async fn pass_on_pod_cidrs(agent: &Agent) {
     // They are assigned once, and cannot change.
     let assigned = |node: &Option<Arc<Node>>| Some(node.as_ref()?.spec.as_ref()?.pod_cidrs.as_ref()?.join(","));
     let cidrs = found(&mut agent.node.subscribe(), assigned).await;
-    Patience::new("cannot tell the runtime the pod CIDRs").until(|| agent.runtime.set_pod_cidrs(cidrs.clone())).await;
+    Backoff::new("cannot tell the runtime the pod CIDRs").until(|| agent.runtime.set_pod_cidrs(cidrs.clone())).await;
 }

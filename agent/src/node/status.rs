@@ -18,7 +18,8 @@ use super::claim::{self, Claim, Heartbeats, Pulse};
 use super::{conditions, lease};
 use crate::Agent;
 use crate::api::explain;
-use crate::patience::{Patience, changed};
+use crate::backoff::Backoff;
+use crate::waiting::changed;
 
 /// How often another machine's Lease is read.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
@@ -28,17 +29,17 @@ pub async fn report(agent: &Agent) {
     let (mut health, mut node, mut claim) = (agent.health.subscribe(), agent.node.subscribe(), agent.claim.subscribe());
     let mut pressures = agent.pressure.follow_conditions().await;
     let mut reporter = Reporter { agent, runtime_version: String::new(), sent: None, stranger: None };
-    let mut patience = Patience::new("cannot report the node's status");
+    let mut backoff = Backoff::new("cannot report the node's status");
     while !matches!(*claim.borrow_and_update(), Claim::Lost(_)) {
         let pause = match reporter.converge().await {
             Ok(pause) => {
-                patience.reset();
+                backoff.reset();
                 pause
             }
             Err(error) => {
                 // An outage silences the other machine too.
                 reporter.stranger = None;
-                patience.failed(&error)
+                backoff.failed(&error)
             }
         };
         tokio::select! {

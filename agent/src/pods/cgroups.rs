@@ -6,11 +6,11 @@ use nodectl_host::cgroups::{Cgroup, FEWEST_SHARES, Limits};
 use tokio::sync::Notify;
 use tokio::time::sleep;
 
-use super::Pod;
-use super::resources::{self, QosClass};
-use super::size::shares;
 use crate::Agent;
-use crate::patience::Patience;
+use crate::backoff::Backoff;
+use crate::pod::Pod;
+use crate::pod::resources::{self, QosClass};
+use crate::pod::size::shares;
 
 /// Pods come and go in bursts, and a class's share matters only under contention.
 const SETTLE: std::time::Duration = std::time::Duration::from_secs(1);
@@ -36,12 +36,12 @@ pub async fn remove(agent: &Agent, pod: &Pod) {
 /// Keeps all pods within what the node leaves them, and gives the Burstable ones the processor share that they request.
 /// `reshare` tells that this may have changed.
 pub async fn maintain(agent: &Agent, reshare: &Notify) {
-    Patience::new("cannot limit the pods as a whole").until(|| limit_all(agent)).await;
+    Backoff::new("cannot limit the pods as a whole").until(|| limit_all(agent)).await;
     let (class, mut known) = (of_class(agent, QosClass::Burstable), None);
     loop {
         let limits = Limits { cpu_shares: shares(burstable_request(agent)), ..Limits::default() };
         if known.replace(limits) != Some(limits) {
-            Patience::new("cannot set the share of Burstable pods").until(|| class.set(&limits)).await;
+            Backoff::new("cannot set the share of Burstable pods").until(|| class.set(&limits)).await;
         }
         reshare.notified().await;
         sleep(SETTLE).await;

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Failure, Pod};
+use crate::pod::{Failure, Pod};
 
-pub const EVICTED: &str = "Evicted";
 /// The type and the reason of the condition by which a Job knows not to count the failure.
 pub const DISRUPTION: &str = "DisruptionTarget";
 pub const BY_THE_NODE: &str = "TerminationByKubelet";

@@ -13,17 +13,18 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tracing::info;
 
-use super::admission::{Preemption, resize};
-use super::pod::{MIRROR, Origin, Pod};
+use super::admission::{self, Preemption, resize};
 use super::static_pods::{self, Manifests};
 use super::status::{self, Twin};
 use super::tenant::Desired;
 use super::worker::{self, Orders};
-use super::{Failure, Progress, Tenant, admission, cgroups, remnants};
+use super::{Progress, Tenant, cgroups, remnants};
 use crate::Agent;
 use crate::api::Change;
+use crate::backoff::Backoff;
 use crate::node::Claim;
-use crate::patience::{Patience, changed};
+use crate::pod::{Failure, MIRROR, Origin, Pod};
+use crate::waiting::changed;
 
 /// The safety net under the watches on processes.
 const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
@@ -43,7 +44,7 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
         unclaimed: None,
         mirror_deletions: JoinSet::new(),
         next_survey: Instant::now(),
-        survey_patience: Patience::new("cannot list the runtime's pods"),
+        survey_backoff: Backoff::new("cannot list the runtime's pods"),
     };
     manager.survey().await;
     claim.mark_changed();
@@ -90,7 +91,7 @@ struct Manager {
     unclaimed: Option<HashSet<String>>,
     mirror_deletions: JoinSet<()>,
     next_survey: Instant,
-    survey_patience: Patience,
+    survey_backoff: Backoff,
 }
 
 struct Handle {
@@ -213,9 +214,9 @@ impl Manager {
     async fn survey(&mut self) {
         let traces = match remnants::survey(&self.agent).await {
             Ok(traces) => traces,
-            Err(error) => return self.next_survey = Instant::now() + self.survey_patience.failed(&error),
+            Err(error) => return self.next_survey = Instant::now() + self.survey_backoff.failed(&error),
         };
-        self.survey_patience.reset();
+        self.survey_backoff.reset();
         self.next_survey = Instant::now() + SURVEY_INTERVAL;
 
         for (uid, handle) in &mut self.handles {
@@ -250,7 +251,7 @@ impl Manager {
 
     /// A changed manifest waits until its forerunner is gone, since both may want the same ports and files.
     fn start_static_pods(&mut self) {
-        if self.survey_patience.waited() > Duration::ZERO {
+        if self.survey_backoff.waited() > Duration::ZERO {
             return;
         }
         let occupied: HashSet<_> = self.static_handles().map(|handle| handle.pod().full_name()).collect();
@@ -281,7 +282,7 @@ impl Manager {
             for (_, mirror) in mirrors.iter().filter(|(name, _)| !has_pod(*name)) {
                 let (agent, mirror) = (self.agent.clone(), mirror.clone());
                 self.mirror_deletions.spawn(async move {
-                    Patience::new("cannot delete a mirror pod").until(|| status::delete(&agent, &mirror)).await;
+                    Backoff::new("cannot delete a mirror pod").until(|| status::delete(&agent, &mirror)).await;
                 });
             }
         }

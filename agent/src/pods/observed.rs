@@ -1,15 +1,15 @@
 //! All that is known of one pod's state: what the runtime shows, and what has been tried. Plain data.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Display;
 use std::net::IpAddr;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use nodectl_host::cgroups::Limits;
 
-use super::size::Sizing;
 use crate::network::Withdrawal;
+use crate::pod::Failure;
+use crate::pod::size::Sizing;
 use crate::probes::Health;
 
 #[derive(Debug, Clone, Default)]
@@ -119,24 +119,11 @@ pub enum Subject {
     Existing(String),
 }
 
-/// A reason in the kubelet's words, and a sentence.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Failure {
-    pub reason: String,
-    pub message: String,
-}
-
 #[derive(Debug, Clone)]
 pub struct Setback {
     pub failure: Failure,
     pub count: u32,
     pub retry_at: Timestamp,
-}
-
-impl Failure {
-    pub fn new(reason: impl Into<String>, message: impl Display) -> Self {
-        Self { reason: reason.into(), message: format!("{message:#}") }
-    }
 }
 
 impl Instance {

@@ -10,8 +10,8 @@ use nodectl_host::files::Files;
 use nodectl_host::health::Prober;
 use tokio::time::{sleep, timeout};
 
-use super::{Origin, Pod};
 use crate::Agent;
+use crate::pod::{Origin, Pod};
 
 /// The order only saves time, so a component that does not come up holds back no other for longer than these.
 const BRIEFLY: Duration = Duration::from_secs(2);

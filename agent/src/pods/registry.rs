@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use k8s_openapi::api::core::v1::{self, PodStatus};
 use tokio::sync::watch;
 
-use super::{Origin, Pod, Tenant};
+use super::Tenant;
+use crate::pod::{Origin, Pod};
 
 #[derive(Default)]
 pub struct Registry {

@@ -10,8 +10,8 @@ use kube::api::ObjectMeta;
 use nodectl_host::files::names_in;
 use nodectl_host::runtime::labels;
 
-use super::pod::{Origin, PODS_DIR, Pod, SOURCE};
 use crate::Agent;
+use crate::pod::{Origin, PODS_DIR, Pod, SOURCE};
 
 #[derive(Default)]
 pub struct Trace {

@@ -9,8 +9,9 @@ use nodectl_cluster::quantity::Quantity;
 use tokio::time::sleep;
 use tracing::warn;
 
-use super::{EVICTED, Eviction, Failure, Pod, Tenant, resources};
+use super::{Eviction, Tenant};
 use crate::Agent;
+use crate::pod::{EVICTED, Failure, Pod, resources};
 use crate::stats::{Stats, summary};
 
 const RESOURCE: &str = "ephemeral-storage";

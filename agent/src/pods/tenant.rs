@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use super::{EVICTED, Eviction, Failure, Pod};
+use super::Eviction;
+use crate::pod::{EVICTED, Failure, Pod};
 
 /// What the manager wants of a worker.
 #[derive(Clone)]

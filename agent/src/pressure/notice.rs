@@ -7,7 +7,8 @@ use nodectl_cluster::quantity::Quantity;
 use super::supplies::Resource;
 use super::tracker::Breach;
 use super::usage::Usage;
-use crate::pods::{EVICTED, Eviction, Failure, Pod, resources};
+use crate::pod::{EVICTED, Failure, Pod, resources};
+use crate::pods::Eviction;
 
 /// What a hard threshold leaves a pod, and the least that a soft one does.
 const SHORTEST_GRACE: Duration = Duration::from_secs(1);

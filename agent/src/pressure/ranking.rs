@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::supplies::Resource;
-use crate::pods::{Pod, resources};
+use crate::pod::{Pod, resources};
 
 /// The pod with the least of these goes first. `used` is `None` for one that could not be measured.
 pub fn rank(pod: &Pod, resource: Resource, used: Option<u64>) -> impl Ord + use<> {

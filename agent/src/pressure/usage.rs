@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use tracing::warn;
 
 use super::supplies::{Contents, Resource};
-use crate::pods::Pod;
+use crate::pod::Pod;
 use crate::stats::{Stats, summary};
 use crate::{Agent, logs, volumes};
 

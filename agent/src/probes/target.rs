@@ -15,8 +15,8 @@ use tokio::time::{sleep, timeout};
 
 use super::{grpc, http};
 use crate::Agent;
-use crate::allowance::Allowance;
-use crate::containers::expand_all;
+use crate::pod::allowance::Allowance;
+use crate::pod::expansion::expand_all;
 
 /// How much of a command's output is kept.
 const OUTPUT_BYTES: usize = 10 << 10;

@@ -22,8 +22,8 @@ use tracing::{info, warn};
 
 use self::turn::Turn;
 use crate::api::Events;
+use crate::backoff::Backoff;
 use crate::node;
-use crate::patience::Patience;
 
 /// How soon a clock that jumped, or a kubeconfig that somebody else replaced, is noticed.
 const REREAD: Duration = Duration::from_secs(60);
@@ -41,14 +41,14 @@ pub struct Renewal {
 
 impl Renewal {
     pub async fn run(self) {
-        let (mut patience, mut reminded) = (Patience::new("cannot renew the certificates"), BTreeMap::new());
+        let (mut backoff, mut reminded) = (Backoff::new("cannot renew the certificates"), BTreeMap::new());
         loop {
             let pause = match self.converge(&mut reminded).await {
                 Ok(pause) => {
-                    patience.reset();
+                    backoff.reset();
                     pause
                 }
-                Err(error) => patience.failed(&error).max(RETRY),
+                Err(error) => backoff.failed(&error).max(RETRY),
             };
             sleep(pause).await;
         }

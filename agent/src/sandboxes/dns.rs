@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use nodectl_cluster::kubelet::Settings;
 use nodectl_host::runtime::cri::DnsConfig;
 
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 /// What resolvers take.
 const MOST_SERVERS: usize = 3;

@@ -1,7 +1,7 @@
 //! A pod's sandbox: its namespaces, names, resolver and host ports.
 
 mod dns;
-mod names;
+
 mod shims;
 mod stranded;
 mod strays;
@@ -12,15 +12,16 @@ use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::ContainerPort;
 use k8s_openapi::api::node::v1::RuntimeClass;
 use nodectl_host::files;
-use nodectl_host::runtime::{cri, labels};
+use nodectl_host::runtime::cri;
 
-pub use self::names::write_hosts_file;
 pub use self::stranded::stop_stranded;
 pub use self::strays::clear_strays;
 use crate::api::explain;
-use crate::containers::{security, to_cri};
-use crate::pods::size::Sizing;
-use crate::pods::{Pod, SOURCE, cgroups};
+use crate::containers::{pod_labels, security, to_cri};
+use crate::pod::size::Sizing;
+use crate::pod::sysctls::dotted;
+use crate::pod::{Pod, SOURCE, hostname};
+use crate::pods::cgroups;
 use crate::{Agent, logs};
 
 pub async fn run(agent: &Agent, pod: &Pod, attempt: u32) -> Result<()> {
@@ -60,7 +61,7 @@ pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxC
             namespace: pod.namespace.clone(),
             attempt,
         }),
-        hostname: if pod.on_host_network() { String::new() } else { names::kernel_hostname(pod, settings)? },
+        hostname: if pod.on_host_network() { String::new() } else { hostname::kernel_hostname(pod, settings)? },
         log_directory: logs::directory(settings, pod).to_string_lossy().into(),
         dns_config: Some(dns::config(pod, settings, host_resolver.as_deref())),
         port_mappings: pod
@@ -68,7 +69,7 @@ pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxC
             .flat_map(|container| container.ports.iter().flatten())
             .map(port_mapping)
             .collect(),
-        labels: pod.metadata.labels.clone().into_iter().flatten().chain(identity(pod)).collect(),
+        labels: pod.metadata.labels.clone().into_iter().flatten().chain(pod_labels(pod)).collect(),
         annotations,
         linux: Some(cri::LinuxPodSandboxConfig {
             cgroup_parent: cgroups::of_pod(agent, pod).path(),
@@ -79,20 +80,6 @@ pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxC
             sysctls: sysctls.map(|sysctl| (dotted(&sysctl.name), sysctl.value.clone())).collect(),
         }),
     })
-}
-
-/// The labels that say which pod a sandbox or container belongs to.
-pub fn identity(pod: &Pod) -> [(String, String); 3] {
-    [(labels::POD_NAME, &pod.name), (labels::POD_NAMESPACE, &pod.namespace), (labels::POD_UID, &pod.uid)]
-        .map(|(key, value)| (key.into(), value.clone()))
-}
-
-/// A sysctl may be written as a path, and then its dots and slashes have traded places.
-pub fn dotted(sysctl: &str) -> String {
-    if sysctl.chars().find(|&c| c == '.' || c == '/') != Some('/') {
-        return sysctl.into();
-    }
-    sysctl.split('/').map(|part| part.replace('.', "/")).collect::<Vec<_>>().join(".")
 }
 
 fn port_mapping(port: &ContainerPort) -> cri::PortMapping {

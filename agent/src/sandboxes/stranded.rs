@@ -6,14 +6,15 @@ use nodectl_host::runtime::{Runtime, cri, labels};
 use tokio::sync::watch;
 use tracing::info;
 
+use crate::backoff::Backoff;
 use crate::network::{State, Withdrawal};
-use crate::patience::{Patience, changed};
+use crate::waiting::changed;
 
 pub async fn stop_stranded(runtime: Runtime, mut network: watch::Receiver<State>) {
     loop {
         changed(&mut network).await;
         let State::Off(withdrawal) = network.borrow_and_update().clone() else { continue };
-        Patience::new("cannot stop the pods of the withdrawn network").until(|| stop(&runtime, &withdrawal)).await;
+        Backoff::new("cannot stop the pods of the withdrawn network").until(|| stop(&runtime, &withdrawal)).await;
     }
 }
 

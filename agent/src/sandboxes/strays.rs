@@ -14,20 +14,20 @@ use tokio::time::sleep;
 use tracing::info;
 
 use super::shims::Shim;
-use crate::patience::Patience;
+use crate::backoff::Backoff;
 
 const INTERVAL: Duration = Duration::from_secs(30);
 /// Time for a sandbox that someone else is making to be listed.
 const SECOND_LOOK: Duration = Duration::from_secs(5);
 
 pub async fn clear_strays(runtime: Runtime) {
-    let mut patience = Patience::new("cannot clear away stray addresses and shims");
+    let mut backoff = Backoff::new("cannot clear away stray addresses and shims");
     // What a killed agent had begun ends meanwhile.
     sleep(SECOND_LOOK).await;
     loop {
         match clear(&runtime).await {
-            Ok(()) => patience.reset(),
-            Err(error) => _ = patience.failed(&error),
+            Ok(()) => backoff.reset(),
+            Err(error) => _ = backoff.failed(&error),
         }
         sleep(INTERVAL).await;
     }

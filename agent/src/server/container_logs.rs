@@ -12,8 +12,9 @@ use k8s_openapi::api::core::v1::{ContainerState, ContainerStatus};
 
 use super::Refusal;
 use super::log_options::Options;
+use crate::Agent;
 use crate::logs::{Follower, Reader};
-use crate::{Agent, statuses};
+use crate::pod::statuses;
 
 pub async fn serve(
     State(agent): State<Arc<Agent>>,

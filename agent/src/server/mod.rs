@@ -32,8 +32,8 @@ use tokio::time::timeout;
 use tracing::debug;
 
 use crate::Agent;
+use crate::backoff::Backoff;
 use crate::credentials::Serving;
-use crate::patience::Patience;
 
 /// For the handshake, and again for a request's headers.
 const SLOW_CLIENT: Duration = Duration::from_secs(30);
@@ -106,7 +106,7 @@ where
 {
     let mut connections = JoinSet::new();
     loop {
-        let (stream, peer) = Patience::new("cannot accept a connection").until(|| listener.accept()).await;
+        let (stream, peer) = Backoff::new("cannot accept a connection").until(|| listener.accept()).await;
         while connections.try_join_next().is_some() {}
         let connection = tune(&stream).map(|()| handle(stream));
         connections.spawn(async move {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::{Refusal, tunnel};
 use crate::Agent;
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 /// A name may be repeated.
 type Parameters = Vec<(String, String)>;

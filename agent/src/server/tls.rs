@@ -15,8 +15,8 @@ use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
 use crate::Agent;
+use crate::backoff::Backoff;
 use crate::credentials::Serving;
-use crate::patience::Patience;
 
 /// The verified certificate of a connection's client.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ pub async fn acceptor(agent: &Agent, serving: Arc<Serving>) -> Result<TlsAccepto
     let verifier = match &agent.settings.authentication.client_ca_file {
         None => WebPkiClientVerifier::no_client_auth(),
         Some(path) => {
-            let missing = Patience::new(format!("cannot read the client CA {}", path.display()));
+            let missing = Backoff::new(format!("cannot read the client CA {}", path.display()));
             let roots = missing.until(|| async { read_roots(path) }).await;
             WebPkiClientVerifier::builder_with_provider(Arc::new(roots), provider.clone())
                 .allow_unauthenticated()

@@ -15,7 +15,8 @@ use super::own_process;
 use super::summary::{
     Container, Cpu, Memory, Node, Pod, PodReference, ProcessCount, Summary, Swap, Usage, now, runtime_time,
 };
-use crate::{Agent, pods, statuses};
+use crate::pod::{self, statuses};
+use crate::{Agent, pods};
 
 type ById = HashMap<String, cri::ContainerStats>;
 
@@ -24,14 +25,14 @@ pub fn take(agent: &Agent, containers: Vec<cri::ContainerStats>) -> Result<Summa
     let by_id = containers.into_iter().filter_map(|stats| Some((stats.attributes.clone()?.id, stats))).collect();
     // A pod that is being replaced shares its name with its successor, and two samples may not have one name.
     let has_its_name =
-        |pod: &pods::Pod| agent.pods.find(&pod.namespace, &pod.name).is_some_and(|it| it.pod.uid == pod.uid);
+        |pod: &pod::Pod| agent.pods.find(&pod.namespace, &pod.name).is_some_and(|it| it.pod.uid == pod.uid);
     let views = agent.pods.all().into_iter().filter(|view| has_its_name(&view.pod));
     let pods = views.filter_map(|view| pod(agent, &view.pod, &view.status, &cgroups, &by_id)).collect();
     Ok(Summary { node: node(agent, &cgroups)?, pods })
 }
 
 /// `None` before it has started and after it has ended.
-fn pod(agent: &Agent, pod: &pods::Pod, status: &PodStatus, cgroups: &Hierarchy, by_id: &ById) -> Option<Pod> {
+fn pod(agent: &Agent, pod: &pod::Pod, status: &PodStatus, cgroups: &Hierarchy, by_id: &ById) -> Option<Pod> {
     let cgroup = PathBuf::from(pods::cgroups::of_pod(agent, pod).path());
     let (mut containers, mut processes) = (Vec::new(), Vec::new());
     for (id, mut container) in statuses::of_containers(status).filter_map(|status| container(status, by_id)) {

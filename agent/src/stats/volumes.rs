@@ -15,7 +15,7 @@ use tracing::debug;
 
 use super::disks::{contents_of, file_system, is_directory};
 use super::summary::{ClaimReference, Disk, Summary, Volume, now};
-use crate::pods::Pod;
+use crate::pod::Pod;
 use crate::{Agent, csi, volumes};
 
 /// A volume that takes longer is reported with its previous figures, and the new ones are kept for the next request.

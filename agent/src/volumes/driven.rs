@@ -14,9 +14,10 @@ use tokio_util::task::AbortOnDropHandle;
 use super::Source;
 use super::keeper::{QUIET_FAILURES, SHORTEST_LATER_PAUSE};
 use crate::Agent;
+use crate::backoff::Backoff;
 use crate::csi::{Gate, Publisher};
-use crate::patience::{Patience, changed};
-use crate::pods::Pod;
+use crate::pod::Pod;
+use crate::waiting::changed;
 
 /// How often a mount is checked and, where its driver calls for that, published again or compared with its claim.
 const UPKEEP_PERIOD: Duration = Duration::from_secs(60);
@@ -65,19 +66,19 @@ struct Task {
 
 impl Task {
     async fn run(mut self, mut pods: watch::Receiver<Arc<Pod>>) {
-        let mut patience = Patience::new("");
+        let mut backoff = Backoff::new("");
         loop {
             let pod = pods.borrow_and_update().clone();
             let pause = match Box::pin(self.converge(&pod)).await {
                 Ok(()) => {
-                    patience.reset();
+                    backoff.reset();
                     UPKEEP_PERIOD
                 }
                 Err(error) => {
-                    if patience.waited() >= QUIET_FAILURES {
+                    if backoff.waited() >= QUIET_FAILURES {
                         self.agent.events.warning(pod.reference(), "FailedMount", format!("{error:#}"));
                     }
-                    patience.pause().max(SHORTEST_LATER_PAUSE)
+                    backoff.pause().max(SHORTEST_LATER_PAUSE)
                 }
             };
             drop(pod);

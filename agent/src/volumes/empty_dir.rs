@@ -9,7 +9,7 @@ use k8s_openapi::api::core::v1::{Container, EmptyDirVolumeSource};
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::mounts;
 
-use crate::pods::{Pod, resources};
+use crate::pod::{Pod, resources};
 
 /// What is made inside inherits the directory's group.
 pub const SET_GROUP_ID: u32 = 0o2000;

@@ -17,12 +17,14 @@ use tokio_util::task::AbortOnDropHandle;
 use super::claims::{Provider, Unsupported};
 use super::driven::Driven;
 use super::projection::Ingredients;
-use super::{Place, Source, atomic, empty_dir, fs_group, host_path, in_use, mounts_of, used_by};
+use super::{Place, Source, atomic, empty_dir, host_path, in_use, mounts_of, used_by};
 use crate::Agent;
-use crate::allowance::Allowance;
+use crate::backoff::Backoff;
 use crate::csi::Gate;
-use crate::patience::{Patience, changed, sleep_or_park};
-use crate::pods::Pod;
+use crate::fs_group::fs_group;
+use crate::pod::Pod;
+use crate::pod::allowance::Allowance;
+use crate::waiting::{changed, sleep_or_park};
 
 /// A new pod's first requests are often refused for a few milliseconds, which is not worth an event.
 pub const QUIET_FAILURES: Duration = Duration::from_secs(1);
@@ -119,7 +121,7 @@ struct Task {
 
 impl Task {
     async fn run(mut self, mut pods: watch::Receiver<Arc<Pod>>, reports: watch::Sender<Progress>, wake: Arc<Notify>) {
-        let mut patience = Patience::new("");
+        let mut backoff = Backoff::new("");
         loop {
             let pod = pods.borrow_and_update().clone();
             let failures = Box::pin(self.converge(&pod)).await;
@@ -127,16 +129,16 @@ impl Task {
                 wake.notify_one();
             }
             let pause = if failures.is_empty() {
-                patience.reset();
+                backoff.reset();
                 let measuring = limited(&pod).next().map(|_| self.agent.settings.volume_stats_period);
                 measuring.into_iter().chain(self.ingredients.tokens.until_next_renewal()).min()
-            } else if patience.waited() < QUIET_FAILURES {
-                Some(patience.pause())
+            } else if backoff.waited() < QUIET_FAILURES {
+                Some(backoff.pause())
             } else {
                 for failure in failures.into_iter().filter(|failure| !failure.is::<Unsupported>()) {
                     self.agent.events.warning(pod.reference(), "FailedMount", format!("{failure:#}"));
                 }
-                Some(patience.pause().max(SHORTEST_LATER_PAUSE))
+                Some(backoff.pause().max(SHORTEST_LATER_PAUSE))
             };
             drop(pod);
             tokio::select! {

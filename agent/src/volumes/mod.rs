@@ -7,10 +7,8 @@ mod empty_dir;
 mod host_path;
 mod keeper;
 mod mounting;
-mod ownership;
 mod projection;
 mod sub_path;
-mod tokens;
 
 use std::path::PathBuf;
 
@@ -21,11 +19,9 @@ use self::claims::Claim;
 pub use self::claims::groups;
 pub use self::keeper::{Keeper, State};
 pub use self::mounting::{devices, mounts};
-pub use self::ownership::{fs_group, give_to_group};
 use self::projection::Projection;
-pub use self::tokens::Tokens;
 use crate::csi;
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 /// The kinds of volume that the agent provides. Admission has refused the others.
 enum Source<'a> {

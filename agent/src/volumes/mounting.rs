@@ -10,7 +10,7 @@ use tokio::net::UnixStream;
 
 use super::{Source, sub_path};
 use crate::Agent;
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 /// Also makes the bind mounts of its subPaths. `variable` looks into the container's environment.
 pub async fn mounts(

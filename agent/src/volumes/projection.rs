@@ -9,12 +9,13 @@ use k8s_openapi::api::core::v1::{
 };
 
 use super::atomic::{File, Files};
-use super::tokens::Tokens;
 use crate::Agent;
-use crate::allowance::Allowance;
 use crate::api::{Data, Kind, Reference, Subscription};
-use crate::containers::downward::Downward;
-use crate::pods::Pod;
+use crate::fs_group::fs_group;
+use crate::pod::Pod;
+use crate::pod::allowance::Allowance;
+use crate::pod::downward::Downward;
+use crate::tokens::Tokens;
 
 const DEFAULT_MODE: i32 = 0o644;
 
@@ -89,7 +90,7 @@ impl Projection {
                 let token = ingredients.tokens.issued(&agent.api, pod, audience, seconds).await?.text;
                 // Where the pod says who will read the token, nobody else can.
                 let user = sole_user(pod);
-                let mode = (user.is_some() || super::fs_group(pod)?.is_some()).then_some(0o600);
+                let mode = (user.is_some() || fs_group(pod)?.is_some()).then_some(0o600);
                 files.insert(wanted.path.clone().into(), File { user, ..self.file(token.into_bytes(), mode) });
             }
         }

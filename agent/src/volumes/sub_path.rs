@@ -10,9 +10,9 @@ use k8s_openapi::api::core::v1::VolumeMount;
 use nodectl_host::mounts::{self, Missing, Options};
 
 use super::{Place, sub_paths_directory};
-use crate::allowance::Allowance;
-use crate::containers::expand;
-use crate::pods::Pod;
+use crate::pod::Pod;
+use crate::pod::allowance::Allowance;
+use crate::pod::expansion::expand;
 
 /// The part of its volume that a mount asks for, unless that is all of it.
 pub fn of(mount: &VolumeMount, variable: impl Fn(&str) -> Option<String>) -> Result<Option<PathBuf>> {

@@ -13,7 +13,7 @@ use super::{
     Condition, DEVICES, RECORD, Record, Staging, is_mounted, read, remove_if_empty, root, subdirectories, write,
 };
 use crate::csi::volume::{VolumeId, sha256};
-use crate::pods::PODS_DIR;
+use crate::pod::PODS_DIR;
 
 pub const PLUGIN: &str = "kubernetes.io~csi";
 const INLINE: &str = "Ephemeral";

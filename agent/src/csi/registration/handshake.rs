@@ -19,7 +19,7 @@ use crate::Agent;
 use crate::csi::driver::{Driver, Failure, call, dial, node_info};
 use crate::csi::roster::Standing;
 use crate::csi::{announcement, policy};
-use crate::patience::{changed, sleep_or_park};
+use crate::waiting::{changed, sleep_or_park};
 
 mod wire {
     tonic::include_proto!("pluginregistration");

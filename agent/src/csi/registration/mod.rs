@@ -15,21 +15,21 @@ pub use self::sockets::Socket;
 use self::sockets::Sockets;
 pub use self::version::Version;
 use crate::Agent;
-use crate::patience::Patience;
+use crate::backoff::Backoff;
 
 pub async fn run(agent: &Arc<Agent>) -> Result<()> {
     let mut sockets = Sockets::watch()?;
     let mut handshakes = BTreeMap::new();
-    let mut patience = Patience::new("cannot look for CSI drivers");
+    let mut backoff = Backoff::new("cannot look for CSI drivers");
     loop {
         let found = match sockets.scan() {
             Ok(found) => found,
             Err(error) => {
-                sleep(patience.failed(&error)).await;
+                sleep(backoff.failed(&error)).await;
                 continue;
             }
         };
-        patience.reset();
+        backoff.reset();
         agent.csi.roster.send_if_modified(|roster| roster.replace(found.iter().cloned()));
         handshakes.retain(|socket, _| found.contains(socket));
         for socket in found {

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use k8s_openapi::api::core::v1::ContainerPort;
 use nodectl_cluster::quantity::Quantity;
 
-use crate::pods::pod::Role;
-use crate::pods::resources::peak_request;
-use crate::pods::{Failure, Pod};
+use crate::pod::resources::peak_request;
+use crate::pod::{Failure, Pod, Role};
 
 pub fn check_fit(pod: &Pod, others: &[Arc<Pod>], allocatable: &BTreeMap<String, Quantity>) -> Result<(), Failure> {
     check_room(pod, others, allocatable).and_then(|()| check_ports(pod, others))

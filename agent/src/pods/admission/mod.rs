@@ -15,8 +15,9 @@ pub use self::placement::check_placement;
 pub use self::preemption::Preemption;
 pub use self::support::{check_ephemeral, check_support, unsupported, unsupported_fields};
 pub use self::sysctls::check_sysctls;
-use super::{Failure, Origin, Pod, Tenant};
+use super::Tenant;
 use crate::Agent;
+use crate::pod::{Failure, Origin, Pod};
 
 /// Whether the node can take the pod beside `others`, and which of those must then go.
 pub fn check_node(agent: &Agent, pod: &Pod, others: &[Tenant]) -> Result<Preemption, Failure> {

@@ -3,8 +3,8 @@
 use k8s_openapi::api::core::v1::{Node, PodSpec, Taint, Toleration};
 
 use super::is_newcomer;
-use crate::patience::Patience;
-use crate::pods::{Failure, Pod};
+use crate::backoff::Backoff;
+use crate::pod::{Failure, Pod, affinity};
 use crate::{Agent, node};
 
 pub async fn check_placement(agent: &Agent, pod: &Pod) -> Result<(), Failure> {
@@ -16,7 +16,7 @@ pub async fn check_placement(agent: &Agent, pod: &Pod) -> Result<(), Failure> {
     }
     // The scheduler may have seen a new label sooner than our watch.
     let fetch = || agent.api.request(async |client| kube::Api::<Node>::all(client).get(agent.name.as_str()).await);
-    suits(&pod.spec, &Patience::new("cannot read the node").until(fetch).await)
+    suits(&pod.spec, &Backoff::new("cannot read the node").until(fetch).await)
 }
 
 fn suits(spec: &PodSpec, node: &Node) -> Result<(), Failure> {
@@ -47,7 +47,7 @@ fn selects(spec: &PodSpec, node: &Node) -> bool {
     let affinity = spec.affinity.as_ref().and_then(|affinity| affinity.node_affinity.as_ref());
     let required = affinity.and_then(|affinity| affinity.required_during_scheduling_ignored_during_execution.as_ref());
     spec.node_selector.iter().flatten().all(|(key, value)| label(key) == Some(value))
-        && required.is_none_or(|selector| node::affinity::selects(selector, node))
+        && required.is_none_or(|selector| affinity::selects(selector, node))
 }
 
 #[cfg(test)]

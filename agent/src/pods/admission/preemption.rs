@@ -6,8 +6,9 @@ use std::sync::Arc;
 use nodectl_cluster::quantity::Quantity;
 
 use super::fit::{check_room, need};
-use crate::pods::resources::{QosClass, qos_class};
-use crate::pods::{Eviction, Failure, Pod, Progress, Tenant};
+use crate::pod::resources::{QosClass, qos_class};
+use crate::pod::{Failure, Pod};
+use crate::pods::{Eviction, Progress, Tenant};
 
 /// The pods that must have stopped before another starts.
 #[derive(Default)]

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use k8s_openapi::api::core::v1::Taint;
 
 use super::placement::tolerates;
-use crate::pods::resources::{QosClass, qos_class};
-use crate::pods::{EVICTED, Failure, Pod};
+use crate::pod::resources::{QosClass, qos_class};
+use crate::pod::{EVICTED, Failure, Pod};
 use crate::pressure::Condition;
 
 /// Short of memory alone, it takes those that the scheduler would still send.

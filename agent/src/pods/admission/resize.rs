@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::{Container, ResourceRequirements};
 use nodectl_cluster::quantity::Quantity;
 
 use super::fit::check_room;
-use crate::pods::{Failure, Pod};
+use crate::pod::{Failure, Pod};
 
 /// The pod as it may run, and why that is not as `wanted`, if it is not.
 pub fn grant(
@@ -54,7 +54,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::pods::resources::peak_request;
+    use crate::pod::resources::peak_request;
 
     #[test]
     fn a_resize_is_granted_deferred_or_infeasible() {

@@ -1,6 +1,7 @@
 //! Whether a pod may set the sysctls that it names.
 
-use crate::pods::{Failure, Pod};
+use crate::pod::sysctls::dotted;
+use crate::pod::{Failure, Pod};
 
 /// The sysctls that cannot affect other pods or the node.
 const SAFE_SYSCTLS: [&str; 14] = [
@@ -22,7 +23,7 @@ const SAFE_SYSCTLS: [&str; 14] = [
 
 pub fn check_sysctls(pod: &Pod, also_allowed: &[String]) -> Result<(), Failure> {
     let sysctls = pod.spec.security_context.iter().flat_map(|context| context.sysctls.iter().flatten());
-    for name in sysctls.map(|sysctl| crate::sandboxes::dotted(&sysctl.name)) {
+    for name in sysctls.map(|sysctl| dotted(&sysctl.name)) {
         let covers =
             |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix));
         let (shared, namespace) = match name.starts_with("net.") {

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use nodectl_host::cgroups::Limits;
 
-use crate::pods::observed::{Failure, Subject};
+use crate::pod::Failure;
+use crate::pods::observed::Subject;
 use crate::probes;
 
 #[derive(Debug, Clone, PartialEq)]

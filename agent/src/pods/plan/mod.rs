@@ -13,8 +13,8 @@ use k8s_openapi::api::core::v1::Container;
 
 pub use self::action::{Action, Cause};
 use self::restarts::Restart;
-use super::observed::{Failure, Instance, Observed, Sandbox, State, Subject};
-use super::pod::{Pod, RestartPolicy, Role};
+use super::observed::{Instance, Observed, Sandbox, State, Subject};
+use crate::pod::{Failure, Pod, RestartPolicy, Role};
 
 /// The current run, and the one whose log `kubectl logs --previous` shows.
 const RUNS_KEPT: usize = 2;

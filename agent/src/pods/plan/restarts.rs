@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 
+use crate::pod::{Pod, RestartPolicy, Role};
 use crate::pods::observed::{Exit, Instance};
-use crate::pods::pod::{Pod, RestartPolicy, Role};
 
 const FIRST_BACK_OFF: Duration = Duration::from_secs(10);
 /// A run this long ends a crash loop.

@@ -12,7 +12,7 @@ use nodectl_cluster::names::{NodeName, is_dns_name};
 use nodectl_cluster::yaml;
 use serde_json::Value;
 
-use crate::pods::pod::{HASH, Origin, Pod, SEEN, SOURCE};
+use crate::pod::{HASH, Origin, Pod, SEEN, SOURCE};
 
 /// The pod, and the fields that were passed over: as for the kubelet, they may be those of a later Kubernetes.
 pub fn parse(bytes: &[u8], node: &NodeName) -> Result<(Pod, Vec<Fault>)> {
@@ -109,7 +109,7 @@ fn validate(pod: &Pod) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pods::resources;
+    use crate::pod::resources;
 
     fn with_spec(spec: &str) -> Result<Pod> {
         read(spec).map(|(pod, _)| pod)

@@ -17,8 +17,8 @@ use nodectl_host::durable;
 use tokio::time::{Instant, timeout_at};
 use tracing::warn;
 
-use super::Pod;
 use crate::file_watch::DirectoryWatch;
+use crate::pod::Pod;
 
 /// An editor's steps come in a burst.
 const SETTLE: Duration = Duration::from_millis(20);

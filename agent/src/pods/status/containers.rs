@@ -9,10 +9,10 @@ use nodectl_cluster::duration::Duration;
 
 use super::{Surroundings, kubelet_name};
 use crate::containers::PULL_FAILED;
-use crate::pods::observed::{Failure, Instance, Observed, State, Subject};
+use crate::pod::statuses::of_containers;
+use crate::pod::{Failure, Pod, Role};
+use crate::pods::observed::{Instance, Observed, State, Subject};
 use crate::pods::plan::{Plan, Stage, restarts};
-use crate::pods::pod::{Pod, Role};
-use crate::statuses::of_containers;
 
 /// A pod's containers share this much for their termination messages, in equal parts.
 const MESSAGE_BYTES: usize = 12 << 10;

@@ -13,9 +13,10 @@ use tokio::time::Instant;
 
 use super::RESIZE_CONDITIONS;
 use crate::api::{code, explain};
-use crate::patience::{Patience, changed, sleep_or_park};
-use crate::pods::pod::{MIRROR, Origin, Pod};
+use crate::backoff::Backoff;
+use crate::pod::{MIRROR, Origin, Pod};
 use crate::pods::registry::View;
+use crate::waiting::{changed, sleep_or_park};
 use crate::{Agent, node};
 
 /// Most pods are running sooner than this, and then cost the API server one update instead of three.
@@ -52,7 +53,7 @@ pub async fn deliver(
     mut twins: watch::Receiver<Twin>,
 ) {
     let mut courier = Courier { agent, born: Instant::now(), sent: None, deleted: false };
-    let mut patience = Patience::new("cannot report a pod's status");
+    let mut backoff = Backoff::new("cannot report a pod's status");
     let mut compared = Twin::Unknown;
     loop {
         node::held(&courier.agent).await;
@@ -62,10 +63,10 @@ pub async fn deliver(
         }
         let pause = match Box::pin(courier.converge(report, twin)).await {
             Ok(pause) => {
-                patience.reset();
+                backoff.reset();
                 pause
             }
-            Err(error) => Some(patience.failed(&error)),
+            Err(error) => Some(backoff.failed(&error)),
         };
         tokio::select! {
             () = changed(&mut reports) => {}

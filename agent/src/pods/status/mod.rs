@@ -16,9 +16,8 @@ pub use self::delivery::{Report, Twin, delete, deliver};
 use super::eviction::{BY_THE_NODE, DISRUPTION};
 use super::observed::{Instance, Observed, Subject};
 use super::plan::{Plan, Stage};
-use super::pod::{Pod, Role};
-use super::resources;
-use crate::statuses::of_containers;
+use crate::pod::statuses::of_containers;
+use crate::pod::{Pod, Role, resources};
 
 pub struct Surroundings<'a> {
     pub node_addresses: &'a [IpAddr],

@@ -11,10 +11,10 @@ use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use crate::containers::{self, Launch};
+use crate::pod::{Failure, Pod, RestartPolicy};
 use crate::pods::plan::{Action, Cause};
-use crate::pods::pod::RestartPolicy;
 use crate::pods::precedence::{Step, await_turn};
-use crate::pods::{Failure, Pod, admission, cgroups};
+use crate::pods::{admission, cgroups};
 use crate::probes::Target;
 use crate::{Agent, sandboxes};
 

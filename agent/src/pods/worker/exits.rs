@@ -12,7 +12,7 @@ use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::warn;
 
-use crate::patience::Patience;
+use crate::backoff::Backoff;
 
 /// Wakes a worker once the process has exited, and again until it is dropped: the runtime notices a moment later.
 pub fn wake_on_exit(pid: i32, wake: Arc<Notify>) -> AbortOnDropHandle<()> {
@@ -20,9 +20,9 @@ pub fn wake_on_exit(pid: i32, wake: Arc<Notify>) -> AbortOnDropHandle<()> {
         if let Err(error) = exit_of(pid).await {
             return warn!("cannot watch process {pid}, so its exit will be noticed late: {error}");
         }
-        let mut patience = Patience::new("");
+        let mut backoff = Backoff::new("");
         loop {
-            sleep(patience.pause()).await;
+            sleep(backoff.pause()).await;
             wake.notify_one();
         }
     }))

@@ -8,7 +8,8 @@ use tokio::task::JoinError;
 use super::Worker;
 use super::actions::Job;
 use crate::containers;
-use crate::pods::observed::{Failure, Setback, Subject};
+use crate::pod::Failure;
+use crate::pods::observed::{Setback, Subject};
 use crate::pods::plan::{Action, Cause, restarts};
 
 impl Worker {

@@ -19,14 +19,15 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::observer::Observer;
-use super::admission::Preemption;
-use super::observed::Failure;
+use super::admission::{self, Preemption};
 use super::plan::{Action, Plan, Stage, plan};
 use super::registry::View;
 use super::status::{self, Report, Twin};
 use super::tenant::Desired;
-use super::{EVICTED, Eviction, Pod, Progress, admission, cgroups};
-use crate::patience::{Patience, changed, found, sleep_or_park};
+use super::{Eviction, Progress, cgroups};
+use crate::backoff::Backoff;
+use crate::pod::{EVICTED, Failure, Pod};
+use crate::waiting::{changed, found, sleep_or_park};
 use crate::{Agent, containers, volumes};
 
 pub struct Orders {
@@ -137,17 +138,17 @@ impl Worker {
     /// Observes, plans and acts, until nothing of the pod runs or ever will.
     async fn converge(&mut self) {
         let mut health = self.agent.health.subscribe();
-        let mut patience = Patience::new(format!("cannot observe the pod {}", self.pod.full_name()));
+        let mut backoff = Backoff::new(format!("cannot observe the pod {}", self.pod.full_name()));
         loop {
             self.take_orders();
             let observed = &mut self.observer.observed;
             let node = health.borrow_and_update().clone();
             (observed.network_ready, observed.withdrawal) = (node.network_is_ready(), node.withdrawal);
             if let Err(error) = self.observer.refresh(&self.pod).await {
-                sleep(patience.failed(&error)).await;
+                sleep(backoff.failed(&error)).await;
                 continue;
             }
-            patience.reset();
+            backoff.reset();
 
             let now = Timestamp::now();
             let plan = plan(&self.pod, &self.observer.observed, now);

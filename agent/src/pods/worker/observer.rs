@@ -13,13 +13,12 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::exits::wake_on_exit;
 use super::false_starts::{Circumstances, is_false_start};
+use crate::Agent;
 use crate::containers::{self, Marks};
+use crate::pod::size::Sizing;
+use crate::pod::{Failure, Pod, RestartPolicy, statuses};
 use crate::pods::observed::{Exit, Instance, Observed, Sandbox, State, Subject};
-use crate::pods::pod::RestartPolicy;
-use crate::pods::size::Sizing;
-use crate::pods::{Failure, Pod};
 use crate::probes::{Health, Probed, Prober, Target};
-use crate::{Agent, statuses};
 
 pub struct Observer {
     pub observed: Observed,

@@ -9,8 +9,9 @@ use nodectl_host::runtime::labels;
 use nodectl_host::{durable, mounts};
 use tokio::task::spawn_blocking;
 
-use crate::patience::Patience;
-use crate::pods::{Pod, cgroups};
+use crate::backoff::Backoff;
+use crate::pod::Pod;
+use crate::pods::cgroups;
 use crate::{Agent, containers, csi, logs, volumes};
 
 pub async fn release_volumes(agent: &Agent, pod: &Pod) {
@@ -23,7 +24,7 @@ pub async fn release_volumes(agent: &Agent, pod: &Pod) {
         Box::pin(csi::unpublish_all(agent, pod)).await?;
         discard(volumes::directory(pod)).await
     };
-    Patience::new(format!("cannot release the volumes of {}", pod.full_name())).until(attempt).await;
+    Backoff::new(format!("cannot release the volumes of {}", pod.full_name())).until(attempt).await;
 }
 
 pub async fn remove_containers(agent: &Agent, pod: &Pod) {
@@ -37,7 +38,7 @@ pub async fn remove_containers(agent: &Agent, pod: &Pod) {
         unlink_logs(&logs)?;
         discard(logs).await
     };
-    Patience::new(format!("cannot remove the containers of {}", pod.full_name())).until(attempt).await;
+    Backoff::new(format!("cannot remove the containers of {}", pod.full_name())).until(attempt).await;
 }
 
 /// The pod's directory goes last, since it is what marks an unfinished removal after a restart.
@@ -50,7 +51,7 @@ pub async fn remove_rest(agent: &Agent, pod: &Pod) {
         cgroups::remove(agent, pod).await;
         discard(pod.directory()).await
     };
-    Patience::new(format!("cannot remove the pod {}", pod.full_name())).until(attempt).await;
+    Backoff::new(format!("cannot remove the pod {}", pod.full_name())).until(attempt).await;
 }
 
 /// A container that was removed behind our back has left its link.

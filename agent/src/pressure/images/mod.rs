@@ -14,7 +14,7 @@ use tracing::{info, warn};
 
 use self::catalog::{Catalog, Unused};
 use super::supplies::{Gauges, Supply};
-use crate::patience::Patience;
+use crate::backoff::Backoff;
 use crate::{Agent, node};
 
 const SURVEY_INTERVAL: Duration = Duration::from_secs(15);
@@ -34,16 +34,16 @@ impl<'a> Collector<'a> {
     }
 
     pub async fn run(&self, gauges: &Gauges<'_>) {
-        let mut patience = Patience::new("cannot list the runtime's images");
+        let mut backoff = Backoff::new("cannot list the runtime's images");
         // The images of a node that is being set up are unused only until its pods arrive.
         let (mut resting_since, mut rest) =
             (Instant::now(), self.agent.settings.images.minimum_age.clamp(super::WARM_UP, LONGEST_FIRST_PAUSE));
         loop {
             let mut catalog = self.catalog.lock().await;
             let pause = match self.survey(&mut catalog).await {
-                Err(error) => patience.failed(&error),
+                Err(error) => backoff.failed(&error),
                 Ok(()) => {
-                    patience.reset();
+                    backoff.reset();
                     if resting_since.elapsed() >= rest
                         && let Err(error) = Box::pin(self.collect(&mut catalog, gauges)).await
                     {

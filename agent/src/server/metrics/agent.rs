@@ -16,7 +16,7 @@ use tracing::warn;
 use super::Traffic;
 use super::page::Page;
 use crate::configuration::Status;
-use crate::pods::Origin;
+use crate::pod::Origin;
 use crate::stats::{Stats, own_process};
 use crate::{Agent, renewal, snapshots};
 

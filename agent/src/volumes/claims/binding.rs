@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Claim;
 use crate::csi;
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 const GROUP_ANNOTATION: &str = "pv.beta.kubernetes.io/gid";
 

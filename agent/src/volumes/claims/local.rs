@@ -9,8 +9,9 @@ use nodectl_host::mounts::{self, Options};
 
 use super::{Claim, Unsupported};
 use crate::Agent;
-use crate::pods::{PODS_DIR, Pod};
-use crate::volumes::{fs_group, give_to_group, own_path};
+use crate::fs_group::{fs_group, give_to_group};
+use crate::pod::{PODS_DIR, Pod};
+use crate::volumes::own_path;
 
 pub fn mount_point(pod: &Pod, name: &str) -> PathBuf {
     own_path(pod, "local-volume", name)

@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 
 use super::Claim;
 use crate::api::explain;
-use crate::pods::Pod;
+use crate::pod::{Pod, affinity};
 use crate::{Agent, node};
 
 /// A node may read claims and volumes, but not watch them.
@@ -26,7 +26,7 @@ pub async fn persistent_volume(agent: &Agent, pod: &Pod, claim: &Claim) -> Resul
     })?;
     if let Some(required) = volume.spec.as_ref().and_then(|spec| spec.node_affinity.as_ref()?.required.as_ref()) {
         ensure!(
-            node::affinity::selects(required, &*node::registered(agent).await),
+            affinity::selects(required, &*node::registered(agent).await),
             "MountVolume.NodeAffinity check failed for volume {:?} : no matching NodeSelectorTerms",
             volume.metadata.name.as_deref().unwrap_or_default()
         );

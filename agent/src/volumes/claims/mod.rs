@@ -11,7 +11,7 @@ use nodectl_host::mounts;
 pub use self::binding::Unsupported;
 use self::binding::{Binding, Storage};
 use super::{Place, host_path, in_use};
-use crate::pods::Pod;
+use crate::pod::Pod;
 use crate::{Agent, csi};
 
 pub struct Claim {

@@ -8,7 +8,7 @@ mod volume;
 
 use k8s_openapi::api::core::v1::{Container, PodSecurityContext, PodSpec};
 
-use crate::pods::{Failure, Origin, Pod};
+use crate::pod::{Failure, Origin, Pod};
 
 pub fn check_support(pod: &Pod) -> Result<(), Failure> {
     let mut review = Review { is_static: pod.origin == Origin::File, refused: Vec::new(), api_references: Vec::new() };

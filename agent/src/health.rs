@@ -7,8 +7,9 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 
 use crate::Agent;
+use crate::backoff::Backoff;
 use crate::network::{State, Withdrawal};
-use crate::patience::{Patience, changed};
+use crate::waiting::changed;
 
 /// A CNI add-on may arrive at any time, and nothing announces it.
 const LONGEST_PAUSE_WHILE_UNREADY: Duration = Duration::from_millis(500);
@@ -39,7 +40,7 @@ impl Health {
 }
 
 pub async fn monitor(agent: &Agent, mut network: watch::Receiver<State>) {
-    let mut patience = Patience::new("the node is not ready");
+    let mut backoff = Backoff::new("the node is not ready");
     let mut withdrawal = None;
     loop {
         // It is remembered even if the network comes back, which may be before a pod has been made anew.
@@ -54,16 +55,16 @@ pub async fn monitor(agent: &Agent, mut network: watch::Receiver<State>) {
         });
         let health = Health { conditions: Some(conditions), withdrawal: withdrawal.clone() };
         let pause = match health.problem() {
-            Some(problem) => patience.failed(&problem).min(LONGEST_PAUSE_WHILE_UNREADY),
+            Some(problem) => backoff.failed(&problem).min(LONGEST_PAUSE_WHILE_UNREADY),
             None => {
-                patience.reset();
+                backoff.reset();
                 agent.settings.status_update_frequency
             }
         };
         agent.health.send_if_modified(|known| std::mem::replace(known, health) != *known);
         tokio::select! {
             () = sleep(pause) => {}
-            () = changed(&mut network) => patience.reset(),
+            () = changed(&mut network) => backoff.reset(),
         }
     }
 }

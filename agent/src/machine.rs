@@ -35,7 +35,7 @@ pub struct Machine {
 
 impl Machine {
     pub async fn examine(settings: &Settings, flags: &Flags) -> Result<Self> {
-        durable::make_directory(crate::pods::PODS_DIR, 0o750)?;
+        durable::make_directory(crate::pod::PODS_DIR, 0o750)?;
         let disk = rustix::fs::statvfs(paths::KUBELET_DIR).context("cannot examine the kubelet's directory")?;
         let cpus = rustix::thread::sched_getaffinity(None).context("cannot count the processors")?.count();
         let totals = [

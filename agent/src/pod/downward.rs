@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::ResourceFieldSelector;
 use nodectl_cluster::quantity::Quantity;
 
-use crate::pods::{Pod, resources};
+use super::{Pod, resources};
 
 pub struct Downward<'a> {
     pub pod: &'a Pod,

@@ -7,7 +7,7 @@ use nodectl_host::mounts;
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 /// The group that owns the pod's volumes.
 pub fn fs_group(pod: &Pod) -> Result<Option<u32>> {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::allowance::Allowance;
+use super::allowance::Allowance;
 
 /// Replaces each reference that `lookup` knows, once. `$$` is a plain `$`, and all else stays as it is.
 pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>, allowance: &mut Allowance) -> Result<String> {

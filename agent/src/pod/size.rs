@@ -5,7 +5,7 @@ use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::cgroups::{CPU_PERIOD_MICROSECONDS, FEWEST_SHARES, Limits, MOST_SHARES};
 
-use super::pod::Pod;
+use super::Pod;
 use super::resources::{self, peak};
 
 const SHORTEST_QUOTA: i64 = 1000;

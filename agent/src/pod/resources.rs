@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::Container;
 use k8s_openapi::apimachinery::pkg::api::resource;
 use nodectl_cluster::quantity::Quantity;
 
-use super::pod::{Pod, Role};
+use super::{Pod, Role};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum QosClass {

@@ -11,7 +11,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::api::PostParams;
 
 use crate::api::{Api, explain};
-use crate::pods::Pod;
+use crate::pod::Pod;
 
 const DEFAULT_LIFE_SECONDS: i64 = 3600;
 const LONGEST_USE: Duration = Duration::from_secs(24 * 3600);

@@ -1,4 +1,15 @@
-//! A pod, with the parts that every pod has taken out of their `Option`s.
+//! A pod as a value, and all that follows from its spec alone. Nothing here does I/O.
+
+pub mod affinity;
+pub mod allowance;
+pub mod downward;
+pub mod expansion;
+mod failure;
+pub mod hostname;
+pub mod resources;
+pub mod size;
+pub mod statuses;
+pub mod sysctls;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -6,7 +17,7 @@ use std::time::Duration;
 use k8s_openapi::api::core::v1::{self, Container, ContainerStatus, ObjectReference, PodSpec, PodStatus};
 use kube::api::ObjectMeta;
 
-use crate::statuses;
+pub use self::failure::{EVICTED, Failure};
 
 pub const PODS_DIR: &str = "/var/lib/kubelet/pods";
 
@@ -35,6 +46,7 @@ impl Origin {
     }
 }
 
+/// The parts that every pod has are taken out of their `Option`s.
 #[derive(Debug, Clone)]
 pub struct Pod {
     pub uid: String,

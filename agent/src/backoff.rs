@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 use tracing::{debug, warn};
 
@@ -14,13 +13,13 @@ const FRACTION: u32 = 25;
 /// Failures that pass sooner than this are part of any start.
 const FIRST_COMPLAINT: Duration = Duration::from_secs(10);
 
-pub struct Patience {
+pub struct Backoff {
     task: String,
     since: Option<Instant>,
     complain_after: Duration,
 }
 
-impl Patience {
+impl Backoff {
     pub fn new(task: impl Into<String>) -> Self {
         Self { task: task.into(), since: None, complain_after: FIRST_COMPLAINT }
     }
@@ -64,29 +63,4 @@ impl Patience {
 
 pub fn pause_after(waited: Duration) -> Duration {
     (waited / FRACTION).clamp(SHORTEST, LONGEST)
-}
-
-/// Sleeps that long, or for ever.
-pub async fn sleep_or_park(duration: Option<Duration>) {
-    match duration {
-        Some(duration) => sleep(duration).await,
-        None => std::future::pending().await,
-    }
-}
-
-/// Waits for a new value. A channel that has closed never has one.
-pub async fn changed<T>(channel: &mut watch::Receiver<T>) {
-    if channel.changed().await.is_err() {
-        std::future::pending().await
-    }
-}
-
-/// What `pick` finds in the channel's value, as soon as it finds anything.
-pub async fn found<T, U>(channel: &mut watch::Receiver<T>, pick: impl Fn(&T) -> Option<U>) -> U {
-    loop {
-        if let Some(found) = pick(&channel.borrow_and_update()) {
-            return found;
-        }
-        changed(channel).await;
-    }
 }

@@ -1,41 +1,17 @@
-//! What a pod calls itself: its host name and its /etc/hosts.
+//! A pod's /etc/hosts.
 
 use std::fs;
 use std::net::IpAddr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use nodectl_cluster::kubelet::Settings;
 
-use crate::pods::Pod;
+use crate::pod::{Pod, hostname};
 
-const LONGEST_LABEL: usize = 63;
-const LONGEST_HOSTNAME: usize = 64;
 const LOCAL_NAMES: &str = "127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost ip6-loopback\nfe00::0\tip6-localnet\n\
                            fe00::0\tip6-mcastprefix\nfe00::1\tip6-allnodes\nfe00::2\tip6-allrouters\n";
-
-/// The short name, and the full one if the pod has a subdomain.
-fn names(pod: &Pod, settings: &Settings) -> (String, Option<String>) {
-    let given = |field: &Option<String>| field.clone().filter(|text| !text.is_empty());
-    if let Some(name) = given(&pod.spec.hostname_override) {
-        return (name, None);
-    }
-    let name = given(&pod.spec.hostname).unwrap_or_else(|| pod.name.clone());
-    let short = name.get(..LONGEST_LABEL).unwrap_or(&name).trim_end_matches(['-', '.']);
-    let domain = settings.cluster_domain.as_deref().unwrap_or_default();
-    (
-        short.into(),
-        given(&pod.spec.subdomain).map(|subdomain| format!("{short}.{subdomain}.{}.svc.{domain}", pod.namespace)),
-    )
-}
-
-pub fn kernel_hostname(pod: &Pod, settings: &Settings) -> Result<String> {
-    let (short, full) = names(pod, settings);
-    let name = full.filter(|_| pod.spec.set_hostname_as_fqdn == Some(true)).unwrap_or(short);
-    ensure!(name.len() <= LONGEST_HOSTNAME, "FQDN {name} is too long ({LONGEST_HOSTNAME} characters is the max)");
-    Ok(name)
-}
 
 /// Writes the file that the pod's containers share as /etc/hosts.
 pub fn write_hosts_file(pod: &Pod, settings: &Settings, addresses: &[IpAddr]) -> Result<PathBuf> {
@@ -62,7 +38,7 @@ pub fn write_hosts_file(pod: &Pod, settings: &Settings, addresses: &[IpAddr]) ->
 }
 
 fn own_entries(pod: &Pod, settings: &Settings, addresses: &[IpAddr]) -> String {
-    let names = match names(pod, settings) {
+    let names = match hostname::names(pod, settings) {
         (short, Some(full)) => format!("{full}\t{short}"),
         (short, None) => short,
     };
@@ -77,16 +53,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_subdomain_gives_a_full_name() {
+    fn a_subdomain_puts_the_full_name_first() {
         let settings = Settings::parse(&json!({"clusterDomain": "c"})).unwrap();
-        let pod = Pod::example(json!({"hostname": "h", "subdomain": "s", "setHostnameAsFQDN": true}));
-        assert_eq!(kernel_hostname(&pod, &settings).unwrap(), "h.s.space.svc.c");
+        let pod = Pod::example(json!({"hostname": "h", "subdomain": "s"}));
         assert!(own_entries(&pod, &settings, &[[10, 0, 0, 2].into()]).ends_with("10.0.0.2\th.s.space.svc.c\th\n"));
-    }
-
-    #[test]
-    fn a_long_name_is_cut_to_a_label() {
-        let pod = Pod { name: format!("{}-tail", "a".repeat(62)), ..Pod::example(json!({})) };
-        assert_eq!(kernel_hostname(&pod, &Settings::parse(&json!({})).unwrap()).unwrap(), "a".repeat(62));
     }
 }
