@@ -22,7 +22,6 @@ use tracing::info;
 use crate::api::{self, Api, Events};
 use crate::backoff::Backoff;
 use crate::cluster_settings::Keys;
-use crate::node;
 use crate::waiting::{changed, found};
 
 const RETRY: Duration = Duration::from_secs(1);
@@ -66,11 +65,7 @@ impl Follower {
             }
             redirects.iter().try_for_each(|redirect| redirect.write(&files))?;
             info!("following the cluster to {server}");
-            self.events.normal(
-                node::named(&self.node),
-                "EndpointChanged",
-                format!("Now reaches the cluster at {server}"),
-            );
+            self.events.normal(self.events.node(), "EndpointChanged", format!("Now reaches the cluster at {server}"));
         }
         if self.is_beside_kubelet && files.exists(KUBELET_RESTART_DUE) {
             services::restart_kubelet().await?;

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use nodectl_host::runtime::Conditions;
+use nodectl_host::runtime::{Conditions, Runtime};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use crate::Agent;
 use crate::backoff::Backoff;
 use crate::network::{State, Withdrawal};
 use crate::waiting::changed;
@@ -39,7 +38,12 @@ impl Health {
     }
 }
 
-pub async fn monitor(agent: &Agent, mut network: watch::Receiver<State>) {
+pub async fn monitor(
+    runtime: Runtime,
+    interval: Duration,
+    mut network: watch::Receiver<State>,
+    reports: watch::Sender<Health>,
+) {
     let mut backoff = Backoff::new("the node is not ready");
     let mut withdrawal = None;
     loop {
@@ -49,7 +53,7 @@ pub async fn monitor(agent: &Agent, mut network: watch::Receiver<State>) {
         {
             withdrawal = Some(latest.clone());
         }
-        let conditions = agent.runtime.conditions().await.unwrap_or_else(|error| Conditions {
+        let conditions = runtime.conditions().await.unwrap_or_else(|error| Conditions {
             runtime_problem: Some(error.to_string()),
             network_problem: Some(error.to_string()),
         });
@@ -58,10 +62,10 @@ pub async fn monitor(agent: &Agent, mut network: watch::Receiver<State>) {
             Some(problem) => backoff.failed(&problem).min(LONGEST_PAUSE_WHILE_UNREADY),
             None => {
                 backoff.reset();
-                agent.settings.status_update_frequency
+                interval
             }
         };
-        agent.health.send_if_modified(|known| std::mem::replace(known, health) != *known);
+        reports.send_if_modified(|known| std::mem::replace(known, health) != *known);
         tokio::select! {
             () = sleep(pause) => {}
             () = changed(&mut network) => backoff.reset(),

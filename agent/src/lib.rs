@@ -44,6 +44,7 @@ use nodectl_cluster::names::NodeName;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::Certificate;
 use nodectl_host::control_plane::ControlPlane;
+use nodectl_host::durable;
 use nodectl_host::runtime::Runtime;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -51,8 +52,9 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use crate::api::Api;
+use crate::api::{Api, OwnNode};
 use crate::backoff::Backoff;
+pub use crate::configuration::Options;
 use crate::configuration::{Configuration, Keeper};
 use crate::credentials::Credentials;
 use crate::pacing::Pacing;
@@ -62,25 +64,12 @@ use crate::renewal::Renewal;
 /// Well within the time that a service gets to stop.
 const LAST_STARTS: Duration = Duration::from_secs(10);
 
-#[derive(Debug, Clone)]
-pub struct Options {
-    /// The KubeletConfiguration.
-    pub config: PathBuf,
-    /// `kubeadm-flags.env`, which need not exist.
-    pub flags_file: PathBuf,
-    pub kubeconfig: PathBuf,
-    pub bootstrap_kubeconfig: PathBuf,
-    /// Leave pods, the Node and its certificate to the kubelet, and look after only the pod network, the
-    /// cluster's endpoint, and a control plane's certificates and snapshots.
-    pub beside_kubelet: bool,
-}
-
 /// What the parts of a running agent share.
 struct Agent {
     name: NodeName,
-    settings: Settings,
+    settings: Arc<Settings>,
     configuration: watch::Receiver<configuration::Status>,
-    machine: machine::Machine,
+    machine: Arc<machine::Machine>,
     runtime: Runtime,
     /// What a container's id is prefixed with in a pod's status.
     runtime_name: String,
@@ -92,9 +81,7 @@ struct Agent {
     pacing: Arc<Pacing>,
     csi: csi::State,
     pressure: pressure::State,
-    /// This node, as the API server last showed it.
-    node: watch::Sender<Option<Arc<k8s_openapi::api::core::v1::Node>>>,
-    claim: watch::Sender<node::Claim>,
+    node: OwnNode,
     health: watch::Sender<health::Health>,
     services: watch::Sender<containers::Services>,
 }
@@ -179,7 +166,7 @@ async fn start(
     let control_plane = ControlPlane { runtime: runtime.clone(), node: name.clone() };
     let renewal = Renewal { control_plane, events: events.clone(), is_beside_kubelet: options.beside_kubelet };
     parts.spawn(endless(renewal.run()));
-    let scheduler = snapshots::Scheduler { node: name.clone(), events: events.clone(), keys: keys.clone() };
+    let scheduler = snapshots::Scheduler { events: events.clone(), keys: keys.clone() };
     parts.spawn(endless(scheduler.run()));
     let (node, is_beside_kubelet) = (name.clone(), options.beside_kubelet);
     let follower = endpoint::Follower { node, api: api.clone(), events: events.clone(), keys, is_beside_kubelet };
@@ -190,20 +177,20 @@ async fn start(
     }
 
     node::prepare_process(&settings);
+    durable::make_directory(pod::PODS_DIR, 0o750)?;
     let agent = Arc::new(Agent {
-        machine: machine::Machine::examine(&settings, &flags).await?,
+        machine: Arc::new(machine::Machine::examine(&settings, &flags).await?),
         objects: api::Objects::new(api.clone()),
         images: containers::Images::new(&settings),
         pods: pods::Registry::default(),
         csi: csi::State::prepare(),
         pressure: pressure::State::default(),
-        node: watch::Sender::default(),
-        claim: watch::Sender::new(node::Claim::at_start(&name)),
+        node: OwnNode::new(name.clone(), api.clone(), node::ownership::at_start(&name)),
         health: watch::Sender::default(),
         services: watch::Sender::default(),
         runtime_name: version.runtime_name,
         name,
-        settings,
+        settings: Arc::new(settings),
         configuration,
         runtime,
         api,
@@ -221,8 +208,14 @@ async fn start(
     parts.spawn(endless(sandboxes::clear_strays(agent.runtime.clone())));
     parts.spawn(csi::run(agent.clone()));
     parts.spawn(pressure::run(agent.clone()));
-    parts.spawn(endless(node::run(agent.clone(), network_states)));
-    parts.spawn(endless(configuration::announce_errors(agent.clone())));
+    parts.spawn(endless(health::monitor(
+        agent.runtime.clone(),
+        agent.settings.status_update_frequency,
+        network_states,
+        agent.health.clone(),
+    )));
+    parts.spawn(endless(node::run(agent.clone())));
+    parts.spawn(endless(configuration::announce_errors(agent.configuration.clone(), agent.events.clone())));
     parts.spawn(endless(containers::follow_services(agent)));
     #[cfg(target_env = "gnu")]
     parts.spawn(endless(heap::trim()));

@@ -11,8 +11,8 @@ use nodectl_cluster::kubelet::{Flags, Settings};
 use nodectl_cluster::paths;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::files::Files;
-use nodectl_host::machine::Identity;
-use nodectl_host::{addresses, cgroups, durable, machine, node_record};
+use nodectl_host::machine::{self, Identity};
+use nodectl_host::{addresses, cgroups, node_record};
 
 pub struct Machine {
     /// At least one, and at most one of each family. The first is the primary one.
@@ -35,7 +35,6 @@ pub struct Machine {
 
 impl Machine {
     pub async fn examine(settings: &Settings, flags: &Flags) -> Result<Self> {
-        durable::make_directory(crate::pod::PODS_DIR, 0o750)?;
         let disk = rustix::fs::statvfs(paths::KUBELET_DIR).context("cannot examine the kubelet's directory")?;
         let cpus = rustix::thread::sched_getaffinity(None).context("cannot count the processors")?.count();
         let totals = [

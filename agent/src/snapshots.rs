@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use nodectl_cluster::manifests::Component;
-use nodectl_cluster::names::NodeName;
 use nodectl_cluster::settings::SnapshotSchedule;
 use nodectl_host::files::Files;
 use nodectl_host::snapshots::Snapshots;
@@ -16,7 +15,6 @@ use tracing::{info, warn};
 
 use crate::api::Events;
 use crate::cluster_settings::Keys;
-use crate::node;
 use crate::waiting::{changed, found};
 
 /// After a start, when the control plane has better things to do, and after a failure.
@@ -26,7 +24,6 @@ const REREAD: Duration = Duration::from_secs(10 * 60);
 const LONGEST_SNAPSHOT: Duration = Duration::from_secs(60 * 60);
 
 pub struct Scheduler {
-    pub node: NodeName,
     pub events: Events,
     pub keys: watch::Receiver<Keys>,
 }
@@ -56,7 +53,7 @@ impl Scheduler {
             Ok(path) => info!("saved the snapshot {path}"),
             Err(error) => {
                 warn!("cannot take a snapshot: {error:#}");
-                self.events.warning(node::named(&self.node), "SnapshotFailed", format!("{error:#}"));
+                self.events.warning(self.events.node(), "SnapshotFailed", format!("{error:#}"));
             }
         }
     }

@@ -33,6 +33,7 @@ type Annotations = BTreeMap<String, String>;
 
 #[derive(Clone)]
 pub struct Events {
+    node: Arc<NodeName>,
     queue: mpsc::Sender<Box<Record>>,
 }
 
@@ -50,7 +51,16 @@ impl Events {
     /// The recorder, and the task that sends what it records.
     pub fn new(api: Api, node: &NodeName, pacing: Arc<Pacing>) -> (Self, impl Future<Output = ()> + use<>) {
         let (queue, records) = mpsc::channel(QUEUE_LENGTH);
-        (Self { queue }, Sink { api, node: node.to_string(), pacing, series: HashMap::new() }.run(records))
+        (
+            Self { node: Arc::new(node.clone()), queue },
+            Sink { api, node: node.to_string(), pacing, series: HashMap::new() }.run(records),
+        )
+    }
+
+    /// What the node's own events are about. `kubectl describe node` finds them by the name in place of the uid.
+    pub fn node(&self) -> ObjectReference {
+        let name = Some(self.node.to_string());
+        ObjectReference { kind: Some("Node".into()), uid: name.clone(), name, ..Default::default() }
     }
 
     pub fn normal(&self, about: ObjectReference, reason: &str, message: impl Into<String>) {

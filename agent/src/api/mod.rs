@@ -2,6 +2,7 @@
 
 mod events;
 mod objects;
+mod own_node;
 mod watches;
 
 use std::time::Duration;
@@ -12,6 +13,7 @@ use tokio::time::{sleep, timeout};
 
 pub use self::events::Events;
 pub use self::objects::{Content, Data, Kind, Objects, Reference, Subscription};
+pub use self::own_node::{OwnNode, Ownership, as_owner};
 pub use self::watches::{Change, Terms};
 use crate::waiting::found;
 

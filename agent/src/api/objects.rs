@@ -47,11 +47,12 @@ impl fmt::Display for Reference {
     }
 }
 
+#[derive(Clone)]
 pub struct Objects {
     api: Api,
-    watches: Mutex<HashMap<Reference, Weak<Watch>>>,
+    watches: Arc<Mutex<HashMap<Reference, Weak<Watch>>>>,
     /// What was last fetched for each pod, by its uid.
-    fetched: Mutex<BTreeMap<String, HashMap<Reference, Content>>>,
+    fetched: Arc<Mutex<BTreeMap<String, HashMap<Reference, Content>>>>,
 }
 
 struct Watch {
@@ -67,7 +68,7 @@ pub struct Subscription {
 
 impl Objects {
     pub fn new(api: Api) -> Self {
-        Self { api, watches: Mutex::default(), fetched: Mutex::default() }
+        Self { api, watches: Arc::default(), fetched: Arc::default() }
     }
 
     /// Reads an object once, for a use that never looks again. A ConfigMap's binary data is left out.

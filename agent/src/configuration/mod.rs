@@ -5,7 +5,7 @@ mod keeper;
 mod status;
 mod text;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use nodectl_cluster::kubelet::{self, Finding, Flags, Settings, Severity, flags_file};
@@ -18,7 +18,19 @@ pub use self::demands::check_enforceable;
 pub use self::keeper::Keeper;
 pub use self::status::{Status, announce_errors};
 use self::text::Text;
-use crate::Options;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// The KubeletConfiguration.
+    pub config: PathBuf,
+    /// `kubeadm-flags.env`, which need not exist.
+    pub flags_file: PathBuf,
+    pub kubeconfig: PathBuf,
+    pub bootstrap_kubeconfig: PathBuf,
+    /// Leave pods, the Node and its certificate to the kubelet, and look after only the pod network, the
+    /// cluster's endpoint, and a control plane's certificates and snapshots.
+    pub beside_kubelet: bool,
+}
 
 #[derive(Clone)]
 pub struct Configuration {

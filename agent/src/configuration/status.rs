@@ -1,9 +1,9 @@
 //! Which version of the configuration is in force, for the metrics and for the cluster's events.
 
-use std::sync::Arc;
+use tokio::sync::watch;
 
+use crate::api::Events;
 use crate::waiting::changed;
-use crate::{Agent, node};
 
 /// Each version is named by its checksum.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,13 +18,13 @@ pub struct Status {
 }
 
 /// Tells the cluster of each bad edit, as whoever made it may never read this node's log.
-pub async fn announce_errors(agent: Arc<Agent>) {
-    let (mut status, mut told) = (agent.configuration.clone(), None);
+pub async fn announce_errors(mut status: watch::Receiver<Status>, events: Events) {
+    let mut told = None;
     loop {
         let error = status.borrow_and_update().error.clone();
         if let Some(error) = error.as_ref().filter(|_| error != told) {
             let message = format!("Keeping to the last known good configuration: {error}");
-            agent.events.warning(node::reference(&agent), "InvalidConfiguration", message);
+            events.warning(events.node(), "InvalidConfiguration", message);
         }
         told = error;
         changed(&mut status).await;

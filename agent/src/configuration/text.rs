@@ -10,7 +10,7 @@ use nodectl_host::durable::{self, PRIVATE};
 use nodectl_host::files;
 use serde::{Deserialize, Serialize};
 
-use crate::Options;
+use super::Options;
 
 const FORMAT: u32 = 1;
 

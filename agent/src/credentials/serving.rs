@@ -25,9 +25,9 @@ use tracing::info;
 use super::request::{Applicant, Granted};
 use super::schedule::time_until_renewal;
 use super::{ATTEMPT, REREAD};
+use crate::api::{Api, OwnNode};
 use crate::backoff::Backoff;
 use crate::waiting::changed;
-use crate::{Agent, node};
 
 const SELF_SIGNED_LIFE: duration::Duration = duration::Duration::hours(365 * 24);
 
@@ -49,17 +49,16 @@ impl Serving {
     }
 
     /// Follows the files, and with `serverTLSBootstrap` keeps a signed certificate in them.
-    pub async fn maintain(self: Arc<Self>, agent: Arc<Agent>) {
-        let Agent { settings, name, .. } = &*agent;
-        let (mut renewer, mut node) = (Renewer::default(), agent.node.subscribe());
+    pub async fn maintain(self: Arc<Self>, settings: &Settings, node: &OwnNode, api: &Api) {
+        let (mut renewer, mut nodes) = (Renewer::default(), node.watch());
         let mut backoff = Backoff::new("cannot get the serving certificate");
         loop {
             let converge = async {
-                self.reload(settings, name)?;
-                if settings.server_tls_bootstrap { renewer.converge(&agent).await } else { Ok(REREAD) }
+                self.reload(settings, &node.name)?;
+                if settings.server_tls_bootstrap { renewer.converge(node, api).await } else { Ok(REREAD) }
             };
             let pause = converge.await.inspect(|_| backoff.reset());
-            timeout(pause.unwrap_or_else(|error| backoff.failed(&error)), changed(&mut node)).await.ok();
+            timeout(pause.unwrap_or_else(|error| backoff.failed(&error)), changed(&mut nodes)).await.ok();
         }
     }
 
@@ -89,8 +88,8 @@ struct Renewer {
 
 impl Renewer {
     /// Takes the next step, and says how long nothing more needs doing.
-    async fn converge(&mut self, agent: &Agent) -> Result<Duration> {
-        let wanted = profile(&agent.name, &*node::registered(agent).await);
+    async fn converge(&mut self, node: &OwnNode, api: &Api) -> Result<Duration> {
+        let wanted = profile(&node.name, &*node.registered().await);
         // In a cloud, the addresses come later than the Node.
         if wanted.hosts.is_empty() {
             return Ok(REREAD);
@@ -100,7 +99,7 @@ impl Renewer {
         let fitting = current.filter(|leaf| received.is_some() || leaf.profile().hosts == wanted.hosts);
         let left = fitting.map_or(Duration::ZERO, |leaf| time_until_renewal(&leaf, received, Timestamp::now()));
         if left.is_zero() {
-            let client = agent.api.request(async |client| Ok(client)).await?;
+            let client = api.request(async |client| Ok(client)).await?;
             let Granted { certificate, key } = self.applicant.ask(client, &wanted, ATTEMPT).await?;
             node_identity::store_serving(Path::new(paths::KUBELET_PKI_DIR), &certificate, &key)?;
             self.granted = Some((wanted, Timestamp::now()));

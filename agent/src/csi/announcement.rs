@@ -13,10 +13,10 @@ use tokio::time::sleep;
 
 use super::driver::Driver;
 use super::roster;
-use crate::api::{code, explain};
+use crate::Agent;
+use crate::api::{as_owner, code, explain};
 use crate::backoff::Backoff;
 use crate::waiting::changed;
-use crate::{Agent, node};
 
 const NODE_IDS: &str = "csi.volume.kubernetes.io/nodeid";
 const FORBIDDEN: u16 = 403;
@@ -31,7 +31,7 @@ enum Others {
 
 /// Announces a newcomer. It waits out an API server that is away, and fails only if the driver cannot be accepted.
 pub async fn introduce(agent: &Agent, driver: &Driver) -> Result<()> {
-    let node = node::registered(agent).await;
+    let node = agent.node.registered().await;
     for (key, value) in driver.topology() {
         if let Some(present) = node.labels().get(key).filter(|present| *present != value) {
             bail!("topology value collision: the driver reports {key}={value}, but the node has {key}={present}");
@@ -53,12 +53,12 @@ pub async fn introduce(agent: &Agent, driver: &Driver) -> Result<()> {
 
 /// Follows the drivers that leave or take over, and a Node that is made anew or edited.
 pub async fn maintain(agent: &Agent) {
-    let (mut roster, mut nodes) = (agent.csi.roster.subscribe(), agent.node.subscribe());
+    let (mut roster, mut nodes) = (agent.csi.roster.subscribe(), agent.node.watch());
     let mut backoff = Backoff::new("cannot announce the node's CSI drivers");
     // The uid of the Node for which the roster, as it is now, has been written.
     let mut written_for = None;
     loop {
-        let node = node::registered(agent).await;
+        let node = agent.node.registered().await;
         let turn = agent.csi.announcing.lock().await;
         let drivers: Option<Vec<Arc<Driver>>> = {
             let roster = roster.borrow_and_update();
@@ -88,7 +88,7 @@ pub async fn maintain(agent: &Agent) {
 /// The labels come first, since a provisioner looks for them as soon as the CSINode names their keys.
 async fn write(agent: &Agent, drivers: &[&Driver], others: Others) -> kube::Result<()> {
     let name = agent.name.as_str();
-    let node = agent.api.request(async |client| kube::Api::<Node>::all(client).get(name).await).await?;
+    let node = agent.node.fetch().await?;
     if let Some(patch) = node_patch(&node, drivers, others).map(Patch::Merge) {
         let send = async |client| kube::Api::<Node>::all(client).patch(name, &PatchParams::default(), &patch).await;
         agent.api.request(send).await?;
@@ -97,7 +97,7 @@ async fn write(agent: &Agent, drivers: &[&Driver], others: Others) -> kube::Resu
     let found = agent.api.request(async |client| kube::Api::<CSINode>::all(client).get_opt(name).await).await?;
     let mut wanted = found.clone().unwrap_or_default();
     wanted.metadata.name = Some(name.into());
-    wanted.metadata.owner_references = Some(vec![node::as_owner(&node)]);
+    wanted.metadata.owner_references = Some(vec![as_owner(&node)]);
     let entries = &mut wanted.spec.drivers;
     entries.retain(|entry| others == Others::Keep && drivers.iter().all(|driver| driver.name != entry.name));
     entries.extend(drivers.iter().map(|driver| entry(driver)));

@@ -31,11 +31,10 @@ pub async fn wait(agent: &Agent, id: &VolumeId, reservation: &Reservation) -> Re
         let attached = node.status.iter().flat_map(|status| status.volumes_attached.iter().flatten());
         attached.map(|volume| &volume.name).any(|name| *name == unique_name)
     };
-    let mut nodes = agent.node.subscribe();
+    let mut nodes = agent.node.watch();
     drop(timeout(QUIET_WAIT, nodes.wait_for(|node| node.as_deref().is_some_and(has_it))).await);
     // The watch may still show an attachment that the controller has since begun to take away.
-    let get = async |client| kube::Api::<Node>::all(client).get(agent.name.as_str()).await;
-    let node = agent.api.request(get).await.map_err(explain).context("cannot read the Node")?;
+    let node = agent.node.fetch().await.map_err(explain).context("cannot read the Node")?;
     ensure!(has_it(&node), "the volume is not attached to the node yet: see the VolumeAttachment {name}");
 
     let get = async |client| kube::Api::<VolumeAttachment>::all(client).get(&name).await;

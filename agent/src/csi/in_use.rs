@@ -9,14 +9,14 @@ use serde_json::json;
 
 use super::policy;
 use super::records::Staging;
+use crate::Agent;
 use crate::api::explain;
 use crate::backoff::Backoff;
 use crate::waiting::{changed, sleep_or_park};
-use crate::{Agent, node};
 
 pub async fn report(agent: &Agent) {
     let mut changes = agent.csi.ledger.changes();
-    let (mut nodes, mut policies) = (agent.node.subscribe(), agent.csi.policies.subscribe());
+    let (mut nodes, mut policies) = (agent.node.watch(), agent.csi.policies.subscribe());
     let mut backoff = Backoff::new("cannot report the volumes in use");
     let mut sent = Some(BTreeSet::new());
     loop {
@@ -40,7 +40,7 @@ pub async fn report(agent: &Agent) {
 
 /// `sent` is the latest patch, which the watch may not show yet, or `None` if that may or may not have arrived.
 async fn converge(agent: &Agent, sent: &mut Option<BTreeSet<String>>) -> Result<()> {
-    let node = node::registered(agent).await;
+    let node = agent.node.registered().await;
     let mut volumes = agent.csi.ledger.wanted()?;
     volumes.extend(Staging::all()?.into_iter().map(|staging| staging.id));
     let mut names = BTreeSet::new();

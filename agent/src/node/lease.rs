@@ -7,7 +7,7 @@ use kube::api::{ObjectMeta, Patch, PatchParams, PostParams};
 use tokio::time::sleep;
 
 use crate::Agent;
-use crate::api::code;
+use crate::api::{as_owner, code};
 use crate::backoff::Backoff;
 
 const NAMESPACE: &str = "kube-node-lease";
@@ -24,7 +24,7 @@ pub async fn read(agent: &Agent) -> kube::Result<Option<Lease>> {
 }
 
 async fn renew_once(agent: &Agent) -> kube::Result<Lease> {
-    let owner = super::as_owner(&*super::registered(agent).await);
+    let owner = as_owner(&*agent.node.registered().await);
     let name = agent.name.as_str();
     let lease = Lease {
         metadata: ObjectMeta { name: Some(name.into()), owner_references: Some(vec![owner]), ..Default::default() },
@@ -43,5 +43,5 @@ async fn renew_once(agent: &Agent) -> kube::Result<Lease> {
         }
     };
     // While this machine is not heard, another may take the Node.
-    agent.api.request(exchange).await.inspect_err(|_| super::claim::doubt(agent))
+    agent.api.request(exchange).await.inspect_err(|_| agent.node.doubt())
 }

@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 use tracing::{info, warn};
 
-use super::claim::{self, Claim, Heartbeats, Pulse};
+use super::ownership::{self, Heartbeats, Pulse};
 use super::{conditions, lease};
 use crate::Agent;
-use crate::api::explain;
+use crate::api::{Ownership, explain};
 use crate::backoff::Backoff;
 use crate::waiting::changed;
 
@@ -26,11 +26,11 @@ const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
 /// Ends if the Node turns out to be another machine's.
 pub async fn report(agent: &Agent) {
-    let (mut health, mut node, mut claim) = (agent.health.subscribe(), agent.node.subscribe(), agent.claim.subscribe());
+    let (mut health, mut node, mut ownership) = (agent.health.subscribe(), agent.node.watch(), agent.node.ownership());
     let mut pressures = agent.pressure.follow_conditions().await;
     let mut reporter = Reporter { agent, runtime_version: String::new(), sent: None, stranger: None };
     let mut backoff = Backoff::new("cannot report the node's status");
-    while !matches!(*claim.borrow_and_update(), Claim::Lost(_)) {
+    while !matches!(*ownership.borrow_and_update(), Ownership::Lost(_)) {
         let pause = match reporter.converge().await {
             Ok(pause) => {
                 backoff.reset();
@@ -46,7 +46,7 @@ pub async fn report(agent: &Agent) {
             () = sleep(pause) => {}
             () = changed(&mut health) => {}
             () = changed(&mut node) => {}
-            () = changed(&mut claim) => {}
+            () = changed(&mut ownership) => {}
             () = changed(&mut pressures) => {}
         }
     }
@@ -70,8 +70,8 @@ impl Reporter<'_> {
     /// Says when to come back if nothing changes.
     async fn converge(&mut self) -> Result<Duration> {
         let agent = self.agent;
-        let (status, shown) = (self.describe().await, agent.node.borrow().clone());
-        if *agent.claim.borrow() == Claim::Held && self.is_up_to_date(&status, shown.as_deref()) {
+        let (status, shown) = (self.describe().await, agent.node.watch().borrow().clone());
+        if *agent.node.ownership().borrow() == Ownership::Held && self.is_up_to_date(&status, shown.as_deref()) {
             return Ok(agent.settings.status_update_frequency);
         }
         let read = async |client| kube::Api::<Node>::all(client).get_opt(agent.name.as_str()).await;
@@ -80,12 +80,12 @@ impl Reporter<'_> {
             None if self.sent.is_none() => self.create(&status).await?,
             None => {
                 // Its pods are deleted next, and must be stopped.
-                claim::confirm(agent);
+                agent.node.confirm();
                 bail!("the Node has been deleted: restart the agent to register it again");
             }
         };
-        match claim::stranger_behind(agent, &node) {
-            None => claim::confirm(agent),
+        match ownership::stranger_behind(&agent.machine, &node) {
+            None => agent.node.confirm(),
             Some(stranger) if self.has_gone(&stranger, &node).await? => info!("taking the Node over from {stranger}"),
             Some(_) => return Ok(LOOK_AGAIN),
         }
@@ -93,7 +93,7 @@ impl Reporter<'_> {
             self.send(status, &node).await?;
         }
         self.stranger = None;
-        claim::confirm(agent);
+        agent.node.confirm();
         Ok(agent.settings.status_update_frequency)
     }
 
@@ -106,7 +106,7 @@ impl Reporter<'_> {
 
     /// Whether the machine that the Node names is gone. If it proves to be at work, this one gives up.
     async fn has_gone(&mut self, stranger: &str, node: &Node) -> Result<bool> {
-        claim::doubt(self.agent);
+        self.agent.node.doubt();
         if is_unknown(node) {
             return Ok(true);
         }
@@ -118,7 +118,7 @@ impl Reporter<'_> {
         });
         let pulse = heartbeats.observe(lease.as_ref(), Instant::now());
         if pulse == Pulse::Beating {
-            claim::give_up(self.agent, stranger);
+            ownership::give_up(&self.agent.node, stranger);
         }
         Ok(pulse == Pulse::Silent)
     }
@@ -141,7 +141,7 @@ impl Reporter<'_> {
         }
         for reason in conditions::turns(&conditions, &earlier) {
             info!("status is now {reason}");
-            events.normal(super::reference(self.agent), &reason, format!("Node {name} status is now: {reason}"));
+            events.normal(events.node(), &reason, format!("Node {name} status is now: {reason}"));
         }
         Ok(())
     }

@@ -20,9 +20,8 @@ use super::tenant::Desired;
 use super::worker::{self, Orders};
 use super::{Progress, Tenant, cgroups, remnants};
 use crate::Agent;
-use crate::api::Change;
+use crate::api::{Change, Ownership};
 use crate::backoff::Backoff;
-use crate::node::Claim;
 use crate::pod::{Failure, MIRROR, Origin, Pod};
 use crate::waiting::changed;
 
@@ -31,7 +30,7 @@ const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
 
 pub async fn run(agent: Arc<Agent>) -> Result<()> {
     let mut pods = agent.api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", agent.name));
-    let mut claim = agent.claim.subscribe();
+    let mut ownership = agent.node.ownership();
     let mut directory = static_pods::Directory::watch(&agent.settings, &agent.name)?;
     let (of_cgroups, reshare) = (agent.clone(), Notify::new());
     let mut classes = pin!(cgroups::maintain(&of_cgroups, &reshare));
@@ -47,15 +46,15 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
         survey_backoff: Backoff::new("cannot list the runtime's pods"),
     };
     manager.survey().await;
-    claim.mark_changed();
+    ownership.mark_changed();
     loop {
-        let is_held = *claim.borrow() == Claim::Held;
+        let is_held = *ownership.borrow() == Ownership::Held;
         manager.grant_resizes();
         reshare.notify_one();
         tokio::select! {
             () = &mut classes => {}
-            () = changed(&mut claim) => {
-                if matches!(*claim.borrow(), Claim::Lost(_)) {
+            () = changed(&mut ownership) => {
+                if matches!(*ownership.borrow(), Ownership::Lost(_)) {
                     pods = stream::pending().boxed();
                     manager.take(Change::Listed(Vec::new())).await;
                 }

@@ -13,8 +13,8 @@ use super::images::Collector;
 use super::supplies::{Condition, Contents, Disks, Gauges};
 use super::tracker::Breach;
 use super::{notice, ranking, usage};
+use crate::Agent;
 use crate::pods::{Progress, Tenant};
-use crate::{Agent, node};
 
 /// How long a pod's removal may take, after its grace period, before the next pod goes.
 const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
@@ -22,7 +22,7 @@ const PAUSE_WHEN_HELPLESS: Duration = Duration::from_secs(10);
 
 pub async fn relieve(agent: &Arc<Agent>, gauges: &Gauges<'_>, collector: &Collector<'_>, breach: Breach) {
     let message = format!("Making room, since {} fell below {}", breach.rule.signal.name(), breach.rule.least);
-    agent.events.warning(node::reference(agent), "EvictionThresholdMet", message);
+    agent.events.warning(agent.events.node(), "EvictionThresholdMet", message);
     let disks = gauges.disks().await;
     let contents = disks.contents(breach.rule.signal, &agent.settings.pod_logs_dir);
     let relief = Relief { agent, gauges, disks, contents, breach };

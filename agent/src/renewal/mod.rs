@@ -23,7 +23,6 @@ use tracing::{info, warn};
 use self::turn::Turn;
 use crate::api::Events;
 use crate::backoff::Backoff;
-use crate::node;
 
 /// How soon a clock that jumped, or a kubeconfig that somebody else replaced, is noticed.
 const REREAD: Duration = Duration::from_secs(60);
@@ -105,7 +104,7 @@ impl Renewal {
         if !renewed.is_empty() {
             let message = format!("Renewed {}", renewed.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "));
             info!("{message}");
-            self.events.normal(node::named(&self.control_plane.node), "CertificatesRenewed", message);
+            self.events.normal(self.events.node(), "CertificatesRenewed", message);
         }
         if self.is_beside_kubelet && renewed.contains(&Issued::Kubeconfig(Identity::Kubelet)) {
             services::restart_kubelet().await?;
@@ -142,7 +141,7 @@ impl Renewal {
             if reminded.get(&life.name).is_none_or(|last| last.elapsed() > REMIND_AFTER) {
                 let message = format!("{} is valid only until {}: {}", life.name, life.expires, life.advice());
                 warn!("{message}");
-                self.events.warning(node::named(&self.control_plane.node), "CertificateExpiring", message);
+                self.events.warning(self.events.node(), "CertificateExpiring", message);
                 reminded.insert(life.name, Instant::now());
             }
         }

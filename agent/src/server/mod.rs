@@ -87,7 +87,7 @@ pub async fn run(agent: Arc<Agent>, listeners: Listeners, document: Value) -> Re
                     serve(stream, routes.layer(Extension(peer))).await
                 }
             };
-            tokio::join!(accept(listener, connection), serving.maintain(agent.clone()));
+            tokio::join!(accept(listener, connection), serving.maintain(&agent.settings, &agent.node, &agent.api));
         }
         Ok(())
     };

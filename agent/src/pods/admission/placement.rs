@@ -3,20 +3,20 @@
 use k8s_openapi::api::core::v1::{Node, PodSpec, Taint, Toleration};
 
 use super::is_newcomer;
+use crate::Agent;
 use crate::backoff::Backoff;
 use crate::pod::{Failure, Pod, affinity};
-use crate::{Agent, node};
 
 pub async fn check_placement(agent: &Agent, pod: &Pod) -> Result<(), Failure> {
     if pod.spec.os.as_ref().is_some_and(|os| os.name != "linux") {
         return Err(Failure::new("PodOSNotSupported", "Failed to admit pod as the OS field doesn't match node OS"));
     }
-    if !is_newcomer(pod) || suits(&pod.spec, &*node::registered(agent).await).is_ok() {
+    if !is_newcomer(pod) || suits(&pod.spec, &*agent.node.registered().await).is_ok() {
         return Ok(());
     }
     // The scheduler may have seen a new label sooner than our watch.
-    let fetch = || agent.api.request(async |client| kube::Api::<Node>::all(client).get(agent.name.as_str()).await);
-    suits(&pod.spec, &Backoff::new("cannot read the node").until(fetch).await)
+
+    suits(&pod.spec, &Backoff::new("cannot read the node").until(|| agent.node.fetch()).await)
 }
 
 fn suits(spec: &PodSpec, node: &Node) -> Result<(), Failure> {

@@ -12,12 +12,12 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::RESIZE_CONDITIONS;
-use crate::api::{code, explain};
+use crate::Agent;
+use crate::api::{as_owner, code, explain};
 use crate::backoff::Backoff;
 use crate::pod::{MIRROR, Origin, Pod};
 use crate::pods::registry::View;
 use crate::waiting::{changed, sleep_or_park};
-use crate::{Agent, node};
 
 /// Most pods are running sooner than this, and then cost the API server one update instead of three.
 const PENDING_HOLD: Duration = Duration::from_secs(1);
@@ -56,7 +56,7 @@ pub async fn deliver(
     let mut backoff = Backoff::new("cannot report a pod's status");
     let mut compared = Twin::Unknown;
     loop {
-        node::held(&courier.agent).await;
+        courier.agent.node.held().await;
         let (report, twin) = (reports.borrow_and_update().clone(), twins.borrow_and_update().clone());
         if !std::mem::replace(&mut compared, twin.clone()).is_same(&twin) {
             courier.compare(&twin);
@@ -129,7 +129,7 @@ impl Courier {
     }
 
     async fn create_mirror(&self, pod: &Pod) -> Result<()> {
-        let owner = OwnerReference { controller: Some(true), ..node::as_owner(&*node::registered(&self.agent).await) };
+        let owner = OwnerReference { controller: Some(true), ..as_owner(&*self.agent.node.registered().await) };
         let mut annotations = pod.metadata.annotations.clone().unwrap_or_default();
         annotations.insert(MIRROR.into(), pod.uid.clone());
         let metadata = ObjectMeta {

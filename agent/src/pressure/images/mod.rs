@@ -14,8 +14,8 @@ use tracing::{info, warn};
 
 use self::catalog::{Catalog, Unused};
 use super::supplies::{Gauges, Supply};
+use crate::Agent;
 use crate::backoff::Backoff;
-use crate::{Agent, node};
 
 const SURVEY_INTERVAL: Duration = Duration::from_secs(15);
 const LONGEST_FIRST_PAUSE: Duration = Duration::from_secs(120);
@@ -47,7 +47,7 @@ impl<'a> Collector<'a> {
                     if resting_since.elapsed() >= rest
                         && let Err(error) = Box::pin(self.collect(&mut catalog, gauges)).await
                     {
-                        self.agent.events.warning(node::reference(self.agent), "ImageGCFailed", format!("{error:#}"));
+                        self.agent.events.warning(self.agent.events.node(), "ImageGCFailed", format!("{error:#}"));
                         (resting_since, rest) = (Instant::now(), PAUSE_AFTER_FAILURE);
                     }
                     SURVEY_INTERVAL

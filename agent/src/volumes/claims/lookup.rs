@@ -4,9 +4,9 @@ use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 
 use super::Claim;
+use crate::Agent;
 use crate::api::explain;
 use crate::pod::{Pod, affinity};
-use crate::{Agent, node};
 
 /// A node may read claims and volumes, but not watch them.
 pub async fn persistent_volume(agent: &Agent, pod: &Pod, claim: &Claim) -> Result<PersistentVolume> {
@@ -26,7 +26,7 @@ pub async fn persistent_volume(agent: &Agent, pod: &Pod, claim: &Claim) -> Resul
     })?;
     if let Some(required) = volume.spec.as_ref().and_then(|spec| spec.node_affinity.as_ref()?.required.as_ref()) {
         ensure!(
-            affinity::selects(required, &*node::registered(agent).await),
+            affinity::selects(required, &*agent.node.registered().await),
             "MountVolume.NodeAffinity check failed for volume {:?} : no matching NodeSelectorTerms",
             volume.metadata.name.as_deref().unwrap_or_default()
         );

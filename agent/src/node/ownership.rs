@@ -13,7 +13,8 @@ use nodectl_host::machine::displacement;
 use tokio::time::{Instant, sleep};
 use tracing::{error, warn};
 
-use crate::Agent;
+use crate::api::{Events, OwnNode, Ownership};
+use crate::machine::Machine;
 use crate::waiting::found;
 
 /// The first may be a renewal of our own that was still under way.
@@ -22,59 +23,31 @@ const USUAL_LEASE_SECONDS: u32 = 40;
 /// Well within the hour for which events are kept.
 const REMINDER: Duration = Duration::from_secs(600);
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Claim {
-    /// What runs keeps running, but no pod is taken on and nothing is reported.
-    Unconfirmed,
-    Held,
-    /// Only static pods run, until `init` or `join` runs here again.
-    Lost(Fault),
+pub fn at_start(node: &NodeName) -> Ownership {
+    let recalled = displacement::recall(&Files::default(), node).inspect_err(|error| warn!("{error:#}"));
+    recalled.ok().flatten().map_or(Ownership::Unconfirmed, Ownership::Lost)
 }
 
-impl Claim {
-    pub fn at_start(node: &NodeName) -> Self {
-        let recalled = displacement::recall(&Files::default(), node).inspect_err(|error| warn!("{error:#}"));
-        recalled.ok().flatten().map_or(Self::Unconfirmed, Self::Lost)
-    }
-}
-
-/// Waits until the Node is known to be this machine's.
-pub async fn held(agent: &Agent) {
-    found(&mut agent.claim.subscribe(), |claim| (*claim == Claim::Held).then_some(())).await;
-}
-
-pub(super) fn confirm(agent: &Agent) {
-    change(agent, &Claim::Unconfirmed, Claim::Held);
-}
-
-pub(super) fn doubt(agent: &Agent) {
-    change(agent, &Claim::Held, Claim::Unconfirmed);
-}
-
-fn change(agent: &Agent, from: &Claim, to: Claim) {
-    agent.claim.send_if_modified(|claim| claim == from && std::mem::replace(claim, to) != *claim);
-}
-
-pub(super) fn give_up(agent: &Agent, stranger: &str) {
+pub(super) fn give_up(node: &OwnNode, stranger: &str) {
     if let Err(error) = displacement::record(&Files::default(), stranger) {
         warn!("cannot note that another machine runs this Node: {error:#}");
     }
-    agent.claim.send_replace(Claim::Lost(displacement::explain(&agent.name, stranger)));
+    node.give_up(displacement::explain(&node.name, stranger));
 }
 
-pub(super) fn stranger_behind(agent: &Agent, node: &Node) -> Option<String> {
-    agent.machine.identity.stranger_behind(node, &agent.machine.addresses)
+pub(super) fn stranger_behind(machine: &Machine, node: &Node) -> Option<String> {
+    machine.identity.stranger_behind(node, &machine.addresses)
 }
 
 /// Tells the log and the cluster, for as long as the agent runs.
-pub(super) async fn announce_loss(agent: &Agent) {
-    let loss = |claim: &Claim| if let Claim::Lost(fault) = claim { Some(fault.clone()) } else { None };
-    let Fault { message, help, .. } = found(&mut agent.claim.subscribe(), loss).await;
-    let addresses: Vec<_> = agent.machine.addresses.iter().map(ToString::to_string).collect();
+pub(super) async fn announce_loss(node: &OwnNode, machine: &Machine, events: &Events) {
+    let loss = |ownership: &Ownership| if let Ownership::Lost(fault) = ownership { Some(fault.clone()) } else { None };
+    let Fault { message, help, .. } = found(&mut node.ownership(), loss).await;
+    let addresses: Vec<_> = machine.addresses.iter().map(ToString::to_string).collect();
     let text = format!("on {}: {message}; {}", addresses.join(", "), help.unwrap_or_default());
     loop {
         error!("{text}");
-        agent.events.warning(super::reference(agent), "DuplicateNodeName", &text);
+        events.warning(events.node(), "DuplicateNodeName", &text);
         sleep(REMINDER).await;
     }
 }
