@@ -10,6 +10,7 @@ mod configuration;
 mod containers;
 mod credentials;
 mod csi;
+mod discard;
 mod endpoint;
 mod file_watch;
 mod fs_group;
@@ -21,6 +22,7 @@ mod machine;
 mod network;
 mod node;
 mod pacing;
+mod plugins;
 mod pod;
 mod pods;
 mod pressure;
@@ -52,14 +54,17 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use crate::api::{Api, OwnNode};
+use crate::api::{Api, Objects, OwnNode};
 use crate::backoff::Backoff;
 pub use crate::configuration::Options;
 use crate::configuration::{Configuration, Keeper};
 use crate::credentials::Credentials;
+use crate::csi::Csi;
+use crate::machine::Machine;
 use crate::pacing::Pacing;
 pub use crate::pods::unsupported_fields;
 use crate::renewal::Renewal;
+use crate::volumes::Volumes;
 
 /// Well within the time that a service gets to stop.
 const LAST_STARTS: Duration = Duration::from_secs(10);
@@ -79,7 +84,8 @@ struct Agent {
     images: containers::Images,
     pods: pods::Registry,
     pacing: Arc<Pacing>,
-    csi: csi::State,
+    csi: Arc<Csi>,
+    volumes: Arc<Volumes>,
     pressure: pressure::State,
     node: OwnNode,
     health: watch::Sender<health::Health>,
@@ -178,19 +184,34 @@ async fn start(
 
     node::prepare_process(&settings);
     durable::make_directory(pod::PODS_DIR, 0o750)?;
+    csi::share_mounts();
+    let machine = Arc::new(Machine::examine(&settings, &flags).await?);
+    let (settings, objects) = (Arc::new(settings), Objects::new(api.clone()));
+    let node = OwnNode::new(name.clone(), api.clone(), node::ownership::at_start(&name));
+    let csi = Arc::new(Csi::new(api.clone(), node.clone(), events.clone(), objects.clone()));
+    let volumes = Arc::new(Volumes {
+        settings: settings.clone(),
+        machine: machine.clone(),
+        api: api.clone(),
+        node: node.clone(),
+        events: events.clone(),
+        objects: objects.clone(),
+        csi: csi.clone(),
+    });
     let agent = Arc::new(Agent {
-        machine: Arc::new(machine::Machine::examine(&settings, &flags).await?),
-        objects: api::Objects::new(api.clone()),
+        machine,
+        objects,
+        volumes,
         images: containers::Images::new(&settings),
         pods: pods::Registry::default(),
-        csi: csi::State::prepare(),
+        csi,
         pressure: pressure::State::default(),
-        node: OwnNode::new(name.clone(), api.clone(), node::ownership::at_start(&name)),
+        node,
         health: watch::Sender::default(),
         services: watch::Sender::default(),
         runtime_name: version.runtime_name,
         name,
-        settings: Arc::new(settings),
+        settings,
         configuration,
         runtime,
         api,
@@ -206,7 +227,8 @@ async fn start(
     parts.spawn(pods::run(agent.clone()));
     parts.spawn(endless(pods::enforce_storage_limits(agent.clone())));
     parts.spawn(endless(sandboxes::clear_strays(agent.runtime.clone())));
-    parts.spawn(csi::run(agent.clone()));
+    parts.spawn(endless(agent.csi.clone().run()));
+    parts.spawn(plugins::run(Arc::new([agent.csi.clone() as Arc<dyn plugins::Handler>])));
     parts.spawn(pressure::run(agent.clone()));
     parts.spawn(endless(health::monitor(
         agent.runtime.clone(),

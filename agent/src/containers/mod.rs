@@ -73,7 +73,7 @@ impl Launch<'_> {
             args,
             working_dir: container.working_dir.clone().unwrap_or_default(),
             mounts: self.mounts(&variables).await?,
-            devices: volumes::devices(agent, pod, container).await?,
+            devices: volumes::devices(&agent.volumes, pod, container).await?,
             labels: pod_labels(pod).into_iter().chain([own_label]).collect(),
             annotations: marks::write(
                 pod,

@@ -19,7 +19,7 @@ impl Launch<'_> {
             selinux_relabel: true,
             ..Default::default()
         };
-        let mut mounts = volumes::mounts(agent, pod, container, |name| variables.text(name)).await?;
+        let mut mounts = volumes::mounts(&agent.volumes, pod, container, |name| variables.text(name)).await?;
         if !mounts.iter().any(|mount| Path::new(&mount.container_path) == Path::new("/etc/hosts")) {
             let readonly = container.security_context.as_ref().and_then(|context| context.read_only_root_filesystem);
             let file = write_hosts_file(pod, &agent.settings, addresses)?;

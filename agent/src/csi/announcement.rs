@@ -12,8 +12,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::driver::Driver;
-use super::roster;
-use crate::Agent;
+use super::{Csi, roster};
 use crate::api::{as_owner, code, explain};
 use crate::backoff::Backoff;
 use crate::waiting::changed;
@@ -30,19 +29,19 @@ enum Others {
 }
 
 /// Announces a newcomer. It waits out an API server that is away, and fails only if the driver cannot be accepted.
-pub async fn introduce(agent: &Agent, driver: &Driver) -> Result<()> {
-    let node = agent.node.registered().await;
+pub async fn introduce(csi: &Csi, driver: &Driver) -> Result<()> {
+    let node = csi.node.registered().await;
     for (key, value) in driver.topology() {
         if let Some(present) = node.labels().get(key).filter(|present| *present != value) {
             bail!("topology value collision: the driver reports {key}={value}, but the node has {key}={present}");
         }
     }
-    if roster::find(agent, &driver.name).is_some_and(|serving| serving.version > driver.version) {
+    if roster::find(csi, &driver.name).is_some_and(|serving| serving.version > driver.version) {
         return Ok(());
     }
     let attempt = || async {
-        let _turn = agent.csi.announcing.lock().await;
-        match write(agent, &[driver], Others::Keep).await {
+        let _turn = csi.announcing.lock().await;
+        match write(csi, &[driver], Others::Keep).await {
             Err(error) if !matches!(code(&error), Some(FORBIDDEN | INVALID)) => Err(error),
             answer => Ok(answer),
         }
@@ -52,14 +51,14 @@ pub async fn introduce(agent: &Agent, driver: &Driver) -> Result<()> {
 }
 
 /// Follows the drivers that leave or take over, and a Node that is made anew or edited.
-pub async fn maintain(agent: &Agent) {
-    let (mut roster, mut nodes) = (agent.csi.roster.subscribe(), agent.node.watch());
+pub async fn maintain(csi: &Csi) {
+    let (mut roster, mut nodes) = (csi.roster.subscribe(), csi.node.watch());
     let mut backoff = Backoff::new("cannot announce the node's CSI drivers");
     // The uid of the Node for which the roster, as it is now, has been written.
     let mut written_for = None;
     loop {
-        let node = agent.node.registered().await;
-        let turn = agent.csi.announcing.lock().await;
+        let node = csi.node.registered().await;
+        let turn = csi.announcing.lock().await;
         let drivers: Option<Vec<Arc<Driver>>> = {
             let roster = roster.borrow_and_update();
             written_for.take_if(|_| roster.has_changed());
@@ -68,7 +67,7 @@ pub async fn maintain(agent: &Agent) {
         if let Some(drivers) = &drivers {
             let drivers: Vec<_> = drivers.iter().map(Arc::as_ref).collect();
             if written_for != node.uid() || node_patch(&node, &drivers, Others::Remove).is_some() {
-                if let Err(error) = Box::pin(write(agent, &drivers, Others::Remove)).await {
+                if let Err(error) = Box::pin(write(csi, &drivers, Others::Remove)).await {
                     drop(turn);
                     sleep(backoff.failed(&explain(error))).await;
                     continue;
@@ -86,15 +85,15 @@ pub async fn maintain(agent: &Agent) {
 }
 
 /// The labels come first, since a provisioner looks for them as soon as the CSINode names their keys.
-async fn write(agent: &Agent, drivers: &[&Driver], others: Others) -> kube::Result<()> {
-    let name = agent.name.as_str();
-    let node = agent.node.fetch().await?;
+async fn write(csi: &Csi, drivers: &[&Driver], others: Others) -> kube::Result<()> {
+    let name = csi.node.name.as_str();
+    let node = csi.node.fetch().await?;
     if let Some(patch) = node_patch(&node, drivers, others).map(Patch::Merge) {
         let send = async |client| kube::Api::<Node>::all(client).patch(name, &PatchParams::default(), &patch).await;
-        agent.api.request(send).await?;
+        csi.api.request(send).await?;
     }
 
-    let found = agent.api.request(async |client| kube::Api::<CSINode>::all(client).get_opt(name).await).await?;
+    let found = csi.api.request(async |client| kube::Api::<CSINode>::all(client).get_opt(name).await).await?;
     let mut wanted = found.clone().unwrap_or_default();
     wanted.metadata.name = Some(name.into());
     wanted.metadata.owner_references = Some(vec![as_owner(&node)]);
@@ -104,26 +103,26 @@ async fn write(agent: &Agent, drivers: &[&Driver], others: Others) -> kube::Resu
     entries.sort_by(|one, other| one.name.cmp(&other.name));
     match found {
         Some(found) if found == wanted => Ok(()),
-        None => store(agent, &wanted).await.map(drop),
-        Some(found) => match store(agent, &wanted).await {
+        None => store(csi, &wanted).await.map(drop),
+        Some(found) => match store(csi, &wanted).await {
             // An entry cannot be changed, only removed and added again.
             Err(error) if code(&error) == Some(INVALID) => {
                 let mut between = wanted.clone();
                 between.spec.drivers.retain(|entry| found.spec.drivers.contains(entry));
-                wanted.metadata = store(agent, &between).await?.metadata;
-                store(agent, &wanted).await.map(drop)
+                wanted.metadata = store(csi, &between).await?.metadata;
+                store(csi, &wanted).await.map(drop)
             }
             answer => answer.map(drop),
         },
     }
 }
 
-async fn store(agent: &Agent, object: &CSINode) -> kube::Result<CSINode> {
+async fn store(csi: &Csi, object: &CSINode) -> kube::Result<CSINode> {
     let send = async |client| match (kube::Api::all(client), &object.metadata.resource_version) {
         (api, None) => api.create(&PostParams::default(), object).await,
-        (api, Some(_)) => api.replace(agent.name.as_str(), &PostParams::default(), object).await,
+        (api, Some(_)) => api.replace(csi.node.name.as_str(), &PostParams::default(), object).await,
     };
-    agent.api.request(send).await
+    csi.api.request(send).await
 }
 
 fn entry(driver: &Driver) -> CSINodeDriver {

@@ -12,11 +12,12 @@ use nodectl_cluster::quantity::Quantity;
 use serde_json::{Value, json};
 use tonic::Code;
 
-use super::driver::{Driver, call};
+use super::driver::Driver;
 use super::publisher::Gate;
 use super::requests::Requests;
 use super::wire::Ability;
 use crate::api::explain;
+use crate::plugins::call;
 
 const STORAGE: &str = "storage";
 const IN_PROGRESS: &str = "NodeResizeInProgress";
@@ -44,7 +45,7 @@ impl Expansion {
         {
             let message =
                 format!("MountVolume.NodeExpandVolume failed for volume {:?} : {error:#}", requests.volume.name);
-            requests.agent.events.warning(requests.pod.reference(), "VolumeResizeFailed", message);
+            requests.csi.events.warning(requests.pod.reference(), "VolumeResizeFailed", message);
         }
     }
 
@@ -58,10 +59,10 @@ impl Expansion {
     }
 
     async fn converge(&mut self, requests: &Requests<'_>, name: &str, driver: &Driver, gate: &Gate) -> Result<()> {
-        let Requests { agent, pod, volume } = *requests;
+        let Requests { csi, pod, volume } = *requests;
         let get = async |client| kube::Api::namespaced(client, &pod.namespace).get(name).await;
         // An API server that is away says nothing about the volume.
-        let Ok(mut claim): kube::Result<PersistentVolumeClaim> = agent.api.request(get).await else { return Ok(()) };
+        let Ok(mut claim): kube::Result<PersistentVolumeClaim> = csi.api.request(get).await else { return Ok(()) };
         let Some(capacity) = storage(claim.status.as_ref().and_then(|it| it.capacity.as_ref())) else { return Ok(()) };
         let known = *self.size.get_or_insert(capacity);
         // Each node that has a shared volume grows it, and the first has completed the claim.
@@ -72,13 +73,13 @@ impl Expansion {
             return Ok(());
         }
         let get = async |client| kube::Api::<PersistentVolume>::all(client).get(&volume.name).await;
-        let disk = agent.api.request(get).await.map_err(explain)?.spec.and_then(|spec| spec.capacity);
+        let disk = csi.api.request(get).await.map_err(explain)?.spec.and_then(|spec| spec.capacity);
         let size = storage(disk.as_ref()).context("the PersistentVolume has no capacity")?;
         if self.refused == Some(size) {
             return Ok(());
         }
 
-        let _turn = agent.csi.ledger.turn(&volume.id).await;
+        let _turn = csi.ledger.turn(&volume.id).await;
         let _pass = gate.pass().await;
         let mut driver = driver.connect().await?;
         let request = requests.expand(&driver, size.units()).await?;
@@ -97,8 +98,8 @@ impl Expansion {
             update(requests, &claim, finished(&claim, size)).await?;
         }
         self.size = Some(size);
-        let message = format!("MountVolume.NodeExpandVolume succeeded for volume {:?} {}", volume.name, agent.name);
-        agent.events.normal(pod.reference(), "FileSystemResizeSuccessful", message);
+        let message = format!("MountVolume.NodeExpandVolume succeeded for volume {:?} {}", volume.name, csi.node.name);
+        csi.events.normal(pod.reference(), "FileSystemResizeSuccessful", message);
         Ok(())
     }
 }
@@ -138,5 +139,5 @@ async fn update(
         let claims = kube::Api::namespaced(client, &requests.pod.namespace);
         claims.patch_status(&claim.name_any(), &PatchParams::default(), &patch).await
     };
-    requests.agent.api.request(send).await.map_err(explain).context("cannot update the claim's status")
+    requests.csi.api.request(send).await.map_err(explain).context("cannot update the claim's status")
 }

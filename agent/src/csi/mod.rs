@@ -17,6 +17,7 @@ mod requests;
 mod roster;
 mod teardown;
 mod usage;
+mod version;
 mod volume;
 
 mod wire {
@@ -26,7 +27,6 @@ mod wire {
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Result;
 use nodectl_cluster::paths;
 use nodectl_host::mounts;
 use tokio::sync::{Mutex, watch};
@@ -40,10 +40,13 @@ use self::roster::Roster;
 pub use self::teardown::unpublish_all;
 pub use self::usage::{Usage, usage};
 pub use self::volume::Volume;
-use crate::Agent;
+use crate::api::{Api, Events, Objects, OwnNode};
 
-#[derive(Default)]
-pub struct State {
+pub struct Csi {
+    api: Api,
+    node: OwnNode,
+    events: Events,
+    objects: Objects,
     roster: watch::Sender<Roster>,
     /// `None` until the API server has listed them.
     policies: watch::Sender<Option<Policies>>,
@@ -52,27 +55,25 @@ pub struct State {
     announcing: Mutex<()>,
 }
 
-impl State {
-    /// To be made before any pod is started. A driver in a container can hand out its mounts only below a shared one.
-    pub fn prepare() -> Self {
-        if let Err(error) = mounts::share_if_bare(Path::new(paths::KUBELET_DIR)) {
-            warn!("CSI drivers in containers will not work: {error:#}");
-        }
-        Self::default()
+impl Csi {
+    pub fn new(api: Api, node: OwnNode, events: Events, objects: Objects) -> Self {
+        let (roster, policies, ledger, announcing) = Default::default();
+        Self { api, node, events, objects, roster, policies, ledger, announcing }
+    }
+
+    pub async fn run(self: Arc<Self>) {
+        tokio::join!(
+            policy::follow(&self),
+            announcement::maintain(&self),
+            in_use::report(&self),
+            teardown::unstage_unused(&self)
+        );
     }
 }
 
-pub async fn run(agent: Arc<Agent>) -> Result<()> {
-    let upkeep = async {
-        tokio::join!(
-            policy::follow(&agent),
-            announcement::maintain(&agent),
-            in_use::report(&agent),
-            teardown::unstage_unused(&agent),
-        );
-    };
-    tokio::select! {
-        outcome = registration::run(&agent) => outcome,
-        () = upkeep => Ok(()),
+/// To be done before any pod is started. A driver in a container can hand out its mounts only below a shared one.
+pub fn share_mounts() {
+    if let Err(error) = mounts::share_if_bare(Path::new(paths::KUBELET_DIR)) {
+        warn!("CSI drivers in containers will not work: {error:#}");
     }
 }

@@ -7,7 +7,7 @@ use futures::StreamExt;
 use k8s_openapi::api::storage::v1::{CSIDriver, CSIDriverSpec, TokenRequest};
 use kube::ResourceExt;
 
-use crate::Agent;
+use super::Csi;
 use crate::api::Change;
 use crate::waiting::changed;
 
@@ -80,11 +80,11 @@ impl From<CSIDriverSpec> for Policy {
     }
 }
 
-pub async fn follow(agent: &Agent) {
+pub async fn follow(csi: &Csi) {
     let entry = |object: CSIDriver| (object.name_any(), Policy::from(object.spec));
-    let mut changes = agent.api.follow(kube::Api::<CSIDriver>::all, String::new());
+    let mut changes = csi.api.follow(kube::Api::<CSIDriver>::all, String::new());
     while let Some(change) = changes.next().await {
-        agent.csi.policies.send_modify(|policies| {
+        csi.policies.send_modify(|policies| {
             let Policies(known) = policies.get_or_insert_default();
             match change {
                 Change::Listed(objects) => *known = objects.into_iter().map(entry).collect(),
@@ -96,8 +96,8 @@ pub async fn follow(agent: &Agent) {
 }
 
 /// Waits until the objects have been listed: to guess would be to mount a volume in the wrong way.
-pub async fn of(agent: &Agent, driver: &str) -> Policy {
-    let mut policies = agent.csi.policies.subscribe();
+pub async fn of(csi: &Csi, driver: &str) -> Policy {
+    let mut policies = csi.policies.subscribe();
     loop {
         if let Some(policies) = &*policies.borrow_and_update() {
             return policies.of(driver);

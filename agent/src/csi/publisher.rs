@@ -5,8 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use tokio::sync::{RwLock, RwLockReadGuard, watch};
 
+use super::Csi;
 use super::attachment::{self, PublishContext};
-use super::driver::{Connection, call};
+use super::driver::Connection;
 use super::expansion::Expansion;
 use super::ledger::Reservation;
 use super::policy::{self, Policies, Policy};
@@ -15,8 +16,8 @@ use super::requests::Requests;
 use super::roster::{self, Roster};
 use super::volume::Volume;
 use super::wire::Ability;
-use crate::Agent;
 use crate::fs_group::{fs_group, give_to_group};
+use crate::plugins::call;
 use crate::pod::Pod;
 use crate::tokens::Tokens;
 use crate::waiting::changed;
@@ -37,7 +38,7 @@ impl Gate {
 }
 
 pub struct Publisher {
-    agent: Arc<Agent>,
+    csi: Arc<Csi>,
     gate: Gate,
     roster: watch::Receiver<Roster>,
     policies: watch::Receiver<Option<Policies>>,
@@ -48,11 +49,11 @@ pub struct Publisher {
 }
 
 impl Publisher {
-    pub fn new(agent: Arc<Agent>, gate: Gate) -> Self {
+    pub fn new(csi: Arc<Csi>, gate: Gate) -> Self {
         Self {
-            roster: agent.csi.roster.subscribe(),
-            policies: agent.csi.policies.subscribe(),
-            agent,
+            roster: csi.roster.subscribe(),
+            policies: csi.policies.subscribe(),
+            csi,
             gate,
             reservation: None,
             tokens: Tokens::default(),
@@ -74,8 +75,8 @@ impl Publisher {
 
     /// Publishes it again, if the driver is there and wants that.
     pub async fn republish(&mut self, pod: &Pod, volume: &Volume) -> Result<()> {
-        let (agent, driver) = (&self.agent, &volume.id.driver);
-        if roster::find(agent, driver).is_some() && policy::of(agent, driver).await.wants_republishing {
+        let (csi, driver) = (&self.csi, &volume.id.driver);
+        if roster::find(csi, driver).is_some() && policy::of(csi, driver).await.wants_republishing {
             self.publish(pod, volume).await?;
         }
         Ok(())
@@ -83,8 +84,8 @@ impl Publisher {
 
     /// Lets it follow its claim's size.
     pub async fn grow(&mut self, pod: &Pod, volume: &Volume) {
-        if let Some(driver) = roster::find(&self.agent, &volume.id.driver) {
-            self.expansion.follow(&Requests { agent: &self.agent, pod, volume }, &driver, &self.gate).await;
+        if let Some(driver) = roster::find(&self.csi, &volume.id.driver) {
+            self.expansion.follow(&Requests { csi: &self.csi, pod, volume }, &driver, &self.gate).await;
         }
     }
 
@@ -105,20 +106,20 @@ impl Publisher {
     }
 
     async fn publish(&mut self, pod: &Pod, volume: &Volume) -> Result<()> {
-        let (agent, gate) = (self.agent.clone(), self.gate.clone());
-        let policy = policy::of(&agent, &volume.id.driver).await;
+        let (csi, gate) = (self.csi.clone(), self.gate.clone());
+        let policy = policy::of(&csi, &volume.id.driver).await;
         check_mode(volume, &policy).with_context(|| failed("SetUp", volume))?;
         // It is this task's own, so an unstaging that is ahead in the queue cannot take it away.
         let context = self.attach(volume, &policy).await.with_context(|| failed("WaitForAttach", volume))?;
         let first_step = || failed(if volume.is_inline() { "SetUp" } else { "MountDevice" }, volume);
-        roster::expect(&agent, &volume.id.driver).await.with_context(first_step)?;
+        roster::expect(&csi, &volume.id.driver).await.with_context(first_step)?;
 
         let dead = dead_mounts(volume).await.with_context(first_step)?;
-        let _turn = agent.csi.ledger.turn(&volume.id).await;
+        let _turn = csi.ledger.turn(&volume.id).await;
         let _pass = gate.pass().await;
-        let driver = roster::expect(&agent, &volume.id.driver).await.with_context(first_step)?;
+        let driver = roster::expect(&csi, &volume.id.driver).await.with_context(first_step)?;
         let mut driver = driver.connect().await.with_context(first_step)?;
-        let requests = Requests { agent: &agent, pod, volume };
+        let requests = Requests { csi: &csi, pod, volume };
         stage(&requests, &mut driver, context.clone(), &dead).await.with_context(first_step)?;
         self.set_up(&requests, &mut driver, context, &policy).await.with_context(|| failed("SetUp", volume))?;
         self.has_published = true;
@@ -129,9 +130,9 @@ impl Publisher {
         if volume.is_inline() {
             return Ok(PublishContext::new());
         }
-        let reservation = self.reservation.get_or_insert_with(|| self.agent.csi.ledger.reserve(&volume.id));
+        let reservation = self.reservation.get_or_insert_with(|| self.csi.ledger.reserve(&volume.id));
         match policy.needs_attachment {
-            true => attachment::wait(&self.agent, &volume.id, reservation).await,
+            true => attachment::wait(&self.csi, &volume.id, reservation).await,
             false => Ok(PublishContext::new()),
         }
     }
@@ -143,9 +144,9 @@ impl Publisher {
         context: PublishContext,
         policy: &Policy,
     ) -> Result<()> {
-        let Requests { agent, pod, volume } = *requests;
+        let Requests { csi, pod, volume } = *requests;
         let request = requests.publish(driver, context, policy, &mut self.tokens).await?;
-        let (publication, node) = (volume.publication(pod), agent.name.as_str());
+        let (publication, node) = (volume.publication(pod), csi.node.name.as_str());
         let earlier = publication.condition()?;
         // A pod keeps what it has, whatever becomes of publishing it again.
         let is_new = !earlier.is_published();

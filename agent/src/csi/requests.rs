@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::SecretReference;
 use serde_json::json;
 
+use super::Csi;
 use super::attachment::PublishContext;
 use super::driver::Connection;
 use super::policy::Policy;
 use super::volume::Volume;
 use super::wire::{self, Ability, Mode};
-use crate::Agent;
 use crate::api::{Kind, Reference};
 use crate::fs_group::fs_group;
 use crate::pod::Pod;
@@ -21,7 +21,7 @@ use crate::tokens::Tokens;
 const TOKENS: &str = "csi.storage.k8s.io/serviceAccount.tokens";
 
 pub struct Requests<'a> {
-    pub agent: &'a Agent,
+    pub csi: &'a Csi,
     pub pod: &'a Pod,
     pub volume: &'a Volume,
 }
@@ -45,7 +45,7 @@ impl Requests<'_> {
         policy: &Policy,
         tokens: &mut Tokens,
     ) -> Result<wire::PublishRequest> {
-        let Self { agent, pod, volume } = *self;
+        let Self { csi, pod, volume } = *self;
         let mut secrets = self.secret(volume.publish_secret.as_ref()).await.context("nodePublishSecretRef")?;
         let mut volume_context = volume.attributes.clone();
         if policy.wants_pod_info {
@@ -53,7 +53,7 @@ impl Requests<'_> {
         }
         let mut by_audience = BTreeMap::new();
         for wanted in &policy.tokens {
-            let token = tokens.issued(&agent.api, pod, Some(&wanted.audience), wanted.expiration_seconds).await?;
+            let token = tokens.issued(&csi.api, pod, Some(&wanted.audience), wanted.expiration_seconds).await?;
             by_audience.insert(&wanted.audience, json!({"token": token.text, "expirationTimestamp": token.expires}));
         }
         if !by_audience.is_empty() {
@@ -138,7 +138,7 @@ impl Requests<'_> {
         let Some(SecretReference { name, namespace }) = reference.cloned() else { return Ok(BTreeMap::new()) };
         let (name, namespace) = (name.unwrap_or_default(), namespace.unwrap_or_default());
         let reference = Reference { kind: Kind::Secret, namespace, name };
-        let data = self.agent.objects.fetch(&reference).await?;
+        let data = self.csi.objects.fetch(&reference).await?;
         let data = data.with_context(|| format!("{reference} not found in namespace {:?}", reference.namespace))?;
         let as_text = |(key, value): (&String, &Vec<u8>)| {
             let value =

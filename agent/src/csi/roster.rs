@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::time::timeout;
 
+use super::Csi;
 use super::driver::Driver;
-use super::registration::Socket;
-use crate::Agent;
+use crate::plugins::Socket;
 
 /// A driver that is starting along with its pods is not worth an event.
 const QUIET_WAIT: Duration = Duration::from_secs(5);
@@ -61,22 +61,22 @@ impl Roster {
     }
 }
 
-pub fn find(agent: &Agent, name: &str) -> Option<Arc<Driver>> {
-    agent.csi.roster.borrow().chosen().get(name).copied().cloned()
+pub fn find(csi: &Csi, name: &str) -> Option<Arc<Driver>> {
+    csi.roster.borrow().chosen().get(name).copied().cloned()
 }
 
 /// Waits a little for one that is not there.
-pub async fn expect(agent: &Agent, name: &str) -> Result<Arc<Driver>> {
-    let mut roster = agent.csi.roster.subscribe();
+pub async fn expect(csi: &Csi, name: &str) -> Result<Arc<Driver>> {
+    let mut roster = csi.roster.subscribe();
     drop(timeout(QUIET_WAIT, roster.wait_for(|roster| roster.chosen().contains_key(name))).await);
-    find(agent, name).with_context(|| format!("driver name {name} not found in the list of registered CSI drivers"))
+    find(csi, name).with_context(|| format!("driver name {name} not found in the list of registered CSI drivers"))
 }
 
 #[cfg(test)]
 mod tests {
     use std::time::SystemTime;
 
-    use super::super::registration::Version;
+    use super::super::version::Version;
     use super::*;
 
     fn socket(age: u64) -> Socket {

@@ -7,34 +7,33 @@ use futures::StreamExt;
 use futures::future::join_all;
 use futures::stream::FuturesUnordered;
 
-use super::driver::{Failure, call};
 use super::records::{self, Condition, Publication, Staging};
 use super::requests::text;
-use super::roster;
 use super::wire::{self, Ability};
-use crate::Agent;
+use super::{Csi, roster};
 use crate::backoff::Backoff;
+use crate::plugins::{RpcError, call};
 use crate::pod::Pod;
 use crate::waiting::{changed, sleep_or_park};
 
 /// Goes by the records alone, since the pod may have been deleted while the agent was away.
-pub async fn unpublish_all(agent: &Agent, pod: &Pod) -> Result<()> {
+pub async fn unpublish_all(csi: &Csi, pod: &Pod) -> Result<()> {
     let publications = Publication::of_pod(&pod.uid)?;
     let each = publications.iter().map(|publication| async move {
-        let outcome = unpublish(agent, publication).await;
+        let outcome = unpublish(csi, publication).await;
         outcome.with_context(|| format!("UnmountVolume.TearDown failed for volume {:?} ", publication.name))
     });
     join_all(each).await.into_iter().collect::<Result<()>>()?;
     records::check_all_recorded(&pod.uid)?;
     // A mount with no record may have been removed by hand.
-    agent.csi.ledger.note_removal();
+    csi.ledger.note_removal();
     Ok(())
 }
 
-async fn unpublish(agent: &Agent, publication: &Publication) -> Result<()> {
-    let _turn = agent.csi.ledger.turn(&publication.id).await;
+async fn unpublish(csi: &Csi, publication: &Publication) -> Result<()> {
+    let _turn = csi.ledger.turn(&publication.id).await;
     let ask = async {
-        let mut driver = roster::expect(agent, &publication.id.driver).await?.connect().await?;
+        let mut driver = roster::expect(csi, &publication.id.driver).await?.connect().await?;
         let request = wire::UnpublishRequest {
             volume_id: publication.id.handle.clone(),
             target_path: text(&publication.target()),
@@ -44,23 +43,23 @@ async fn unpublish(agent: &Agent, publication: &Publication) -> Result<()> {
     };
     excuse_if_refused(publication.condition()?, ask.await)?;
     publication.remove()?;
-    agent.csi.ledger.note_removal();
+    csi.ledger.note_removal();
     Ok(())
 }
 
 /// Unstages each volume once no pod has it or waits for it. A pod's deletion does not wait for this.
-pub async fn unstage_unused(agent: &Agent) {
-    let mut changes = agent.csi.ledger.changes();
+pub async fn unstage_unused(csi: &Csi) {
+    let mut changes = csi.ledger.changes();
     let (mut begun, mut under_way) = (HashSet::new(), FuturesUnordered::new());
     let mut backoff = Backoff::new("cannot look for staged volumes");
     loop {
-        let pause = match unused(agent) {
+        let pause = match unused(csi) {
             Ok(unused) => {
                 backoff.reset();
                 let new = unused.into_iter().filter(|staging| begun.insert(staging.clone()));
                 under_way.extend(new.map(|staging| async move {
                     let backoff = Backoff::new(format!("cannot unstage {}", staging.id.unique_name()));
-                    backoff.until(|| unstage(agent, &staging)).await;
+                    backoff.until(|| unstage(csi, &staging)).await;
                     staging
                 }));
                 None
@@ -75,10 +74,10 @@ pub async fn unstage_unused(agent: &Agent) {
     }
 }
 
-fn unused(agent: &Agent) -> Result<Vec<Staging>> {
+fn unused(csi: &Csi) -> Result<Vec<Staging>> {
     let mut staged = Staging::all()?;
     if !staged.is_empty() {
-        let wanted = agent.csi.ledger.wanted()?;
+        let wanted = csi.ledger.wanted()?;
         staged.retain(|staging| !wanted.contains(&staging.id));
         for device in records::unrecorded_devices()? {
             staged.retain(|staging| records::device_of(&staging.path) != Some(device));
@@ -87,13 +86,13 @@ fn unused(agent: &Agent) -> Result<Vec<Staging>> {
     Ok(staged)
 }
 
-async fn unstage(agent: &Agent, staging: &Staging) -> Result<()> {
-    let _turn = agent.csi.ledger.turn(&staging.id).await;
-    if !unused(agent)?.contains(staging) {
+async fn unstage(csi: &Csi, staging: &Staging) -> Result<()> {
+    let _turn = csi.ledger.turn(&staging.id).await;
+    if !unused(csi)?.contains(staging) {
         return Ok(());
     }
     let ask = async {
-        let mut driver = roster::expect(agent, &staging.id.driver).await?.connect().await?;
+        let mut driver = roster::expect(csi, &staging.id.driver).await?.connect().await?;
         // The kubelet leaves a record also for a driver that does not stage.
         if driver.can(Ability::StageUnstageVolume) {
             let request =
@@ -104,13 +103,13 @@ async fn unstage(agent: &Agent, staging: &Staging) -> Result<()> {
     };
     excuse_if_refused(staging.condition()?, ask.await)?;
     staging.remove()?;
-    agent.csi.ledger.note_removal();
+    csi.ledger.note_removal();
     Ok(())
 }
 
 /// A driver that has refused a volume, perhaps as unknown, gets the chance to clean up. But it may refuse that as
 /// well, or have been removed as faulty, and must not hold the pod for ever.
 fn excuse_if_refused(condition: Condition, outcome: Result<()>) -> Result<()> {
-    let is_uncertain = |error: &anyhow::Error| error.downcast_ref().is_some_and(Failure::is_uncertain);
+    let is_uncertain = |error: &anyhow::Error| error.downcast_ref().is_some_and(RpcError::is_uncertain);
     outcome.or_else(|error| if condition == Condition::Refused && !is_uncertain(&error) { Ok(()) } else { Err(error) })
 }

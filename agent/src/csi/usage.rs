@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use super::driver::call;
 use super::requests::Requests;
-use super::roster;
 use super::volume::Volume;
 use super::wire::{Ability, Unit};
-use crate::Agent;
+use super::{Csi, roster};
+use crate::plugins::call;
 use crate::pod::Pod;
 
 #[derive(Default)]
@@ -24,13 +23,13 @@ pub struct Amounts {
 }
 
 /// `None` where the driver is away or does not tell. It changes nothing, so it does not wait for the volume's turn.
-pub async fn usage(agent: &Agent, pod: &Pod, volume: &Volume) -> Result<Option<Usage>> {
-    let Some(driver) = roster::find(agent, &volume.id.driver) else { return Ok(None) };
+pub async fn usage(csi: &Csi, pod: &Pod, volume: &Volume) -> Result<Option<Usage>> {
+    let Some(driver) = roster::find(csi, &volume.id.driver) else { return Ok(None) };
     let mut driver = driver.connect().await?;
     if !driver.can(Ability::GetVolumeStats) {
         return Ok(None);
     }
-    let request = Requests { agent, pod, volume }.stats(&driver)?;
+    let request = Requests { csi, pod, volume }.stats(&driver)?;
     let told = call(request, |request| driver.client.node_get_volume_stats(request)).await?.usage;
     let amounts = |unit| {
         let found = told.iter().find(|usage| usage.unit() == unit).copied().unwrap_or_default();

@@ -93,7 +93,7 @@ async fn measure(agent: Arc<Agent>, pod: Arc<Pod>, volume: v1::Volume, walks: Ar
     let claim = volumes::claim_name(&pod, &volume);
     let pvc_ref = claim.map(|name| ClaimReference { name, namespace: pod.namespace.clone() });
     if let Some(of_driver) = volumes::csi_volume(&pod, &volume).ok()? {
-        let usage = csi::usage(&agent, &pod, &of_driver).await;
+        let usage = csi::usage(&agent.csi, &pod, &of_driver).await;
         let usage = usage.inspect_err(|error| debug!("cannot measure the volume {name}: {error:#}")).ok()??;
         return Some(Volume { name, pvc_ref, disk: told_by_driver(usage), is_on_node_disk: false });
     }

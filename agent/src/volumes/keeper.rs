@@ -15,10 +15,9 @@ use tokio::task::spawn_blocking;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::claims::{Provider, Unsupported};
-use super::driven::Driven;
+use super::csi_volumes::CsiVolumes;
 use super::projection::Ingredients;
-use super::{Place, Source, atomic, empty_dir, host_path, in_use, mounts_of, used_by};
-use crate::Agent;
+use super::{Place, Source, Volumes, atomic, empty_dir, host_path, in_use, mounts_of, used_by};
 use crate::backoff::Backoff;
 use crate::csi::Gate;
 use crate::fs_group::fs_group;
@@ -59,12 +58,12 @@ pub struct Keeper {
 
 impl Keeper {
     /// `wake` is notified when the state changes.
-    pub fn start(agent: Arc<Agent>, pod: Arc<Pod>, wake: Arc<Notify>) -> Self {
+    pub fn start(volumes: Arc<Volumes>, pod: Arc<Pod>, wake: Arc<Notify>) -> Self {
         let ((pod, pods), (reports, progress)) = (watch::channel(pod), watch::channel(Progress::default()));
         let gate = Gate::default();
         let task = Task {
-            driven: Driven::new(agent.clone(), pods.clone(), gate.clone()),
-            agent,
+            csi_volumes: CsiVolumes::new(volumes.clone(), pods.clone(), gate.clone()),
+            volumes,
             ingredients: Ingredients::default(),
             prepared: HashSet::new(),
             progress: Progress::default(),
@@ -111,9 +110,9 @@ fn needed(pod: &Pod) -> impl Iterator<Item = &String> {
 }
 
 struct Task {
-    agent: Arc<Agent>,
+    volumes: Arc<Volumes>,
     ingredients: Ingredients,
-    driven: Driven,
+    csi_volumes: CsiVolumes,
     /// The volumes whose directories have been made or checked.
     prepared: HashSet<String>,
     progress: Progress,
@@ -130,13 +129,13 @@ impl Task {
             }
             let pause = if failures.is_empty() {
                 backoff.reset();
-                let measuring = limited(&pod).next().map(|_| self.agent.settings.volume_stats_period);
+                let measuring = limited(&pod).next().map(|_| self.volumes.settings.volume_stats_period);
                 measuring.into_iter().chain(self.ingredients.tokens.until_next_renewal()).min()
             } else if backoff.waited() < QUIET_FAILURES {
                 Some(backoff.pause())
             } else {
                 for failure in failures.into_iter().filter(|failure| !failure.is::<Unsupported>()) {
-                    self.agent.events.warning(pod.reference(), "FailedMount", format!("{failure:#}"));
+                    self.volumes.events.warning(pod.reference(), "FailedMount", format!("{failure:#}"));
                 }
                 Some(backoff.pause().max(SHORTEST_LATER_PAUSE))
             };
@@ -144,7 +143,7 @@ impl Task {
             tokio::select! {
                 () = changed(&mut pods) => {}
                 () = self.ingredients.changed() => {}
-                () = self.driven.changed() => {}
+                () = self.csi_volumes.changed() => {}
                 () = sleep_or_park(pause) => {}
             }
         }
@@ -177,14 +176,14 @@ impl Task {
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", volume.name);
         let source = Source::of(pod, volume).with_context(failed)?;
         if !self.prepared.contains(&volume.name) {
-            let provider = match (self.driven.is_ready(&volume.name), &source) {
+            let provider = match (self.csi_volumes.is_ready(&volume.name), &source) {
                 (Some(false), _) => return Ok(false),
-                (None, Source::Claim(claim)) => claim.set_up(&self.agent, pod).await?,
+                (None, Source::Claim(claim)) => claim.set_up(&self.volumes, pod).await?,
                 (None, Source::Csi(_)) => Provider::Driver,
                 _ => Provider::Agent,
             };
             if provider == Provider::Driver {
-                self.driven.start(volume);
+                self.csi_volumes.start(volume);
                 return Ok(false);
             }
             self.prepare(pod, volume, &source).with_context(failed)?;
@@ -192,7 +191,7 @@ impl Task {
         }
         if let Source::Projection(projection) = &source {
             let files =
-                projection.files(&self.agent, pod, &mut self.ingredients, allowance).await.with_context(failed)?;
+                projection.files(&self.volumes, pod, &mut self.ingredients, allowance).await.with_context(failed)?;
             atomic::write(&source.place(pod, &volume.name)?.path, files, fs_group(pod)?).with_context(failed)?;
         }
         Ok(true)
@@ -200,7 +199,7 @@ impl Task {
 
     fn prepare(&self, pod: &Pod, volume: &Volume, source: &Source) -> Result<()> {
         let (Place { path, is_hosts, .. }, group) = (source.place(pod, &volume.name)?, fs_group(pod)?);
-        let node_memory = self.agent.machine.allocatable.get("memory").copied().unwrap_or_default();
+        let node_memory = self.volumes.machine.allocatable.get("memory").copied().unwrap_or_default();
         let size = |own_limit| empty_dir::memory_size(pod, own_limit, node_memory);
         match source {
             Source::HostPath(source) => host_path::prepare(source)?,

@@ -2,26 +2,42 @@
 
 mod atomic;
 mod claims;
-mod driven;
+mod csi_volumes;
 mod empty_dir;
 mod host_path;
 mod keeper;
 mod mounting;
 mod projection;
 mod sub_path;
+mod teardown;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::{Container, EmptyDirVolumeSource, HostPathVolumeSource, Volume, VolumeMount};
+use nodectl_cluster::kubelet::Settings;
 
 use self::claims::Claim;
 pub use self::claims::groups;
 pub use self::keeper::{Keeper, State};
 pub use self::mounting::{devices, mounts};
 use self::projection::Projection;
-use crate::csi;
+use crate::api::{Api, Events, Objects, OwnNode};
+use crate::csi::{self, Csi};
+use crate::machine::Machine;
 use crate::pod::Pod;
+
+/// What it takes to provide any pod's volumes.
+pub struct Volumes {
+    pub settings: Arc<Settings>,
+    pub machine: Arc<Machine>,
+    pub api: Api,
+    pub node: OwnNode,
+    pub events: Events,
+    pub objects: Objects,
+    pub csi: Arc<Csi>,
+}
 
 /// The kinds of volume that the agent provides. Admission has refused the others.
 enum Source<'a> {
@@ -108,7 +124,7 @@ pub fn directory(pod: &Pod) -> PathBuf {
 }
 
 /// Holds the mounts of parts of the pod's volumes, which keep those busy.
-pub fn sub_paths_directory(pod: &Pod) -> PathBuf {
+fn sub_paths_directory(pod: &Pod) -> PathBuf {
     pod.directory().join("volume-subpaths")
 }
 

@@ -8,10 +8,11 @@ use k8s_openapi::api::core::v1::{
     ConfigMapProjection, DownwardAPIProjection, KeyToPath, SecretProjection, Volume, VolumeProjection,
 };
 
+use super::Volumes;
 use super::atomic::{File, Files};
-use crate::Agent;
 use crate::api::{Data, Kind, Reference, Subscription};
 use crate::fs_group::fs_group;
+use crate::machine::Machine;
 use crate::pod::Pod;
 use crate::pod::allowance::Allowance;
 use crate::pod::downward::Downward;
@@ -61,7 +62,7 @@ impl Projection {
 
     pub async fn files(
         &self,
-        agent: &Agent,
+        volumes: &Volumes,
         pod: &Pod,
         ingredients: &mut Ingredients,
         allowance: &mut Allowance,
@@ -73,8 +74,10 @@ impl Projection {
                 source.secret.as_ref().map(|secret| (Kind::Secret, &secret.name, &secret.items, secret.optional));
             if let Some((kind, name, items, optional)) = map.or(secret) {
                 let reference = Reference { kind, namespace: pod.namespace.clone(), name: name.clone() };
-                let subscription =
-                    ingredients.objects.entry(reference.clone()).or_insert_with(|| agent.objects.subscribe(&reference));
+                let subscription = ingredients
+                    .objects
+                    .entry(reference.clone())
+                    .or_insert_with(|| volumes.objects.subscribe(&reference));
                 let optional = optional == Some(true);
                 match subscription.content().await.with_context(|| reference.to_string())? {
                     Some(data) => files.extend(self.select(kind, &data, items, optional, allowance)?),
@@ -83,11 +86,11 @@ impl Projection {
                 }
             }
             if let Some(downward) = &source.downward_api {
-                files.extend(self.describe(agent, pod, downward, allowance)?);
+                files.extend(self.describe(&volumes.machine, pod, downward, allowance)?);
             }
             if let Some(wanted) = &source.service_account_token {
                 let (audience, seconds) = (wanted.audience.as_deref(), wanted.expiration_seconds);
-                let token = ingredients.tokens.issued(&agent.api, pod, audience, seconds).await?.text;
+                let token = ingredients.tokens.issued(&volumes.api, pod, audience, seconds).await?.text;
                 // Where the pod says who will read the token, nobody else can.
                 let user = sole_user(pod);
                 let mode = (user.is_some() || fs_group(pod)?.is_some()).then_some(0o600);
@@ -123,7 +126,7 @@ impl Projection {
 
     fn describe(
         &self,
-        Agent { machine, .. }: &Agent,
+        machine: &Machine,
         pod: &Pod,
         source: &DownwardAPIProjection,
         allowance: &mut Allowance,

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::publication::{PLUGIN, Publication, check_all_recorded, device_of, unrecorded_devices};
 pub use self::staging::Staging;
-use super::driver::Failure;
 use super::volume::VolumeId;
+use crate::plugins::RpcError;
 
 const RECORD: &str = "vol_data.json";
 const DEVICES: &str = "volumeDevices";
@@ -59,7 +59,7 @@ impl Condition {
     }
 
     /// What is left of this condition, from before a call, when that call has failed.
-    pub fn after(self, failure: &Failure) -> Self {
+    pub fn after(self, failure: &RpcError) -> Self {
         let is_untouched = matches!(self, Self::Absent | Self::Refused);
         if is_untouched && !failure.is_uncertain() { Self::Refused } else { Self::Uncertain }
     }

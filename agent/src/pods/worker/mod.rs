@@ -131,7 +131,8 @@ impl Worker {
                 () = preemption.carry_out() => {}
                 () = wait_until(&mut self.desired, Desired::is_unwanted) => {}
             }
-            self.volumes = Some(volumes::Keeper::start(self.agent.clone(), self.pod.clone(), self.wake.clone()));
+            self.volumes =
+                Some(volumes::Keeper::start(self.agent.volumes.clone(), self.pod.clone(), self.wake.clone()));
         }
     }
 

@@ -1,31 +1,18 @@
 //! Removes what a stopped pod leaves behind. Each step is retried until it has worked.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use nodectl_cluster::paths::CONTAINER_LOGS_DIR;
+use nodectl_host::durable;
 use nodectl_host::files::names_in;
 use nodectl_host::runtime::labels;
-use nodectl_host::{durable, mounts};
-use tokio::task::spawn_blocking;
 
 use crate::backoff::Backoff;
+use crate::discard::discard;
 use crate::pod::Pod;
 use crate::pods::cgroups;
-use crate::{Agent, containers, csi, logs, volumes};
-
-pub async fn release_volumes(agent: &Agent, pod: &Pod) {
-    let attempt = || async {
-        discard(volumes::sub_paths_directory(pod)).await?;
-        // These first, so that an eviction frees the disk while a driver is away. The last step tells what is left.
-        for kind in names_in(&volumes::directory(pod))?.into_iter().filter(|kind| kind != csi::PLUGIN) {
-            discard(volumes::directory(pod).join(kind)).await.ok();
-        }
-        Box::pin(csi::unpublish_all(agent, pod)).await?;
-        discard(volumes::directory(pod)).await
-    };
-    Backoff::new(format!("cannot release the volumes of {}", pod.full_name())).until(attempt).await;
-}
+use crate::{Agent, containers, logs};
 
 pub async fn remove_containers(agent: &Agent, pod: &Pod) {
     let attempt = || async {
@@ -62,7 +49,8 @@ fn unlink_logs(logs: &Path) -> Result<()> {
     own.try_for_each(|link| durable::remove(link).map(drop))
 }
 
-/// What is still mounted after the first step fails the second, and is not entered.
-async fn discard(directory: PathBuf) -> Result<()> {
-    spawn_blocking(move || mounts::unmount_beneath(&directory).and_then(|()| mounts::remove_tree(&directory))).await?
+pub async fn release_volumes(agent: &Agent, pod: &Pod) {
+    Backoff::new(format!("cannot release the volumes of {}", pod.full_name()))
+        .until(|| agent.volumes.release(pod))
+        .await;
 }

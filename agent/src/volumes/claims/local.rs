@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use nodectl_host::mounts::{self, Options};
 
 use super::{Claim, Unsupported};
-use crate::Agent;
+use crate::api::Events;
 use crate::fs_group::{fs_group, give_to_group};
 use crate::pod::{PODS_DIR, Pod};
 use crate::volumes::own_path;
@@ -28,14 +28,14 @@ pub fn check(claim: &Claim, name: &str, path: &Path) -> Result<()> {
     Err(fault).with_context(|| format!("MountVolume.NewMounter initialization failed for volume {name:?} "))
 }
 
-pub async fn mount(agent: &Agent, pod: &Pod, name: &str, path: &Path, options: Options) -> Result<()> {
+pub async fn mount(events: &Events, pod: &Pod, name: &str, path: &Path, options: Options) -> Result<()> {
     let target = mount_point(pod, name);
     // Before the mount, which then says that this has been done.
     if let Some(group) = fs_group(pod)?
         && !is_mounted(&target)
     {
         if is_in_use(pod, &target)? {
-            warn_of_other_group(agent, pod, name, fs::metadata(path)?.gid(), group);
+            warn_of_other_group(events, pod, name, fs::metadata(path)?.gid(), group);
         } else if !options.is_read_only() && !mounts::is_read_only(path)? {
             give_to_group(pod, path, group).await?;
         }
@@ -54,12 +54,12 @@ fn is_in_use(pod: &Pod, target: &Path) -> Result<bool> {
     Ok(fs::read_dir(PODS_DIR)?.flatten().any(|other| is_mounted(&other.path().join(within))))
 }
 
-fn warn_of_other_group(agent: &Agent, pod: &Pod, name: &str, present: u32, wanted: u32) {
+fn warn_of_other_group(events: &Events, pod: &Pod, name: &str, present: u32, wanted: u32) {
     if present != wanted {
         let message = format!(
             "The requested fsGroup is {wanted}, but the volume {name} has GID {present}. The volume may not be \
              shareable."
         );
-        agent.events.warning(pod.reference(), "AlreadyMountedVolume", message);
+        events.warning(pod.reference(), "AlreadyMountedVolume", message);
     }
 }

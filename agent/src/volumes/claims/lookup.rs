@@ -4,18 +4,18 @@ use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 
 use super::Claim;
-use crate::Agent;
 use crate::api::explain;
 use crate::pod::{Pod, affinity};
+use crate::volumes::Volumes;
 
 /// A node may read claims and volumes, but not watch them.
-pub async fn persistent_volume(agent: &Agent, pod: &Pod, claim: &Claim) -> Result<PersistentVolume> {
+pub async fn persistent_volume(volumes: &Volumes, pod: &Pod, claim: &Claim) -> Result<PersistentVolume> {
     let find = async {
         let get = async |client| kube::Api::namespaced(client, &pod.namespace).get(&claim.name).await;
-        let found = agent.api.request(get).await.map_err(explain).context("failed to fetch PVC from API server")?;
+        let found = volumes.api.request(get).await.map_err(explain).context("failed to fetch PVC from API server")?;
         let name = bound_name(pod, claim, &found)?;
         let get = async |client| kube::Api::<PersistentVolume>::all(client).get(name).await;
-        let volume = agent.api.request(get).await.map_err(explain);
+        let volume = volumes.api.request(get).await.map_err(explain);
         let volume = volume.with_context(|| format!("failed to fetch PV {name} from API server"))?;
         let holder = volume.spec.as_ref().and_then(|spec| spec.claim_ref.as_ref()?.uid.as_ref());
         ensure!(holder == found.metadata.uid.as_ref(), "PV {name} is not bound to this claim");
@@ -26,7 +26,7 @@ pub async fn persistent_volume(agent: &Agent, pod: &Pod, claim: &Claim) -> Resul
     })?;
     if let Some(required) = volume.spec.as_ref().and_then(|spec| spec.node_affinity.as_ref()?.required.as_ref()) {
         ensure!(
-            affinity::selects(required, &*agent.node.registered().await),
+            affinity::selects(required, &*volumes.node.registered().await),
             "MountVolume.NodeAffinity check failed for volume {:?} : no matching NodeSelectorTerms",
             volume.metadata.name.as_deref().unwrap_or_default()
         );

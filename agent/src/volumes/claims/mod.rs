@@ -10,9 +10,9 @@ use nodectl_host::mounts;
 
 pub use self::binding::Unsupported;
 use self::binding::{Binding, Storage};
-use super::{Place, host_path, in_use};
+use super::{Place, Volumes, host_path, in_use};
+use crate::csi;
 use crate::pod::Pod;
-use crate::{Agent, csi};
 
 pub struct Claim {
     pub name: String,
@@ -40,8 +40,8 @@ impl Claim {
     }
 
     /// Leaves a driver's volume to the caller.
-    pub async fn set_up(&self, agent: &Agent, pod: &Pod) -> Result<Provider> {
-        let binding = self.binding(agent, pod).await?;
+    pub async fn set_up(&self, volumes: &Volumes, pod: &Pod) -> Result<Provider> {
+        let binding = self.binding(volumes, pod).await?;
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", binding.name);
         match &binding.storage {
             Storage::Csi(_) => return Ok(Provider::Driver),
@@ -49,7 +49,7 @@ impl Claim {
             Storage::Local { path, mount_options } => {
                 local::check(self, &binding.name, path)?;
                 let options = binding::options(self, &binding.name, mount_options)?;
-                local::mount(agent, pod, &binding.name, path, options.read_only_if(self.is_only_read(pod)))
+                local::mount(&volumes.events, pod, &binding.name, path, options.read_only_if(self.is_only_read(pod)))
                     .await
                     .with_context(failed)?;
             }
@@ -57,10 +57,10 @@ impl Claim {
         self.record(pod, &binding).map(|()| Provider::Agent)
     }
 
-    pub(super) async fn binding(&self, agent: &Agent, pod: &Pod) -> Result<Binding> {
+    pub(super) async fn binding(&self, volumes: &Volumes, pod: &Pod) -> Result<Binding> {
         match Binding::recorded(pod, self)? {
             Some(binding) => Ok(binding),
-            None => Binding::of(pod, self, &lookup::persistent_volume(agent, pod, self).await?),
+            None => Binding::of(pod, self, &lookup::persistent_volume(volumes, pod, self).await?),
         }
     }
 

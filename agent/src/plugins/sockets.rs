@@ -1,4 +1,4 @@
-//! The sockets in the directories where drivers register.
+//! The sockets in the directories where plugins register.
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
@@ -13,12 +13,12 @@ use nodectl_host::{durable, mounts};
 
 use crate::file_watch::DirectoryWatch;
 
-/// Each with the levels of subdirectories that are searched. In the older one, drivers also keep volumes.
+/// Each with the levels of subdirectories that are searched. In the older one, CSI drivers also keep volumes.
 const DIRECTORIES: [(&str, usize); 2] = [(PLUGINS_REGISTRY_DIR, 3), (PLUGINS_DIR, 1)];
 /// Where volumes are staged.
 const NODES_OWN: &str = "kubernetes.io";
 
-/// A driver that restarts makes another at the same path, often with the same inode.
+/// A plugin that restarts makes another at the same path, often with the same inode.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Socket {
     pub made: SystemTime,
@@ -37,7 +37,7 @@ pub struct Sockets(DirectoryWatch);
 
 impl Sockets {
     pub fn watch() -> Result<Self> {
-        DirectoryWatch::new().map(Self).context("cannot watch for CSI drivers")
+        DirectoryWatch::new().map(Self).context("cannot watch for plugins")
     }
 
     pub fn scan(&self) -> Result<BTreeSet<Socket>> {

@@ -11,9 +11,8 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Source;
 use super::keeper::{QUIET_FAILURES, SHORTEST_LATER_PAUSE};
-use crate::Agent;
+use super::{Source, Volumes};
 use crate::backoff::Backoff;
 use crate::csi::{Gate, Publisher};
 use crate::pod::Pod;
@@ -22,23 +21,23 @@ use crate::waiting::changed;
 /// How often a mount is checked and, where its driver calls for that, published again or compared with its claim.
 const UPKEEP_PERIOD: Duration = Duration::from_secs(60);
 
-pub struct Driven {
-    agent: Arc<Agent>,
+pub struct CsiVolumes {
+    volumes: Arc<Volumes>,
     pods: watch::Receiver<Arc<Pod>>,
     gate: Gate,
     /// By the volume's name, with whether it is ready.
     tasks: HashMap<String, (watch::Receiver<bool>, AbortOnDropHandle<()>)>,
 }
 
-impl Driven {
-    pub fn new(agent: Arc<Agent>, pods: watch::Receiver<Arc<Pod>>, gate: Gate) -> Self {
-        Self { agent, pods, gate, tasks: HashMap::new() }
+impl CsiVolumes {
+    pub fn new(volumes: Arc<Volumes>, pods: watch::Receiver<Arc<Pod>>, gate: Gate) -> Self {
+        Self { volumes, pods, gate, tasks: HashMap::new() }
     }
 
     pub fn start(&mut self, volume: &Volume) {
         let (is_ready, readiness) = watch::channel(false);
-        let publisher = Publisher::new(self.agent.clone(), self.gate.clone());
-        let task = Task { agent: self.agent.clone(), volume: volume.clone(), publisher, is_ready };
+        let publisher = Publisher::new(self.volumes.csi.clone(), self.gate.clone());
+        let task = Task { volumes: self.volumes.clone(), volume: volume.clone(), publisher, is_ready };
         let task = AbortOnDropHandle::new(tokio::spawn(task.run(self.pods.clone())));
         self.tasks.insert(volume.name.clone(), (readiness, task));
     }
@@ -58,7 +57,7 @@ impl Driven {
 }
 
 struct Task {
-    agent: Arc<Agent>,
+    volumes: Arc<Volumes>,
     volume: Volume,
     publisher: Publisher,
     is_ready: watch::Sender<bool>,
@@ -76,7 +75,7 @@ impl Task {
                 }
                 Err(error) => {
                     if backoff.waited() >= QUIET_FAILURES {
-                        self.agent.events.warning(pod.reference(), "FailedMount", format!("{error:#}"));
+                        self.volumes.events.warning(pod.reference(), "FailedMount", format!("{error:#}"));
                     }
                     backoff.pause().max(SHORTEST_LATER_PAUSE)
                 }
@@ -94,7 +93,7 @@ impl Task {
     async fn converge(&mut self, pod: &Pod) -> Result<()> {
         let source = Source::of(pod, &self.volume)?;
         let binding = match &source {
-            Source::Claim(claim) => Some((claim, claim.binding(&self.agent, pod).await?)),
+            Source::Claim(claim) => Some((claim, claim.binding(&self.volumes, pod).await?)),
             _ => None,
         };
         let volume = match &binding {
