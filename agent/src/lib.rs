@@ -5,6 +5,7 @@
 
 mod api;
 mod backoff;
+mod cgroups;
 mod cluster_settings;
 mod configuration;
 mod containers;
@@ -17,6 +18,7 @@ mod fs_group;
 mod health;
 #[cfg(target_env = "gnu")]
 pub mod heap;
+mod images;
 mod logs;
 mod machine;
 mod network;
@@ -24,6 +26,7 @@ mod node;
 mod pacing;
 mod plugins;
 mod pod;
+mod pod_cache;
 mod pods;
 mod pressure;
 mod probes;
@@ -56,14 +59,20 @@ use tracing::{info, warn};
 
 use crate::api::{Api, Objects, OwnNode};
 use crate::backoff::Backoff;
+use crate::cgroups::PodCgroups;
 pub use crate::configuration::Options;
 use crate::configuration::{Configuration, Keeper};
+use crate::containers::Containers;
 use crate::credentials::Credentials;
 use crate::csi::Csi;
+use crate::images::Images;
 use crate::machine::Machine;
 use crate::pacing::Pacing;
+use crate::pod_cache::PodCache;
 pub use crate::pods::unsupported_fields;
+use crate::probes::Probes;
 use crate::renewal::Renewal;
+use crate::sandboxes::Sandboxes;
 use crate::volumes::Volumes;
 
 /// Well within the time that a service gets to stop.
@@ -81,7 +90,13 @@ struct Agent {
     api: Api,
     events: api::Events,
     objects: api::Objects,
-    images: containers::Images,
+    images: Images,
+    containers: Containers,
+    sandboxes: Sandboxes,
+    probes: Probes,
+    cgroups: PodCgroups,
+    cache: PodCache,
+    stats: Arc<stats::Sources>,
     pods: pods::Registry,
     pacing: Arc<Pacing>,
     csi: Arc<Csi>,
@@ -89,7 +104,6 @@ struct Agent {
     pressure: pressure::State,
     node: OwnNode,
     health: watch::Sender<health::Health>,
-    services: watch::Sender<containers::Services>,
 }
 
 /// Runs the agent until it is cancelled or cannot go on. Pods keep running either way.
@@ -198,17 +212,38 @@ async fn start(
         objects: objects.clone(),
         csi: csi.clone(),
     });
+    let (known_services, services) = watch::channel(Default::default());
+    let cache = PodCache::default();
     let agent = Arc::new(Agent {
+        images: Images::new(runtime.clone(), events.clone(), objects.clone(), &settings),
+        containers: Containers {
+            settings: settings.clone(),
+            machine: machine.clone(),
+            runtime: runtime.clone(),
+            objects: objects.clone(),
+            services,
+            volumes: volumes.clone(),
+        },
+        sandboxes: Sandboxes { settings: settings.clone(), runtime: runtime.clone(), api: api.clone() },
+        probes: Probes::new(runtime.clone(), events.clone(), &machine.info.kubelet_version),
+        cgroups: PodCgroups(settings.cgroup_driver),
+        stats: Arc::new(stats::Sources {
+            node: name.clone(),
+            settings: settings.clone(),
+            runtime: runtime.clone(),
+            pods: cache.clone(),
+            csi: csi.clone(),
+        }),
+        cache,
         machine,
         objects,
         volumes,
-        images: containers::Images::new(&settings),
         pods: pods::Registry::default(),
         csi,
         pressure: pressure::State::default(),
         node,
         health: watch::Sender::default(),
-        services: watch::Sender::default(),
+
         runtime_name: version.runtime_name,
         name,
         settings,
@@ -238,7 +273,7 @@ async fn start(
     )));
     parts.spawn(endless(node::run(agent.clone())));
     parts.spawn(endless(configuration::announce_errors(agent.configuration.clone(), agent.events.clone())));
-    parts.spawn(endless(containers::follow_services(agent)));
+    parts.spawn(endless(containers::follow_services(agent.api.clone(), known_services)));
     #[cfg(target_env = "gnu")]
     parts.spawn(endless(heap::trim()));
     Ok(())

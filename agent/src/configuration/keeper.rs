@@ -8,9 +8,8 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tracing::{info, warn};
 
-use super::Options;
 use super::text::flag_files;
-use super::{Configuration, Status, Text, demands};
+use super::{Configuration, Options, Status, Text, demands};
 use crate::file_watch::FileWatch;
 
 /// The files must read the same twice this far apart: half a file may be valid, and the two are written in turn.

@@ -7,8 +7,7 @@ use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource};
 use nodectl_host::runtime::cri;
 
 use super::{Launch, services};
-use crate::Agent;
-use crate::api::{Content, Kind, Reference};
+use crate::api::{Content, Kind, Objects, Reference};
 use crate::backoff::Backoff;
 use crate::pod::Pod;
 use crate::pod::allowance::Allowance;
@@ -29,7 +28,7 @@ impl Variables {
 }
 
 pub async fn resolve(launch: &Launch<'_>, allowance: &mut Allowance) -> Result<Variables> {
-    let links = services::links(launch.agent, launch.pod).await?;
+    let links = services::links(launch.containers.services.clone(), launch.pod).await?;
     let mut variables = Variables(links.into_iter().map(|(name, value)| (name, value.into_bytes())).collect());
     let mut sources = Sources { launch, fetched: HashMap::new() };
     for source in launch.container.env_from.iter().flatten() {
@@ -62,7 +61,7 @@ pub async fn resolve(launch: &Launch<'_>, allowance: &mut Allowance) -> Result<V
 }
 
 /// Reads what the variables of an adopted pod come from, so that its containers too can restart in an outage.
-pub async fn read_ahead(agent: &Agent, pod: &Pod) {
+pub async fn read_ahead(objects: &Objects, pod: &Pod) {
     let mut named = HashSet::new();
     for (_, container) in pod.members() {
         for whole in container.env_from.iter().flatten() {
@@ -76,7 +75,7 @@ pub async fn read_ahead(agent: &Agent, pod: &Pod) {
     }
     for (kind, name) in named {
         let reference = Reference { kind, namespace: pod.namespace.clone(), name: name.clone() };
-        Backoff::new(pod.full_name()).until(|| agent.objects.fetch_for(&pod.uid, &reference)).await;
+        Backoff::new(pod.full_name()).until(|| objects.fetch_for(&pod.uid, &reference)).await;
     }
 }
 
@@ -89,8 +88,8 @@ struct Sources<'a> {
 impl Sources<'_> {
     /// `None` where an optional source is missing.
     async fn value(&mut self, source: &EnvVarSource) -> Result<Option<Vec<u8>>> {
-        let Launch { agent, pod, container, addresses, .. } = *self.launch;
-        let machine = &agent.machine;
+        let Launch { containers, pod, container, addresses, .. } = *self.launch;
+        let machine = &containers.machine;
         let downward = Downward {
             pod,
             pod_addresses: addresses,
@@ -122,7 +121,7 @@ impl Sources<'_> {
         let reference = Reference { kind, namespace: self.launch.pod.namespace.clone(), name: name.into() };
         let content = match self.fetched.get(&reference) {
             Some(content) => content.clone(),
-            None => self.launch.agent.objects.fetch_for(&self.launch.pod.uid, &reference).await?,
+            None => self.launch.containers.objects.fetch_for(&self.launch.pod.uid, &reference).await?,
         };
         self.fetched.insert(reference.clone(), content.clone());
         if optional == Some(true) {

@@ -1,11 +1,12 @@
 //! A container's resources, as the runtime takes them. It translates them for cgroup v2 and for systemd.
 
 use k8s_openapi::api::core::v1::Container;
+use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::cgroups::{CPU_PERIOD_MICROSECONDS, Limits};
 use nodectl_host::runtime::cri;
 
-use crate::Agent;
+use crate::machine::Machine;
 use crate::pod::Pod;
 use crate::pod::resources::{self, QosClass};
 use crate::pod::size::Sizing;
@@ -13,7 +14,8 @@ use crate::pod::size::Sizing;
 const NEARLY_NEVER_KILLED: i64 = -997;
 
 pub fn resources(
-    Agent { machine, settings, .. }: &Agent,
+    machine: &Machine,
+    settings: &Settings,
     pod: &Pod,
     container: &Container,
 ) -> cri::LinuxContainerResources {

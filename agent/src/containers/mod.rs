@@ -1,40 +1,66 @@
 //! Turns a container of a pod into what the runtime needs to run it.
 
+mod annotations;
 mod environment;
 mod hosts_file;
-mod images;
 mod limits;
-mod marks;
 mod mounts;
-mod pull_secrets;
+mod removal;
 pub mod security;
 mod services;
 mod termination;
 
 use std::net::IpAddr;
 use std::os::unix::fs::symlink;
+use std::sync::Arc;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::Container;
+use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::paths;
-use nodectl_host::runtime::{cri, labels};
+use nodectl_host::runtime::{self, Runtime, cri, labels};
+use tokio::sync::watch;
 
+pub use self::annotations::ContainerAnnotations;
 pub use self::environment::read_ahead;
-pub use self::images::{Images, PULL_FAILED};
-pub use self::limits::{resources, size_in, to_cri};
-pub use self::marks::Marks;
+pub use self::limits::{size_in, to_cri};
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
+use crate::api::Objects;
+use crate::logs;
+use crate::machine::Machine;
 use crate::pod::Pod;
 use crate::pod::allowance::Allowance;
 use crate::pod::expansion::expand_all;
 use crate::pod::size::Sizing;
-use crate::{Agent, logs, volumes};
+use crate::volumes::{self, Volumes};
+
+/// What it takes to make any pod's containers.
+pub struct Containers {
+    pub settings: Arc<Settings>,
+    pub machine: Arc<Machine>,
+    pub runtime: Runtime,
+    pub objects: Objects,
+    pub services: watch::Receiver<Services>,
+    pub volumes: Arc<Volumes>,
+}
+
+impl Containers {
+    pub fn link_log(&self, pod: &Pod, name: &str, id: &str, attempt: u32) -> io::Result<()> {
+        fs::create_dir_all(paths::CONTAINER_LOGS_DIR)?;
+        symlink(logs::directory(&self.settings, pod).join(log_name(name, attempt)), logs::link(pod, name, id))
+    }
+
+    /// Gives a running container the resources that it has in `pod`.
+    pub async fn resize(&self, pod: &Pod, container: &Container, id: &str) -> runtime::Result<()> {
+        self.runtime.resize_container(id, limits::resources(&self.machine, &self.settings, pod, container)).await
+    }
+}
 
 /// One run of a container that is about to begin.
 pub struct Launch<'a> {
-    pub agent: &'a Agent,
+    pub containers: &'a Containers,
     pub pod: &'a Pod,
     pub container: &'a Container,
     pub image: &'a cri::Image,
@@ -48,8 +74,8 @@ pub struct Launch<'a> {
 impl Launch<'_> {
     /// Also makes the files that the container mounts and logs to.
     pub async fn config(&self) -> Result<cri::ContainerConfig> {
-        let Self { agent, pod, container, image, attempt, streak, .. } = *self;
-        let mut security_context = security::for_container(pod, container, image, agent.settings.seccomp_default)?;
+        let Self { containers, pod, container, image, attempt, streak, .. } = *self;
+        let mut security_context = security::for_container(pod, container, image, containers.settings.seccomp_default)?;
         if let Some(name) = pod.target_of(&container.name) {
             let id = self.target.with_context(|| format!("unable to find target container {name}"))?;
             security::share_processes_of(id, &mut security_context);
@@ -59,7 +85,7 @@ impl Launch<'_> {
         let variables = environment::resolve(self, &mut allowance).await?;
         let mut expanded = |words| expand_all(words, |name| variables.text(name), &mut allowance);
         let (command, args) = (expanded(&container.command)?, expanded(&container.args)?);
-        let log_directory = logs::directory(&agent.settings, pod).join(&container.name);
+        let log_directory = logs::directory(&containers.settings, pod).join(&container.name);
         fs::create_dir_all(&log_directory).with_context(|| format!("cannot make {}", log_directory.display()))?;
         let own_label = (labels::CONTAINER_NAME.into(), container.name.clone());
         Ok(cri::ContainerConfig {
@@ -73,12 +99,12 @@ impl Launch<'_> {
             args,
             working_dir: container.working_dir.clone().unwrap_or_default(),
             mounts: self.mounts(&variables).await?,
-            devices: volumes::devices(&agent.volumes, pod, container).await?,
+            devices: volumes::devices(&containers.volumes, pod, container).await?,
             labels: pod_labels(pod).into_iter().chain([own_label]).collect(),
-            annotations: marks::write(
+            annotations: annotations::write(
                 pod,
                 container,
-                Sizing::of(&agent.settings).container(pod, container),
+                Sizing::of(&containers.settings).container(pod, container),
                 attempt,
                 streak,
             ),
@@ -87,30 +113,12 @@ impl Launch<'_> {
             stdin_once: container.stdin_once == Some(true),
             tty: container.tty == Some(true),
             linux: Some(cri::LinuxContainerConfig {
-                resources: Some(resources(agent, pod, container)),
+                resources: Some(limits::resources(&containers.machine, &containers.settings, pod, container)),
                 security_context: Some(security_context),
             }),
             envs: variables.into_cri(),
         })
     }
-}
-
-pub fn link_log(agent: &Agent, pod: &Pod, name: &str, id: &str, attempt: u32) -> io::Result<()> {
-    fs::create_dir_all(paths::CONTAINER_LOGS_DIR)?;
-    symlink(logs::directory(&agent.settings, pod).join(log_name(name, attempt)), logs::link(pod, name, id))
-}
-
-/// Removes a run with its files. They go first, since the container is what marks an unfinished removal.
-pub async fn remove(agent: &Agent, pod: &Pod, name: &str, id: &str, attempt: u32) -> Result<()> {
-    let log = logs::directory(&agent.settings, pod).join(log_name(name, attempt));
-    logs::remove_rotated(&log)?;
-    for file in [logs::link(pod, name, id), log, termination::file(pod, name, attempt)] {
-        match fs::remove_file(&file) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            removed => removed.with_context(|| format!("cannot delete {}", file.display()))?,
-        }
-    }
-    Ok(agent.runtime.remove_container(id).await?)
 }
 
 fn log_name(container: &str, attempt: u32) -> String {

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures::StreamExt;
 use k8s_openapi::api::core::v1::Service;
+use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::Agent;
-use crate::api::Change;
+use crate::api::{Api, Change};
 use crate::pod::{Origin, Pod};
 
 const FIRST_LIST_TIMEOUT: Duration = Duration::from_secs(10);
@@ -31,14 +30,14 @@ struct Port {
     number: u16,
 }
 
-pub async fn follow_services(agent: Arc<Agent>) {
+pub async fn follow_services(api: Api, known: watch::Sender<Services>) {
     let key = |service: &Service| {
         (service.metadata.namespace.clone().unwrap_or_default(), service.metadata.name.clone().unwrap_or_default())
     };
     let entry = |service: Service| Some((key(&service), Link::of(service)?));
-    let mut changes = agent.api.follow(kube::Api::<Service>::all, "spec.clusterIP!=None".into());
+    let mut changes = api.follow(kube::Api::<Service>::all, "spec.clusterIP!=None".into());
     while let Some(change) = changes.next().await {
-        agent.services.send_modify(|services| match change {
+        known.send_modify(|services| match change {
             Change::Listed(all) => *services = all.into_iter().filter_map(entry).collect(),
             Change::Deleted(service) => drop(services.remove(&key(&service))),
             Change::Applied(service) => {
@@ -50,9 +49,9 @@ pub async fn follow_services(agent: Arc<Agent>) {
 }
 
 /// A pod from the API waits until the API server's own Service is known, which in-cluster clients cannot do without.
-pub async fn links(agent: &Agent, pod: &Pod) -> Result<Vec<(String, String)>> {
+pub async fn links(mut services: watch::Receiver<Services>, pod: &Pod) -> Result<Vec<(String, String)>> {
     let api_server = ("default".to_owned(), "kubernetes".to_owned());
-    let mut services = agent.services.subscribe();
+
     let known = services.wait_for(|services| pod.origin == Origin::File || services.contains_key(&api_server));
     let services =
         timeout(FIRST_LIST_TIMEOUT, known).await.context("services have not yet been read at least once")??;

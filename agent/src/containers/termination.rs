@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use nodectl_host::runtime::cri;
 
-use super::marks::{MESSAGE_PATH, MESSAGE_POLICY};
+use super::annotations::{MESSAGE_PATH, MESSAGE_POLICY};
 use crate::logs::{Reader, Selection};
 use crate::pod::Pod;
 

@@ -1,17 +1,19 @@
 //! Takes on the drivers that register as plugins.
 
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+
+use anyhow::{Context, Result, ensure};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use tracing::{info, warn};
+
 use super::driver::{Driver, node_info};
 use super::roster::Standing;
 use super::version::Version;
 use super::{Csi, announcement, policy};
 use crate::plugins::{Handler, Plugin, Refusal, Socket, Upkeep};
 use crate::waiting::{changed, sleep_or_park};
-use anyhow::{Context, Result, ensure};
-use futures::FutureExt;
-use futures::future::BoxFuture;
-use std::collections::BTreeSet;
-use std::convert::Infallible;
-use tracing::{info, warn};
 
 impl Handler for Csi {
     fn plugin_type(&self) -> &'static str {

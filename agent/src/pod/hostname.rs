@@ -1,8 +1,9 @@
 //! What a pod calls itself.
 
-use super::Pod;
 use anyhow::{Result, ensure};
 use nodectl_cluster::kubelet::Settings;
+
+use super::Pod;
 
 const LONGEST_LABEL: usize = 63;
 const LONGEST_HOSTNAME: usize = 64;

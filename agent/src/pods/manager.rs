@@ -18,11 +18,12 @@ use super::static_pods::{self, Manifests};
 use super::status::{self, Twin};
 use super::tenant::Desired;
 use super::worker::{self, Orders};
-use super::{Progress, Tenant, cgroups, remnants};
+use super::{Progress, Tenant, qos_cgroups, remnants};
 use crate::Agent;
 use crate::api::{Change, Ownership};
 use crate::backoff::Backoff;
 use crate::pod::{Failure, MIRROR, Origin, Pod};
+use crate::pod_cache::PodCache;
 use crate::waiting::changed;
 
 /// The safety net under the watches on processes.
@@ -33,7 +34,7 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
     let mut ownership = agent.node.ownership();
     let mut directory = static_pods::Directory::watch(&agent.settings, &agent.name)?;
     let (of_cgroups, reshare) = (agent.clone(), Notify::new());
-    let mut classes = pin!(cgroups::maintain(&of_cgroups, &reshare));
+    let mut classes = pin!(qos_cgroups::maintain(&of_cgroups, &reshare));
     let mut manager = Manager {
         manifests: directory.scan(),
         agent,
@@ -52,28 +53,31 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
         manager.grant_resizes();
         reshare.notify_one();
         tokio::select! {
-            () = &mut classes => {}
-            () = changed(&mut ownership) => {
-                if matches!(*ownership.borrow(), Ownership::Lost(_)) {
-                    pods = stream::pending().boxed();
-                    manager.take(Change::Listed(Vec::new())).await;
+                    () = &mut classes => {}
+                    () = changed(&mut ownership) => {
+                        if matches!(*ownership.borrow(), Ownership::Lost(_)) {
+                            pods = stream::pending().boxed();
+                            manager.take(Change::Listed(Vec::new())).await;
+                        }
+                    }
+                    Some(change) = pods.next(), if is_held => manager.take(change).await,
+                    () = directory.changed() => {
+                        let manifests = directory.scan();
+                        if manifests != manager.manifests {
+                            manager.manifests = manifests;
+                            manager.survey().await;
+                        }
+                    }
+                    Some(ended) = manager.workers.join_next() => {
+                        let uid = ended.context("a pod's worker crashed")?;
+        manager.handles.remove(&uid);
+        manager.agent.pods.remove(&uid);
+        manager.agent.cache.remove(&uid);
+                        manager.start_static_pods();
+                    }
+                    Some(_) = manager.mirror_deletions.join_next() => {}
+                    () = sleep_until(manager.next_survey) => manager.survey().await,
                 }
-            }
-            Some(change) = pods.next(), if is_held => manager.take(change).await,
-            () = directory.changed() => {
-                let manifests = directory.scan();
-                if manifests != manager.manifests {
-                    manager.manifests = manifests;
-                    manager.survey().await;
-                }
-            }
-            Some(ended) = manager.workers.join_next() => {
-                manager.handles.remove(&ended.context("a pod's worker crashed")?);
-                manager.start_static_pods();
-            }
-            Some(_) = manager.mirror_deletions.join_next() => {}
-            () = sleep_until(manager.next_survey) => manager.survey().await,
-        }
     }
 }
 
@@ -114,7 +118,8 @@ impl Handle {
         });
     }
 
-    fn dismiss(&self) {
+    fn dismiss(&self, cache: &PodCache) {
+        cache.mark_gone(&self.pod().uid);
         self.desired.send_if_modified(|desired| !std::mem::replace(&mut desired.gone, true));
     }
 }
@@ -132,7 +137,7 @@ impl Manager {
                 let listed: HashSet<_> = pods.iter().map(|pod| &pod.uid).collect();
                 let missing =
                     |handle: &&Handle| handle.pod().origin == Origin::Api && !listed.contains(&handle.pod().uid);
-                self.handles.values().filter(missing).for_each(Handle::dismiss);
+                self.handles.values().filter(missing).for_each(|handle| handle.dismiss(&self.agent.cache));
                 let (mirrors, pods): (Vec<_>, _) = pods.into_iter().partition(|pod| pod.annotation(MIRROR).is_some());
                 self.mirrors = Some(mirrors.into_iter().map(|mirror| (mirror.full_name(), mirror)).collect());
                 self.match_mirrors();
@@ -177,6 +182,7 @@ impl Manager {
             self.match_mirrors();
         } else if let Some(handle) = self.handles.get_mut(&pod.uid) {
             handle.resized = None;
+            self.agent.cache.mark_gone(&pod.uid);
             handle.twin.send_replace(Twin::Absent);
             handle.desired.send_replace(Desired::gone(pod));
         }
@@ -224,7 +230,7 @@ impl Manager {
                 handle.wake.notify_one();
             }
             if handle.pod().origin == Origin::File && !self.manifests.has_uid(uid) {
-                handle.dismiss();
+                handle.dismiss(&self.agent.cache);
             }
         }
         let mut unclaimed = HashSet::new();

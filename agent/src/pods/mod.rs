@@ -4,12 +4,12 @@
 //! reports the [`status`]. The runtime is the truth, so a restart of the agent is nothing special.
 
 mod admission;
-pub mod cgroups;
 mod eviction;
 mod manager;
 mod observed;
 mod plan;
 mod precedence;
+mod qos_cgroups;
 mod registry;
 mod remnants;
 mod static_pods;

@@ -18,7 +18,7 @@ const RESOURCE: &str = "ephemeral-storage";
 const INTERVAL: Duration = Duration::from_secs(30);
 
 pub async fn enforce_storage_limits(agent: Arc<Agent>) {
-    let stats = Stats::new(agent.clone());
+    let stats = Stats::new(agent.stats.clone());
     loop {
         sleep(INTERVAL).await;
         let mut tenants = agent.pods.claimants();

@@ -70,10 +70,6 @@ impl Tenant {
         *self.progress.borrow()
     }
 
-    pub(super) fn is_gone(&self) -> bool {
-        self.desired.borrow().gone
-    }
-
     /// Whether what it requests counts against the node's resources.
     pub(super) fn has_claim(&self) -> bool {
         let desired = self.desired.borrow();

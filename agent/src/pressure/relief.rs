@@ -98,7 +98,7 @@ impl Relief<'_> {
 
     /// A pod with no status has not been looked at yet, and would pass for one that cannot be measured.
     fn candidates(&self) -> Vec<Tenant> {
-        let known: HashSet<_> = self.agent.pods.all().into_iter().map(|view| view.pod.uid.clone()).collect();
+        let known: HashSet<_> = self.agent.cache.all().into_iter().map(|view| view.pod.uid.clone()).collect();
         let mut tenants = self.agent.pods.tenants();
         tenants
             .retain(|it| it.progress() == Progress::Living && !it.pod().is_critical() && known.contains(&it.pod().uid));

@@ -145,7 +145,7 @@ impl<'a> Gauges<'a> {
             Resource::Memory => {
                 let Memory { available_bytes, working_set_bytes, .. } = match signal {
                     Signal::Memory => stats::memory_of_node()?,
-                    _ => stats::memory_of_pods(self.agent)?,
+                    _ => stats::memory_of_pods(self.agent.cgroups)?,
                 };
                 let whole = available_bytes?.saturating_add(working_set_bytes);
                 let by_the_kernel = || Meminfo::current().ok()?.mem_available;

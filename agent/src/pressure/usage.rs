@@ -50,7 +50,7 @@ pub async fn measure(
 
 /// Figures from before the disk filled up would blame the wrong pod, so it waits for newer ones.
 async fn summary(agent: &Arc<Agent>, needs_layers: bool) -> Result<HashMap<String, summary::Pod>> {
-    let (stats, began, asked) = (Stats::new(agent.clone()), Instant::now(), Timestamp::now().as_nanosecond());
+    let (stats, began, asked) = (Stats::new(agent.stats.clone()), Instant::now(), Timestamp::now().as_nanosecond());
     loop {
         let pods = stats.counters().await?.pods;
         let mut layers = pods.iter().flat_map(|pod| &pod.containers).filter_map(|it| it.writable_layer.as_ref());

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Container, ObjectReference, Probe};
+use nodectl_host::runtime::Runtime;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -19,7 +20,6 @@ use tokio_util::task::AbortOnDropHandle;
 use self::tally::Tally;
 use self::target::Outcome;
 pub use self::target::Target;
-use crate::Agent;
 use crate::api::Events;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +54,20 @@ pub struct Health {
     pub failed: Option<Kind>,
 }
 
+/// What it takes to probe any container.
+pub struct Probes {
+    runtime: Runtime,
+    events: Events,
+    user_agent: String,
+}
+
+impl Probes {
+    pub fn new(runtime: Runtime, events: Events, kubelet_version: &str) -> Self {
+        let minor: Vec<_> = kubelet_version.trim_start_matches('v').split('.').take(2).collect();
+        Self { runtime, events, user_agent: format!("kube-probe/{}", minor.join(".")) }
+    }
+}
+
 pub struct Probed {
     pub target: Target,
     pub about: ObjectReference,
@@ -69,15 +83,15 @@ pub struct Prober {
 
 impl Prober {
     /// `known` is what was last reported, so that a restart of the agent takes no pod out of its Services.
-    pub fn start(agent: &Agent, container: &Container, probed: Probed, known: Health, wake: Arc<Notify>) -> Self {
-        let probes = [Kind::Startup, Kind::Liveness, Kind::Readiness].map(|kind| kind.of(container).cloned());
+    pub fn start(probes: &Probes, container: &Container, probed: Probed, known: Health, wake: Arc<Notify>) -> Self {
+        let specs = [Kind::Startup, Kind::Liveness, Kind::Readiness].map(|kind| kind.of(container).cloned());
         let started = known.started || container.startup_probe.is_none();
         let ready = started && (known.ready || container.readiness_probe.is_none());
         let (findings, health) = watch::channel(Health { started, ready, failed: None });
         let stopping = CancellationToken::new();
-        let task = probes.iter().any(Option::is_some).then(|| {
-            let task = Task { probed, events: agent.events.clone(), findings, wake, stopping: stopping.clone() };
-            AbortOnDropHandle::new(tokio::spawn(task.run(probes)))
+        let task = specs.iter().any(Option::is_some).then(|| {
+            let task = Task { probed, events: probes.events.clone(), findings, wake, stopping: stopping.clone() };
+            AbortOnDropHandle::new(tokio::spawn(task.run(specs)))
         });
         Self { health, stopping, _task: task }
     }

@@ -13,8 +13,7 @@ use nodectl_host::runtime::{self, Runtime, cri};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
-use super::{grpc, http};
-use crate::Agent;
+use super::{Probes, grpc, http};
 use crate::pod::allowance::Allowance;
 use crate::pod::expansion::expand_all;
 
@@ -40,16 +39,16 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(agent: &Agent, container: &Container, id: &str, address: Option<IpAddr>) -> Self {
+    pub fn new(probes: &Probes, container: &Container, id: &str, address: Option<IpAddr>) -> Self {
         let literal = |variable: &EnvVar| Some((variable.name.clone(), variable.value.clone()?));
-        let minor: Vec<_> = agent.machine.info.kubelet_version.trim_start_matches('v').split('.').take(2).collect();
+
         Self {
-            runtime: agent.runtime.clone(),
+            runtime: probes.runtime.clone(),
             id: id.into(),
             address,
             ports: container.ports.clone().unwrap_or_default(),
             variables: container.env.iter().flatten().filter_map(literal).collect(),
-            user_agent: format!("kube-probe/{}", minor.join(".")),
+            user_agent: probes.user_agent.clone(),
         }
     }
 

@@ -7,79 +7,96 @@ mod stranded;
 mod strays;
 
 use std::fs;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::ContainerPort;
 use k8s_openapi::api::node::v1::RuntimeClass;
+use nodectl_cluster::kubelet::Settings;
 use nodectl_host::files;
-use nodectl_host::runtime::cri;
+use nodectl_host::runtime::{Runtime, cri, labels};
 
 pub use self::stranded::stop_stranded;
 pub use self::strays::clear_strays;
-use crate::api::explain;
+use crate::api::{Api, explain};
+use crate::cgroups::PodCgroups;
 use crate::containers::{pod_labels, security, to_cri};
+use crate::logs;
 use crate::pod::size::Sizing;
 use crate::pod::sysctls::dotted;
 use crate::pod::{Pod, SOURCE, hostname};
-use crate::pods::cgroups;
-use crate::{Agent, logs};
 
-pub async fn run(agent: &Agent, pod: &Pod, attempt: u32) -> Result<()> {
-    let config = config(agent, pod, attempt)?;
-    fs::create_dir_all(&config.log_directory).with_context(|| format!("cannot make {}", config.log_directory))?;
-    agent.runtime.run_sandbox_with(config, &handler(agent, pod).await?).await?;
-    Ok(())
+pub struct Sandboxes {
+    pub settings: Arc<Settings>,
+    pub runtime: Runtime,
+    pub api: Api,
 }
 
-/// The name in the runtime's own configuration for the pod's RuntimeClass; empty for its default.
-async fn handler(agent: &Agent, pod: &Pod) -> Result<String> {
-    let Some(name) = pod.spec.runtime_class_name.as_deref().filter(|name| !name.is_empty()) else {
-        return Ok(String::new());
-    };
-    let class = agent.api.request(async |client| kube::Api::<RuntimeClass>::all(client).get(name).await).await;
-    Ok(class.map_err(explain).with_context(|| format!("cannot read the RuntimeClass {name:?}"))?.handler)
-}
+impl Sandboxes {
+    pub async fn run(&self, pod: &Pod, attempt: u32) -> Result<()> {
+        let config = self.config(pod, attempt)?;
+        fs::create_dir_all(&config.log_directory).with_context(|| format!("cannot make {}", config.log_directory))?;
+        self.runtime.run_sandbox_with(config, &self.handler(pod).await?).await?;
+        Ok(())
+    }
 
-/// The runtime wants this again with each container.
-pub fn config(agent: &Agent, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxConfig> {
-    let settings = &agent.settings;
-    let read = |path| {
-        files::read(path)
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-            .with_context(|| format!("cannot read resolvConf, {path:?}"))
-    };
-    let host_resolver = settings.resolv_conf.as_ref().map(read).transpose()?;
-    let mut annotations = pod.metadata.annotations.clone().unwrap_or_default();
-    annotations.insert(SOURCE.into(), pod.origin.as_str().into());
-    let sysctls = pod.spec.security_context.iter().flat_map(|context| context.sysctls.iter().flatten());
-    let (sizing, mut without_overhead) = (Sizing::of(settings), pod.clone());
-    without_overhead.spec.overhead = None;
-    Ok(cri::PodSandboxConfig {
-        metadata: Some(cri::PodSandboxMetadata {
-            name: pod.name.clone(),
-            uid: pod.uid.clone(),
-            namespace: pod.namespace.clone(),
-            attempt,
-        }),
-        hostname: if pod.on_host_network() { String::new() } else { hostname::kernel_hostname(pod, settings)? },
-        log_directory: logs::directory(settings, pod).to_string_lossy().into(),
-        dns_config: Some(dns::config(pod, settings, host_resolver.as_deref())),
-        port_mappings: pod
-            .containers()
-            .flat_map(|container| container.ports.iter().flatten())
-            .map(port_mapping)
-            .collect(),
-        labels: pod.metadata.labels.clone().into_iter().flatten().chain(pod_labels(pod)).collect(),
-        annotations,
-        linux: Some(cri::LinuxPodSandboxConfig {
-            cgroup_parent: cgroups::of_pod(agent, pod).path(),
-            // A runtime that makes a virtual machine of each pod sizes it by these.
-            resources: Some(to_cri(sizing.pod(&without_overhead, |_| None))),
-            overhead: Some(to_cri(sizing.overhead(pod))),
-            security_context: Some(security::for_sandbox(pod)),
-            sysctls: sysctls.map(|sysctl| (dotted(&sysctl.name), sysctl.value.clone())).collect(),
-        }),
-    })
+    /// The name in the runtime's own configuration for the pod's RuntimeClass; empty for its default.
+    async fn handler(&self, pod: &Pod) -> Result<String> {
+        let Some(name) = pod.spec.runtime_class_name.as_deref().filter(|name| !name.is_empty()) else {
+            return Ok(String::new());
+        };
+        let class = self.api.request(async |client| kube::Api::<RuntimeClass>::all(client).get(name).await).await;
+        Ok(class.map_err(explain).with_context(|| format!("cannot read the RuntimeClass {name:?}"))?.handler)
+    }
+
+    /// The runtime wants this again with each container.
+    pub fn config(&self, pod: &Pod, attempt: u32) -> Result<cri::PodSandboxConfig> {
+        let settings = &self.settings;
+        let read = |path| {
+            files::read(path)
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+                .with_context(|| format!("cannot read resolvConf, {path:?}"))
+        };
+        let host_resolver = settings.resolv_conf.as_ref().map(read).transpose()?;
+        let mut annotations = pod.metadata.annotations.clone().unwrap_or_default();
+        annotations.insert(SOURCE.into(), pod.origin.as_str().into());
+        let sysctls = pod.spec.security_context.iter().flat_map(|context| context.sysctls.iter().flatten());
+        let (sizing, mut without_overhead) = (Sizing::of(settings), pod.clone());
+        without_overhead.spec.overhead = None;
+        Ok(cri::PodSandboxConfig {
+            metadata: Some(cri::PodSandboxMetadata {
+                name: pod.name.clone(),
+                uid: pod.uid.clone(),
+                namespace: pod.namespace.clone(),
+                attempt,
+            }),
+            hostname: if pod.on_host_network() { String::new() } else { hostname::kernel_hostname(pod, settings)? },
+            log_directory: logs::directory(settings, pod).to_string_lossy().into(),
+            dns_config: Some(dns::config(pod, settings, host_resolver.as_deref())),
+            port_mappings: pod
+                .containers()
+                .flat_map(|container| container.ports.iter().flatten())
+                .map(port_mapping)
+                .collect(),
+            labels: pod.metadata.labels.clone().into_iter().flatten().chain(pod_labels(pod)).collect(),
+            annotations,
+            linux: Some(cri::LinuxPodSandboxConfig {
+                cgroup_parent: PodCgroups(settings.cgroup_driver).of_pod(pod).path(),
+                // A runtime that makes a virtual machine of each pod sizes it by these.
+                resources: Some(to_cri(sizing.pod(&without_overhead, |_| None))),
+                overhead: Some(to_cri(sizing.overhead(pod))),
+                security_context: Some(security::for_sandbox(pod)),
+                sysctls: sysctls.map(|sysctl| (dotted(&sysctl.name), sysctl.value.clone())).collect(),
+            }),
+        })
+    }
+
+    pub async fn remove_all(&self, pod: &Pod) -> Result<()> {
+        for sandbox in self.runtime.sandboxes(&[(labels::POD_UID, &pod.uid)]).await? {
+            self.runtime.remove_sandbox(&sandbox.id).await?;
+        }
+        Ok(())
+    }
 }
 
 fn port_mapping(port: &ContainerPort) -> cri::PortMapping {

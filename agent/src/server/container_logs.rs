@@ -23,7 +23,7 @@ pub async fn serve(
 ) -> Result<Body, Refusal> {
     let selection = options.selection(Timestamp::now())?;
     let absent = |message| (StatusCode::NOT_FOUND, message);
-    let view = agent.pods.find(&namespace, &pod).ok_or_else(|| absent(format!("pod {pod:?} does not exist")))?;
+    let view = agent.cache.find(&namespace, &pod).ok_or_else(|| absent(format!("pod {pod:?} does not exist")))?;
     let Some(status) = statuses::of_containers(&view.status).find(|status| status.name == container) else {
         return Err(match view.pod.container(&container) {
             Some(_) => (StatusCode::BAD_REQUEST, format!("container {container:?} in pod {pod:?} is not available")),

@@ -32,7 +32,7 @@ pub fn health() -> Router {
 }
 
 pub fn api(agent: &Arc<Agent>, document: &Value) -> Result<Router> {
-    let (stats, traffic) = (Arc::new(Stats::new(agent.clone())), Arc::new(Traffic::new()?));
+    let (stats, traffic) = (Arc::new(Stats::new(agent.stats.clone())), Arc::new(Traffic::new()?));
     let debugging_is_on = agent.settings.enable_debugging_handlers;
     Ok(health()
         .route("/pods", get(pods).with_state(agent.clone()))
@@ -68,7 +68,7 @@ async fn bound_body(request: Request) -> Result<Request, Refusal> {
 }
 
 async fn pods(State(agent): State<Arc<Agent>>) -> Json<List<v1::Pod>> {
-    Json(List { items: agent.pods.all().iter().map(|view| view.to_api()).collect(), metadata: Default::default() })
+    Json(List { items: agent.cache.all().iter().map(|view| view.to_api()).collect(), metadata: Default::default() })
 }
 
 #[derive(Deserialize)]

@@ -80,7 +80,7 @@ pub async fn port_forward(
 
 impl Target {
     fn find_pod(&self, agent: &Agent) -> Result<Arc<Pod>, Refusal> {
-        let pod = agent.pods.find(&self.namespace, &self.pod).map(|view| view.pod);
+        let pod = agent.cache.find(&self.namespace, &self.pod).map(|view| view.pod);
         let pod = pod.filter(|pod| self.uid.as_ref().is_none_or(|uid| *uid == pod.uid));
         pod.ok_or((StatusCode::NOT_FOUND, "pod does not exist".into()))
     }

@@ -12,7 +12,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::names::NodeName;
 use nodectl_host::machine;
+use nodectl_host::runtime::Runtime;
 use procfs::{Current, LoadAverage};
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
@@ -21,15 +24,26 @@ use tokio::time::sleep;
 pub use self::sample::{memory_of_node, memory_of_pods};
 use self::summary::{Processes, Summary, now};
 use self::volumes::Volumes;
-use crate::Agent;
+use crate::csi::Csi;
+use crate::pod_cache::PodCache;
 
 /// Requests within this time share a reading, which also makes it the shortest that a rate is taken over.
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 /// A rate over more than this says little about the present.
 const LONGEST_INTERVAL: Duration = Duration::from_secs(120);
 
+/// Where the figures come from.
+pub struct Sources {
+    pub node: NodeName,
+    pub settings: Arc<Settings>,
+    pub runtime: Runtime,
+    pub pods: PodCache,
+    pub csi: Arc<Csi>,
+}
+
+/// Each reader has its own, so that its rates are over its own intervals.
 pub struct Stats {
-    agent: Arc<Agent>,
+    sources: Arc<Sources>,
     latest: Mutex<Option<Reading>>,
     volumes: Volumes,
 }
@@ -42,8 +56,8 @@ struct Reading {
 }
 
 impl Stats {
-    pub fn new(agent: Arc<Agent>) -> Self {
-        Self { agent, latest: Mutex::default(), volumes: Volumes::new() }
+    pub fn new(sources: Arc<Sources>) -> Self {
+        Self { sources, latest: Mutex::default(), volumes: Volumes::new() }
     }
 
     /// Processor time and memory, with no promise of rates.
@@ -63,16 +77,16 @@ impl Stats {
 
     pub async fn everything(&self) -> Result<Summary> {
         let mut summary = self.with_disks(self.cpu_and_memory().await?).await?;
-        network::fill_in(&mut summary, &self.agent.runtime).await?;
+        network::fill_in(&mut summary, &self.sources.runtime).await?;
         summary.node.rlimit = Some(processes()?);
         Ok(summary)
     }
 
     pub async fn with_disks(&self, mut summary: Summary) -> Result<Summary> {
-        self.volumes.fill_in(&mut summary, &self.agent).await;
-        let (agent, of_runtime) = (self.agent.clone(), self.agent.runtime.file_systems().await?);
+        self.volumes.fill_in(&mut summary, &self.sources).await;
+        let (sources, of_runtime) = (self.sources.clone(), self.sources.runtime.file_systems().await?);
         let filled = spawn_blocking(move || {
-            disks::fill_in(&mut summary, &agent, &of_runtime);
+            disks::fill_in(&mut summary, &sources, &of_runtime);
             summary
         });
         Ok(filled.await?)
@@ -83,8 +97,8 @@ impl Stats {
         if let Some(fresh) = latest.as_ref().filter(|reading| reading.taken.elapsed() < SHORTEST_INTERVAL) {
             return Ok(fresh.clone());
         }
-        let (agent, containers) = (self.agent.clone(), self.agent.runtime.container_stats().await?);
-        let mut summary = spawn_blocking(move || sample::take(&agent, containers)).await??;
+        let (sources, containers) = (self.sources.clone(), self.sources.runtime.container_stats().await?);
+        let mut summary = spawn_blocking(move || sample::take(&sources, containers)).await??;
         let mut earlier = latest.take().filter(|reading| reading.taken.elapsed() < LONGEST_INTERVAL);
         if let Some(earlier) = &mut earlier {
             rates::fill_in(&mut summary, &mut earlier.summary);

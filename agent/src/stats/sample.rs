@@ -6,34 +6,34 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use nodectl_host::cgroups::{Cgroup, Hierarchy};
+use nodectl_host::cgroups::Hierarchy;
 use nodectl_host::machine;
 use nodectl_host::runtime::cri;
 use procfs::{Current, Meminfo};
 
-use super::own_process;
 use super::summary::{
     Container, Cpu, Memory, Node, Pod, PodReference, ProcessCount, Summary, Swap, Usage, now, runtime_time,
 };
+use super::{Sources, own_process};
+use crate::cgroups::PodCgroups;
 use crate::pod::{self, statuses};
-use crate::{Agent, pods};
 
 type ById = HashMap<String, cri::ContainerStats>;
 
-pub fn take(agent: &Agent, containers: Vec<cri::ContainerStats>) -> Result<Summary> {
+pub fn take(sources: &Sources, containers: Vec<cri::ContainerStats>) -> Result<Summary> {
     let cgroups = Hierarchy::of_this_machine();
     let by_id = containers.into_iter().filter_map(|stats| Some((stats.attributes.clone()?.id, stats))).collect();
     // A pod that is being replaced shares its name with its successor, and two samples may not have one name.
     let has_its_name =
-        |pod: &pod::Pod| agent.pods.find(&pod.namespace, &pod.name).is_some_and(|it| it.pod.uid == pod.uid);
-    let views = agent.pods.all().into_iter().filter(|view| has_its_name(&view.pod));
-    let pods = views.filter_map(|view| pod(agent, &view.pod, &view.status, &cgroups, &by_id)).collect();
-    Ok(Summary { node: node(agent, &cgroups)?, pods })
+        |pod: &pod::Pod| sources.pods.find(&pod.namespace, &pod.name).is_some_and(|it| it.pod.uid == pod.uid);
+    let views = sources.pods.all().into_iter().filter(|view| has_its_name(&view.pod));
+    let pods = views.filter_map(|view| pod(sources, &view.pod, &view.status, &cgroups, &by_id)).collect();
+    Ok(Summary { node: node(sources, &cgroups)?, pods })
 }
 
 /// `None` before it has started and after it has ended.
-fn pod(agent: &Agent, pod: &pod::Pod, status: &PodStatus, cgroups: &Hierarchy, by_id: &ById) -> Option<Pod> {
-    let cgroup = PathBuf::from(pods::cgroups::of_pod(agent, pod).path());
+fn pod(sources: &Sources, pod: &pod::Pod, status: &PodStatus, cgroups: &Hierarchy, by_id: &ById) -> Option<Pod> {
+    let cgroup = PathBuf::from(PodCgroups(sources.settings.cgroup_driver).of_pod(pod).path());
     let (mut containers, mut processes) = (Vec::new(), Vec::new());
     for (id, mut container) in statuses::of_containers(status).filter_map(|status| container(status, by_id)) {
         if let Some(own) = cgroups.of_container(&cgroup, id) {
@@ -61,8 +61,8 @@ pub fn memory_of_node() -> Option<Memory> {
     with_room(measure(&Hierarchy::of_this_machine(), Path::new("/")).memory)
 }
 
-pub fn memory_of_pods(agent: &Agent) -> Option<Memory> {
-    with_room(measure(&Hierarchy::of_this_machine(), &all_pods(agent)).memory)
+pub fn memory_of_pods(cgroups: PodCgroups) -> Option<Memory> {
+    with_room(measure(&Hierarchy::of_this_machine(), Path::new(&cgroups.root().path())).memory)
 }
 
 fn measure(cgroups: &Hierarchy, cgroup: &Path) -> Usage {
@@ -81,10 +81,6 @@ fn measure(cgroups: &Hierarchy, cgroup: &Path) -> Usage {
     Usage { cpu: found.cpu_nanoseconds.map(|nanoseconds| Cpu::new(now(), nanoseconds)), memory, swap }
 }
 
-fn all_pods(agent: &Agent) -> PathBuf {
-    Cgroup::new(agent.settings.cgroup_driver, "kubepods").path().into()
-}
-
 /// A cgroup with no limit of its own has the machine's.
 fn with_room(memory: Option<Memory>) -> Option<Memory> {
     let mut memory = memory?;
@@ -92,8 +88,9 @@ fn with_room(memory: Option<Memory>) -> Option<Memory> {
     Some(memory)
 }
 
-fn node(agent: &Agent, cgroups: &Hierarchy) -> Result<Node> {
-    let usages = [Path::new("/"), &all_pods(agent)].map(|cgroup| measure(cgroups, cgroup));
+fn node(sources: &Sources, cgroups: &Hierarchy) -> Result<Node> {
+    let all_pods = PodCgroups(sources.settings.cgroup_driver).root().path();
+    let usages = ["/", &all_pods].map(|cgroup| measure(cgroups, Path::new(cgroup)));
     let [mut usage, of_pods] = usages.map(|usage| Usage { memory: with_room(usage.memory), ..usage });
     usage.memory.as_ref().context("cannot read the node's memory from /sys/fs/cgroup")?;
     let Meminfo { swap_total, swap_free, .. } = Meminfo::current()?;
@@ -101,7 +98,7 @@ fn node(agent: &Agent, cgroups: &Hierarchy) -> Result<Node> {
     usage.swap = Some(Swap { time: now(), swap_available_bytes: Some(swap_free), swap_usage_bytes });
     let boot = Time(own_process::boot()?);
     Ok(Node {
-        node_name: agent.name.to_string(),
+        node_name: sources.node.to_string(),
         system_containers: vec![own_process::as_system_container()?, Container::new("pods", boot.clone(), of_pods)],
         start_time: Some(boot),
         usage,

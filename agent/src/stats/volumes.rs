@@ -13,10 +13,11 @@ use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tracing::debug;
 
+use super::Sources;
 use super::disks::{contents_of, file_system, is_directory};
 use super::summary::{ClaimReference, Disk, Summary, Volume, now};
 use crate::pod::Pod;
-use crate::{Agent, csi, volumes};
+use crate::{csi, volumes};
 
 /// A volume that takes longer is reported with its previous figures, and the new ones are kept for the next request.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
@@ -40,8 +41,8 @@ impl Volumes {
         Self { known: Mutex::default(), walks: Arc::new(Semaphore::new(WALKS_AT_ONCE)) }
     }
 
-    pub async fn fill_in(&self, summary: &mut Summary, agent: &Arc<Agent>) {
-        let mut measurements = self.refresh(agent);
+    pub async fn fill_in(&self, summary: &mut Summary, sources: &Arc<Sources>) {
+        let mut measurements = self.refresh(sources);
         let all_done = join_all(measurements.iter_mut().map(|(_, measurement)| async {
             measurement.wait_for(|measurement| !measurement.is_under_way).await.is_ok()
         }));
@@ -55,16 +56,16 @@ impl Volumes {
     }
 
     /// Starts the measurements that are due, forgets the pods that are gone, and lists every volume by its pod's uid.
-    fn refresh(&self, agent: &Arc<Agent>) -> Vec<(String, watch::Receiver<Measurement>)> {
+    fn refresh(&self, sources: &Arc<Sources>) -> Vec<(String, watch::Receiver<Measurement>)> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut earlier, mut listed) = (std::mem::take(&mut *known), Vec::new());
-        let running = agent.pods.all().into_iter().filter(|view| view.status.phase.as_deref() == Some("Running"));
+        let running = sources.pods.all().into_iter().filter(|view| view.status.phase.as_deref() == Some("Running"));
         for pod in running.map(|view| view.pod) {
             for volume in pod.spec.volumes.iter().flatten().filter(|volume| volume.host_path.is_none()) {
                 let key = (pod.uid.clone(), volume.name.clone());
                 let measurement = earlier.remove(&key).unwrap_or_default();
-                if measurement.send_if_modified(|it| it.begin_if_due(agent.settings.volume_stats_period)) {
-                    let work = measure(agent.clone(), pod.clone(), volume.clone(), self.walks.clone());
+                if measurement.send_if_modified(|it| it.begin_if_due(sources.settings.volume_stats_period)) {
+                    let work = measure(sources.clone(), pod.clone(), volume.clone(), self.walks.clone());
                     let measurement = measurement.clone();
                     tokio::spawn(async move {
                         let latest = Some((Instant::now(), work.await));
@@ -88,12 +89,12 @@ impl Measurement {
 }
 
 /// `None` for a volume that is not set up, or not the node's to measure.
-async fn measure(agent: Arc<Agent>, pod: Arc<Pod>, volume: v1::Volume, walks: Arc<Semaphore>) -> Option<Volume> {
+async fn measure(sources: Arc<Sources>, pod: Arc<Pod>, volume: v1::Volume, walks: Arc<Semaphore>) -> Option<Volume> {
     let name = volume.name.clone();
     let claim = volumes::claim_name(&pod, &volume);
     let pvc_ref = claim.map(|name| ClaimReference { name, namespace: pod.namespace.clone() });
     if let Some(of_driver) = volumes::csi_volume(&pod, &volume).ok()? {
-        let usage = csi::usage(&agent.csi, &pod, &of_driver).await;
+        let usage = csi::usage(&sources.csi, &pod, &of_driver).await;
         let usage = usage.inspect_err(|error| debug!("cannot measure the volume {name}: {error:#}")).ok()??;
         return Some(Volume { name, pvc_ref, disk: told_by_driver(usage), is_on_node_disk: false });
     }

@@ -8,7 +8,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use nodectl_cluster::duration::Duration;
 
 use super::{Surroundings, kubelet_name};
-use crate::containers::PULL_FAILED;
+use crate::images::PULL_FAILED;
 use crate::pod::statuses::of_containers;
 use crate::pod::{Failure, Pod, Role};
 use crate::pods::observed::{Instance, Observed, State, Subject};

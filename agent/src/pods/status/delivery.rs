@@ -16,7 +16,7 @@ use crate::Agent;
 use crate::api::{as_owner, code, explain};
 use crate::backoff::Backoff;
 use crate::pod::{MIRROR, Origin, Pod};
-use crate::pods::registry::View;
+use crate::pod_cache::View;
 use crate::waiting::{changed, sleep_or_park};
 
 /// Most pods are running sooner than this, and then cost the API server one update instead of three.

@@ -10,13 +10,13 @@ use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use crate::containers::{self, Launch};
+use crate::Agent;
+use crate::containers::Launch;
 use crate::pod::{Failure, Pod, RestartPolicy};
+use crate::pods::admission;
 use crate::pods::plan::{Action, Cause};
 use crate::pods::precedence::{Step, await_turn};
-use crate::pods::{admission, cgroups};
 use crate::probes::Target;
-use crate::{Agent, sandboxes};
 
 /// However little is left of the grace period, a container gets this long between SIGTERM and SIGKILL.
 const SHORTEST_GRACE: Duration = Duration::from_secs(2);
@@ -53,15 +53,15 @@ impl Job {
             }
             Action::Start { name, sandbox, attempt, streak } => self.start(&name, &sandbox, attempt, streak).await,
             Action::Stop { id, name, cause, grace } => self.stop(&id, &name, cause, grace).await,
-            Action::Remove { id, name, attempt } => containers::remove(&self.agent, &self.pod, &name, &id, attempt)
-                .await
-                .map_err(|error| self.untidy(error)),
+            Action::Remove { id, name, attempt } => {
+                self.agent.containers.remove(&self.pod, &name, &id, attempt).await.map_err(|error| self.untidy(error))
+            }
             Action::Fail(verdict) => Err(verdict),
         }
     }
 
     async fn enclose(&self, limits: Limits) -> Result<(), Failure> {
-        let cgroup = cgroups::of_pod(&self.agent, &self.pod);
+        let cgroup = self.agent.cgroups.of_pod(&self.pod);
         if let Some((limit, used)) = limits.memory.zip(cgroup.working_set()).filter(|(limit, used)| used > limit) {
             let message = format!(
                 "cannot decrease memory limits: attempting to set pod memory limit ({limit}) \
@@ -80,7 +80,7 @@ impl Job {
             self.agent.events.normal(self.pod.reference(), "SandboxChanged", message);
         }
         self.stopping.run_until_cancelled(await_turn(&self.agent, &self.pod, Step::Sandbox)).await;
-        let start = Box::pin(sandboxes::run(&self.agent, &self.pod, attempt));
+        let start = Box::pin(self.agent.sandboxes.run(&self.pod, attempt));
         let started =
             self.agent.pacing.sandboxes.pass(self.pod.is_critical(), &self.stopping, start).await.transpose().map(drop);
         started.map_err(|error| self.warn("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {error:#}")))
@@ -98,9 +98,9 @@ impl Job {
             if pod.ephemeral.contains(container) {
                 admission::check_ephemeral(container).map_err(|refusal| self.warn(&refusal.reason, refusal.message))?;
             }
-            let image = agent.images.ensure(agent, pod, container).await?;
+            let image = agent.images.ensure(pod, container).await?;
             let launch = Launch {
-                agent,
+                containers: &agent.containers,
                 pod,
                 container,
                 image: &image,
@@ -110,7 +110,7 @@ impl Job {
                 streak,
             };
             let configs =
-                async { anyhow::Ok((sandboxes::config(agent, pod, self.sandbox_attempt)?, launch.config().await?)) };
+                async { anyhow::Ok((agent.sandboxes.config(pod, self.sandbox_attempt)?, launch.config().await?)) };
             configs.await.map_err(|error| failed("CreateContainerConfigError", error))
         };
         let Some(prepared) = self.stopping.run_until_cancelled(prepare).await else { return Ok(()) };
@@ -121,7 +121,7 @@ impl Job {
             let id = created.map_err(|error| failed("CreateContainerError", error.into()))?;
             agent.events.normal(about(), "Created", format!("Created container: {name}"));
             // Before the start, which may outlast this run of the agent.
-            if let Err(error) = containers::link_log(agent, pod, name, &id, attempt) {
+            if let Err(error) = agent.containers.link_log(pod, name, &id, attempt) {
                 warn!("cannot link the log of {name} of {}: {error}", pod.full_name());
             }
             if self.stopping.run_until_cancelled(await_turn(agent, pod, Step::Container)).await.is_none() {
@@ -171,7 +171,7 @@ impl Job {
         let Some(container) = pod.container(name) else { return Ok(()) };
         // cgroup v2 would take the new limit, and kill the container to keep it.
         if let Some(limit) = to.memory.filter(|&limit| from.memory.is_none_or(|earlier| limit < earlier))
-            && let Some(used) = cgroups::of_pod(agent, pod).working_set_of(id).filter(|&used| used >= limit)
+            && let Some(used) = agent.cgroups.of_pod(pod).working_set_of(id).filter(|&used| used >= limit)
         {
             let message = format!(
                 "cannot decrease memory limits: attempting to set container {name:?} memory limit ({limit}) \
@@ -179,7 +179,7 @@ impl Job {
             );
             return Err(self.warn("ResizeError", message));
         }
-        let resized = agent.runtime.resize_container(id, containers::resources(agent, pod, container)).await;
+        let resized = agent.containers.resize(pod, container, id).await;
         resized.map_err(|error| self.warn("ResizeError", format!("cannot resize container {name}: {error}")))
     }
 
@@ -192,7 +192,7 @@ impl Job {
         let Some(handler) = container.lifecycle.as_ref().and_then(|lifecycle| which(lifecycle).as_ref()) else {
             return Ok(());
         };
-        Target::new(&self.agent, container, id, self.addresses.first().copied()).run_hook(handler).await
+        Target::new(&self.agent.probes, container, id, self.addresses.first().copied()).run_hook(handler).await
     }
 
     fn warn(&self, reason: &str, message: String) -> Failure {

@@ -7,7 +7,7 @@ use tokio::task::JoinError;
 
 use super::Worker;
 use super::actions::Job;
-use crate::containers;
+use crate::images::PULL_FAILED;
 use crate::pod::Failure;
 use crate::pods::observed::{Setback, Subject};
 use crate::pods::plan::{Action, Cause, restarts};
@@ -84,10 +84,10 @@ impl Worker {
         let same_trouble = earlier.filter(|earlier| earlier.failure.reason == failure.reason);
         let count = same_trouble.map_or(1, |earlier| earlier.count.saturating_add(1));
         let rest = match failure.reason.as_str() {
-            containers::PULL_FAILED => restarts::doubling(Duration::from_secs(10), count, Duration::from_secs(300)),
+            PULL_FAILED => restarts::doubling(Duration::from_secs(10), count, Duration::from_secs(300)),
             _ => restarts::doubling(Duration::from_millis(100), count, Duration::from_secs(10)),
         };
-        if let (Subject::NewInstance(name), containers::PULL_FAILED) = (&subject, failure.reason.as_str()) {
+        if let (Subject::NewInstance(name), PULL_FAILED) = (&subject, failure.reason.as_str()) {
             let (events, about) = (&self.agent.events, || self.pod.container_reference(name));
             let image = self.pod.container(name).and_then(|container| container.image.as_deref()).unwrap_or_default();
             events.warning(about(), "Failed", format!("Error: {}", failure.reason));

@@ -21,12 +21,12 @@ use tokio_util::task::AbortOnDropHandle;
 use self::observer::Observer;
 use super::admission::{self, Preemption};
 use super::plan::{Action, Plan, Stage, plan};
-use super::registry::View;
 use super::status::{self, Report, Twin};
 use super::tenant::Desired;
-use super::{Eviction, Progress, cgroups};
+use super::{Eviction, Progress};
 use crate::backoff::Backoff;
 use crate::pod::{EVICTED, Failure, Pod};
+use crate::pod_cache::View;
 use crate::waiting::{changed, found, sleep_or_park};
 use crate::{Agent, containers, volumes};
 
@@ -63,7 +63,7 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
     let adopted = Some(worker.pod.clone()).filter(|pod| pod.reported.start_time.is_some() && !pod.has_ended());
     let read_ahead = async {
         if let Some(pod) = adopted {
-            Box::pin(containers::read_ahead(&agent, &pod)).await;
+            Box::pin(containers::read_ahead(&agent.objects, &pod)).await;
         }
         pending().await
     };
@@ -78,7 +78,7 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
         volumes.stop().await;
     }
     agent.objects.forget(&pod.uid);
-    cgroups::remove(&agent, &pod).await;
+    agent.cgroups.remove(&pod).await;
     let remove_containers = async {
         wait_until(&mut desired, Desired::keeps_nothing).await;
         teardown::remove_containers(&agent, &pod).await;
@@ -90,7 +90,6 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
     wait_until(&mut desired, Desired::is_unwanted).await;
     reports.send_modify(|report| report.iter_mut().for_each(|report| report.removed = true));
     wait_until(&mut desired, |desired| desired.gone).await;
-    agent.pods.remove(&pod.uid);
 }
 
 async fn wait_until(desired: &mut watch::Receiver<Desired>, holds: fn(&Desired) -> bool) {
@@ -243,7 +242,7 @@ impl Worker {
         }
         let view = View { pod: pod.clone(), status: Arc::new(status) };
         if !self.desired.borrow().gone {
-            self.agent.pods.set(view.clone());
+            self.agent.cache.set(view.clone());
             self.reports.send_replace(Some(Report { view, removed: false }));
         }
     }

@@ -14,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::exits::wake_on_exit;
 use super::false_starts::{Circumstances, is_false_start};
 use crate::Agent;
-use crate::containers::{self, Marks};
+use crate::containers::{self, ContainerAnnotations};
 use crate::pod::size::Sizing;
 use crate::pod::{Failure, Pod, RestartPolicy, statuses};
 use crate::pods::observed::{Exit, Instance, Observed, Sandbox, State, Subject};
@@ -147,22 +147,22 @@ impl Observer {
             }),
         };
         self.watch_exit(&listed.id, pid.filter(|_| state == State::Running));
-        let marks = Marks::read(&status.annotations);
+        let annotations = ContainerAnnotations::read(&status.annotations);
         Ok(Instance {
             id: listed.id,
             name: metadata.name,
             sandbox: listed.pod_sandbox_id,
             attempt: metadata.attempt,
-            streak: marks.streak,
+            streak: annotations.streak,
             state,
             started: time(status.started_at),
             health,
-            requested_image: marks.image,
+            requested_image: annotations.image,
             image: status.image.unwrap_or_default().image,
             image_id: status.image_ref,
-            grace: marks.grace,
+            grace: annotations.grace,
             size: status.resources.and_then(|resources| resources.linux).as_ref().map(containers::size_in),
-            first_size: marks.size,
+            first_size: annotations.size,
             is_stopping,
             is_replaced,
             vanished: false,
@@ -184,11 +184,11 @@ impl Observer {
                 && let Some(container) = pod.container(&instance.name)
             {
                 let subject = Probed {
-                    target: Target::new(&self.agent, container, &instance.id, addresses.first().copied()),
+                    target: Target::new(&self.agent.probes, container, &instance.id, addresses.first().copied()),
                     about: pod.container_reference(&instance.name),
                     started: instance.started.unwrap_or_default(),
                 };
-                let prober = Prober::start(&self.agent, container, subject, instance.health, self.wake.clone());
+                let prober = Prober::start(&self.agent.probes, container, subject, instance.health, self.wake.clone());
                 self.probers.insert(instance.id.clone(), prober);
             }
             if let Some(prober) = self.probers.get(&instance.id).filter(|_| instance.state == State::Running) {

@@ -58,7 +58,7 @@ fn add_node(page: &mut Page, agent: &Agent) {
     ];
     page.add("kubernetes_build_info", "The version that the node reports", &build, 1.0);
 
-    let views = agent.pods.all();
+    let views = agent.cache.all();
     for (origin, label) in [(Origin::Api, ""), (Origin::File, "true")] {
         let desired = views.iter().filter(|view| view.pod.origin == origin);
         let active =

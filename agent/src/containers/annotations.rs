@@ -17,7 +17,7 @@ const IMAGE: &str = "nodectl.container.image";
 const STREAK: &str = "nodectl.container.crashStreak";
 const SIZE: &str = "nodectl.container.size";
 
-pub struct Marks {
+pub struct ContainerAnnotations {
     /// What it was made with, whatever a plugin of the runtime made of that.
     pub size: Option<Limits>,
     pub image: Option<String>,
@@ -25,7 +25,7 @@ pub struct Marks {
     pub grace: Option<Duration>,
 }
 
-impl Marks {
+impl ContainerAnnotations {
     pub fn read(annotations: &BTreeMap<String, String>) -> Self {
         let size = annotations.get(SIZE).and_then(|text| serde_json::from_str(text).ok());
         Self {
@@ -38,7 +38,7 @@ impl Marks {
 }
 
 pub fn write(pod: &Pod, container: &Container, size: Limits, attempt: u32, streak: u32) -> BTreeMap<String, String> {
-    let marks = [
+    let annotations = [
         (MESSAGE_PATH, container.termination_message_path.clone().unwrap_or_default()),
         (MESSAGE_POLICY, container.termination_message_policy.clone().unwrap_or_else(|| "File".into())),
         (RESTART_COUNT, attempt.to_string()),
@@ -47,7 +47,7 @@ pub fn write(pod: &Pod, container: &Container, size: Limits, attempt: u32, strea
         (SIZE, json!([size.cpu_shares, size.cpu_quota, size.memory]).to_string()),
         (STREAK, streak.to_string()),
     ];
-    marks.map(|(key, value)| (key.into(), value)).into()
+    annotations.map(|(key, value)| (key.into(), value)).into()
 }
 
 #[cfg(test)]
@@ -58,7 +58,7 @@ mod tests {
     fn stored_marks_open_whole() {
         let stored = include_str!("../../../testdata/stored/container-annotations-format-1.json");
         let stored: BTreeMap<String, String> = serde_json::from_str(stored).unwrap();
-        let Marks { size, image, streak, grace } = Marks::read(&stored);
+        let ContainerAnnotations { size, image, streak, grace } = ContainerAnnotations::read(&stored);
         let container = json!({"name": "c", "image": image, "terminationMessagePath": stored[MESSAGE_PATH]});
         let grace = grace.unwrap().as_secs();
         let pod = Pod::example(json!({"containers": [container], "terminationGracePeriodSeconds": grace}));

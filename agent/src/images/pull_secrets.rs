@@ -8,8 +8,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use nodectl_host::runtime::cri::AuthConfig;
 use serde::Deserialize;
 
-use crate::Agent;
-use crate::api::{Data, Kind, Reference};
+use crate::api::{Data, Events, Kind, Objects, Reference};
 use crate::pod::Pod;
 
 #[derive(Default, Deserialize)]
@@ -24,19 +23,19 @@ struct Login {
 type Logins = BTreeMap<String, Login>;
 
 /// The most specific first. A Secret that cannot be used is reported and passed over: the image may be public.
-pub async fn for_image(agent: &Agent, pod: &Pod, image: &str) -> Vec<AuthConfig> {
+pub async fn for_image(objects: &Objects, events: &Events, pod: &Pod, image: &str) -> Vec<AuthConfig> {
     let mut found = Vec::new();
     // The API allows an empty name, which a chart with no secret to name often leaves.
     for secret in pod.spec.image_pull_secrets.iter().flatten().filter(|secret| !secret.name.is_empty()) {
         let reference = Reference { kind: Kind::Secret, namespace: pod.namespace.clone(), name: secret.name.clone() };
-        match agent.objects.fetch(&reference).await.ok().flatten().as_deref().and_then(logins) {
+        match objects.fetch(&reference).await.ok().flatten().as_deref().and_then(logins) {
             Some(logins) => found.extend(logins.into_iter().filter(|(scope, _)| covers(scope, image))),
             None => {
                 let name = &secret.name;
                 let message = format!(
                     "Unable to retrieve some image pull secrets ({name}); attempting to pull the image may not succeed."
                 );
-                agent.events.warning(pod.reference(), "FailedToRetrieveImagePullSecret", message);
+                events.warning(pod.reference(), "FailedToRetrieveImagePullSecret", message);
             }
         }
     }
