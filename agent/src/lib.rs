@@ -3,6 +3,7 @@
 //! Each part is a loop that wakes, reads what it needs again, and converges. Parts tell each other things through
 //! `watch` channels, and none waits for another to start: static pods run with no API server and no credentials.
 
+mod allocation;
 mod api;
 mod backoff;
 mod cgroups;
@@ -57,6 +58,8 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
+use crate::allocation::Allocator;
+pub use crate::allocation::unsupported_fields;
 use crate::api::{Api, Objects, OwnNode};
 use crate::backoff::Backoff;
 use crate::cgroups::PodCgroups;
@@ -69,7 +72,7 @@ use crate::images::Images;
 use crate::machine::Machine;
 use crate::pacing::Pacing;
 use crate::pod_cache::PodCache;
-pub use crate::pods::unsupported_fields;
+use crate::pods::PodHandles;
 use crate::probes::Probes;
 use crate::renewal::Renewal;
 use crate::sandboxes::Sandboxes;
@@ -96,8 +99,9 @@ struct Agent {
     probes: Probes,
     cgroups: PodCgroups,
     cache: PodCache,
+    allocator: Arc<Allocator>,
     stats: Arc<stats::Sources>,
-    pods: pods::Registry,
+    pods: PodHandles,
     pacing: Arc<Pacing>,
     csi: Arc<Csi>,
     volumes: Arc<Volumes>,
@@ -214,6 +218,7 @@ async fn start(
     });
     let (known_services, services) = watch::channel(Default::default());
     let cache = PodCache::default();
+    let allocator = Arc::new(Allocator::new(&machine.capacity.borrow(), settings.allowed_unsafe_sysctls.clone()));
     let agent = Arc::new(Agent {
         images: Images::new(runtime.clone(), events.clone(), objects.clone(), &settings),
         containers: Containers {
@@ -234,11 +239,12 @@ async fn start(
             pods: cache.clone(),
             csi: csi.clone(),
         }),
+        allocator,
         cache,
         machine,
         objects,
         volumes,
-        pods: pods::Registry::default(),
+        pods: PodHandles::default(),
         csi,
         pressure: pressure::State::default(),
         node,
@@ -260,6 +266,11 @@ async fn start(
     let listeners = server::Listeners::bind(&agent.settings, &agent.name).await?;
     parts.spawn(server::run(agent.clone(), listeners, document));
     parts.spawn(pods::run(agent.clone()));
+    parts.spawn(endless(pods::qos_cgroups::maintain(
+        agent.settings.clone(),
+        agent.machine.clone(),
+        agent.allocator.clone(),
+    )));
     parts.spawn(endless(pods::enforce_storage_limits(agent.clone())));
     parts.spawn(endless(sandboxes::clear_strays(agent.runtime.clone())));
     parts.spawn(endless(agent.csi.clone().run()));

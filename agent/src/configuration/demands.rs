@@ -7,11 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use nodectl_cluster::kubelet::{Rule, Settings, Signal};
 use nodectl_cluster::pki::Certificate;
+use nodectl_cluster::quantity::Quantity;
 use nodectl_host::cgroups;
 use nodectl_host::files::{self, names_in};
 use nodectl_host::runtime::Runtime;
 
-use crate::machine::Machine;
+use crate::machine::{Capacity, Machine};
 
 const RUNTIME_ANSWER: Duration = Duration::from_secs(5);
 
@@ -23,17 +24,22 @@ pub fn check_enforceable(settings: &Settings, machine: &Machine) -> Result<()> {
          command line, as in cgroup_enable=memory",
         missing.join(", ")
     );
+    check_reservations(settings, &machine.capacity.borrow(), machine.most_processes)
+}
+
+/// Reservations and eviction thresholds must leave something for pods.
+pub fn check_reservations(settings: &Settings, capacity: &Capacity, most_processes: Quantity) -> Result<()> {
     for (resource, reserved) in &settings.reserved {
-        let whole = if resource == "pid" { Some(&machine.most_processes) } else { machine.capacity.get(resource) };
+        let whole = if resource == "pid" { Some(&most_processes) } else { capacity.whole.get(resource) };
         if let Some(whole) = whole.filter(|whole| reserved >= whole) {
             bail!("kubeReserved and systemReserved take {reserved} of {resource}, and the node has only {whole}");
         }
     }
     for Rule { signal, least, .. } in settings.eviction_rules() {
         let whole = match signal {
-            Signal::Memory => machine.capacity.get("memory"),
-            Signal::NodeBytes => machine.capacity.get("ephemeral-storage"),
-            Signal::Pids => Some(&machine.most_processes),
+            Signal::Memory => capacity.whole.get("memory"),
+            Signal::NodeBytes => capacity.whole.get("ephemeral-storage"),
+            Signal::Pids => Some(&most_processes),
             _ => None,
         };
         if let Some(whole) =

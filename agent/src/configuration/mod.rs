@@ -14,7 +14,7 @@ use nodectl_cluster::yaml;
 use nodectl_host::machine;
 use serde_json::Value;
 
-pub use self::demands::check_enforceable;
+pub use self::demands::{check_enforceable, check_reservations};
 pub use self::keeper::Keeper;
 pub use self::status::{Status, announce_errors};
 use self::text::Text;

@@ -89,12 +89,12 @@ impl Sources<'_> {
     /// `None` where an optional source is missing.
     async fn value(&mut self, source: &EnvVarSource) -> Result<Option<Vec<u8>>> {
         let Launch { containers, pod, container, addresses, .. } = *self.launch;
-        let machine = &containers.machine;
+        let (machine, capacity) = (&containers.machine, containers.machine.capacity.borrow().clone());
         let downward = Downward {
             pod,
             pod_addresses: addresses,
             node_addresses: &machine.addresses,
-            allocatable: &machine.allocatable,
+            allocatable: &capacity.allocatable,
         };
         if let Some(selector) = &source.field_ref {
             Ok(Some(downward.field(&selector.field_path)?.into_bytes()))

@@ -23,7 +23,7 @@ pub fn resources(
     cri::LinuxContainerResources {
         // This limit is on memory and swap together, so it leaves no swap.
         memory_swap_limit_in_bytes: if machine.accounts_for_swap { sized.memory_limit_in_bytes } else { 0 },
-        oom_score_adj: oom_score_adj(pod, container, machine.capacity.get("memory").copied().unwrap_or_default()),
+        oom_score_adj: oom_score_adj(pod, container, machine.capacity.borrow().whole("memory")),
         // The OOM killer takes the whole container, not one process of it.
         unified: machine.has_cgroup_v2.then(|| ("memory.oom.group".into(), "1".into())).into_iter().collect(),
         ..sized

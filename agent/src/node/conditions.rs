@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::NodeCondition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
-use crate::pressure::Condition;
+use crate::allocation::Pressure;
 
 /// The conditions without their times, so that two sets compare equal when nothing has happened.
-pub fn assess(problem: Option<String>, pressures: &BTreeSet<Condition>) -> Vec<NodeCondition> {
+pub fn assess(problem: Option<String>, pressures: &BTreeSet<Pressure>) -> Vec<NodeCondition> {
     let condition = |kind: &str, holds: bool, (reason, message): (&str, &str)| NodeCondition {
         type_: kind.into(),
         status: if holds { "True" } else { "False" }.into(),
@@ -17,23 +17,23 @@ pub fn assess(problem: Option<String>, pressures: &BTreeSet<Condition>) -> Vec<N
         message: Some(message.into()),
         ..Default::default()
     };
-    let pressure = |kind: Condition, short, enough| {
+    let pressure = |kind: Pressure, short, enough| {
         let holds = pressures.contains(&kind);
         condition(kind.name(), holds, if holds { short } else { enough })
     };
     vec![
         pressure(
-            Condition::Memory,
+            Pressure::Memory,
             ("KubeletHasInsufficientMemory", "kubelet has insufficient memory available"),
             ("KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
         ),
         pressure(
-            Condition::Disk,
+            Pressure::Disk,
             ("KubeletHasDiskPressure", "kubelet has disk pressure"),
             ("KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
         ),
         pressure(
-            Condition::Pids,
+            Pressure::Pids,
             ("KubeletHasInsufficientPID", "kubelet has insufficient PID available"),
             ("KubeletHasSufficientPID", "kubelet has sufficient PID available"),
         ),
@@ -67,7 +67,7 @@ mod tests {
 
     #[test]
     fn a_condition_that_turns_gives_an_event() {
-        let (calm, short) = (assess(None, &[].into()), assess(Some("down".into()), &[Condition::Disk].into()));
+        let (calm, short) = (assess(None, &[].into()), assess(Some("down".into()), &[Pressure::Disk].into()));
         let statuses: Vec<_> = short.iter().map(|condition| condition.status.as_str()).collect();
         assert_eq!(statuses, ["False", "True", "False", "False"]);
         assert_eq!(turns(&short, &calm), ["NodeHasDiskPressure", "NodeNotReady"]);

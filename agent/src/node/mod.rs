@@ -1,5 +1,6 @@
 //! This machine as a Node: registration, status and heartbeat.
 
+mod capacity;
 mod conditions;
 mod lease;
 pub mod ownership;
@@ -20,6 +21,7 @@ pub async fn run(agent: Arc<Agent>) {
     tokio::join!(
         status::report(&agent),
         lease::renew(&agent),
+        capacity::follow(&agent.machine, &agent.settings, &agent.allocator),
         ownership::announce_loss(&agent.node, &agent.machine, &agent.events),
         follow(&agent),
         pass_on_pod_cidrs(&agent),

@@ -28,6 +28,7 @@ const LOOK_AGAIN: Duration = Duration::from_secs(1);
 pub async fn report(agent: &Agent) {
     let (mut health, mut node, mut ownership) = (agent.health.subscribe(), agent.node.watch(), agent.node.ownership());
     let mut pressures = agent.pressure.follow_conditions().await;
+    let mut capacity = agent.allocator.capacity();
     let mut reporter = Reporter { agent, runtime_version: String::new(), sent: None, stranger: None };
     let mut backoff = Backoff::new("cannot report the node's status");
     while !matches!(*ownership.borrow_and_update(), Ownership::Lost(_)) {
@@ -43,12 +44,13 @@ pub async fn report(agent: &Agent) {
             }
         };
         tokio::select! {
-            () = sleep(pause) => {}
-            () = changed(&mut health) => {}
-            () = changed(&mut node) => {}
-            () = changed(&mut ownership) => {}
-            () = changed(&mut pressures) => {}
-        }
+                    () = sleep(pause) => {}
+                    () = changed(&mut health) => {}
+                    () = changed(&mut node) => {}
+                    () = changed(&mut ownership) => {}
+                    () = changed(&mut pressures) => {}
+        () = changed(&mut capacity) => {}
+                }
     }
 }
 
@@ -160,11 +162,11 @@ impl Reporter<'_> {
         let quantities = |amounts: &BTreeMap<String, Quantity>| {
             Some(amounts.iter().map(|(resource, &amount)| (resource.clone(), amount.into())).collect())
         };
-        let problem = health.borrow().problem();
+        let (problem, capacity) = (health.borrow().problem(), self.agent.allocator.capacity().borrow().clone());
         NodeStatus {
             addresses: Some(internal.chain([address("Hostname", name.to_string())]).collect()),
-            capacity: quantities(&machine.capacity),
-            allocatable: quantities(&machine.allocatable),
+            capacity: quantities(&capacity.whole),
+            allocatable: quantities(&capacity.allocatable),
             conditions: Some(conditions::assess(problem, &pressure.conditions())),
             images: pressure.images(),
             daemon_endpoints: Some(NodeDaemonEndpoints {

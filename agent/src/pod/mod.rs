@@ -5,6 +5,7 @@ pub mod allowance;
 pub mod downward;
 pub mod expansion;
 mod failure;
+mod grant;
 pub mod hostname;
 pub mod resources;
 pub mod size;
@@ -18,6 +19,7 @@ use k8s_openapi::api::core::v1::{self, Container, ContainerStatus, ObjectReferen
 use kube::api::ObjectMeta;
 
 pub use self::failure::{EVICTED, Failure};
+pub use self::grant::{Grant, HostPort};
 
 pub const PODS_DIR: &str = "/var/lib/kubelet/pods";
 

@@ -1,7 +1,6 @@
 //! Gives each pod a worker, passes changes on to it, and finds what is left of pods that nobody wants.
 
 use std::collections::{HashMap, HashSet};
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,17 +12,16 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tracing::info;
 
-use super::admission::{self, Preemption, resize};
+use super::handle::Desired;
 use super::static_pods::{self, Manifests};
 use super::status::{self, Twin};
-use super::tenant::Desired;
 use super::worker::{self, Orders};
-use super::{Progress, Tenant, qos_cgroups, remnants};
+use super::{PodHandle, Progress, remnants};
 use crate::Agent;
+use crate::allocation::{Admission, Circumstances};
 use crate::api::{Change, Ownership};
 use crate::backoff::Backoff;
-use crate::pod::{Failure, MIRROR, Origin, Pod};
-use crate::pod_cache::PodCache;
+use crate::pod::{Grant, MIRROR, Origin, Pod};
 use crate::waiting::changed;
 
 /// The safety net under the watches on processes.
@@ -33,8 +31,7 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
     let mut pods = agent.api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", agent.name));
     let mut ownership = agent.node.ownership();
     let mut directory = static_pods::Directory::watch(&agent.settings, &agent.name)?;
-    let (of_cgroups, reshare) = (agent.clone(), Notify::new());
-    let mut classes = pin!(qos_cgroups::maintain(&of_cgroups, &reshare));
+    let mut capacity = agent.allocator.capacity();
     let mut manager = Manager {
         manifests: directory.scan(),
         agent,
@@ -51,9 +48,9 @@ pub async fn run(agent: Arc<Agent>) -> Result<()> {
     loop {
         let is_held = *ownership.borrow() == Ownership::Held;
         manager.grant_resizes();
-        reshare.notify_one();
+
         tokio::select! {
-                    () = &mut classes => {}
+                    () = changed(&mut capacity) => {}
                     () = changed(&mut ownership) => {
                         if matches!(*ownership.borrow(), Ownership::Lost(_)) {
                             pods = stream::pending().boxed();
@@ -101,25 +98,25 @@ struct Handle {
     desired: watch::Sender<Desired>,
     twin: watch::Sender<Twin>,
     wake: Arc<Notify>,
-    /// The pod as its source has it, while that asks for other resources than it was granted.
-    resized: Option<Arc<Pod>>,
+
     fingerprint: u64,
 }
 
 impl Handle {
     fn pod(&self) -> Arc<Pod> {
-        self.desired.borrow().pod.clone()
+        self.desired.borrow().grant.pod.clone()
     }
 
-    fn pass_on(&self, pod: Arc<Pod>, pending_resize: Option<Failure>) {
+    fn pass_on(&self, grant: Arc<Grant>) {
         self.desired.send_if_modified(|desired| {
-            let earlier = std::mem::replace(desired, Desired { pod, pending_resize, ..desired.clone() });
-            concerns_worker(&earlier.pod, &desired.pod) || earlier.pending_resize != desired.pending_resize
+            let earlier = std::mem::replace(&mut desired.grant, grant);
+            concerns_worker(&earlier.pod, &desired.grant.pod) || earlier.pending_resize != desired.grant.pending_resize
         });
     }
 
-    fn dismiss(&self, cache: &PodCache) {
-        cache.mark_gone(&self.pod().uid);
+    fn dismiss(&self, agent: &Agent) {
+        agent.cache.mark_gone(&self.pod().uid);
+        agent.allocator.release(&self.pod().uid);
         self.desired.send_if_modified(|desired| !std::mem::replace(&mut desired.gone, true));
     }
 }
@@ -137,7 +134,7 @@ impl Manager {
                 let listed: HashSet<_> = pods.iter().map(|pod| &pod.uid).collect();
                 let missing =
                     |handle: &&Handle| handle.pod().origin == Origin::Api && !listed.contains(&handle.pod().uid);
-                self.handles.values().filter(missing).for_each(|handle| handle.dismiss(&self.agent.cache));
+                self.handles.values().filter(missing).for_each(|handle| handle.dismiss(&self.agent));
                 let (mirrors, pods): (Vec<_>, _) = pods.into_iter().partition(|pod| pod.annotation(MIRROR).is_some());
                 self.mirrors = Some(mirrors.into_iter().map(|mirror| (mirror.full_name(), mirror)).collect());
                 self.match_mirrors();
@@ -152,27 +149,22 @@ impl Manager {
             self.mirrors.get_or_insert_default().insert(pod.full_name(), pod);
             return self.match_mirrors();
         }
-        if !self.handles.contains_key(&pod.uid) {
-            self.spawn(Desired::present(Arc::new(resize::as_reported(&pod))), Twin::Unknown);
+        match self.handles.get(&pod.uid) {
+            None => self.admit(pod.clone()),
+            Some(handle) => {
+                if pod.has_ended() {
+                    self.agent.allocator.release(&pod.uid);
+                }
+                handle.pass_on(self.agent.allocator.resize(pod.clone()));
+            }
         }
         let Some(handle) = self.handles.get_mut(&pod.uid) else { return };
-        handle.twin.send_replace(Twin::Present(pod.clone()));
-        handle.resized = resize::is_resized(&pod, &handle.pod()).then(|| pod.clone());
-        if handle.resized.is_none() {
-            handle.pass_on(pod, None);
-        }
+        handle.twin.send_replace(Twin::Present(pod));
     }
 
-    /// Any change may have made room for a pod that waits to grow.
-    fn grant_resizes(&mut self) {
-        let waiting: Vec<_> = self.handles.values().filter_map(|handle| handle.resized.clone()).collect();
-        for wanted in waiting {
-            let others: Vec<_> =
-                self.agent.pods.claimants().iter().map(Tenant::pod).filter(|other| other.uid != wanted.uid).collect();
-            let Some(handle) = self.handles.get_mut(&wanted.uid) else { continue };
-            let (pod, obstacle) = resize::grant(&wanted, &handle.pod(), &others, &self.agent.machine.allocatable);
-            handle.resized.take_if(|_| obstacle.is_none());
-            handle.pass_on(pod, obstacle);
+    fn grant_resizes(&self) {
+        for grant in self.agent.allocator.retry_resizes() {
+            self.handles.get(&grant.pod.uid).into_iter().for_each(|handle| handle.pass_on(grant.clone()));
         }
     }
 
@@ -181,30 +173,30 @@ impl Manager {
             self.mirrors.get_or_insert_default().remove(&pod.full_name());
             self.match_mirrors();
         } else if let Some(handle) = self.handles.get_mut(&pod.uid) {
-            handle.resized = None;
+            self.agent.allocator.release(&pod.uid);
             self.agent.cache.mark_gone(&pod.uid);
             handle.twin.send_replace(Twin::Absent);
             handle.desired.send_replace(Desired::gone(pod));
         }
     }
 
-    fn spawn(&mut self, desired: Desired, twin: Twin) {
-        let pod = desired.pod.clone();
-        let admission = match desired.is_unwanted() {
-            true => Ok(Preemption::default()),
-            false => admission::check_node(&self.agent, &pod, &self.agent.pods.claimants()),
-        };
-        let rejection = admission.as_ref().err().cloned();
-        let (desired, progress) = (watch::Sender::new(desired), watch::Sender::new(Progress::Living));
-        self.agent.pods.enrol(Tenant::new(desired.clone(), progress.subscribe(), rejection.is_some()));
-        let handle =
-            Handle { desired, twin: watch::Sender::new(twin), wake: Arc::default(), resized: None, fingerprint: 0 };
+    fn admit(&mut self, pod: Arc<Pod>) {
+        let leaving = self.agent.pods.all().into_iter().filter(PodHandle::is_leaving).map(|it| it.pod().uid.clone());
+        let circumstances = Circumstances { pressures: self.agent.pressure.conditions(), leaving: leaving.collect() };
+        let (grant, admission) = self.agent.allocator.admit(pod, &circumstances);
+        self.spawn(Desired::present(grant), admission);
+    }
+
+    fn spawn(&mut self, desired: Desired, admission: Admission) {
+        let pod = desired.grant.pod.clone();
+        let (desired, progress) = (watch::Sender::new(desired), watch::Sender::new(Progress::Running));
+        self.agent.pods.insert(PodHandle::new(desired.clone(), progress.subscribe()));
+        let handle = Handle { desired, twin: watch::Sender::new(Twin::Unknown), wake: Arc::default(), fingerprint: 0 };
         let orders = Orders {
             desired: handle.desired.subscribe(),
             twin: handle.twin.subscribe(),
             wake: handle.wake.clone(),
-            rejection,
-            preemption: admission.unwrap_or_default(),
+            admission,
             progress,
         };
         self.handles.insert(pod.uid.clone(), handle);
@@ -230,7 +222,7 @@ impl Manager {
                 handle.wake.notify_one();
             }
             if handle.pod().origin == Origin::File && !self.manifests.has_uid(uid) {
-                handle.dismiss(&self.agent.cache);
+                handle.dismiss(&self.agent);
             }
         }
         let mut unclaimed = HashSet::new();
@@ -245,7 +237,7 @@ impl Manager {
             };
             if is_orphan {
                 info!("removing what is left of the pod {} ({uid})", pod.full_name());
-                self.spawn(Desired::gone(Arc::new(pod)), Twin::Unknown);
+                self.spawn(Desired::gone(Arc::new(pod)), Admission::OVER);
             } else if pod.origin == Origin::File {
                 unclaimed.insert(pod.full_name());
             }
@@ -266,7 +258,7 @@ impl Manager {
             .iter()
             .filter(|(name, pod)| !occupied.contains(*name) && !self.handles.contains_key(&pod.uid));
         for pod in waiting.map(|(_, pod)| pod.clone()).collect::<Vec<_>>() {
-            self.spawn(Desired::present(pod), Twin::Unknown);
+            self.admit(pod);
         }
         self.match_mirrors();
     }

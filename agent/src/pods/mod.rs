@@ -3,24 +3,20 @@
 //! The [`manager`] gives every pod a [`worker`]. A worker observes the runtime, asks [`plan`] what to do, does it, and
 //! reports the [`status`]. The runtime is the truth, so a restart of the agent is nothing special.
 
-mod admission;
 mod eviction;
+mod handle;
 mod manager;
 mod observed;
 mod plan;
 mod precedence;
-mod qos_cgroups;
-mod registry;
+pub mod qos_cgroups;
 mod remnants;
 mod static_pods;
 mod status;
 mod storage_limits;
-mod tenant;
 mod worker;
 
-pub use self::admission::unsupported_fields;
 pub use self::eviction::Eviction;
+pub use self::handle::{PodHandle, PodHandles, Progress};
 pub use self::manager::run;
-pub use self::registry::Registry;
 pub use self::storage_limits::enforce_storage_limits;
-pub use self::tenant::{Progress, Tenant};

@@ -51,7 +51,7 @@ fn component_of(agent: &Agent, pod: &Pod) -> Option<Component> {
 /// Ends at once if this node has no such component.
 async fn until_running(agent: &Agent, component: Component) {
     let is_it = |pod: &Pod| component_of(agent, pod) == Some(component);
-    if agent.pods.tenants().iter().any(|tenant| is_it(&tenant.pod())) {
+    if agent.pods.all().iter().any(|handle| is_it(&handle.pod())) {
         let runs = agent.cache.until(|view| {
             let mut states = view.status.container_statuses.iter().flatten().filter_map(|it| it.state.as_ref());
             is_it(&view.pod) && states.any(|state| state.running.is_some())

@@ -1,55 +1,57 @@
 //! Keeps the limits of the cgroups above the pods' own.
 
-use anyhow::Result;
+use std::sync::Arc;
+use std::time::Duration;
+
+use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::cgroups::{FEWEST_SHARES, Limits};
-use tokio::sync::Notify;
 use tokio::time::sleep;
 
-use crate::Agent;
+use crate::allocation::Allocator;
 use crate::backoff::Backoff;
-use crate::pod::resources::{self, QosClass};
+use crate::cgroups::PodCgroups;
+use crate::machine::{Capacity, Machine};
+use crate::pod::resources::{QosClass, qos_class};
 use crate::pod::size::shares;
+use crate::waiting::changed;
 
 /// Pods come and go in bursts, and a class's share matters only under contention.
-const SETTLE: std::time::Duration = std::time::Duration::from_secs(1);
+const SETTLE: Duration = Duration::from_secs(1);
 
 /// Keeps all pods within what the node leaves them, and gives the Burstable ones the processor share that they request.
-/// `reshare` tells that this may have changed.
-pub async fn maintain(agent: &Agent, reshare: &Notify) {
-    Backoff::new("cannot limit the pods as a whole").until(|| limit_all(agent)).await;
-    let (class, mut known) = (agent.cgroups.of_class(QosClass::Burstable), None);
+pub async fn maintain(settings: Arc<Settings>, machine: Arc<Machine>, allocator: Arc<Allocator>) {
+    let (cgroups, mut changes, mut known) = (PodCgroups(settings.cgroup_driver), allocator.changes(), [None; 3]);
     loop {
-        let limits = Limits { cpu_shares: shares(burstable_request(agent)), ..Limits::default() };
-        if known.replace(limits) != Some(limits) {
-            Backoff::new("cannot set the share of Burstable pods").until(|| class.set(&limits)).await;
+        let of_all = of_all_pods(&settings, &allocator.capacity().borrow(), machine.most_processes);
+        let wanted = [
+            (QosClass::BestEffort, Limits { cpu_shares: FEWEST_SHARES, ..Limits::default() }),
+            (QosClass::Guaranteed, of_all),
+            (QosClass::Burstable, Limits { cpu_shares: shares(burstable_request(&allocator)), ..Limits::default() }),
+        ];
+        for ((class, limits), known) in wanted.into_iter().zip(&mut known) {
+            if known.replace(limits) != Some(limits) {
+                let cgroup = cgroups.of_class(class);
+                Backoff::new("cannot limit the pods as a whole").until(|| cgroup.set(&limits)).await;
+            }
         }
-        reshare.notified().await;
+        changed(&mut changes).await;
         sleep(SETTLE).await;
     }
 }
 
-fn burstable_request(agent: &Agent) -> Quantity {
-    let pods = agent.pods.claimants().into_iter().map(|tenant| tenant.pod());
-    let burstable = pods.filter(|pod| resources::qos_class(pod) == QosClass::Burstable);
-    burstable.map(|pod| resources::peak_request(&pod, "cpu")).sum()
+fn burstable_request(allocator: &Allocator) -> Quantity {
+    let burstable = allocator.grants().into_iter().filter(|grant| qos_class(&grant.pod) == QosClass::Burstable);
+    burstable.map(|grant| grant.amount("cpu")).sum()
 }
 
-async fn limit_all(agent: &Agent) -> Result<()> {
-    let Agent { machine, settings, .. } = agent;
+fn of_all_pods(settings: &Settings, capacity: &Capacity, most_processes: Quantity) -> Limits {
     let reserved = |resource| settings.reserved.get(resource).copied().filter(|_| settings.enforces_allocatable);
     let left = |resource, whole: Quantity| whole.saturating_sub(reserved(resource).unwrap_or_default());
-    let capacity = |resource| machine.capacity.get(resource).copied().unwrap_or_default();
-    let limits = Limits {
-        cpu_shares: shares(left("cpu", capacity("cpu"))),
+    Limits {
+        cpu_shares: shares(left("cpu", capacity.whole("cpu"))),
         cpu_quota: None,
-        memory: Some(left("memory", capacity("memory")).units()),
-        processes: reserved("pid").map(|_| left("pid", machine.most_processes).units()),
-    };
-    agent
-        .cgroups
-        .of_class(QosClass::BestEffort)
-        .set(&Limits { cpu_shares: FEWEST_SHARES, ..Limits::default() })
-        .await?;
-    agent.cgroups.of_class(QosClass::Guaranteed).set(&limits).await
+        memory: Some(left("memory", capacity.whole("memory")).units()),
+        processes: reserved("pid").map(|_| left("pid", most_processes).units()),
+    }
 }

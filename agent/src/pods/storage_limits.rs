@@ -9,7 +9,7 @@ use nodectl_cluster::quantity::Quantity;
 use tokio::time::sleep;
 use tracing::warn;
 
-use super::{Eviction, Tenant};
+use super::{Eviction, PodHandle, Progress};
 use crate::Agent;
 use crate::pod::{EVICTED, Failure, Pod, resources};
 use crate::stats::{Stats, summary};
@@ -21,10 +21,10 @@ pub async fn enforce_storage_limits(agent: Arc<Agent>) {
     let stats = Stats::new(agent.stats.clone());
     loop {
         sleep(INTERVAL).await;
-        let mut tenants = agent.pods.claimants();
-        tenants.retain(|tenant| is_limited(&tenant.pod()));
-        if !tenants.is_empty()
-            && let Err(error) = evict_offenders(&stats, &tenants).await
+        let mut handles = agent.pods.all();
+        handles.retain(|handle| handle.progress() == Progress::Running && is_limited(&handle.pod()));
+        if !handles.is_empty()
+            && let Err(error) = evict_offenders(&stats, &handles).await
         {
             warn!("cannot measure the pods' storage: {error:#}");
         }
@@ -36,19 +36,19 @@ fn is_limited(pod: &Pod) -> bool {
     !pod.is_critical() && pod.members().any(|(_, container)| limit(container).is_some())
 }
 
-async fn evict_offenders(stats: &Stats, tenants: &[Tenant]) -> Result<()> {
-    let tenant_of = |used: &summary::Pod| tenants.iter().find(|tenant| tenant.pod().uid == used.pod_ref.uid);
+async fn evict_offenders(stats: &Stats, handles: &[PodHandle]) -> Result<()> {
+    let handle_of = |used: &summary::Pod| handles.iter().find(|handle| handle.pod().uid == used.pod_ref.uid);
     let mut summary = stats.counters().await?;
-    summary.pods.retain(|used| tenant_of(used).is_some());
+    summary.pods.retain(|used| handle_of(used).is_some());
     for used in stats.with_disks(summary).await?.pods {
-        let Some(tenant) = tenant_of(&used) else { continue };
+        let Some(handle) = handle_of(&used) else { continue };
         let of_container = |it: &summary::Container| {
             (it.name.clone(), it.rootfs.iter().chain(&it.logs).map(|disk| disk.used_bytes).sum())
         };
         let containers: Vec<_> = used.containers.iter().map(of_container).collect();
         let in_all = used.ephemeral_storage.map_or(0, |disk| disk.used_bytes);
-        if let Some(message) = excess(&tenant.pod(), in_all, &containers) {
-            tenant.evict(Eviction::for_own_fault(Failure::new(EVICTED, message)));
+        if let Some(message) = excess(&handle.pod(), in_all, &containers) {
+            handle.evict(Eviction::for_own_fault(Failure::new(EVICTED, message)));
         }
     }
     Ok(())

@@ -23,9 +23,9 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
 use self::images::Collector;
-pub use self::supplies::Condition;
 use self::supplies::Gauges;
 use self::tracker::Tracker;
+use crate::allocation::{Pressure, Pressures};
 use crate::{Agent, logs};
 
 const LOOK_INTERVAL: Duration = Duration::from_secs(2);
@@ -35,17 +35,17 @@ const WARM_UP: Duration = Duration::from_secs(10);
 /// What the Node's status and admission need to know. Each is `None` until it has been found out.
 #[derive(Default)]
 pub struct State {
-    conditions: watch::Sender<Option<BTreeSet<Condition>>>,
+    conditions: watch::Sender<Pressures>,
     images: watch::Sender<Option<Vec<ContainerImage>>>,
 }
 
 impl State {
-    pub fn conditions(&self) -> BTreeSet<Condition> {
+    pub fn conditions(&self) -> BTreeSet<Pressure> {
         self.conditions.borrow().clone().unwrap_or_default()
     }
 
     /// Waits for the first look, so that a restart does not show a node that is short as sound.
-    pub async fn follow_conditions(&self) -> watch::Receiver<Option<BTreeSet<Condition>>> {
+    pub async fn follow_conditions(&self) -> watch::Receiver<Option<BTreeSet<Pressure>>> {
         let mut conditions = self.conditions.subscribe();
         conditions.wait_for(Option::is_some).await.ok();
         conditions

@@ -10,11 +10,12 @@ use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
 use super::images::Collector;
-use super::supplies::{Condition, Contents, Disks, Gauges};
+use super::supplies::{Contents, Disks, Gauges};
 use super::tracker::Breach;
 use super::{notice, ranking, usage};
 use crate::Agent;
-use crate::pods::{Progress, Tenant};
+use crate::allocation::Pressure;
+use crate::pods::{PodHandle, Progress};
 
 /// How long a pod's removal may take, after its grace period, before the next pod goes.
 const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
@@ -45,11 +46,11 @@ impl Relief<'_> {
     /// Dead containers go first, since they hold on to images.
     async fn reclaim(&self, collector: &Collector<'_>) {
         let Contents { images, layers, logs, .. } = self.contents;
-        let mut ended = self.agent.pods.tenants();
-        ended.retain(|tenant| (images || layers || logs) && tenant.reclaim());
+        let mut ended = self.agent.pods.all();
+        ended.retain(|handle| (images || layers || logs) && handle.reclaim());
         if !ended.is_empty() {
             info!("removing the containers and logs of {} pods that have ended", ended.len());
-            timeout(REMOVAL_LIMIT, join_all(ended.iter().map(|tenant| tenant.reach(Progress::Removed)))).await.ok();
+            timeout(REMOVAL_LIMIT, join_all(ended.iter().map(|handle| handle.reach(Progress::Removed)))).await.ok();
             self.settle().await;
         }
         if images && self.remaining().is_some() {
@@ -70,23 +71,23 @@ impl Relief<'_> {
         if candidates.is_empty() {
             return Ok(false);
         }
-        let pods = candidates.iter().map(Tenant::pod).collect();
+        let pods = candidates.iter().map(PodHandle::pod).collect();
         let usages = usage::measure(self.agent, pods, resource, self.contents).await?;
         // Measuring takes a while.
         let Some(breach) = self.remaining() else { return Ok(true) };
-        candidates.retain(|tenant| tenant.progress() == Progress::Living);
-        candidates.sort_by_cached_key(|tenant| {
-            let pod = tenant.pod();
+        candidates.retain(|handle| handle.progress() == Progress::Running);
+        candidates.sort_by_cached_key(|handle| {
+            let pod = handle.pod();
             // One that is on its way out costs nothing more, if it can be hurried.
-            (!tenant.is_leaving(), ranking::rank(&pod, resource, usages.get(&pod.uid).map(|usage| usage.in_all)))
+            (!handle.is_leaving(), ranking::rank(&pod, resource, usages.get(&pod.uid).map(|usage| usage.in_all)))
         });
-        for tenant in candidates {
-            let pod = tenant.pod();
+        for handle in candidates {
+            let pod = handle.pod();
             let eviction =
                 notice::eviction(&breach, &pod, usages.get(&pod.uid), self.agent.settings.eviction.max_pod_grace);
             let grace = eviction.longest_grace.unwrap_or_default();
-            if tenant.evict(eviction) {
-                if timeout(grace.saturating_add(REMOVAL_LIMIT), tenant.reach(Progress::Removed)).await.is_err() {
+            if handle.evict(eviction) {
+                if timeout(grace.saturating_add(REMOVAL_LIMIT), handle.reach(Progress::Removed)).await.is_err() {
                     warn!("the evicted pod {} is not gone yet", pod.full_name());
                 }
                 self.settle().await;
@@ -97,12 +98,13 @@ impl Relief<'_> {
     }
 
     /// A pod with no status has not been looked at yet, and would pass for one that cannot be measured.
-    fn candidates(&self) -> Vec<Tenant> {
+    fn candidates(&self) -> Vec<PodHandle> {
         let known: HashSet<_> = self.agent.cache.all().into_iter().map(|view| view.pod.uid.clone()).collect();
-        let mut tenants = self.agent.pods.tenants();
-        tenants
-            .retain(|it| it.progress() == Progress::Living && !it.pod().is_critical() && known.contains(&it.pod().uid));
-        tenants
+        let mut handles = self.agent.pods.all();
+        handles.retain(|it| {
+            it.progress() == Progress::Running && !it.pod().is_critical() && known.contains(&it.pod().uid)
+        });
+        handles
     }
 
     /// The breach as it is now, unless it is over.
@@ -113,7 +115,7 @@ impl Relief<'_> {
 
     /// The runtime and the file system free space some time after they were told to. Waits while they do.
     async fn settle(&self) {
-        if self.breach.resource().condition() != Condition::Disk {
+        if self.breach.resource().condition() != Pressure::Disk {
             return;
         }
         let shrinking = async {

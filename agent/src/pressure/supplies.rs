@@ -11,6 +11,7 @@ use procfs::{Current, Meminfo};
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
+use crate::allocation::Pressure;
 use crate::stats::summary::Memory;
 use crate::{Agent, stats};
 
@@ -19,23 +20,6 @@ const LAST_MEMORY_BYTES: u64 = 100 << 20;
 
 /// A runtime that hangs, as it may on a node that is short, must not keep the other signals from being read.
 const RUNTIME_LIMIT: Duration = Duration::from_secs(2);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Condition {
-    Memory,
-    Disk,
-    Pids,
-}
-
-impl Condition {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Memory => "MemoryPressure",
-            Self::Disk => "DiskPressure",
-            Self::Pids => "PIDPressure",
-        }
-    }
-}
 
 /// What a signal counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,11 +49,11 @@ impl Resource {
         }
     }
 
-    pub fn condition(self) -> Condition {
+    pub fn condition(self) -> Pressure {
         match self {
-            Self::Memory => Condition::Memory,
-            Self::Storage | Self::Inodes => Condition::Disk,
-            Self::Pids => Condition::Pids,
+            Self::Memory => Pressure::Memory,
+            Self::Storage | Self::Inodes => Pressure::Disk,
+            Self::Pids => Pressure::Pids,
         }
     }
 }

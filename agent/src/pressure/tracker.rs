@@ -6,7 +6,8 @@ use std::time::Duration;
 use nodectl_cluster::kubelet::{Rule, Signal};
 use tokio::time::Instant;
 
-use super::supplies::{Condition, Resource, Supply};
+use super::supplies::{Resource, Supply};
+use crate::allocation::Pressure;
 
 /// A threshold that has been crossed for longer than its grace period.
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +30,7 @@ pub struct Tracker {
     /// The most urgent first.
     rules: Vec<(Rule, Standing)>,
     transition_period: Duration,
-    last_crossed: BTreeMap<Condition, Instant>,
+    last_crossed: BTreeMap<Pressure, Instant>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,7 +72,7 @@ impl Tracker {
     }
 
     /// A condition holds from the first crossing, whatever its grace period, until a while after the last.
-    pub fn conditions(&self, now: Instant) -> BTreeSet<Condition> {
+    pub fn conditions(&self, now: Instant) -> BTreeSet<Pressure> {
         let recent = self.last_crossed.iter().filter(|&(_, &at)| now - at < self.transition_period);
         recent.map(|(&condition, _)| condition).collect()
     }
@@ -121,7 +122,7 @@ mod tests {
             assert_eq!(breach.map(|breach| breach.rule.is_hard()), is_hard, "at {second}");
             assert_eq!(
                 tracker.conditions(now),
-                is_short.then_some(Condition::Disk).into_iter().collect(),
+                is_short.then_some(Pressure::Disk).into_iter().collect(),
                 "at {second}"
             );
         }

@@ -199,7 +199,7 @@ impl Task {
 
     fn prepare(&self, pod: &Pod, volume: &Volume, source: &Source) -> Result<()> {
         let (Place { path, is_hosts, .. }, group) = (source.place(pod, &volume.name)?, fs_group(pod)?);
-        let node_memory = self.volumes.machine.allocatable.get("memory").copied().unwrap_or_default();
+        let node_memory = self.volumes.machine.capacity.borrow().allocatable.get("memory").copied().unwrap_or_default();
         let size = |own_limit| empty_dir::memory_size(pod, own_limit, node_memory);
         match source {
             Source::HostPath(source) => host_path::prepare(source)?,

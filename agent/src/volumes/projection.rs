@@ -131,8 +131,8 @@ impl Projection {
         source: &DownwardAPIProjection,
         allowance: &mut Allowance,
     ) -> Result<Files> {
-        let downward =
-            Downward { pod, pod_addresses: &[], node_addresses: &machine.addresses, allocatable: &machine.allocatable };
+        let allocatable = &machine.capacity.borrow().allocatable;
+        let downward = Downward { pod, pod_addresses: &[], node_addresses: &machine.addresses, allocatable };
         let mut files = Files::new();
         for item in source.items.iter().flatten() {
             let text = match (&item.field_ref, &item.resource_field_ref) {

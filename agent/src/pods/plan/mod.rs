@@ -33,10 +33,10 @@ pub struct Plan {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Stage {
     #[default]
-    Living,
+    Running,
     /// Nothing of the pod will be started again.
-    Stopping,
-    Stopped,
+    Terminating,
+    Terminated,
 }
 
 pub fn plan(pod: &Pod, observed: &Observed, now: Timestamp) -> Plan {
@@ -93,7 +93,7 @@ impl Planner<'_> {
             && !self.observed.busy.contains(&Subject::Cgroup)
             && self.stop_containers(Cause::PodEnding, spent.try_into().unwrap_or_default())
             && self.stop_sandboxes(self.observed.sandboxes.iter());
-        self.plan.stage = if quiet { Stage::Stopped } else { Stage::Stopping };
+        self.plan.stage = if quiet { Stage::Terminated } else { Stage::Terminating };
     }
 
     fn replace_sandbox(&mut self) {

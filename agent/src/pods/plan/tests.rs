@@ -74,7 +74,7 @@ fn in_words(plan: &Plan) -> String {
         Action::Fail(failure) => failure.reason.clone(),
     });
     let wake = plan.wake_at.map(|time| format!("wake {}", time.duration_since(at(0)).as_secs()));
-    let stage = (plan.stage != Stage::Living).then(|| format!("{:?}", plan.stage));
+    let stage = (plan.stage != Stage::Running).then(|| format!("{:?}", plan.stage));
     actions.chain(wake).chain(stage).collect::<Vec<_>>().join(", ")
 }
 
@@ -116,10 +116,10 @@ fn the_restart_policy_and_the_deadline_decide_when_a_pod_ends() {
         (ONE, "Always", with(&[running("a")]), ""),
         (ONE, "Always", with(&[exited("a", 0)]), "start a 1/1"),
         (ONE, "OnFailure", with(&[exited("a", 1)]), "start a 1/1"),
-        (ONE, "OnFailure", with(&[exited("a", 0)]), "release s, Stopping"),
-        (ONE, "Never", with(&[exited("a", 1)]), "release s, Stopping"),
+        (ONE, "OnFailure", with(&[exited("a", 0)]), "release s, Terminating"),
+        (ONE, "Never", with(&[exited("a", 1)]), "release s, Terminating"),
         (TWO, "Never", with(&[exited("a", 1), running("b")]), ""),
-        (ONE, "Never", with_dead_sandbox(&[exited("a", 1)], true), "Stopped"),
+        (ONE, "Never", with_dead_sandbox(&[exited("a", 1)], true), "Terminated"),
         (&format!("activeDeadlineSeconds: 20, {ONE}"), "Always", with(&[running("a")]), "wake 11"),
         (&format!("activeDeadlineSeconds: 14, {ONE}"), "Always", with(&[running("a")]), "DeadlineExceeded"),
     ]);
@@ -166,7 +166,7 @@ fn init_containers_run_in_turn_and_once_in_each_sandbox() {
         (WITH_INIT, "Always", with(&[exited("x", 0)]), "start z 0/0"),
         (WITH_INIT, "Always", with(&[exited("x", 0), exited("z", 0)]), "start a 0/0"),
         (WITH_INIT, "Always", with(&[exited("x", 1)]), "start x 1/1"),
-        (WITH_INIT, "Never", with(&[exited("x", 1)]), "release s, Stopping"),
+        (WITH_INIT, "Never", with(&[exited("x", 1)]), "release s, Terminating"),
         (WITH_INIT, "Always", with(&[running("a")]), ""),
         (WITH_INIT, "Always", with(&[earlier("a"), earlier("z"), earlier("x")]), "start x 1/0"),
     ]);
@@ -179,10 +179,10 @@ fn sidecars_start_first_and_stop_last_within_one_grace_period() {
         (WITH_SIDECARS, "Never", with(&[Instance { health: Health::default(), ..running("x") }]), ""),
         (WITH_SIDECARS, "Never", with(&[running("x")]), "start z 0/0"),
         (WITH_SIDECARS, "Never", with(&[exited("x", 0), running("z"), running("a")]), "start x 1/1"),
-        (WITH_SIDECARS, "Never", with(&[running("x"), running("z"), exited("a", 0)]), "stop z 30s, Stopping"),
-        (WITH_SIDECARS, "Always", ending(&[running("x"), running("z"), running("a")]), "stop a 25s, Stopping"),
-        (WITH_SIDECARS, "Always", ending(&[running("x"), exited("z", 0)]), "stop x 25s, Stopping"),
-        (TWO, "Always", ending(&[running("a"), running("b")]), "stop a 25s, stop b 25s, Stopping"),
+        (WITH_SIDECARS, "Never", with(&[running("x"), running("z"), exited("a", 0)]), "stop z 30s, Terminating"),
+        (WITH_SIDECARS, "Always", ending(&[running("x"), running("z"), running("a")]), "stop a 25s, Terminating"),
+        (WITH_SIDECARS, "Always", ending(&[running("x"), exited("z", 0)]), "stop x 25s, Terminating"),
+        (TWO, "Always", ending(&[running("a"), running("b")]), "stop a 25s, stop b 25s, Terminating"),
     ]);
 }
 
@@ -198,7 +198,7 @@ fn a_dead_or_stranded_sandbox_is_emptied_and_released_before_the_next() {
         (ONE, "Always", with_dead_sandbox(&[running("a")], false), "stop a 30s"),
         (ONE, "Always", with_dead_sandbox(&[exited("a", 137)], false), "release s"),
         (ONE, "Always", with_dead_sandbox(&[exited("a", 137)], true), "sandbox 1"),
-        (ONE, "Never", with_dead_sandbox(&[running("a")], false), "stop a 30s, Stopping"),
+        (ONE, "Never", with_dead_sandbox(&[running("a")], false), "stop a 30s, Terminating"),
         (ONE, "Never", with_dead_sandbox(&[], true), "sandbox 1"),
         (ONE, "Always", replaced, "remove old"),
         (ONE, "Always", withdrawn(0), "stop a 30s"),
@@ -244,7 +244,7 @@ fn an_ephemeral_container_runs_once_and_does_not_keep_the_pod() {
     check(&[
         (spec, "Always", with(&[running("x")]), "start e 0/0"),
         (spec, "Always", with(&[running("a"), exited("e", 1)]), ""),
-        (spec, "Never", with(&[exited("a", 0), running("e")]), "stop e 30s, Stopping"),
+        (spec, "Never", with(&[exited("a", 0), running("e")]), "stop e 30s, Terminating"),
     ]);
 }
 
@@ -253,7 +253,7 @@ fn a_sidecars_pre_stop_hook_does_not_wait_for_its_turn_to_stop() {
     let spec = &WITH_SIDECARS.replace("name: x,", "name: x, lifecycle: {preStop: {}},");
     let ending = |x| Observed { unwanted: true, stopping_since: Some(at(0)), ..with(&[x, running("z"), running("a")]) };
     check(&[
-        (spec, "Always", ending(running("x")), "stop a 25s, forewarn x 25s, Stopping"),
-        (spec, "Always", ending(Instance { is_stopping: true, ..running("x") }), "stop a 25s, Stopping"),
+        (spec, "Always", ending(running("x")), "stop a 25s, forewarn x 25s, Terminating"),
+        (spec, "Always", ending(Instance { is_stopping: true, ..running("x") }), "stop a 25s, Terminating"),
     ]);
 }

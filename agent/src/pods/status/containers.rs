@@ -84,7 +84,7 @@ fn progress(
             "PodInitializing"
         };
         let mut status = never_run(&container.name, &container.image, obstacle.unwrap_or(Failure::new(reason, "")));
-        if plan.stage == Stage::Stopped && (observed.unwanted || observed.verdict.is_some()) {
+        if plan.stage == Stage::Terminated && (observed.unwanted || observed.verdict.is_some()) {
             let terminated = ContainerStateTerminated {
                 exit_code: 137,
                 reason: Some("ContainerStatusUnknown".into()),
@@ -98,7 +98,7 @@ fn progress(
     let previous = runs.next().filter(|previous| previous.exit().is_some()).map(|previous| state_of(previous, runtime));
     // Once it has seen such an exit, the API server allows no restart that the policy does not have.
     let is_unusual = run.is_replaced || run.health.failed.is_some() && run.exit().is_some_and(|exit| exit.code == 0);
-    let comes_back = is_unusual && plan.stage == Stage::Living;
+    let comes_back = is_unusual && plan.stage == Stage::Running;
     let obstacle = obstacle.or_else(|| comes_back.then(|| Failure::new("ContainerCreating", "")));
     let (state, last_state) = match obstacle.filter(|_| run.exit().is_some() && restarts::is_due(pod, role, run)) {
         Some(obstacle) => (waiting(obstacle), Some(state_of(run, runtime))),
@@ -136,7 +136,7 @@ fn never_run(name: &str, image: &Option<String>, why: Failure) -> ContainerStatu
 /// What keeps the container from its next run.
 fn obstacle(pod: &Pod, container: &Container, observed: &Observed, plan: &Plan) -> Option<Failure> {
     let name = &container.name;
-    if plan.stage != Stage::Living {
+    if plan.stage != Stage::Running {
         return None;
     }
     if let Some(&(_, delay)) = plan.backing_off.iter().find(|(waiting, _)| waiting == name) {

@@ -89,10 +89,12 @@ fn phase<'a>(pod: &'a Pod, observed: &Observed, plan: &Plan) -> &'a str {
     let mut runs = pod.spec.containers.iter().map(|container| containers::runs(observed, container).next());
     match (&pod.reported.phase, plan.stage) {
         (Some(phase), _) if pod.has_ended() => phase,
-        (_, Stage::Stopped) if observed.verdict.is_none() && runs.all(|run| run.is_some_and(Instance::succeeded)) => {
+        (_, Stage::Terminated)
+            if observed.verdict.is_none() && runs.all(|run| run.is_some_and(Instance::succeeded)) =>
+        {
             "Succeeded"
         }
-        (_, Stage::Stopped) => "Failed",
+        (_, Stage::Terminated) => "Failed",
         _ if runs.all(|run| run.is_some()) => "Running",
         _ => "Pending",
     }

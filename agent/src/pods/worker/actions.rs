@@ -10,13 +10,12 @@ use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use crate::Agent;
 use crate::containers::Launch;
 use crate::pod::{Failure, Pod, RestartPolicy};
-use crate::pods::admission;
 use crate::pods::plan::{Action, Cause};
 use crate::pods::precedence::{Step, await_turn};
 use crate::probes::Target;
+use crate::{Agent, allocation};
 
 /// However little is left of the grace period, a container gets this long between SIGTERM and SIGKILL.
 const SHORTEST_GRACE: Duration = Duration::from_secs(2);
@@ -96,7 +95,8 @@ impl Job {
         };
         let prepare = async {
             if pod.ephemeral.contains(container) {
-                admission::check_ephemeral(container).map_err(|refusal| self.warn(&refusal.reason, refusal.message))?;
+                allocation::check_ephemeral(container)
+                    .map_err(|refusal| self.warn(&refusal.reason, refusal.message))?;
             }
             let image = agent.images.ensure(pod, container).await?;
             let launch = Launch {

@@ -1,6 +1,7 @@
 //! The task that looks after one pod, from its arrival until nothing of it is left.
 
 mod actions;
+mod admission;
 mod exits;
 mod false_starts;
 mod jobs;
@@ -18,12 +19,13 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use self::admission::{preempt, verdict};
 use self::observer::Observer;
-use super::admission::{self, Preemption};
+use super::handle::Desired;
 use super::plan::{Action, Plan, Stage, plan};
 use super::status::{self, Report, Twin};
-use super::tenant::Desired;
 use super::{Eviction, Progress};
+use crate::allocation::{self, Admission, Verdict};
 use crate::backoff::Backoff;
 use crate::pod::{EVICTED, Failure, Pod};
 use crate::pod_cache::View;
@@ -35,16 +37,13 @@ pub struct Orders {
     pub twin: watch::Receiver<Twin>,
     /// Asks the worker to look at the runtime again.
     pub wake: Arc<Notify>,
-    /// Why the pod does not fit on the node, if it does not.
-    pub rejection: Option<Failure>,
-    /// What it takes to make it fit.
-    pub preemption: Preemption,
+    pub admission: Admission,
     pub progress: watch::Sender<Progress>,
 }
 
 pub async fn run(agent: Arc<Agent>, orders: Orders) {
-    let Orders { mut desired, twin, wake, rejection, preemption, progress } = orders;
-    let pod = desired.borrow().pod.clone();
+    let Orders { mut desired, twin, wake, admission, progress } = orders;
+    let pod = desired.borrow().grant.pod.clone();
     let (reports, pending_reports) = watch::channel(None);
     let _reporter = AbortOnDropHandle::new(tokio::spawn(status::deliver(agent.clone(), pending_reports, twin)));
     let mut worker = Worker {
@@ -59,7 +58,7 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
         running: HashMap::new(),
         stopping: CancellationToken::new(),
     };
-    worker.admit(rejection, preemption).await;
+    worker.admit(admission).await;
     let adopted = Some(worker.pod.clone()).filter(|pod| pod.reported.start_time.is_some() && !pod.has_ended());
     let read_ahead = async {
         if let Some(pod) = adopted {
@@ -71,7 +70,7 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
         () = worker.converge() => {}
         () = read_ahead => {}
     }
-    progress.send_replace(Progress::Stopped);
+    progress.send_replace(Progress::Terminated);
 
     let Worker { pod, reports, volumes, .. } = worker;
     if let Some(volumes) = volumes {
@@ -111,27 +110,25 @@ struct Worker {
 }
 
 impl Worker {
-    async fn admit(&mut self, rejection: Option<Failure>, preemption: Preemption) {
-        if self.pod.has_ended() || self.desired.borrow().gone {
+    async fn admit(&mut self, admission: Admission) {
+        if self.desired.borrow().gone {
             return;
         }
-        let forbidden = || admission::check_sysctls(&self.pod, &self.agent.settings.allowed_unsafe_sysctls).err();
-        let rejection = match rejection.or_else(forbidden) {
-            None => admission::check_placement(&self.agent, &self.pod).await.err(),
-            rejected => rejected,
-        };
-        if let Some(Failure { reason, message }) = rejection {
-            self.fail(Failure::new(reason, format!("Pod was rejected: {message}")));
-        } else if let Err(refusal) = admission::check_support(&self.pod) {
-            self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
-            self.observer.observed.refusal = Some(refusal);
-        } else {
-            tokio::select! {
-                () = preemption.carry_out() => {}
-                () = wait_until(&mut self.desired, Desired::is_unwanted) => {}
+        match verdict(admission, &self.agent.node).await {
+            Verdict::Over => {}
+            Verdict::Rejected(why) => self.fail(why),
+            Verdict::Refused(refusal) => {
+                self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
+                self.observer.observed.refusal = Some(refusal);
             }
-            self.volumes =
-                Some(volumes::Keeper::start(self.agent.volumes.clone(), self.pod.clone(), self.wake.clone()));
+            Verdict::Admitted { preempts } => {
+                tokio::select! {
+                    () = preempt(&preempts, &self.agent.pods) => {}
+                    () = wait_until(&mut self.desired, Desired::is_unwanted) => {}
+                }
+                self.volumes =
+                    Some(volumes::Keeper::start(self.agent.volumes.clone(), self.pod.clone(), self.wake.clone()));
+            }
         }
     }
 
@@ -152,12 +149,12 @@ impl Worker {
 
             let now = Timestamp::now();
             let plan = plan(&self.pod, &self.observer.observed, now);
-            if plan.stage != Stage::Living {
+            if plan.stage != Stage::Running {
                 self.observer.observed.stopping_since.get_or_insert(now);
                 self.stopping.cancel();
             }
             self.report(&plan, now);
-            if plan.stage == Stage::Stopped {
+            if plan.stage == Stage::Terminated {
                 return;
             }
             plan.actions.into_iter().for_each(|action| self.begin(action));
@@ -179,12 +176,13 @@ impl Worker {
         let observed = &mut self.observer.observed;
         observed.unwanted = desired.is_unwanted();
         if let Some(Failure { reason, message }) =
-            desired.pending_resize.as_ref().filter(|&it| observed.pending_resize.as_ref() != Some(it))
+            desired.grant.pending_resize.as_ref().filter(|&it| observed.pending_resize.as_ref() != Some(it))
         {
             self.agent.events.warning(self.pod.reference(), &format!("Resize{reason}"), message);
         }
-        observed.pending_resize = desired.pending_resize;
-        let earlier = std::mem::replace(&mut self.pod, Eviction::hurry(desired.eviction.as_ref(), desired.pod));
+        observed.pending_resize = desired.grant.pending_resize.clone();
+        let earlier =
+            std::mem::replace(&mut self.pod, Eviction::hurry(desired.eviction.as_ref(), desired.grant.pod.clone()));
         if earlier.spec != self.pod.spec {
             // A corrected image name deserves a try at once.
             observed.setbacks.clear();
@@ -209,7 +207,7 @@ impl Worker {
         observed.volumes_ready = state == volumes::State::Ready;
         let earlier = observed.refusal.take();
         if let volumes::State::Unsupported(fields) = &state {
-            let refusal = observed.refusal.insert(admission::unsupported(fields));
+            let refusal = observed.refusal.insert(allocation::unsupported(fields));
             if earlier.as_ref() != Some(refusal) {
                 self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
             }

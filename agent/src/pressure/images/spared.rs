@@ -12,8 +12,8 @@ use crate::pods::Progress;
 
 /// Those that a pod may yet start a container from.
 pub fn of_pods(agent: &Agent) -> HashSet<String> {
-    let living = agent.pods.tenants().into_iter().filter(|tenant| tenant.progress() == Progress::Living);
-    let pods: Vec<_> = living.map(|tenant| tenant.pod()).collect();
+    let running = agent.pods.all().into_iter().filter(|handle| handle.progress() == Progress::Running);
+    let pods: Vec<_> = running.map(|handle| handle.pod()).collect();
     let names: HashSet<_> = pods.iter().flat_map(|pod| pod.containers()).filter_map(|it| it.image.as_deref()).collect();
     names.into_iter().flat_map(spellings).collect()
 }

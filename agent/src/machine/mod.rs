@@ -1,4 +1,6 @@
-//! What does not change while the agent runs: addresses, resources and identity.
+//! This machine: its addresses, identity and resources. Only the last change while the agent runs.
+
+mod capacity;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,15 +13,17 @@ use nodectl_cluster::kubelet::{Flags, Settings};
 use nodectl_cluster::paths;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::files::Files;
-use nodectl_host::machine::{self, Identity};
+use nodectl_host::machine::Identity;
 use nodectl_host::{addresses, cgroups, node_record};
+use tokio::sync::watch;
+
+pub use self::capacity::Capacity;
 
 pub struct Machine {
     /// At least one, and at most one of each family. The first is the primary one.
     pub addresses: Vec<IpAddr>,
     pub identity: Identity,
-    pub capacity: BTreeMap<String, Quantity>,
-    pub allocatable: BTreeMap<String, Quantity>,
+    pub capacity: watch::Sender<Capacity>,
     /// All but the runtime's version, which can change.
     pub info: NodeSystemInfo,
     pub extra_labels: BTreeMap<String, String>,
@@ -35,30 +39,13 @@ pub struct Machine {
 
 impl Machine {
     pub async fn examine(settings: &Settings, flags: &Flags) -> Result<Self> {
-        let disk = rustix::fs::statvfs(paths::KUBELET_DIR).context("cannot examine the kubelet's directory")?;
-        let cpus = rustix::thread::sched_getaffinity(None).context("cannot count the processors")?.count();
-        let totals = [
-            ("cpu", cpus.into(), None),
-            ("memory", machine::memory_bytes(), Some("memory.available")),
-            ("ephemeral-storage", disk.f_blocks * disk.f_frsize, Some("nodefs.available")),
-            ("pods", settings.max_pods.into(), None),
-        ];
-        let (mut capacity, mut allocatable) = (BTreeMap::new(), BTreeMap::new());
-        for (resource, total, signal) in totals {
-            let margin =
-                signal.and_then(|signal| settings.pressure_thresholds.get(signal)).map_or(0, |least| least.of(total));
-            let held_back = settings.reserved.get(resource).copied().unwrap_or_default() + Quantity::from_units(margin);
-            capacity.insert(resource.into(), Quantity::from_units(total));
-            allocatable.insert(resource.into(), Quantity::from_units(total).saturating_sub(held_back));
-        }
         let has_cgroup_v2 = cgroups::is_version_2();
         let most_processes =
             fs::read_to_string("/proc/sys/kernel/pid_max").context("cannot read the kernel's pid_max")?;
         let identity = Identity::of_this_machine();
         Ok(Self {
             addresses: node_addresses(&flags.node_ips).await?,
-            capacity,
-            allocatable,
+            capacity: watch::Sender::new(Capacity::measure(settings)?),
             info: system_info(&identity)?,
             identity,
             extra_labels: flags.node_labels.clone(),

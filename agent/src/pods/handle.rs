@@ -1,20 +1,20 @@
 //! What the node wants of one pod's worker, and the hold on it by which the node takes back what the pod uses.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
 
 use super::Eviction;
-use crate::pod::{EVICTED, Failure, Pod};
+use crate::pod::{EVICTED, Grant, Pod};
 
 /// What the manager wants of a worker.
 #[derive(Clone)]
 pub struct Desired {
-    pub pod: Arc<Pod>,
+    pub grant: Arc<Grant>,
     /// The pod is no longer in its source, so there is nobody to report to.
     pub gone: bool,
-    /// Why `pod` has other resources than its source asks for.
-    pub pending_resize: Option<Failure>,
+
     /// Why it must fail and stop.
     pub eviction: Option<Eviction>,
     /// The node needs the disk space that the pod takes although it has ended.
@@ -22,64 +22,57 @@ pub struct Desired {
 }
 
 impl Desired {
-    pub fn present(pod: Arc<Pod>) -> Self {
-        Self { eviction: Eviction::recall(&pod), pod, gone: false, pending_resize: None, is_reclaimed: false }
+    pub fn present(grant: Arc<Grant>) -> Self {
+        Self { eviction: Eviction::recall(&grant.pod), grant, gone: false, is_reclaimed: false }
     }
 
     pub fn gone(pod: Arc<Pod>) -> Self {
-        Self { gone: true, ..Self::present(pod) }
+        Self { gone: true, ..Self::present(Arc::new(Grant::empty(pod))) }
     }
 
     pub fn is_unwanted(&self) -> bool {
-        self.gone || self.pod.metadata.deletion_timestamp.is_some()
+        self.gone || self.grant.pod.metadata.deletion_timestamp.is_some()
     }
 
     /// Whether its containers and logs are to go as soon as it has stopped.
     pub fn keeps_nothing(&self) -> bool {
-        let was_evicted = self.pod.has_ended() && self.pod.reported.reason.as_deref() == Some(EVICTED);
+        let was_evicted = self.grant.pod.has_ended() && self.grant.pod.reported.reason.as_deref() == Some(EVICTED);
         self.is_unwanted() || self.eviction.is_some() || self.is_reclaimed || was_evicted
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Progress {
-    Living,
+    Running,
     /// Nothing of it runs, or ever will.
-    Stopped,
+    Terminated,
     /// Its containers, logs and volumes are gone too.
     Removed,
 }
 
 #[derive(Clone)]
-pub struct Tenant {
+pub struct PodHandle {
     desired: watch::Sender<Desired>,
     progress: watch::Receiver<Progress>,
-    is_rejected: bool,
 }
 
-impl Tenant {
-    pub(super) fn new(desired: watch::Sender<Desired>, progress: watch::Receiver<Progress>, is_rejected: bool) -> Self {
-        Self { desired, progress, is_rejected }
+impl PodHandle {
+    pub(super) fn new(desired: watch::Sender<Desired>, progress: watch::Receiver<Progress>) -> Self {
+        Self { desired, progress }
     }
 
     pub fn pod(&self) -> Arc<Pod> {
-        self.desired.borrow().pod.clone()
+        self.desired.borrow().grant.pod.clone()
     }
 
     pub fn progress(&self) -> Progress {
         *self.progress.borrow()
     }
 
-    /// Whether what it requests counts against the node's resources.
-    pub(super) fn has_claim(&self) -> bool {
-        let desired = self.desired.borrow();
-        !self.is_rejected && !desired.gone && !desired.pod.has_ended()
-    }
-
     /// Whether its resources are free, or about to be.
     pub fn is_leaving(&self) -> bool {
         let desired = self.desired.borrow();
-        self.progress() > Progress::Living || desired.eviction.is_some() || desired.is_unwanted()
+        self.progress() > Progress::Running || desired.eviction.is_some() || desired.is_unwanted()
     }
 
     /// A second eviction can only shorten the grace period of the first. False if it changes nothing.
@@ -100,12 +93,40 @@ impl Tenant {
 
     /// Has the containers and logs of a pod removed, if the API server has the status that they are the source of.
     pub fn reclaim(&self) -> bool {
-        self.progress() == Progress::Stopped
-            && self.desired.send_if_modified(|it| it.pod.has_ended() && !std::mem::replace(&mut it.is_reclaimed, true))
+        self.progress() == Progress::Terminated
+            && self
+                .desired
+                .send_if_modified(|it| it.grant.pod.has_ended() && !std::mem::replace(&mut it.is_reclaimed, true))
     }
 
     pub async fn reach(&self, progress: Progress) {
         // A worker that has ended has been through every stage.
         self.progress.clone().wait_for(|&reached| reached >= progress).await.ok();
+    }
+}
+
+/// Every pod that has a worker, by uid.
+#[derive(Clone, Default)]
+pub struct PodHandles(Arc<Mutex<BTreeMap<String, PodHandle>>>);
+
+impl PodHandles {
+    pub fn all(&self) -> Vec<PodHandle> {
+        self.locked().values().cloned().collect()
+    }
+
+    pub(super) fn get(&self, uid: &str) -> Option<PodHandle> {
+        self.locked().get(uid).cloned()
+    }
+
+    pub(super) fn insert(&self, handle: PodHandle) {
+        self.locked().insert(handle.pod().uid.clone(), handle);
+    }
+
+    pub(super) fn remove(&self, uid: &str) {
+        self.locked().remove(uid);
+    }
+
+    fn locked(&self) -> MutexGuard<'_, BTreeMap<String, PodHandle>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,24 +2,16 @@
 
 use k8s_openapi::api::core::v1::{Node, PodSpec, Taint, Toleration};
 
-use super::is_newcomer;
-use crate::Agent;
-use crate::backoff::Backoff;
-use crate::pod::{Failure, Pod, affinity};
+use crate::pod::{Failure, affinity};
 
-pub async fn check_placement(agent: &Agent, pod: &Pod) -> Result<(), Failure> {
-    if pod.spec.os.as_ref().is_some_and(|os| os.name != "linux") {
+pub fn check_os(spec: &PodSpec) -> Result<(), Failure> {
+    if spec.os.as_ref().is_some_and(|os| os.name != "linux") {
         return Err(Failure::new("PodOSNotSupported", "Failed to admit pod as the OS field doesn't match node OS"));
     }
-    if !is_newcomer(pod) || suits(&pod.spec, &*agent.node.registered().await).is_ok() {
-        return Ok(());
-    }
-    // The scheduler may have seen a new label sooner than our watch.
-
-    suits(&pod.spec, &Backoff::new("cannot read the node").until(|| agent.node.fetch()).await)
+    Ok(())
 }
 
-fn suits(spec: &PodSpec, node: &Node) -> Result<(), Failure> {
+pub fn check_placement(spec: &PodSpec, node: &Node) -> Result<(), Failure> {
     let failed = |predicate, why| Err(Failure::new(predicate, format!("Predicate {predicate} failed: node(s) {why}")));
     let mut taints = node.spec.iter().flat_map(|spec| spec.taints.iter().flatten());
     let is_tolerated = |taint| spec.tolerations.iter().flatten().any(|toleration| tolerates(toleration, taint));
@@ -55,6 +47,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::pod::Pod;
 
     #[test]
     fn one_whole_term_must_match() {

@@ -1,0 +1,116 @@
+//! Whether a pod may run here.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use k8s_openapi::api::core::v1::Node;
+
+use super::ledger::Ledger;
+use super::placement::{check_os, check_placement};
+use super::pressure::{Pressure, check_pressure};
+use super::providers::Shortage;
+use super::support::check_support;
+use super::sysctls::check_sysctls;
+use super::{preemption, resize};
+use crate::pod::{Failure, Grant, Origin, Pod};
+
+/// What admission needs to know of the node, beside its grants.
+#[derive(Default)]
+pub struct Circumstances {
+    pub pressures: BTreeSet<Pressure>,
+    /// The uids of the pods whose resources are about to be free.
+    pub leaving: HashSet<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Verdict {
+    /// It may start once the pods with these uids have stopped.
+    Admitted { preempts: Vec<String> },
+    /// It does not fit or does not belong. It fails, so that its controller tries elsewhere.
+    Rejected(Failure),
+    /// It asks for something that the agent does not do. It stays Pending, as a replacement would ask the same.
+    Refused(Failure),
+    /// It has ended or is gone, and needs nothing.
+    Over,
+}
+
+/// Room is given at once, so that pods get it in order. The Node, which may have to be waited for, has the last word.
+pub struct Admission {
+    verdict: Verdict,
+    unplaced: Option<Arc<Pod>>,
+}
+
+impl Admission {
+    pub const OVER: Self = Self { verdict: Verdict::Over, unplaced: None };
+
+    /// `None` where the verdict depends on the Node.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.unplaced.is_none().then(|| self.verdict.clone())
+    }
+
+    pub fn verdict_on(&self, node: &Node) -> Verdict {
+        let misplaced = self.unplaced.as_ref().and_then(|pod| check_placement(&pod.spec, node).err());
+        misplaced.map_or_else(|| self.verdict.clone(), rejected)
+    }
+}
+
+pub fn admit(
+    ledger: &mut Ledger,
+    wanted: Arc<Pod>,
+    circumstances: &Circumstances,
+    allowed_unsafe_sysctls: &[String],
+) -> (Arc<Grant>, Admission) {
+    if wanted.has_ended() {
+        return (Arc::new(Grant::empty(wanted)), Admission::OVER);
+    }
+    let adopted = Some(resize::as_reported(&wanted)).filter(|adopted| resize::is_resized(&wanted, adopted));
+    let is_resized = adopted.is_some();
+    let pod = adopted.map_or_else(|| wanted.clone(), Arc::new);
+    let (grant, shortages) = ledger.offer(&pod, &ledger.others(&pod));
+    let preempts = match find_room(ledger, &pod, &shortages, circumstances) {
+        Ok(preempts) => preempts,
+        Err(why) => return (Arc::new(Grant::empty(wanted)), Admission { verdict: rejected(why), unplaced: None }),
+    };
+    let grant = ledger.record(grant);
+    if is_resized {
+        ledger.defer_resize(wanted);
+    }
+
+    let admission = match check_sysctls(&pod, allowed_unsafe_sysctls).and_then(|()| check_os(&pod.spec)) {
+        Err(why) => Admission { verdict: rejected(why), unplaced: None },
+        Ok(()) => Admission {
+            verdict: check_support(&pod).map_or_else(Verdict::Refused, |()| Verdict::Admitted { preempts }),
+            unplaced: is_newcomer(&pod).then_some(pod),
+        },
+    };
+    (grant, admission)
+}
+
+/// A pod is admitted once. A static pod is the operator's own word, and is not asked.
+fn is_newcomer(pod: &Pod) -> bool {
+    pod.origin == Origin::Api && pod.reported.start_time.is_none()
+}
+
+/// Gives the uids of the pods that must go first. The scheduler has checked already, unless the pod named its node.
+fn find_room(
+    ledger: &Ledger,
+    pod: &Arc<Pod>,
+    shortages: &[Shortage],
+    Circumstances { pressures, leaving }: &Circumstances,
+) -> Result<Vec<String>, Failure> {
+    let is_amount = |shortage: &Shortage| shortage.lack().is_some();
+    let preempt = || preemption::plan(ledger, pod, leaving);
+    if pod.origin == Origin::File && shortages.iter().any(is_amount) {
+        return Ok(preempt().unwrap_or_default());
+    }
+    if !is_newcomer(pod) || pod.metadata.deletion_timestamp.is_some() {
+        return Ok(Vec::new());
+    }
+    check_pressure(pod, pressures)?;
+    let Some(first) = shortages.first() else { return Ok(Vec::new()) };
+    shortages.iter().all(is_amount).then(preempt).flatten().ok_or_else(|| first.to_failure())
+}
+
+fn rejected(Failure { reason, message }: Failure) -> Verdict {
+    Verdict::Rejected(Failure::new(reason, format!("Pod was rejected: {message}")))
+}

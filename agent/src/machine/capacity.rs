@@ -1,0 +1,68 @@
+//! How much the machine has of each resource, and how much of that pods may have.
+
+use anyhow::{Context, Result};
+use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::paths;
+use nodectl_cluster::quantity::Quantity;
+use nodectl_host::machine;
+use rustix::process::getpid;
+use std::collections::BTreeMap;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Capacity {
+    pub whole: BTreeMap<String, Quantity>,
+    pub allocatable: BTreeMap<String, Quantity>,
+}
+
+impl Capacity {
+    pub fn measure(settings: &Settings) -> Result<Self> {
+        let disk = rustix::fs::statvfs(paths::KUBELET_DIR).context("cannot examine the kubelet's directory")?;
+        let cpus = rustix::thread::sched_getaffinity(Some(getpid())).context("cannot count the processors")?.count();
+        let totals = [
+            ("cpu", cpus.into(), None),
+            ("memory", machine::memory_bytes(), Some("memory.available")),
+            ("ephemeral-storage", disk.f_blocks * disk.f_frsize, Some("nodefs.available")),
+            ("pods", settings.max_pods.into(), None),
+        ];
+        let (mut whole, mut allocatable) = (BTreeMap::new(), BTreeMap::new());
+        for (resource, total, signal) in totals {
+            let margin =
+                signal.and_then(|signal| settings.pressure_thresholds.get(signal)).map_or(0, |least| least.of(total));
+            let held_back = settings.reserved.get(resource).copied().unwrap_or_default() + Quantity::from_units(margin);
+            whole.insert(resource.into(), Quantity::from_units(total));
+            allocatable.insert(resource.into(), Quantity::from_units(total).saturating_sub(held_back));
+        }
+        Ok(Self { whole, allocatable })
+    }
+
+    pub fn whole(&self, resource: &str) -> Quantity {
+        self.whole.get(resource).copied().unwrap_or_default()
+    }
+
+    /// The size of a file system that shares its pool, as on ZFS, moves a little with every write.
+    pub fn differs_much_from(&self, known: &Self) -> bool {
+        self.whole.iter().any(|(resource, amount)| {
+            let tolerance = if resource == "cpu" { 0 } else { amount.units().unsigned_abs() / 100 };
+            amount.units().abs_diff(known.whole(resource).units()) > tolerance
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_processor_counts_but_only_a_hundredth_of_the_bytes() {
+        let capacity = |cpu, bytes| {
+            let whole =
+                [("cpu", cpu), ("ephemeral-storage", bytes)].map(|(name, n)| (name.into(), Quantity::from_units(n)));
+            Capacity { whole: whole.into(), ..Capacity::default() }
+        };
+        for (cpu, bytes, differs) in
+            [(256, 10_000, false), (256, 9950, false), (255, 10_000, true), (256, 10_200, true)]
+        {
+            assert_eq!(capacity(cpu, bytes).differs_much_from(&capacity(256, 10_000)), differs, "{cpu}, {bytes}");
+        }
+    }
+}
