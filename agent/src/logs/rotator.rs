@@ -16,7 +16,8 @@ use tracing::{debug, warn};
 
 use super::archive;
 
-pub async fn keep_rotating(runtime: &Runtime, retention: &LogRetention) {
+pub async fn keep_rotating(runtime: Runtime, retention: LogRetention) {
+    let (runtime, retention) = (&runtime, &retention);
     let Some(max_size) = retention.max_size.map(|size| size.units().unsigned_abs()) else { return };
     let mut logs = HashMap::new();
     loop {

@@ -15,9 +15,8 @@ use tokio::time::{Instant, sleep};
 use tracing::{info, warn};
 
 use super::ownership::{self, Heartbeats, Pulse};
-use super::{conditions, lease};
-use crate::Agent;
-use crate::api::{Ownership, explain};
+use super::{NodeManager, conditions, lease};
+use crate::api::{OwnNode, Ownership, explain};
 use crate::backoff::Backoff;
 use crate::waiting::changed;
 
@@ -25,11 +24,14 @@ use crate::waiting::changed;
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
 /// Ends if the Node turns out to be another machine's.
-pub async fn report(agent: &Agent) {
-    let (mut health, mut node, mut ownership) = (agent.health.subscribe(), agent.node.watch(), agent.node.ownership());
-    let mut pressures = agent.pressure.follow_conditions().await;
-    let mut capacity = agent.allocator.capacity();
-    let mut reporter = Reporter { agent, runtime_version: String::new(), sent: None, stranger: None };
+pub async fn report(manager: &NodeManager) {
+    let (mut health, mut node, mut ownership) =
+        (manager.health.clone(), manager.node.watch(), manager.node.ownership());
+    let mut pressures = manager.pressures.clone();
+    // So that a restart does not show a node that is short as sound.
+    pressures.wait_for(Option::is_some).await.ok();
+    let mut capacity = manager.allocator.capacity();
+    let mut reporter = Reporter { manager, runtime_version: String::new(), sent: None, stranger: None };
     let mut backoff = Backoff::new("cannot report the node's status");
     while !matches!(*ownership.borrow_and_update(), Ownership::Lost(_)) {
         let pause = match reporter.converge().await {
@@ -55,7 +57,7 @@ pub async fn report(agent: &Agent) {
 }
 
 struct Reporter<'a> {
-    agent: &'a Agent,
+    manager: &'a NodeManager,
     runtime_version: String,
     sent: Option<Sent>,
     /// The machine that the Node names in place of this one.
@@ -71,23 +73,23 @@ struct Sent {
 impl Reporter<'_> {
     /// Says when to come back if nothing changes.
     async fn converge(&mut self) -> Result<Duration> {
-        let agent = self.agent;
-        let (status, shown) = (self.describe().await, agent.node.watch().borrow().clone());
-        if *agent.node.ownership().borrow() == Ownership::Held && self.is_up_to_date(&status, shown.as_deref()) {
-            return Ok(agent.settings.status_update_frequency);
+        let manager = self.manager;
+        let (status, shown) = (self.describe().await, manager.node.watch().borrow().clone());
+        if *manager.node.ownership().borrow() == Ownership::Held && self.is_up_to_date(&status, shown.as_deref()) {
+            return Ok(manager.settings.status_update_frequency);
         }
-        let read = async |client| kube::Api::<Node>::all(client).get_opt(agent.name.as_str()).await;
-        let node = match agent.api.request(read).await.map_err(explain)? {
+        let read = async |client| kube::Api::<Node>::all(client).get_opt(manager.node.name.as_str()).await;
+        let node = match manager.api.request(read).await.map_err(explain)? {
             Some(node) => node,
             None if self.sent.is_none() => self.create(&status).await?,
             None => {
                 // Its pods are deleted next, and must be stopped.
-                agent.node.confirm();
+                manager.node.confirm();
                 bail!("the Node has been deleted: restart the agent to register it again");
             }
         };
-        match ownership::stranger_behind(&agent.machine, &node) {
-            None => agent.node.confirm(),
+        match ownership::stranger_behind(&manager.machine, &node) {
+            None => manager.node.confirm(),
             Some(stranger) if self.has_gone(&stranger, &node).await? => info!("taking the Node over from {stranger}"),
             Some(_) => return Ok(LOOK_AGAIN),
         }
@@ -95,24 +97,24 @@ impl Reporter<'_> {
             self.send(status, &node).await?;
         }
         self.stranger = None;
-        agent.node.confirm();
-        Ok(agent.settings.status_update_frequency)
+        manager.node.confirm();
+        Ok(manager.settings.status_update_frequency)
     }
 
     /// The node controller marks a silent node Unknown, and only the node can say otherwise.
     fn is_up_to_date(&self, status: &NodeStatus, shown: Option<&Node>) -> bool {
-        let is_recent = |sent: &Sent| sent.at.elapsed() < self.agent.settings.status_report_frequency;
+        let is_recent = |sent: &Sent| sent.at.elapsed() < self.manager.settings.status_report_frequency;
         self.sent.as_ref().is_some_and(|sent| sent.status == *status && is_recent(sent))
-            && shown.is_none_or(|node| !is_unknown(node) && self.agent.machine.identity.has_reported(node))
+            && shown.is_none_or(|node| !is_unknown(node) && self.manager.machine.identity.has_reported(node))
     }
 
     /// Whether the machine that the Node names is gone. If it proves to be at work, this one gives up.
     async fn has_gone(&mut self, stranger: &str, node: &Node) -> Result<bool> {
-        self.agent.node.doubt();
+        self.manager.node.doubt();
         if is_unknown(node) {
             return Ok(true);
         }
-        let lease = lease::read(self.agent).await.map_err(explain)?;
+        let lease = lease::read(&self.manager.api, &self.manager.node).await.map_err(explain)?;
         self.stranger.take_if(|(known, _)| known != stranger);
         let (_, heartbeats) = self.stranger.get_or_insert_with(|| {
             warn!("the Node names {stranger}: waiting to see whether that is still at work");
@@ -120,14 +122,14 @@ impl Reporter<'_> {
         });
         let pulse = heartbeats.observe(lease.as_ref(), Instant::now());
         if pulse == Pulse::Beating {
-            ownership::give_up(&self.agent.node, stranger);
+            ownership::give_up(&self.manager.node, stranger);
         }
         Ok(pulse == Pulse::Silent)
     }
 
     /// Fails if the Node is no longer as `node` shows it, since another machine may have taken it.
     async fn send(&mut self, status: NodeStatus, node: &Node) -> Result<()> {
-        let Agent { name, machine, api, events, .. } = self.agent;
+        let NodeManager { node: OwnNode { name, .. }, machine, api, events, .. } = self.manager;
         let earlier = conditions_of(node);
         let mut update = dated(&status, &earlier);
         update.addresses.take_if(|_| machine.is_in_cloud);
@@ -149,7 +151,8 @@ impl Reporter<'_> {
     }
 
     async fn describe(&mut self) -> NodeStatus {
-        let Agent { name, settings, machine, runtime, health, pressure, .. } = self.agent;
+        let NodeManager { node: OwnNode { name, .. }, settings, machine, runtime, health, pressures, images, .. } =
+            self.manager;
         // A runtime that is down keeps its last known version; Ready tells of the outage.
         if health.borrow().conditions.as_ref().is_none_or(|conditions| conditions.runtime_problem.is_none())
             && let Ok(version) = runtime.version().await
@@ -162,13 +165,13 @@ impl Reporter<'_> {
         let quantities = |amounts: &BTreeMap<String, Quantity>| {
             Some(amounts.iter().map(|(resource, &amount)| (resource.clone(), amount.into())).collect())
         };
-        let (problem, capacity) = (health.borrow().problem(), self.agent.allocator.capacity().borrow().clone());
+        let (problem, capacity) = (health.borrow().problem(), self.manager.allocator.capacity().borrow().clone());
         NodeStatus {
             addresses: Some(internal.chain([address("Hostname", name.to_string())]).collect()),
             capacity: quantities(&capacity.whole),
             allocatable: quantities(&capacity.allocatable),
-            conditions: Some(conditions::assess(problem, &pressure.conditions())),
-            images: pressure.images(),
+            conditions: Some(conditions::assess(problem, &pressures.borrow().clone().unwrap_or_default())),
+            images: images.borrow().clone(),
             daemon_endpoints: Some(NodeDaemonEndpoints {
                 kubelet_endpoint: Some(DaemonEndpoint { port: settings.port.into() }),
             }),
@@ -181,7 +184,7 @@ impl Reporter<'_> {
     }
 
     fn metadata(&self) -> ObjectMeta {
-        let Agent { name, machine, .. } = self.agent;
+        let NodeManager { node: OwnNode { name, .. }, machine, .. } = self.manager;
         let mut labels = machine.extra_labels.clone();
         for prefix in ["kubernetes.io", "beta.kubernetes.io"] {
             labels.insert(format!("{prefix}/os"), machine.info.operating_system.clone());
@@ -200,7 +203,7 @@ impl Reporter<'_> {
 
     /// Of two machines that try at once, one fails.
     async fn create(&self, status: &NodeStatus) -> Result<Node> {
-        let Agent { settings, machine, api, .. } = self.agent;
+        let NodeManager { settings, machine, api, .. } = self.manager;
         let mut taints = settings.register_with_taints.clone();
         if machine.is_in_cloud {
             let (key, effect) = ("node.cloudprovider.kubernetes.io/uninitialized".into(), "NoSchedule".into());

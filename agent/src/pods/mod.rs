@@ -1,22 +1,26 @@
-//! Pods: where they come from, whether they may run here, and the task that looks after each.
+//! Pods: where they come from, and the task that looks after each.
 //!
-//! The [`manager`] gives every pod a [`worker`]. A worker observes the runtime, asks [`plan`] what to do, does it, and
-//! reports the [`status`]. The runtime is the truth, so a restart of the agent is nothing special.
+//! The [`sync_loop`] tells the [`manager`] of each pod, which has it admitted and gives it a [`worker`]. A worker
+//! observes the runtime, asks [`plan`] what to do, reports the [`status`], and has the [`executor`] act. The runtime is
+//! the truth, so a restart of the agent is nothing special.
 
 mod eviction;
+mod executor;
 mod handle;
 mod manager;
-mod observed;
 mod plan;
-mod precedence;
 pub mod qos_cgroups;
 mod remnants;
+mod state;
 mod static_pods;
 mod status;
-mod storage_limits;
+mod sync_loop;
 mod worker;
 
 pub use self::eviction::Eviction;
+pub use self::executor::{Executor, StartOrder};
 pub use self::handle::{PodHandle, PodHandles, Progress};
-pub use self::manager::run;
-pub use self::storage_limits::enforce_storage_limits;
+pub use self::manager::Manager;
+pub use self::status::StatusManager;
+pub use self::sync_loop::run;
+pub use self::worker::Workers;

@@ -8,9 +8,8 @@ use anyhow::Result;
 use k8s_openapi::api::core::v1;
 use kube::api::ObjectMeta;
 use nodectl_host::files::names_in;
-use nodectl_host::runtime::labels;
+use nodectl_host::runtime::{Runtime, labels};
 
-use crate::Agent;
 use crate::pod::{Origin, PODS_DIR, Pod, SOURCE};
 
 #[derive(Default)]
@@ -43,7 +42,7 @@ impl Trace {
 }
 
 /// The traces, by the pod's uid.
-pub async fn survey(Agent { runtime, settings, .. }: &Agent) -> Result<HashMap<String, Trace>> {
+pub async fn survey(runtime: &Runtime, logs: &Path) -> Result<HashMap<String, Trace>> {
     let (sandboxes, containers) = tokio::try_join!(runtime.sandboxes(&[]), runtime.containers(&[]))?;
     let mut traces = HashMap::<String, Trace>::new();
     for sandbox in sandboxes {
@@ -63,7 +62,7 @@ pub async fn survey(Agent { runtime, settings, .. }: &Agent) -> Result<HashMap<S
             trace.note(&container.id, container.state);
         }
     }
-    for directory in names_in(&settings.pod_logs_dir)? {
+    for directory in names_in(logs)? {
         if let Some([namespace, name, uid]) = owner_of_logs(&directory) {
             let named = || Trace { namespace: namespace.into(), name: name.into(), ..Trace::default() };
             traces.entry(uid.into()).or_insert_with(named);

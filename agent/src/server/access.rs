@@ -15,17 +15,20 @@ use jiff::Timestamp;
 use k8s_openapi::api::authentication::v1::{TokenReview, TokenReviewSpec, UserInfo};
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec};
 use kube::api::PostParams;
-use nodectl_cluster::kubelet::AuthorizationMode;
+use nodectl_cluster::kubelet::{AuthorizationMode, Settings};
+use nodectl_cluster::names::NodeName;
 use tracing::warn;
 
 use super::tls::Peer;
 use super::{Refusal, endpoint};
-use crate::Agent;
+use crate::api::Api;
 
 const MOST_REMEMBERED: usize = 1024;
 
 pub struct Gate {
-    agent: Arc<Agent>,
+    api: Api,
+    node: NodeName,
+    settings: Arc<Settings>,
     tokens: Answers<Option<UserInfo>>,
     permissions: Answers<bool>,
 }
@@ -44,12 +47,12 @@ pub async fn guard(
 }
 
 impl Gate {
-    pub fn new(agent: Arc<Agent>) -> Self {
-        Self { agent, tokens: Answers(Mutex::default()), permissions: Answers(Mutex::default()) }
+    pub fn new(api: Api, node: NodeName, settings: Arc<Settings>) -> Self {
+        Self { api, node, settings, tokens: Answers(Mutex::default()), permissions: Answers(Mutex::default()) }
     }
 
     async fn authenticate(&self, peer: &Peer, headers: &HeaderMap) -> Option<UserInfo> {
-        let settings = &self.agent.settings.authentication;
+        let settings = &self.settings.authentication;
         let user =
             |name: &str, groups| UserInfo { username: Some(name.into()), groups: Some(groups), ..Default::default() };
         if let Some(certificate) = &peer.0 {
@@ -75,18 +78,18 @@ impl Gate {
         let review =
             TokenReview { spec: TokenReviewSpec { token: token.into(), audiences: None }, ..Default::default() };
         let ask = async |client| kube::Api::all(client).create(&PostParams::default(), &review).await;
-        let answer = self.agent.api.request(ask).await.inspect_err(|error| warn!("cannot review a token: {error}"));
+        let answer = self.api.request(ask).await.inspect_err(|error| warn!("cannot review a token: {error}"));
         let status = answer.ok()?.status?;
         let user = status.user.filter(|_| status.authenticated == Some(true));
         // With an error, the token could not be checked, and may be good a moment later.
         if user.is_some() || status.error.is_none() {
-            self.tokens.remember(token, user.clone(), self.agent.settings.authentication.cache_ttl);
+            self.tokens.remember(token, user.clone(), self.settings.authentication.cache_ttl);
         }
         user
     }
 
     async fn authorize(&self, user: &UserInfo, verb: &str, subresources: &[&str]) -> Result<(), Refusal> {
-        if self.agent.settings.authorization.mode == AuthorizationMode::AlwaysAllow {
+        if self.settings.authorization.mode == AuthorizationMode::AlwaysAllow {
             return Ok(());
         }
         let name = user.username.as_deref().unwrap_or_default();
@@ -116,15 +119,15 @@ impl Gate {
             version: Some("v1".into()),
             resource: Some("nodes".into()),
             subresource: Some(subresource.into()),
-            name: Some(self.agent.name.to_string()),
+            name: Some(self.node.to_string()),
             ..Default::default()
         });
         let spec =
             SubjectAccessReviewSpec { user: username, groups, uid, extra, resource_attributes, ..Default::default() };
         let review = SubjectAccessReview { spec, ..Default::default() };
         let ask = async |client| kube::Api::all(client).create(&PostParams::default(), &review).await;
-        let allowed = self.agent.api.request(ask).await?.status.is_some_and(|status| status.allowed);
-        let settings = &self.agent.settings.authorization;
+        let allowed = self.api.request(ask).await?.status.is_some_and(|status| status.allowed);
+        let settings = &self.settings.authorization;
         self.permissions.remember(
             &question,
             allowed,

@@ -10,20 +10,19 @@ use http::StatusCode;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{ContainerState, ContainerStatus};
 
-use super::Refusal;
 use super::log_options::Options;
-use crate::Agent;
+use super::{Refusal, Server};
 use crate::logs::{Follower, Reader};
 use crate::pod::statuses;
 
 pub async fn serve(
-    State(agent): State<Arc<Agent>>,
+    State(server): State<Arc<Server>>,
     Path((namespace, pod, container)): Path<(String, String, String)>,
     Query(options): Query<Options>,
 ) -> Result<Body, Refusal> {
     let selection = options.selection(Timestamp::now())?;
     let absent = |message| (StatusCode::NOT_FOUND, message);
-    let view = agent.cache.find(&namespace, &pod).ok_or_else(|| absent(format!("pod {pod:?} does not exist")))?;
+    let view = server.pods.find(&namespace, &pod).ok_or_else(|| absent(format!("pod {pod:?} does not exist")))?;
     let Some(status) = statuses::of_containers(&view.status).find(|status| status.name == container) else {
         return Err(match view.pod.container(&container) {
             Some(_) => (StatusCode::BAD_REQUEST, format!("container {container:?} in pod {pod:?} is not available")),
@@ -34,10 +33,10 @@ pub async fn serve(
 
     let unreadable =
         |error: &dyn Error| (StatusCode::BAD_REQUEST, format!("unable to retrieve container logs for {id}: {error}"));
-    let path = agent.runtime.container_status(id).await.map_err(|error| unreadable(&error))?.log_path;
+    let path = server.runtime.container_status(id).await.map_err(|error| unreadable(&error))?.log_path;
     let reader = Reader::open(path, selection).await.map_err(|error| unreadable(&error))?;
     Ok(if options.follow {
-        let follower = Follower::new(reader, agent.runtime.clone(), id);
+        let follower = Follower::new(reader, server.runtime.clone(), id);
         Body::from_stream(stream::try_unfold(follower, |mut follower| async {
             follower.next().await.map(|piece| piece.zip(Some(follower)))
         }))

@@ -23,17 +23,22 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::names::NodeName;
+use nodectl_host::runtime::Runtime;
 use rustix::net::sockopt;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tracing::debug;
 
-use crate::Agent;
+use crate::api::{Api, OwnNode};
 use crate::backoff::Backoff;
 use crate::credentials::Serving;
+use crate::machine::Machine;
+use crate::pod_cache::PodCache;
+use crate::{configuration, stats};
 
 /// For the handshake, and again for a request's headers.
 const SLOW_CLIENT: Duration = Duration::from_secs(30);
@@ -42,6 +47,18 @@ const KEEPALIVE: Duration = Duration::from_secs(15);
 
 /// A status code, and a sentence for whoever asked.
 type Refusal = (StatusCode, String);
+
+/// What the routes read.
+pub struct Server {
+    pub settings: Arc<Settings>,
+    pub configuration: watch::Receiver<configuration::Status>,
+    pub machine: Arc<Machine>,
+    pub api: Api,
+    pub node: OwnNode,
+    pub runtime: Runtime,
+    pub pods: PodCache,
+    pub stats: Arc<stats::Sources>,
+}
 
 pub struct Listeners {
     api: Option<(TcpListener, Arc<Serving>)>,
@@ -69,7 +86,7 @@ async fn listen(address: IpAddr, port: u16) -> Result<TcpListener> {
     bound.with_context(|| format!("cannot listen on {}", SocketAddr::new(address, port)))
 }
 
-pub async fn run(agent: Arc<Agent>, listeners: Listeners, document: Value) -> Result<()> {
+pub async fn run(server: Arc<Server>, listeners: Listeners, document: Value) -> Result<()> {
     let health = async {
         if let Some(listener) = listeners.health {
             accept(listener, |stream| serve(stream, routes::health())).await;
@@ -78,7 +95,8 @@ pub async fn run(agent: Arc<Agent>, listeners: Listeners, document: Value) -> Re
     };
     let api = async {
         if let Some((listener, serving)) = listeners.api {
-            let (acceptor, routes) = (tls::acceptor(&agent, serving.clone()).await?, routes::api(&agent, &document)?);
+            let (acceptor, routes) =
+                (tls::acceptor(&server.settings, serving.clone()).await?, routes::api(&server, &document)?);
             let connection = |stream| {
                 let (handshake, routes) = (acceptor.accept(stream), routes.clone());
                 async move {
@@ -87,7 +105,7 @@ pub async fn run(agent: Arc<Agent>, listeners: Listeners, document: Value) -> Re
                     serve(stream, routes.layer(Extension(peer))).await
                 }
             };
-            tokio::join!(accept(listener, connection), serving.maintain(&agent.settings, &agent.node, &agent.api));
+            tokio::join!(accept(listener, connection), serving.maintain(&server.settings, &server.node, &server.api));
         }
         Ok(())
     };

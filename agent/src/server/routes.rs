@@ -15,8 +15,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::metrics::{self, Traffic};
-use super::{Refusal, access, configz, container_logs, endpoint, streams};
-use crate::Agent;
+use super::{Refusal, Server, access, configz, container_logs, endpoint, streams};
 use crate::stats::Stats;
 
 /// No route reads a body. One of unknown length is left unread, which ends its connection.
@@ -31,25 +30,28 @@ pub fn health() -> Router {
     Router::new().route("/healthz", get("ok")).route("/healthz/ping", get("ok"))
 }
 
-pub fn api(agent: &Arc<Agent>, document: &Value) -> Result<Router> {
-    let (stats, traffic) = (Arc::new(Stats::new(agent.stats.clone())), Arc::new(Traffic::new()?));
-    let debugging_is_on = agent.settings.enable_debugging_handlers;
+pub fn api(server: &Arc<Server>, document: &Value) -> Result<Router> {
+    let (stats, traffic) = (Arc::new(Stats::new(server.stats.clone())), Arc::new(Traffic::new()?));
+    let debugging_is_on = server.settings.enable_debugging_handlers;
     Ok(health()
-        .route("/pods", get(pods).with_state(agent.clone()))
-        .route("/pods/", get(pods).with_state(agent.clone()))
+        .route("/pods", get(pods).with_state(server.clone()))
+        .route("/pods/", get(pods).with_state(server.clone()))
         .route("/stats/summary", get(summary).post(summary).with_state(stats.clone()))
         .route("/metrics/resource", any(metrics::of_resources).with_state(stats.clone()))
-        .route("/metrics", any(metrics::of_agent).with_state((agent.clone(), stats, traffic.clone())))
-        .merge(if debugging_is_on { debugging(agent, document) } else { Router::new() })
+        .route("/metrics", any(metrics::of_agent).with_state((server.clone(), stats, traffic.clone())))
+        .merge(if debugging_is_on { debugging(server, document) } else { Router::new() })
         .fallback(move |uri: Uri| async move { no_route(uri.path(), debugging_is_on) })
-        .layer(from_fn_with_state(Arc::new(access::Gate::new(agent.clone())), access::guard))
+        .layer(from_fn_with_state(
+            Arc::new(access::Gate::new(server.api.clone(), server.node.name.clone(), server.settings.clone())),
+            access::guard,
+        ))
         .layer(map_request(bound_body))
         .layer(from_fn_with_state(traffic, metrics::count)))
 }
 
-fn debugging(agent: &Arc<Agent>, document: &Value) -> Router {
+fn debugging(server: &Arc<Server>, document: &Value) -> Router {
     let mut routes = Router::new()
-        .route("/configz", get(Json(configz::in_force(&agent.settings, document))))
+        .route("/configz", get(Json(configz::in_force(&server.settings, document))))
         .route("/containerLogs/{namespace}/{pod}/{container}", get(container_logs::serve));
     for pod in ["{namespace}/{pod}", "{namespace}/{pod}/{uid}"] {
         routes = routes
@@ -57,7 +59,7 @@ fn debugging(agent: &Arc<Agent>, document: &Value) -> Router {
             .route(&format!("/attach/{pod}/{{container}}"), get(streams::attach).post(streams::attach))
             .route(&format!("/portForward/{pod}"), get(streams::port_forward).post(streams::port_forward));
     }
-    routes.with_state(agent.clone())
+    routes.with_state(server.clone())
 }
 
 async fn bound_body(request: Request) -> Result<Request, Refusal> {
@@ -67,8 +69,8 @@ async fn bound_body(request: Request) -> Result<Request, Refusal> {
     Ok(request)
 }
 
-async fn pods(State(agent): State<Arc<Agent>>) -> Json<List<v1::Pod>> {
-    Json(List { items: agent.cache.all().iter().map(|view| view.to_api()).collect(), metadata: Default::default() })
+async fn pods(State(server): State<Arc<Server>>) -> Json<List<v1::Pod>> {
+    Json(List { items: server.pods.all().iter().map(|view| view.to_api()).collect(), metadata: Default::default() })
 }
 
 #[derive(Deserialize)]

@@ -8,8 +8,7 @@ use http::StatusCode;
 use nodectl_host::runtime::{cri, labels};
 use serde::Deserialize;
 
-use super::{Refusal, tunnel};
-use crate::Agent;
+use super::{Refusal, Server, tunnel};
 use crate::pod::Pod;
 
 /// A name may be repeated.
@@ -33,35 +32,35 @@ struct Channels {
 }
 
 pub async fn exec(
-    State(agent): State<Arc<Agent>>,
+    State(server): State<Arc<Server>>,
     Path(target): Path<Target>,
     Query(parameters): Query<Parameters>,
     request: Request,
 ) -> Result<Response, Refusal> {
     let Channels { stdin, stdout, stderr, tty } = channels(&parameters)?;
-    let container_id = running_container(&agent, &*target.find_pod(&agent)?, &target.container).await?;
+    let container_id = running_container(&server, &*target.find_pod(&server)?, &target.container).await?;
     let cmd = values(&parameters, "command").map(String::from).collect();
-    let url = agent.runtime.exec_url(cri::ExecRequest { container_id, cmd, tty, stdin, stdout, stderr });
-    tunnel::open(request, &url.await.map_err(failed)?, &agent.machine.addresses).await
+    let url = server.runtime.exec_url(cri::ExecRequest { container_id, cmd, tty, stdin, stdout, stderr });
+    tunnel::open(request, &url.await.map_err(failed)?, &server.machine.addresses).await
 }
 
 pub async fn attach(
-    State(agent): State<Arc<Agent>>,
+    State(server): State<Arc<Server>>,
     Path(target): Path<Target>,
     Query(parameters): Query<Parameters>,
     request: Request,
 ) -> Result<Response, Refusal> {
     let Channels { stdin, stdout, stderr, tty: _ } = channels(&parameters)?;
-    let pod = target.find_pod(&agent)?;
-    let container_id = running_container(&agent, &pod, &target.container).await?;
+    let pod = target.find_pod(&server)?;
+    let container_id = running_container(&server, &pod, &target.container).await?;
     // Whether there is a terminal was settled when the container started.
     let tty = pod.container(&target.container).is_some_and(|container| container.tty == Some(true));
-    let url = agent.runtime.attach_url(cri::AttachRequest { container_id, stdin, tty, stdout, stderr });
-    tunnel::open(request, &url.await.map_err(failed)?, &agent.machine.addresses).await
+    let url = server.runtime.attach_url(cri::AttachRequest { container_id, stdin, tty, stdout, stderr });
+    tunnel::open(request, &url.await.map_err(failed)?, &server.machine.addresses).await
 }
 
 pub async fn port_forward(
-    State(agent): State<Arc<Agent>>,
+    State(server): State<Arc<Server>>,
     Path(target): Path<Target>,
     Query(parameters): Query<Parameters>,
     request: Request,
@@ -70,24 +69,24 @@ pub async fn port_forward(
     if port.is_empty() && tunnel::is_websocket(request.headers()) {
         return Err((StatusCode::BAD_REQUEST, "query parameter \"port\" is required".into()));
     }
-    let pod = target.find_pod(&agent)?;
-    let sandboxes = agent.runtime.sandboxes(&[(labels::POD_UID, &pod.uid)]).await.map_err(failed)?;
+    let pod = target.find_pod(&server)?;
+    let sandboxes = server.runtime.sandboxes(&[(labels::POD_UID, &pod.uid)]).await.map_err(failed)?;
     let ready = sandboxes.into_iter().find(|sandbox| sandbox.state() == cri::PodSandboxState::SandboxReady);
     let pod_sandbox_id = ready.ok_or_else(|| failed(format!("pod {:?} is not running", pod.name)))?.id;
-    let url = agent.runtime.port_forward_url(cri::PortForwardRequest { pod_sandbox_id, port });
-    tunnel::open(request, &url.await.map_err(failed)?, &agent.machine.addresses).await
+    let url = server.runtime.port_forward_url(cri::PortForwardRequest { pod_sandbox_id, port });
+    tunnel::open(request, &url.await.map_err(failed)?, &server.machine.addresses).await
 }
 
 impl Target {
-    fn find_pod(&self, agent: &Agent) -> Result<Arc<Pod>, Refusal> {
-        let pod = agent.cache.find(&self.namespace, &self.pod).map(|view| view.pod);
+    fn find_pod(&self, server: &Server) -> Result<Arc<Pod>, Refusal> {
+        let pod = server.pods.find(&self.namespace, &self.pod).map(|view| view.pod);
         let pod = pod.filter(|pod| self.uid.as_ref().is_none_or(|uid| *uid == pod.uid));
         pod.ok_or((StatusCode::NOT_FOUND, "pod does not exist".into()))
     }
 }
 
-async fn running_container(agent: &Agent, pod: &Pod, name: &str) -> Result<String, Refusal> {
-    let runs = agent.runtime.containers(&[(labels::POD_UID, &pod.uid), (labels::CONTAINER_NAME, name)]).await;
+async fn running_container(server: &Server, pod: &Pod, name: &str) -> Result<String, Refusal> {
+    let runs = server.runtime.containers(&[(labels::POD_UID, &pod.uid), (labels::CONTAINER_NAME, name)]).await;
     let running = runs.map_err(failed)?.into_iter().find(|run| run.state() == cri::ContainerState::ContainerRunning);
     Ok(running.ok_or_else(|| failed(format!("container not found ({name:?})")))?.id)
 }

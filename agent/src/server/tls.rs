@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use nodectl_cluster::kubelet::TlsVersion;
+use nodectl_cluster::kubelet::{Settings, TlsVersion};
 use nodectl_cluster::pki::Certificate;
 use nodectl_host::files;
 use rustls::server::WebPkiClientVerifier;
@@ -14,7 +14,6 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
-use crate::Agent;
 use crate::backoff::Backoff;
 use crate::credentials::Serving;
 
@@ -22,9 +21,9 @@ use crate::credentials::Serving;
 #[derive(Clone)]
 pub struct Peer(pub Option<Arc<Certificate>>);
 
-pub async fn acceptor(agent: &Agent, serving: Arc<Serving>) -> Result<TlsAcceptor> {
+pub async fn acceptor(settings: &Settings, serving: Arc<Serving>) -> Result<TlsAcceptor> {
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let verifier = match &agent.settings.authentication.client_ca_file {
+    let verifier = match &settings.authentication.client_ca_file {
         None => WebPkiClientVerifier::no_client_auth(),
         Some(path) => {
             let missing = Backoff::new(format!("cannot read the client CA {}", path.display()));
@@ -34,7 +33,7 @@ pub async fn acceptor(agent: &Agent, serving: Arc<Serving>) -> Result<TlsAccepto
                 .build()?
         }
     };
-    let versions: &[_] = match agent.settings.tls_min_version {
+    let versions: &[_] = match settings.tls_min_version {
         TlsVersion::V12 => &[&TLS13, &TLS12],
         TlsVersion::V13 => &[&TLS13],
     };

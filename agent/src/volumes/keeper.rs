@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use k8s_openapi::api::core::v1::{Container, Volume, VolumeMount};
+use k8s_openapi::api::core::v1::{Volume, VolumeMount};
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::mounts;
 use tokio::sync::{Notify, watch};
@@ -17,7 +17,8 @@ use tokio_util::task::AbortOnDropHandle;
 use super::claims::{Provider, Unsupported};
 use super::csi_volumes::CsiVolumes;
 use super::projection::Ingredients;
-use super::{Place, Source, Volumes, atomic, empty_dir, host_path, in_use, mounts_of, used_by};
+use super::status::{Status, needed};
+use super::{Place, Source, Volumes, atomic, empty_dir, host_path, in_use, mounts_of};
 use crate::backoff::Backoff;
 use crate::csi::Gate;
 use crate::fs_group::fs_group;
@@ -30,62 +31,30 @@ pub const QUIET_FAILURES: Duration = Duration::from_secs(1);
 /// A claim can only be polled, and may stay unbound for long.
 pub const SHORTEST_LATER_PAUSE: Duration = Duration::from_millis(500);
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum State {
-    Preparing,
-    /// A later failure leaves the files as they are, so it stays ready.
-    Ready,
-    /// An emptyDir has outgrown its limit, as the message says.
-    Overfull(String),
-    /// A claim is bound to something that the agent cannot mount: these fields.
-    Unsupported(String),
-}
-
-#[derive(Clone, Default, PartialEq)]
-struct Progress {
-    /// The volumes that containers can mount. `None` until the pod has its directory.
-    ready: Option<HashSet<String>>,
-    unsupported: Option<String>,
-    overfull: Option<String>,
-}
-
 pub struct Keeper {
     pod: watch::Sender<Arc<Pod>>,
-    progress: watch::Receiver<Progress>,
+    status: watch::Receiver<Status>,
     gate: Gate,
     task: AbortOnDropHandle<()>,
 }
 
 impl Keeper {
-    /// `wake` is notified when the state changes.
+    /// `wake` is notified when the status changes.
     pub fn start(volumes: Arc<Volumes>, pod: Arc<Pod>, wake: Arc<Notify>) -> Self {
-        let ((pod, pods), (reports, progress)) = (watch::channel(pod), watch::channel(Progress::default()));
+        let ((pod, pods), (reports, status)) = (watch::channel(pod), watch::channel(Status::default()));
         let gate = Gate::default();
         let task = Task {
             csi_volumes: CsiVolumes::new(volumes.clone(), pods.clone(), gate.clone()),
             volumes,
             ingredients: Ingredients::default(),
             prepared: HashSet::new(),
-            progress: Progress::default(),
+            status: Status::default(),
         };
-        Self { pod, progress, gate, task: AbortOnDropHandle::new(tokio::spawn(task.run(pods, reports, wake))) }
+        Self { pod, status, gate, task: AbortOnDropHandle::new(tokio::spawn(task.run(pods, reports, wake))) }
     }
 
-    /// A volume that only an ephemeral container mounts holds up no other.
-    pub fn state(&self) -> State {
-        let pod = self.pod.borrow().clone();
-        match &*self.progress.borrow() {
-            Progress { overfull: Some(message), .. } => State::Overfull(message.clone()),
-            Progress { unsupported: Some(fields), .. } => State::Unsupported(fields.clone()),
-            Progress { ready: Some(ready), .. } if needed(&pod).all(|name| ready.contains(name)) => State::Ready,
-            Progress { .. } => State::Preparing,
-        }
-    }
-
-    /// The first of a container's volumes that is not ready.
-    pub fn lacking<'a>(&self, container: &'a Container) -> Option<&'a String> {
-        let progress = self.progress.borrow();
-        used_by(container).find(|name| progress.ready.as_ref().is_none_or(|ready| !ready.contains(*name)))
+    pub fn status(&self) -> Status {
+        self.status.borrow().clone()
     }
 
     /// A pod's status and its deletion are of no concern to its volumes.
@@ -105,26 +74,22 @@ impl Keeper {
     }
 }
 
-fn needed(pod: &Pod) -> impl Iterator<Item = &String> {
-    pod.members().flat_map(|(_, container)| used_by(container))
-}
-
 struct Task {
     volumes: Arc<Volumes>,
     ingredients: Ingredients,
     csi_volumes: CsiVolumes,
     /// The volumes whose directories have been made or checked.
     prepared: HashSet<String>,
-    progress: Progress,
+    status: Status,
 }
 
 impl Task {
-    async fn run(mut self, mut pods: watch::Receiver<Arc<Pod>>, reports: watch::Sender<Progress>, wake: Arc<Notify>) {
+    async fn run(mut self, mut pods: watch::Receiver<Arc<Pod>>, reports: watch::Sender<Status>, wake: Arc<Notify>) {
         let mut backoff = Backoff::new("");
         loop {
             let pod = pods.borrow_and_update().clone();
             let failures = Box::pin(self.converge(&pod)).await;
-            if reports.send_replace(self.progress.clone()) != self.progress {
+            if reports.send_replace(self.status.clone()) != self.status {
                 wake.notify_one();
             }
             let pause = if failures.is_empty() {
@@ -155,7 +120,7 @@ impl Task {
         if let Err(error) = DirBuilder::new().recursive(true).mode(0o750).create(&directory) {
             return vec![anyhow!("cannot make {}: {error}", directory.display())];
         }
-        let (mut ready, mut failures) = (self.progress.ready.take().unwrap_or_default(), Vec::new());
+        let (mut ready, mut failures) = (self.status.ready.take().unwrap_or_default(), Vec::new());
         let mut allowance = Allowance::for_volumes();
         for volume in in_use(pod) {
             match self.set_up(pod, volume, &mut allowance).await {
@@ -167,7 +132,7 @@ impl Task {
         let refused = failures.iter().filter(|failure| failure.is::<Unsupported>()).map(ToString::to_string);
         let unsupported = refused.reduce(|all, this| format!("{all}, {this}"));
         let overfull = overfull(pod).await.map_err(|error| failures.push(error)).ok().flatten();
-        self.progress = Progress { ready: Some(ready), unsupported, overfull };
+        self.status = Status { ready: Some(ready), unsupported, overfull };
         failures
     }
 

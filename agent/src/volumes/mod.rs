@@ -8,6 +8,7 @@ mod host_path;
 mod keeper;
 mod mounting;
 mod projection;
+mod status;
 mod sub_path;
 mod teardown;
 
@@ -20,9 +21,10 @@ use nodectl_cluster::kubelet::Settings;
 
 use self::claims::Claim;
 pub use self::claims::groups;
-pub use self::keeper::{Keeper, State};
+pub use self::keeper::Keeper;
 pub use self::mounting::{devices, mounts};
 use self::projection::Projection;
+pub use self::status::Status;
 use crate::api::{Api, Events, Objects, OwnNode};
 use crate::csi::{self, Csi};
 use crate::machine::Machine;

@@ -5,13 +5,13 @@ use std::time::Duration;
 use nodectl_host::cgroups::Limits;
 
 use crate::pod::Failure;
-use crate::pods::observed::Subject;
+use crate::pods::state::Subject;
 use crate::probes;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {
     /// Make the pod's cgroup, or change its limits.
-    Enclose(Limits),
+    EnsurePodCgroup(Limits),
     RunSandbox {
         attempt: u32,
     },
@@ -22,11 +22,16 @@ pub enum Action {
         id: String,
     },
     /// Pull the image if need be, create and start the container, and run its postStart hook.
-    Start {
+    Start(Start),
+    /// Have a container wait, and show why.
+    Postpone {
         name: String,
-        sandbox: String,
-        attempt: u32,
-        streak: u32,
+        why: Failure,
+    },
+    /// The same with a warning, for one that asks for something that the agent does not do.
+    Refuse {
+        name: String,
+        why: Failure,
     },
     Resize {
         id: String,
@@ -35,25 +40,35 @@ pub enum Action {
         to: Limits,
     },
     /// Run the preStop hook of a sidecar whose turn to stop has not come.
-    Forewarn {
+    RunPreStopHook {
         id: String,
         name: String,
         grace: Duration,
     },
-    /// Run the preStop hook, unless it has run, and stop the container, both within `grace`.
+    /// The hook and the stop share `grace`.
     Stop {
         id: String,
         name: String,
         cause: Cause,
         grace: Duration,
+        runs_pre_stop_hook: bool,
     },
     Remove {
         id: String,
         name: String,
         attempt: u32,
     },
-    /// Give up on the whole pod.
-    Fail(Failure),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Start {
+    pub name: String,
+    pub sandbox: String,
+    pub sandbox_attempt: u32,
+    pub attempt: u32,
+    pub streak: u32,
+    /// The id of the container whose processes an ephemeral one is to see.
+    pub target: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,36 +78,45 @@ pub enum Cause {
     ImageChanged,
     Resized,
     StateUnknown,
-    ProbeFailed(probes::Kind),
+    PostStartHookFailed,
+    ProbeFailed { probe: probes::Kind, is_last_run: bool },
 }
 
 impl Action {
-    /// `None` for an action that asks nothing of the runtime.
-    pub fn subject(&self) -> Option<Subject> {
+    pub fn subject(&self) -> Subject {
         match self {
-            Self::Enclose(_) => Some(Subject::Cgroup),
-            Self::RunSandbox { .. } => Some(Subject::NewSandbox),
-            Self::Start { name, .. } => Some(Subject::NewInstance(name.clone())),
+            Self::EnsurePodCgroup(_) => Subject::Cgroup,
+            Self::RunSandbox { .. } => Subject::NewSandbox,
+            Self::Start(Start { name, .. }) | Self::Postpone { name, .. } | Self::Refuse { name, .. } => {
+                Subject::NewInstance(name.clone())
+            }
             Self::StopSandbox { id }
             | Self::RemoveSandbox { id }
             | Self::Resize { id, .. }
-            | Self::Forewarn { id, .. }
+            | Self::RunPreStopHook { id, .. }
             | Self::Stop { id, .. }
-            | Self::Remove { id, .. } => Some(Subject::Existing(id.clone())),
-            Self::Fail(_) => None,
+            | Self::Remove { id, .. } => Subject::Existing(id.clone()),
         }
     }
 }
 
 impl Cause {
+    /// Whether the container starts anew, whatever the restart policy says.
+    pub fn replaces(self) -> bool {
+        matches!(self, Self::ImageChanged | Self::Resized)
+    }
+
     /// The message of the `Killing` event.
     pub fn explain(self, name: &str) -> String {
         match self {
-            Self::PodEnding | Self::SandboxChanged => format!("Stopping container {name}"),
+            Self::PodEnding
+            | Self::SandboxChanged
+            | Self::PostStartHookFailed
+            | Self::ProbeFailed { is_last_run: true, .. } => format!("Stopping container {name}"),
             Self::ImageChanged => format!("Container {name} definition changed, will be restarted"),
             Self::Resized => format!("Container {name} resize requires restart"),
             Self::StateUnknown => format!("Container {name} is in an unknown state, will be restarted"),
-            Self::ProbeFailed(probe) => {
+            Self::ProbeFailed { probe, .. } => {
                 format!("Container {name} failed {} probe, will be restarted", probe.to_string().to_lowercase())
             }
         }

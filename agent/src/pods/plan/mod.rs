@@ -3,6 +3,7 @@
 mod action;
 mod resizing;
 pub mod restarts;
+mod stopping;
 #[cfg(test)]
 pub mod tests;
 
@@ -11,10 +12,12 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Container;
 
-pub use self::action::{Action, Cause};
+pub use self::action::{Action, Cause, Start};
 use self::restarts::Restart;
-use super::observed::{Instance, Observed, Sandbox, State, Subject};
-use crate::pod::{Failure, Pod, RestartPolicy, Role};
+use super::Eviction;
+use super::state::{Attempts, Instance, Observed, PodFailure, PodState, Sandbox, State, Subject, Wishes};
+use crate::allocation;
+use crate::pod::{EVICTED, Failure, Pod, RestartPolicy, Role};
 
 /// The current run, and the one whose log `kubectl logs --previous` shows.
 const RUNS_KEPT: usize = 2;
@@ -23,11 +26,16 @@ const RUNS_KEPT: usize = 2;
 pub struct Plan {
     /// To be begun now, all at once.
     pub actions: Vec<Action>,
+    /// The actions under way that are to be cut short.
+    pub aborts: Vec<Subject>,
     /// When to plan again even if nothing happens.
     pub wake_at: Option<Timestamp>,
     /// The containers that wait out a crash loop, each with the length of its wait.
     pub backing_off: Vec<(String, Duration)>,
     pub stage: Stage,
+    pub failure: Option<PodFailure>,
+    /// Why the agent starts nothing of this pod.
+    pub refusal: Option<Failure>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -39,15 +47,21 @@ pub enum Stage {
     Terminated,
 }
 
-pub fn plan(pod: &Pod, observed: &Observed, now: Timestamp) -> Plan {
-    let mut planner = Planner { pod, observed, now, is_enclosed: false, plan: Plan::default() };
-    if observed.unwanted || observed.verdict.is_some() || pod.has_ended() || has_run_its_course(pod, observed) {
+pub fn plan(pod: &Pod, PodState { wishes, observed, attempts }: &PodState, now: Timestamp) -> Plan {
+    let refusal =
+        wishes.refusal.clone().or_else(|| observed.volumes.unsupported.as_deref().map(allocation::unsupported));
+    let plan = Plan { failure: failure(wishes, observed), refusal, ..Plan::default() };
+    let mut planner = Planner { pod, wishes, observed, attempts, now, has_cgroup: false, plan };
+    planner.abort_slow_stops();
+
+    if wishes.is_unwanted || planner.plan.failure.is_some() || pod.has_ended() || has_run_its_course(pod, observed) {
         planner.wind_down();
     } else if planner.is_overdue() {
         let message = "Pod was active on the node longer than the specified deadline";
-        planner.plan.actions.push(Action::Fail(Failure::new("DeadlineExceeded", message)));
-    } else if observed.refusal.is_none() {
-        planner.is_enclosed = planner.enclose();
+        planner.plan.failure = Some(Failure::new("DeadlineExceeded", message).into());
+        planner.wind_down();
+    } else if planner.plan.refusal.is_none() {
+        planner.has_cgroup = planner.ensure_pod_cgroup();
         match observed.usable_sandbox(pod.on_host_network()) {
             Some(sandbox) => planner.run_containers(sandbox),
             None => planner.replace_sandbox(),
@@ -55,6 +69,16 @@ pub fn plan(pod: &Pod, observed: &Observed, now: Timestamp) -> Plan {
         planner.tidy();
     }
     planner.plan
+}
+
+/// The first reason for which a pod fails is the one that stays.
+fn failure(wishes: &Wishes, observed: &Observed) -> Option<PodFailure> {
+    let evicted = |Eviction { why, is_disruption, annotations, .. }| PodFailure { why, is_disruption, annotations };
+    let overfull = |message| Failure::new(EVICTED, message).into();
+    (observed.failure.clone())
+        .or_else(|| wishes.rejection.clone().map(PodFailure::from))
+        .or_else(|| wishes.eviction.clone().map(evicted))
+        .or_else(|| observed.volumes.overfull.as_ref().map(overfull))
 }
 
 /// Whether every main container, or one init container, has exited for good.
@@ -73,10 +97,12 @@ fn has_run_its_course(pod: &Pod, observed: &Observed) -> bool {
 
 struct Planner<'a> {
     pod: &'a Pod,
+    wishes: &'a Wishes,
     observed: &'a Observed,
+    attempts: &'a Attempts,
     now: Timestamp,
     /// Whether the pod's cgroup is as it should be. Nothing starts or grows before that.
-    is_enclosed: bool,
+    has_cgroup: bool,
     plan: Plan,
 }
 
@@ -87,57 +113,15 @@ impl Planner<'_> {
         deadline.is_some_and(|deadline| self.has_come(deadline))
     }
 
-    fn wind_down(&mut self) {
-        let spent = self.now.duration_since(self.observed.stopping_since.unwrap_or(self.now));
-        let quiet = !self.observed.is_building()
-            && !self.observed.busy.contains(&Subject::Cgroup)
-            && self.stop_containers(Cause::PodEnding, spent.try_into().unwrap_or_default())
-            && self.stop_sandboxes(self.observed.sandboxes.iter());
-        self.plan.stage = if quiet { Stage::Terminated } else { Stage::Terminating };
-    }
-
     fn replace_sandbox(&mut self) {
         let observed = self.observed;
-        let cleared = !observed.is_building()
+        let cleared = !self.attempts.is_building()
             && self.stop_containers(Cause::SandboxChanged, Duration::ZERO)
             && self.stop_sandboxes(observed.sandboxes.iter());
-        if cleared && self.is_enclosed && (observed.network_ready || self.pod.on_host_network()) {
+        if cleared && self.has_cgroup && (observed.network_ready || self.pod.on_host_network()) {
             let attempt = observed.sandboxes.first().map_or(0, |sandbox| sandbox.attempt.saturating_add(1));
             self.propose(Action::RunSandbox { attempt });
         }
-    }
-
-    /// Stops the sidecars last, one by one, in reverse order. True once nothing runs.
-    fn stop_containers(&mut self, cause: Cause, grace_spent: Duration) -> bool {
-        let (pod, observed) = (self.pod, self.observed);
-        let sidecars =
-            || pod.members().filter(|(role, _)| *role == Role::Sidecar).map(|(_, container)| &container.name);
-        let running = || observed.instances.iter().filter(|instance| instance.may_be_running());
-        let mut next: Vec<_> = running().filter(|instance| !sidecars().any(|name| *name == instance.name)).collect();
-        if next.is_empty() {
-            next.extend(sidecars().rev().find_map(|name| running().find(|instance| instance.name == *name)));
-        }
-        for instance in &next {
-            let known = pod.container(&instance.name).is_some();
-            let grace = instance.grace.filter(|_| !known).unwrap_or(pod.grace());
-            self.stop(instance, cause, grace.saturating_sub(grace_spent));
-        }
-        for waiting in running().filter(|instance| !instance.is_stopping && !next.iter().any(|it| it.id == instance.id))
-        {
-            let lifecycle = pod.container(&waiting.name).and_then(|container| container.lifecycle.as_ref());
-            if lifecycle.is_some_and(|lifecycle| lifecycle.pre_stop.is_some()) {
-                let (id, name) = (waiting.id.clone(), waiting.name.clone());
-                self.propose(Action::Forewarn { id, name, grace: pod.grace().saturating_sub(grace_spent) });
-            }
-        }
-        next.is_empty()
-    }
-
-    /// True once all of them have been stopped.
-    fn stop_sandboxes<'a>(&mut self, sandboxes: impl Iterator<Item = &'a Sandbox>) -> bool {
-        let held: Vec<_> = sandboxes.filter(|sandbox| !sandbox.released).collect();
-        held.iter().for_each(|sandbox| self.propose(Action::StopSandbox { id: sandbox.id.clone() }));
-        held.is_empty()
     }
 
     fn run_containers(&mut self, sandbox: &Sandbox) {
@@ -155,7 +139,7 @@ impl Planner<'_> {
             }
         }
         for container in pod.ephemeral.iter().filter(|container| observed.latest(&container.name).is_none()) {
-            self.start(container, sandbox, 0, 0);
+            self.start_ephemeral(container, sandbox);
         }
     }
 
@@ -174,7 +158,7 @@ impl Planner<'_> {
                 if replaced || (role == Role::Init && run.succeeded()) {
                     self.start(container, sandbox, next, 0);
                 } else if restarts::is_due(self.pod, role, run) {
-                    let Restart { delay, streak } = restarts::after(run, exit, self.observed.longest_back_off);
+                    let Restart { delay, streak } = restarts::after(run, exit, self.wishes.longest_back_off);
                     if self.has_come(exit.at.checked_add(delay).unwrap_or(exit.at)) {
                         self.start(container, sandbox, next, streak);
                     } else {
@@ -182,10 +166,14 @@ impl Planner<'_> {
                     }
                 }
             }
+            (State::Running, _) if self.observed.has_failed_hook(run) => {
+                self.stop(run, Cause::PostStartHookFailed, grace)
+            }
             (State::Running, Some(probe)) => {
                 let own = probe.of(container).and_then(|probe| probe.termination_grace_period_seconds);
                 let own = own.and_then(|seconds| seconds.try_into().ok()).map(Duration::from_secs);
-                self.stop(run, Cause::ProbeFailed(probe), own.unwrap_or(grace));
+                let is_last_run = self.pod.restart_policy() == RestartPolicy::Never && role != Role::Sidecar;
+                self.stop(run, Cause::ProbeFailed { probe, is_last_run }, own.unwrap_or(grace));
             }
             (State::Running, None) if outdated => self.stop(run, Cause::ImageChanged, grace),
             (State::Running, None) if run.sandbox != sandbox.id => self.stop(run, Cause::SandboxChanged, grace),
@@ -195,20 +183,40 @@ impl Planner<'_> {
         }
     }
 
-    /// Containers start one at a time and in order, since a postStart hook may hold back those that follow.
-    fn start(&mut self, container: &Container, sandbox: &Sandbox, attempt: u32, streak: u32) {
-        let observed = self.observed;
-        let taken =
-            observed.is_building() || self.plan.actions.iter().any(|action| matches!(action, Action::Start { .. }));
-        let name_in_use =
-            observed.instances.iter().any(|old| old.name == container.name && old.state == State::Created);
-        if self.is_enclosed && observed.volumes_ready && !taken && !name_in_use {
-            self.propose(Action::Start { name: container.name.clone(), sandbox: sandbox.id.clone(), attempt, streak });
+    /// An ephemeral container arrives while the pod runs, so it alone may lack a volume or be refused.
+    fn start_ephemeral(&mut self, container: &Container, sandbox: &Sandbox) {
+        let name = container.name.clone();
+        if !self.may_start(container) {
+            return;
+        }
+        if let Some(volume) = self.observed.volumes.lacking(container) {
+            let why = Failure::new("ContainerCreating", format!("the volume {volume:?} is not ready"));
+            self.propose(Action::Postpone { name, why });
+        } else if let Err(why) = allocation::check_ephemeral(container) {
+            self.propose(Action::Refuse { name, why });
+        } else {
+            self.start(container, sandbox, 0, 0);
         }
     }
 
-    fn stop(&mut self, instance: &Instance, cause: Cause, grace: Duration) {
-        self.propose(Action::Stop { id: instance.id.clone(), name: instance.name.clone(), cause, grace });
+    fn start(&mut self, container: &Container, sandbox: &Sandbox, attempt: u32, streak: u32) {
+        if self.may_start(container) {
+            let name = container.name.clone();
+            let target = self.pod.target_of(&name).and_then(|target| Some(self.observed.latest(target)?.id.clone()));
+            let (sandbox, sandbox_attempt) = (sandbox.id.clone(), sandbox.attempt);
+            self.propose(Action::Start(Start { name, sandbox, sandbox_attempt, attempt, streak, target }));
+        }
+    }
+
+    /// Containers start one at a time and in order, since a postStart hook may hold back those that follow.
+    fn may_start(&self, container: &Container) -> bool {
+        let observed = self.observed;
+        let is_others_turn = self.attempts.is_building()
+            || self.plan.actions.iter().any(|action| matches!(action, Action::Start(_)))
+            || observed.instances.iter().any(|run| run.state == State::Running && observed.has_failed_hook(run));
+        let is_name_in_use =
+            observed.instances.iter().any(|old| old.name == container.name && old.state == State::Created);
+        self.has_cgroup && observed.volumes.is_ready_for(self.pod) && !is_others_turn && !is_name_in_use
     }
 
     /// Removes old runs, containers whose start was cut short, and the sandboxes that are then empty.
@@ -216,7 +224,7 @@ impl Planner<'_> {
         let observed = self.observed;
         let present = || observed.instances.iter().filter(|instance| !instance.vanished);
         for instance in present() {
-            let abandoned = instance.state == State::Created && !observed.is_building();
+            let abandoned = instance.state == State::Created && !self.attempts.is_building();
             let old = observed.runs(&instance.name).skip(RUNS_KEPT).any(|run| run.id == instance.id);
             if abandoned || (old && instance.exit().is_some()) {
                 self.propose(Action::Remove {
@@ -235,10 +243,10 @@ impl Planner<'_> {
 
     /// Adds an action, unless its subject is busy or still resting after a failure.
     fn propose(&mut self, action: Action) {
-        let Some(subject) = action.subject() else { return };
-        let retry_at = self.observed.setbacks.get(&subject).map(|setback| setback.retry_at);
-        let repeated = self.plan.actions.contains(&action);
-        if !repeated && !self.observed.busy.contains(&subject) && retry_at.is_none_or(|time| self.has_come(time)) {
+        let subject = action.subject();
+        let retry_at = self.attempts.backoffs.get(&subject).map(restarts::retry_at);
+        let is_free = !self.plan.actions.contains(&action) && !self.attempts.under_way.contains_key(&subject);
+        if is_free && retry_at.is_none_or(|time| self.has_come(time)) {
             self.plan.actions.push(action);
         }
     }

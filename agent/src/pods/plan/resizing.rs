@@ -4,27 +4,27 @@ use k8s_openapi::api::core::v1::Container;
 use nodectl_host::cgroups::Limits;
 
 use super::{Action, Cause, Planner};
-use crate::pods::observed::{Instance, Subject};
+use crate::pods::state::{Instance, Subject};
 
 impl Planner<'_> {
     /// True once the pod's cgroup has room for each container.
-    pub(super) fn enclose(&mut self) -> bool {
+    pub(super) fn ensure_pod_cgroup(&mut self) -> bool {
         let (pod, observed) = (self.pod, self.observed);
         let running = |container: &Container| observed.latest(&container.name).filter(|run| run.may_be_running())?.size;
-        let wanted = observed.sizing.pod(pod, running);
+        let wanted = self.wishes.sizing.pod(pod, running);
         // A container that is being started has the size of an earlier plan, and must still fit.
-        if observed.enclosure != Some(wanted) && !observed.is_building() {
-            self.propose(Action::Enclose(wanted));
+        if observed.cgroup != Some(wanted) && !self.attempts.is_building() {
+            self.propose(Action::EnsurePodCgroup(wanted));
         }
         // A pod that runs has its cgroup from an earlier run of the agent. Failing to set it must not stop restarts.
-        let is_inherited = observed.setbacks.contains_key(&Subject::Cgroup) && !observed.instances.is_empty();
-        let is_changing = observed.busy.contains(&Subject::Cgroup) || !self.plan.actions.is_empty();
-        observed.enclosure.map_or(is_inherited, |set| set.cover(&wanted)) && !is_changing
+        let is_inherited = self.attempts.backoffs.contains_key(&Subject::Cgroup) && !observed.instances.is_empty();
+        let is_changing = self.attempts.under_way.contains_key(&Subject::Cgroup) || !self.plan.actions.is_empty();
+        observed.cgroup.map_or(is_inherited, |set| set.cover(&wanted)) && !is_changing
     }
 
     pub(super) fn resize(&mut self, container: &Container, run: &Instance) {
-        let wanted = self.observed.sizing.container(self.pod, container);
-        let Some(now) = run.size.filter(|&now| now != wanted && self.is_enclosed) else { return };
+        let wanted = self.wishes.sizing.container(self.pod, container);
+        let Some(now) = run.size.filter(|&now| now != wanted && self.has_cgroup) else { return };
         if needs_restart(container, run.first_size.unwrap_or(now), wanted) {
             self.stop(run, Cause::Resized, self.pod.grace());
         } else {

@@ -1,11 +1,12 @@
-//! Whether a container that exited runs again, and how soon.
+//! Whether a container that exited runs again, and how soon that or a failed action is tried.
 
 use std::time::Duration;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
+use crate::images::PULL_FAILED;
 use crate::pod::{Pod, RestartPolicy, Role};
-use crate::pods::observed::{Exit, Instance};
+use crate::pods::state::{BackoffEntry, Exit, Instance};
 
 const FIRST_BACK_OFF: Duration = Duration::from_secs(10);
 /// A run this long ends a crash loop.
@@ -35,8 +36,17 @@ pub fn after(run: &Instance, exit: &Exit, longest: Duration) -> Restart {
     Restart { delay: doubling(FIRST_BACK_OFF, streak, longest), streak: streak.saturating_add(1) }
 }
 
+/// A registry is asked again slowly. Whatever else failed is local, and likely to be ready in a moment.
+pub fn retry_at(BackoffEntry { failure, count, failed_at }: &BackoffEntry) -> Timestamp {
+    let rest = match failure.reason.as_str() {
+        PULL_FAILED => doubling(Duration::from_secs(10), *count, Duration::from_secs(300)),
+        _ => doubling(Duration::from_millis(100), *count, Duration::from_secs(10)),
+    };
+    failed_at.checked_add(rest).unwrap_or(Timestamp::MAX)
+}
+
 /// No wait after no failure, `first` after one, and so on up to `longest`.
-pub fn doubling(first: Duration, failures: u32, longest: Duration) -> Duration {
+fn doubling(first: Duration, failures: u32, longest: Duration) -> Duration {
     let factor = failures.checked_sub(1).map_or(0, |doublings| 2_u32.saturating_pow(doublings));
     first.saturating_mul(factor).min(longest)
 }

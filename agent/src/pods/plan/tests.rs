@@ -2,8 +2,9 @@ use nodectl_host::cgroups::Limits;
 
 use super::*;
 use crate::network::Withdrawal;
-use crate::pods::observed::{Exit, Setback};
+use crate::pods::state::{Exit, UnderWay};
 use crate::probes::{Health, Kind};
+use crate::volumes;
 
 const ONE: &str = "containers: [{name: a, image: i}]";
 const TWO: &str = "containers: [{name: a, image: i}, {name: b, image: i}]";
@@ -43,71 +44,102 @@ pub fn memory(limit: Option<i64>) -> Option<Limits> {
     Some(Limits { cpu_shares: 2, memory: limit, ..Limits::default() })
 }
 
-pub fn with(instances: &[Instance]) -> Observed {
+pub fn with(instances: &[Instance]) -> PodState {
     let addresses = vec![[10, 244, 0, 2].into()];
-    Observed {
+    let observed = Observed {
         sandboxes: vec![Sandbox { id: "s".into(), ready: true, addresses, created: at(-9), ..Sandbox::default() }],
         instances: instances.into(),
-        enclosure: memory(None),
+        cgroup: memory(None),
         network_ready: true,
-        volumes_ready: true,
-        longest_back_off: Duration::from_secs(300),
+        volumes: volumes::Status { ready: Some([].into()), ..Default::default() },
         start_time: at(-9),
         ..Observed::default()
+    };
+    let wishes = Wishes { longest_back_off: Duration::from_secs(300), ..Wishes::default() };
+    PodState { wishes, observed, attempts: Attempts::default() }
+}
+
+impl PodState {
+    pub fn but(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
+    /// Deleted at the time 0.
+    fn ending(self) -> Self {
+        self.but(|it| (it.wishes.is_unwanted, it.observed.terminating_since) = (true, Some(at(0))))
+    }
+
+    /// For the first time, at the time 5.
+    fn failed(self, subject: Subject, reason: &str) -> Self {
+        self.but(|it| it.attempts.note_end(subject, Some(Failure::new(reason, "")), at(5)))
     }
 }
 
-pub fn with_dead_sandbox(instances: &[Instance], released: bool) -> Observed {
-    Observed { sandboxes: vec![Sandbox { id: "s".into(), released, ..Sandbox::default() }], ..with(instances) }
+pub fn with_dead_sandbox(instances: &[Instance], released: bool) -> PodState {
+    with(instances).but(|it| it.observed.sandboxes = vec![Sandbox { id: "s".into(), released, ..Sandbox::default() }])
 }
 
 fn in_words(plan: &Plan) -> String {
     let actions = plan.actions.iter().map(|action| match action {
-        Action::Enclose(limits) => format!("enclose {}", limits.memory.unwrap_or(0)),
+        Action::EnsurePodCgroup(limits) => format!("cgroup {}", limits.memory.unwrap_or(0)),
         Action::Resize { id, to, .. } => format!("resize {id} {}", to.memory.unwrap_or(0)),
-        Action::Forewarn { id, grace, .. } => format!("forewarn {id} {grace:?}"),
+        Action::RunPreStopHook { id, grace, .. } => format!("hook {id} {grace:?}"),
         Action::RunSandbox { attempt } => format!("sandbox {attempt}"),
         Action::StopSandbox { id } => format!("release {id}"),
         Action::RemoveSandbox { id } | Action::Remove { id, .. } => format!("remove {id}"),
-        Action::Start { name, attempt, streak, .. } => format!("start {name} {attempt}/{streak}"),
+        Action::Start(Start { name, attempt, streak, .. }) => format!("start {name} {attempt}/{streak}"),
         Action::Stop { id, grace, .. } => format!("stop {id} {grace:?}"),
-        Action::Fail(failure) => failure.reason.clone(),
+        Action::Postpone { name, .. } => format!("postpone {name}"),
+        Action::Refuse { name, .. } => format!("refuse {name}"),
     });
     let wake = plan.wake_at.map(|time| format!("wake {}", time.duration_since(at(0)).as_secs()));
     let stage = (plan.stage != Stage::Running).then(|| format!("{:?}", plan.stage));
-    actions.chain(wake).chain(stage).collect::<Vec<_>>().join(", ")
+    let aborts = plan.aborts.iter().map(|_| "abort".into());
+    let trouble = plan.failure.iter().map(|failure| &failure.why).chain(&plan.refusal).map(|why| why.reason.clone());
+    aborts.chain(actions).chain(wake).chain(stage).chain(trouble).collect::<Vec<_>>().join(", ")
 }
 
 #[track_caller]
-fn check(cases: &[(&str, &str, Observed, &str)]) {
-    for (index, (spec, policy, observed, expected)) in cases.iter().enumerate() {
-        assert_eq!(in_words(&plan(&pod(spec, policy), observed, at(5))), *expected, "case {index}");
+fn check(cases: &[(&str, &str, PodState, &str)]) {
+    for (index, (spec, policy, state, expected)) in cases.iter().enumerate() {
+        assert_eq!(in_words(&plan(&pod(spec, policy), state, at(5))), *expected, "case {index}");
     }
 }
 
 #[test]
 fn a_new_pod_waits_for_its_network_and_volumes_and_starts_one_container_at_a_time() {
-    let new = Observed { sandboxes: Vec::new(), ..with(&[]) };
-    let offline = Observed { network_ready: false, ..new.clone() };
+    let new = with(&[]).but(|it| it.observed.sandboxes.clear());
+    let offline = new.clone().but(|it| it.observed.network_ready = false);
     let created = [Instance { state: State::Created, ..running("a") }];
     check(&[
         (ONE, "Always", new.clone(), "sandbox 0"),
-        (ONE, "Always", Observed { refusal: Some(Failure::new("Unsupported", "")), ..new }, ""),
+        (ONE, "Always", new.but(|it| it.wishes.refusal = Some(Failure::new("Unsupported", ""))), "Unsupported"),
         (ONE, "Always", offline.clone(), ""),
         (&format!("hostNetwork: true, {ONE}"), "Always", offline, "sandbox 0"),
-        (TWO, "Always", Observed { volumes_ready: false, ..with(&[]) }, ""),
+        (TWO, "Always", with(&[]).but(|it| it.observed.volumes.ready = None), ""),
         (TWO, "Always", with(&[]), "start a 0/0"),
         (TWO, "Always", with(&[running("a")]), "start b 0/0"),
-        (TWO, "Always", Observed { busy: [Subject::NewInstance("a".into())].into(), ..with(&created) }, ""),
+        (
+            TWO,
+            "Always",
+            with(&created)
+                .but(|it| it.attempts.under_way = [(Subject::NewInstance("a".into()), UnderWay::Other)].into()),
+            "",
+        ),
         (ONE, "Always", with(&created), "remove a"),
     ]);
 }
 
 #[test]
 fn a_container_that_cannot_start_rests_and_holds_up_no_other() {
-    let setback = Setback { failure: Failure::new("ErrImagePull", ""), count: 1, retry_at: at(9) };
-    let observed = Observed { setbacks: [(Subject::NewInstance("a".into()), setback)].into(), ..with(&[]) };
-    check(&[(TWO, "Always", observed, "start b 0/0, wake 9")]);
+    let failed = |state: PodState, reason| state.failed(Subject::NewInstance("a".into()), reason);
+    let pulled_twice = failed(failed(with(&[]), "ErrImagePull"), "ErrImagePull");
+    check(&[
+        (TWO, "Always", failed(with(&[]), "ErrImagePull"), "start b 0/0, wake 15"),
+        (TWO, "Always", pulled_twice.clone(), "start b 0/0, wake 25"),
+        (TWO, "Always", failed(pulled_twice, "CreateContainerError"), "start b 0/0, wake 5"),
+    ]);
 }
 
 #[test]
@@ -121,7 +153,12 @@ fn the_restart_policy_and_the_deadline_decide_when_a_pod_ends() {
         (TWO, "Never", with(&[exited("a", 1), running("b")]), ""),
         (ONE, "Never", with_dead_sandbox(&[exited("a", 1)], true), "Terminated"),
         (&format!("activeDeadlineSeconds: 20, {ONE}"), "Always", with(&[running("a")]), "wake 11"),
-        (&format!("activeDeadlineSeconds: 14, {ONE}"), "Always", with(&[running("a")]), "DeadlineExceeded"),
+        (
+            &format!("activeDeadlineSeconds: 14, {ONE}"),
+            "Always",
+            with(&[running("a")]),
+            "stop a 30s, Terminating, DeadlineExceeded",
+        ),
     ]);
 }
 
@@ -174,7 +211,7 @@ fn init_containers_run_in_turn_and_once_in_each_sandbox() {
 
 #[test]
 fn sidecars_start_first_and_stop_last_within_one_grace_period() {
-    let ending = |runs: &[Instance]| Observed { unwanted: true, stopping_since: Some(at(0)), ..with(runs) };
+    let ending = |runs: &[Instance]| with(runs).ending();
     check(&[
         (WITH_SIDECARS, "Never", with(&[Instance { health: Health::default(), ..running("x") }]), ""),
         (WITH_SIDECARS, "Never", with(&[running("x")]), "start z 0/0"),
@@ -189,10 +226,10 @@ fn sidecars_start_first_and_stop_last_within_one_grace_period() {
 #[test]
 fn a_dead_or_stranded_sandbox_is_emptied_and_released_before_the_next() {
     let mut replaced = with(&[running("a")]);
-    replaced.sandboxes.push(Sandbox { id: "old".into(), released: true, ..Sandbox::default() });
+    replaced.observed.sandboxes.push(Sandbox { id: "old".into(), released: true, ..Sandbox::default() });
     let withdrawn = |second| {
         let withdrawal = Withdrawal { cidrs: vec!["10.244.0.0/24".parse().unwrap()], at: at(second) };
-        Observed { withdrawal: Some(withdrawal), ..with(&[running("a")]) }
+        with(&[running("a")]).but(|it| it.observed.withdrawal = Some(withdrawal))
     };
     check(&[
         (ONE, "Always", with_dead_sandbox(&[running("a")], false), "stop a 30s"),
@@ -211,28 +248,27 @@ fn a_pod_grows_before_its_containers_and_shrinks_after_them() {
     let spec = "containers: [{name: a, image: i, resources: {limits: {memory: '20'}}}]";
     let restarting =
         spec.replace("image: i", "image: i, resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}]");
-    let sized = |pod, container| Observed {
-        enclosure: memory(Some(pod)),
-        ..with(&[Instance { size: memory(Some(container)), ..running("a") }])
+    let sized = |pod, container| {
+        with(&[Instance { size: memory(Some(container)), ..running("a") }])
+            .but(|it| it.observed.cgroup = memory(Some(pod)))
     };
-    let unsettable = |enclosure| {
-        let setback = Setback { failure: Failure::new("ResizeError", ""), count: 1, retry_at: at(9) };
-        Observed { enclosure, setbacks: [(Subject::Cgroup, setback)].into(), ..with(&[exited("a", 1)]) }
-    };
+    let unsettable =
+        |cgroup| with(&[exited("a", 1)]).but(|it| it.observed.cgroup = cgroup).failed(Subject::Cgroup, "ResizeError");
+    let unset = |state: PodState| state.but(|it| it.observed.cgroup = None);
     let replaced =
-        Observed { enclosure: memory(Some(20)), ..with(&[Instance { is_replaced: true, ..exited("a", 0) }]) };
+        with(&[Instance { is_replaced: true, ..exited("a", 0) }]).but(|it| it.observed.cgroup = memory(Some(20)));
     check(&[
-        (spec, "Always", Observed { enclosure: None, sandboxes: Vec::new(), ..with(&[]) }, "enclose 20"),
-        (spec, "Always", Observed { enclosure: None, ..with(&[]) }, "enclose 20"),
+        (spec, "Always", unset(with(&[])).but(|it| it.observed.sandboxes.clear()), "cgroup 20"),
+        (spec, "Always", unset(with(&[])), "cgroup 20"),
         (spec, "Always", sized(20, 20), ""),
-        (spec, "Always", sized(10, 10), "enclose 20"),
+        (spec, "Always", sized(10, 10), "cgroup 20"),
         (spec, "Always", sized(20, 10), "resize a 20"),
         (spec, "Always", sized(30, 30), "resize a 20"),
-        (spec, "Always", sized(30, 20), "enclose 20"),
-        (spec, "Always", Observed { enclosure: None, ..sized(0, 30) }, "enclose 30"),
-        (spec, "Always", unsettable(memory(Some(30))), "start a 1/1, wake 9"),
-        (spec, "Always", unsettable(None), "start a 1/1, wake 9"),
-        (spec, "Always", unsettable(memory(Some(10))), "wake 9"),
+        (spec, "Always", sized(30, 20), "cgroup 20"),
+        (spec, "Always", unset(sized(0, 30)), "cgroup 30"),
+        (spec, "Always", unsettable(memory(Some(30))), "start a 1/1, wake 5"),
+        (spec, "Always", unsettable(None), "start a 1/1, wake 5"),
+        (spec, "Always", unsettable(memory(Some(10))), "wake 5"),
         (&restarting, "OnFailure", sized(20, 10), "stop a 30s"),
         (&restarting, "OnFailure", replaced, "start a 1/0"),
     ]);
@@ -251,9 +287,50 @@ fn an_ephemeral_container_runs_once_and_does_not_keep_the_pod() {
 #[test]
 fn a_sidecars_pre_stop_hook_does_not_wait_for_its_turn_to_stop() {
     let spec = &WITH_SIDECARS.replace("name: x,", "name: x, lifecycle: {preStop: {}},");
-    let ending = |x| Observed { unwanted: true, stopping_since: Some(at(0)), ..with(&[x, running("z"), running("a")]) };
+    let ending = |x| with(&[x, running("z"), running("a")]).ending();
     check(&[
-        (spec, "Always", ending(running("x")), "stop a 25s, forewarn x 25s, Terminating"),
+        (spec, "Always", ending(running("x")), "stop a 25s, hook x 25s, Terminating"),
         (spec, "Always", ending(Instance { is_stopping: true, ..running("x") }), "stop a 25s, Terminating"),
     ]);
+}
+
+#[test]
+fn an_ephemeral_container_waits_for_its_volume_or_is_refused_by_itself() {
+    let ephemeral = |fields| format!("{ONE}, ephemeralContainers: [{{name: e, image: i, {fields}}}]");
+    check(&[
+        (&ephemeral("volumeMounts: [{name: v, mountPath: /v}]"), "Always", with(&[running("a")]), "postpone e"),
+        (&ephemeral("securityContext: {procMount: Unmasked}"), "Always", with(&[running("a")]), "refuse e"),
+    ]);
+}
+
+#[test]
+fn a_container_whose_post_start_hook_failed_is_stopped_before_the_next_starts() {
+    let failed = |run| with(&[run]).but(|it| it.observed.failed_hooks = [("a".into(), 0)].into());
+    check(&[
+        (TWO, "Never", failed(running("a")), "stop a 30s"),
+        (TWO, "Never", failed(exited("a", 137)), "start b 0/0"),
+        (TWO, "Always", failed(Instance { attempt: 1, ..running("a") }), "start b 0/0"),
+    ]);
+}
+
+#[test]
+fn the_first_reason_to_fail_is_the_one_that_stays() {
+    let overfull = with(&[]).but(|it| it.observed.volumes.overfull = Some(String::new()));
+    let preempted =
+        overfull.clone().but(|it| it.wishes.eviction = Some(Eviction::for_room(Failure::new("Preempting", ""))));
+    let overdue = preempted.clone().but(|it| it.observed.failure = Some(Failure::new("DeadlineExceeded", "").into()));
+    check(&[
+        (ONE, "Always", overfull, "release s, Terminating, Evicted"),
+        (ONE, "Always", preempted, "release s, Terminating, Preempting"),
+        (ONE, "Always", overdue, "release s, Terminating, DeadlineExceeded"),
+    ]);
+}
+
+#[test]
+fn a_shorter_grace_period_cuts_a_stop_short() {
+    let stopping = |seconds| {
+        let stop = UnderWay::Stop { pod_grace: Duration::from_secs(seconds) };
+        with(&[running("a")]).ending().but(|it| it.attempts.under_way = [(Subject::Existing("a".into()), stop)].into())
+    };
+    check(&[(ONE, "Always", stopping(30), "Terminating"), (ONE, "Always", stopping(60), "abort, Terminating")]);
 }

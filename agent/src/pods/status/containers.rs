@@ -11,21 +11,21 @@ use super::{Surroundings, kubelet_name};
 use crate::images::PULL_FAILED;
 use crate::pod::statuses::of_containers;
 use crate::pod::{Failure, Pod, Role};
-use crate::pods::observed::{Instance, Observed, State, Subject};
 use crate::pods::plan::{Plan, Stage, restarts};
+use crate::pods::state::{Instance, PodState, State, Subject};
 
 /// A pod's containers share this much for their termination messages, in equal parts.
 const MESSAGE_BYTES: usize = 12 << 10;
 
-pub fn describe(
+pub(super) fn describe(
     pod: &Pod,
     role: Role,
     container: &Container,
-    observed: &Observed,
+    state: &PodState,
     plan: &Plan,
     surroundings: &Surroundings,
 ) -> ContainerStatus {
-    let mut status = progress(pod, role, container, observed, plan, surroundings.runtime_name);
+    let mut status = progress(pod, role, container, state, plan, surroundings.runtime_name);
     let ends = status.state.iter_mut().chain(&mut status.last_state).filter_map(|state| state.terminated.as_mut());
     for message in ends.filter_map(|end| end.message.as_mut()) {
         message.truncate(message.floor_char_boundary(MESSAGE_BYTES / pod.containers().count().max(1)));
@@ -33,26 +33,29 @@ pub fn describe(
     let mounts = container.volume_mounts.iter().flatten().map(mount_status);
     status.volume_mounts = Some(mounts.collect::<Vec<_>>()).filter(|mounts| !mounts.is_empty());
     // Only a status with resources lets the API server take a resize, which needs a runtime that tells sizes.
-    if runs(observed, container).next().is_some_and(|run| run.size.is_some()) {
+    if runs(state, container).next().is_some_and(|run| run.size.is_some()) {
         let earlier = of_containers(surroundings.earlier).find(|earlier| earlier.name == container.name);
-        let lagging = missized(pod, container, observed).and_then(|_| earlier?.resources.clone());
+        let lagging = missized(pod, container, state).and_then(|_| earlier?.resources.clone());
         status.resources = lagging.or_else(|| Some(container.resources.clone().unwrap_or_default()));
         status.allocated_resources = container.resources.as_ref().and_then(|resources| resources.requests.clone());
     }
     status
 }
 
-/// The container's runs, newest first. One counts only once its postStart hook is over.
-pub fn runs<'a>(observed: &'a Observed, container: &Container) -> impl Iterator<Item = &'a Instance> {
+/// The container's runs, newest first. One counts only once its postStart hook has succeeded.
+pub fn runs<'a>(state: &'a PodState, container: &Container) -> impl Iterator<Item = &'a Instance> {
     let has_hook = container.lifecycle.as_ref().is_some_and(|lifecycle| lifecycle.post_start.is_some());
-    let is_in_hook = has_hook && observed.busy.contains(&Subject::NewInstance(container.name.clone()));
-    observed.runs(&container.name).skip_while(move |run| is_in_hook && run.state == State::Running)
+    let is_in_hook = has_hook && state.attempts.is_starting(&container.name);
+    state
+        .observed
+        .runs(&container.name)
+        .skip_while(move |run| run.state == State::Running && (is_in_hook || state.observed.has_failed_hook(run)))
 }
 
 /// The container's run, if that has another size than the container was granted.
-pub fn missized<'a>(pod: &Pod, container: &Container, observed: &'a Observed) -> Option<&'a Instance> {
-    let differs = |size| size != observed.sizing.container(pod, container);
-    observed.latest(&container.name).filter(|run| run.state == State::Running && run.size.is_some_and(differs))
+pub fn missized<'a>(pod: &Pod, container: &Container, state: &'a PodState) -> Option<&'a Instance> {
+    let differs = |size| size != state.wishes.sizing.container(pod, container);
+    state.observed.latest(&container.name).filter(|run| run.state == State::Running && run.size.is_some_and(differs))
 }
 
 fn mount_status(mount: &VolumeMount) -> VolumeMountStatus {
@@ -71,12 +74,12 @@ fn progress(
     pod: &Pod,
     role: Role,
     container: &Container,
-    observed: &Observed,
+    state: &PodState,
     plan: &Plan,
     runtime: &str,
 ) -> ContainerStatus {
-    let obstacle = obstacle(pod, container, observed, plan);
-    let mut runs = runs(observed, container);
+    let obstacle = obstacle(pod, container, state, plan);
+    let mut runs = runs(state, container);
     let Some(run) = runs.next() else {
         let reason = if role == Role::Ephemeral || pod.members().all(|(role, _)| role == Role::Main) {
             "ContainerCreating"
@@ -84,7 +87,7 @@ fn progress(
             "PodInitializing"
         };
         let mut status = never_run(&container.name, &container.image, obstacle.unwrap_or(Failure::new(reason, "")));
-        if plan.stage == Stage::Terminated && (observed.unwanted || observed.verdict.is_some()) {
+        if plan.stage == Stage::Terminated && (state.wishes.is_unwanted || plan.failure.is_some()) {
             let terminated = ContainerStateTerminated {
                 exit_code: 137,
                 reason: Some("ContainerStatusUnknown".into()),
@@ -100,7 +103,7 @@ fn progress(
     let is_unusual = run.is_replaced || run.health.failed.is_some() && run.exit().is_some_and(|exit| exit.code == 0);
     let comes_back = is_unusual && plan.stage == Stage::Running;
     let obstacle = obstacle.or_else(|| comes_back.then(|| Failure::new("ContainerCreating", "")));
-    let (state, last_state) = match obstacle.filter(|_| run.exit().is_some() && restarts::is_due(pod, role, run)) {
+    let (current, last_state) = match obstacle.filter(|_| run.exit().is_some() && restarts::is_due(pod, role, run)) {
         Some(obstacle) => (waiting(obstacle), Some(state_of(run, runtime))),
         None => (state_of(run, runtime), previous),
     };
@@ -117,7 +120,7 @@ fn progress(
             Role::Sidecar | Role::Main => running && run.health.ready,
             Role::Ephemeral => false,
         },
-        state: Some(state),
+        state: Some(current),
         last_state,
         ..Default::default()
     }
@@ -134,7 +137,7 @@ fn never_run(name: &str, image: &Option<String>, why: Failure) -> ContainerStatu
 }
 
 /// What keeps the container from its next run.
-fn obstacle(pod: &Pod, container: &Container, observed: &Observed, plan: &Plan) -> Option<Failure> {
+fn obstacle(pod: &Pod, container: &Container, state: &PodState, plan: &Plan) -> Option<Failure> {
     let name = &container.name;
     if plan.stage != Stage::Running {
         return None;
@@ -144,14 +147,14 @@ fn obstacle(pod: &Pod, container: &Container, observed: &Observed, plan: &Plan) 
             format!("back-off {} restarting failed container={name} pod={}", Duration(delay), kubelet_name(pod));
         return Some(Failure::new("CrashLoopBackOff", message));
     }
-    match observed.setbacks.get(&Subject::NewInstance(name.clone())) {
-        Some(setback) if setback.failure.reason == PULL_FAILED && setback.count > 1 => {
+    match state.attempts.backoffs.get(&Subject::NewInstance(name.clone())) {
+        Some(entry) if entry.failure.reason == PULL_FAILED && entry.count > 1 => {
             let image = container.image.as_deref().unwrap_or_default();
-            let message = format!("Back-off pulling image {image:?}: {PULL_FAILED}: {}", setback.failure.message);
+            let message = format!("Back-off pulling image {image:?}: {PULL_FAILED}: {}", entry.failure.message);
             Some(Failure::new("ImagePullBackOff", message))
         }
-        Some(setback) => Some(setback.failure.clone()),
-        None => observed.refusal.clone(),
+        Some(entry) => Some(entry.failure.clone()),
+        None => plan.refusal.clone(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Keeps a pod's twin in the API server up to date. The twin is the pod itself, or the mirror of a static pod.
+//! Takes a pod's latest status to the API server, and completes its deletion there.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,9 +11,8 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::RESIZE_CONDITIONS;
-use crate::Agent;
-use crate::api::{as_owner, code, explain};
+use super::{RESIZE_CONDITIONS, StatusManager};
+use crate::api::{Api, as_owner, code, explain};
 use crate::backoff::Backoff;
 use crate::pod::{MIRROR, Origin, Pod};
 use crate::pod_cache::View;
@@ -29,14 +28,15 @@ pub struct Report {
     pub removed: bool,
 }
 
+/// What stands for a pod in the API server: the pod itself, or the mirror of a static pod.
 #[derive(Clone)]
-pub enum Twin {
+pub enum ApiPod {
     Unknown,
     Absent,
     Present(Arc<Pod>),
 }
 
-impl Twin {
+impl ApiPod {
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Present(one), Self::Present(other)) => Arc::ptr_eq(one, other),
@@ -48,20 +48,20 @@ impl Twin {
 
 /// Sends only the latest report, so an outage leaves no queue behind.
 pub async fn deliver(
-    agent: Arc<Agent>,
+    manager: Arc<StatusManager>,
     mut reports: watch::Receiver<Option<Report>>,
-    mut twins: watch::Receiver<Twin>,
+    mut api_pods: watch::Receiver<ApiPod>,
 ) {
-    let mut courier = Courier { agent, born: Instant::now(), sent: None, deleted: false };
+    let mut delivery = Delivery { manager, born: Instant::now(), sent: None, deleted: false };
     let mut backoff = Backoff::new("cannot report a pod's status");
-    let mut compared = Twin::Unknown;
+    let mut compared = ApiPod::Unknown;
     loop {
-        courier.agent.node.held().await;
-        let (report, twin) = (reports.borrow_and_update().clone(), twins.borrow_and_update().clone());
-        if !std::mem::replace(&mut compared, twin.clone()).is_same(&twin) {
-            courier.compare(&twin);
+        delivery.manager.node.held().await;
+        let (report, api_pod) = (reports.borrow_and_update().clone(), api_pods.borrow_and_update().clone());
+        if !std::mem::replace(&mut compared, api_pod.clone()).is_same(&api_pod) {
+            delivery.compare(&api_pod);
         }
-        let pause = match Box::pin(courier.converge(report, twin)).await {
+        let pause = match Box::pin(delivery.converge(report, api_pod)).await {
             Ok(pause) => {
                 backoff.reset();
                 pause
@@ -70,66 +70,66 @@ pub async fn deliver(
         };
         tokio::select! {
             () = changed(&mut reports) => {}
-            () = changed(&mut twins) => {}
+            () = changed(&mut api_pods) => {}
             () = sleep_or_park(pause) => {}
         }
     }
 }
 
-struct Courier {
-    agent: Arc<Agent>,
+struct Delivery {
+    manager: Arc<StatusManager>,
     born: Instant,
-    /// The twin's uid, and the status that it was last given.
+    /// The uid of the pod in the API server, and the status that it was last given.
     sent: Option<(String, Arc<PodStatus>)>,
     deleted: bool,
 }
 
-impl Courier {
+impl Delivery {
     /// Takes the next step, and says when to come back if nothing changes.
-    async fn converge(&mut self, report: Option<Report>, twin: Twin) -> Result<Option<Duration>> {
+    async fn converge(&mut self, report: Option<Report>, api_pod: ApiPod) -> Result<Option<Duration>> {
         let Some(Report { view: View { pod, status }, removed }) = report else { return Ok(None) };
-        let twin = match (twin, pod.origin) {
-            (Twin::Unknown, _) | (Twin::Absent, Origin::Api) => return Ok(None),
-            (Twin::Absent, Origin::File) => return self.create_mirror(&pod).await.map(|()| None),
-            (Twin::Present(twin), _) => twin,
+        let api_pod = match (api_pod, pod.origin) {
+            (ApiPod::Unknown, _) | (ApiPod::Absent, Origin::Api) => return Ok(None),
+            (ApiPod::Absent, Origin::File) => return self.create_mirror(&pod).await.map(|()| None),
+            (ApiPod::Present(api_pod), _) => api_pod,
         };
-        let outdated = twin.annotation(MIRROR) != Some(&pod.uid) || twin.metadata.deletion_timestamp.is_some();
+        let outdated = api_pod.annotation(MIRROR) != Some(&pod.uid) || api_pod.metadata.deletion_timestamp.is_some();
         if pod.origin == Origin::File && outdated {
-            return delete(&self.agent, &twin).await.map(|()| None);
+            return delete(&self.manager.api, &api_pod).await.map(|()| None);
         }
         if status.phase.as_deref() == Some("Pending")
             && let Some(left) =
-                PENDING_HOLD.checked_sub(self.born.elapsed()).or_else(|| self.agent.pacing.deferral(self.born))
+                PENDING_HOLD.checked_sub(self.born.elapsed()).or_else(|| self.manager.pacing.deferral(self.born))
         {
             return Ok(Some(left));
         }
-        if self.sent.as_ref().is_none_or(|(uid, sent)| *uid != twin.uid || *sent != status) {
-            let patch = Patch::Strategic(patch(&twin.uid, &status)?);
+        if self.sent.as_ref().is_none_or(|(uid, sent)| *uid != api_pod.uid || *sent != status) {
+            let patch = Patch::Strategic(patch(&api_pod.uid, &status)?);
             let send = async |client| {
-                let pods = kube::Api::<v1::Pod>::namespaced(client, &twin.namespace);
-                pods.patch_status(&twin.name, &PatchParams::default(), &patch).await
+                let pods = kube::Api::<v1::Pod>::namespaced(client, &api_pod.namespace);
+                pods.patch_status(&api_pod.name, &PatchParams::default(), &patch).await
             };
-            self.agent.api.request(send).await.map_err(|error| explain(error).context(twin.full_name()))?;
-            self.sent = Some((twin.uid.clone(), status));
+            self.manager.api.request(send).await.map_err(|error| explain(error).context(api_pod.full_name()))?;
+            self.sent = Some((api_pod.uid.clone(), status));
         }
         if removed && !self.deleted && pod.origin == Origin::Api {
-            delete(&self.agent, &twin).await?;
+            delete(&self.manager.api, &api_pod).await?;
             self.deleted = true;
         }
         Ok(None)
     }
 
     /// The node controller marks the pods of a silent node as not ready, and only the node can say otherwise.
-    fn compare(&mut self, twin: &Twin) {
+    fn compare(&mut self, api_pod: &ApiPod) {
         let ready = |status: &PodStatus| {
             status.conditions.iter().flatten().any(|condition| condition.type_ == "Ready" && condition.status == "True")
         };
         let marked_unready = |pod: &Pod| pod.reported.start_time.is_some() && !ready(&pod.reported);
-        self.sent.take_if(|(_, sent)| ready(sent) && matches!(twin, Twin::Present(pod) if marked_unready(pod)));
+        self.sent.take_if(|(_, sent)| ready(sent) && matches!(api_pod, ApiPod::Present(pod) if marked_unready(pod)));
     }
 
     async fn create_mirror(&self, pod: &Pod) -> Result<()> {
-        let owner = OwnerReference { controller: Some(true), ..as_owner(&*self.agent.node.registered().await) };
+        let owner = OwnerReference { controller: Some(true), ..as_owner(&*self.manager.node.registered().await) };
         let mut annotations = pod.metadata.annotations.clone().unwrap_or_default();
         annotations.insert(MIRROR.into(), pod.uid.clone());
         let metadata = ObjectMeta {
@@ -142,7 +142,7 @@ impl Courier {
         let mirror = v1::Pod { metadata, spec: Some(pod.spec.clone()), status: None };
         let create =
             async |client| kube::Api::namespaced(client, &pod.namespace).create(&PostParams::default(), &mirror).await;
-        match self.agent.api.request(create).await {
+        match self.manager.api.request(create).await {
             Err(error) if code(&error) != Some(409) => {
                 Err(explain(error).context(format!("the mirror of {}", pod.full_name())))
             }
@@ -152,11 +152,11 @@ impl Courier {
 }
 
 /// Deletes this very pod at once, and never a later one of its name.
-pub async fn delete(agent: &Agent, pod: &Pod) -> Result<()> {
+pub async fn delete(api: &Api, pod: &Pod) -> Result<()> {
     let preconditions = Preconditions { uid: Some(pod.uid.clone()), resource_version: None };
     let params = DeleteParams::default().grace_period(0).preconditions(preconditions);
     let send = async |client| kube::Api::<v1::Pod>::namespaced(client, &pod.namespace).delete(&pod.name, &params).await;
-    match agent.api.request(send).await {
+    match api.request(send).await {
         Err(error) if !matches!(code(&error), Some(404 | 409)) => Err(explain(error).context(pod.full_name())),
         _ => Ok(()),
     }

@@ -1,7 +1,8 @@
-//! A pod's status, in the kubelet's words. Describing it is pure; [`deliver`] takes it to the API server.
+//! A pod's status, in the kubelet's words. Describing it is pure; the [`StatusManager`] takes it to the API server.
 
 mod containers;
 mod delivery;
+mod manager;
 #[cfg(test)]
 mod tests;
 
@@ -12,14 +13,15 @@ use k8s_openapi::api::core::v1::{ContainerStatus, HostIP, PodCondition, PodIP, P
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde_json::{Value, json};
 
-pub use self::delivery::{Report, Twin, delete, deliver};
+pub use self::delivery::{ApiPod, delete};
+pub use self::manager::{Reporter, StatusManager};
 use super::eviction::{BY_THE_NODE, DISRUPTION};
-use super::observed::{Instance, Observed, Subject};
 use super::plan::{Plan, Stage};
+use super::state::{Instance, PodState, Subject};
 use crate::pod::statuses::of_containers;
 use crate::pod::{Pod, Role, resources};
 
-pub struct Surroundings<'a> {
+struct Surroundings<'a> {
     pub node_addresses: &'a [IpAddr],
     pub runtime_name: &'a str,
     /// The last status, from which conditions keep their transition times.
@@ -33,43 +35,43 @@ const RESIZE_CONDITIONS: [&str; 2] = ["PodResizePending", "PodResizeInProgress"]
 /// A reason and a message, for a condition that does not hold.
 type Lack = Option<(&'static str, Option<String>)>;
 
-pub fn describe(pod: &Pod, observed: &Observed, plan: &Plan, surroundings: &Surroundings) -> PodStatus {
+fn describe(pod: &Pod, state: &PodState, plan: &Plan, surroundings: &Surroundings) -> PodStatus {
     let statuses: Vec<_> = pod
         .members()
-        .map(|(role, container)| (role, containers::describe(pod, role, container, observed, plan, surroundings)))
+        .map(|(role, container)| (role, containers::describe(pod, role, container, state, plan, surroundings)))
         .collect();
     let of_main = |main: bool| {
         let chosen = statuses.iter().filter(|(role, _)| (*role == Role::Main) == main);
         Some(chosen.map(|(_, status)| status.clone()).collect::<Vec<_>>()).filter(|list| !list.is_empty())
     };
-    let phase = phase(pod, observed, plan);
-    let trouble = observed.verdict.as_ref().or(observed.refusal.as_ref());
+    let phase = phase(pod, state, plan);
+    let trouble = plan.failure.as_ref().map(|failure| &failure.why).or(plan.refusal.as_ref());
     let node_addresses = surroundings.node_addresses;
     let describe_ephemeral =
-        |container| containers::describe(pod, Role::Ephemeral, container, observed, plan, surroundings);
+        |container| containers::describe(pod, Role::Ephemeral, container, state, plan, surroundings);
     let ephemeral =
         Some(pod.ephemeral.iter().map(describe_ephemeral).collect::<Vec<_>>()).filter(|list| !list.is_empty());
     PodStatus {
         phase: Some(phase.into()),
         reason: trouble.map(|trouble| trouble.reason.clone()),
         message: trouble.map(|trouble| trouble.message.clone()),
-        conditions: Some(conditions(pod, observed, phase, &statuses, surroundings)),
+        conditions: Some(conditions(pod, state, plan, phase, &statuses, surroundings)),
         init_container_statuses: of_main(false),
         container_statuses: of_main(true),
         ephemeral_container_statuses: ephemeral,
         host_ip: node_addresses.first().map(IpAddr::to_string),
         host_ips: Some(node_addresses.iter().map(|ip| HostIP { ip: ip.to_string() }).collect()),
-        pod_ip: observed.addresses.first().map(IpAddr::to_string),
-        pod_ips: Some(observed.addresses.iter().map(|ip| PodIP { ip: ip.to_string() }).collect()),
+        pod_ip: state.observed.addresses.first().map(IpAddr::to_string),
+        pod_ips: Some(state.observed.addresses.iter().map(|ip| PodIP { ip: ip.to_string() }).collect()),
         qos_class: Some(format!("{:?}", resources::qos_class(pod))),
-        start_time: Some(Time(observed.start_time)),
+        start_time: Some(Time(state.observed.start_time)),
         observed_generation: pod.metadata.generation,
         ..Default::default()
     }
 }
 
 /// The containers' new resources, if `status` is the first to show a resize as done.
-pub fn completed_resize(earlier: &PodStatus, status: &PodStatus) -> Option<Value> {
+fn completed_resize(earlier: &PodStatus, status: &PodStatus) -> Option<Value> {
     let mut pairs = of_containers(earlier).zip(of_containers(status));
     let has_changed =
         pairs.any(|(old, new)| old.resources.is_some() && new.resources.is_some() && old.resources != new.resources);
@@ -80,18 +82,16 @@ pub fn completed_resize(earlier: &PodStatus, status: &PodStatus) -> Option<Value
 }
 
 /// How the kubelet names a pod in messages.
-pub fn kubelet_name(pod: &Pod) -> String {
+fn kubelet_name(pod: &Pod) -> String {
     format!("{}_{}({})", pod.name, pod.namespace, pod.uid)
 }
 
 /// A pod has ended only once all of it has stopped, since its resources then go to others.
-fn phase<'a>(pod: &'a Pod, observed: &Observed, plan: &Plan) -> &'a str {
-    let mut runs = pod.spec.containers.iter().map(|container| containers::runs(observed, container).next());
+fn phase<'a>(pod: &'a Pod, state: &PodState, plan: &Plan) -> &'a str {
+    let mut runs = pod.spec.containers.iter().map(|container| containers::runs(state, container).next());
     match (&pod.reported.phase, plan.stage) {
         (Some(phase), _) if pod.has_ended() => phase,
-        (_, Stage::Terminated)
-            if observed.verdict.is_none() && runs.all(|run| run.is_some_and(Instance::succeeded)) =>
-        {
+        (_, Stage::Terminated) if plan.failure.is_none() && runs.all(|run| run.is_some_and(Instance::succeeded)) => {
             "Succeeded"
         }
         (_, Stage::Terminated) => "Failed",
@@ -102,7 +102,8 @@ fn phase<'a>(pod: &'a Pod, observed: &Observed, plan: &Plan) -> &'a str {
 
 fn conditions(
     pod: &Pod,
-    observed: &Observed,
+    state: &PodState,
+    plan: &Plan,
     phase: &str,
     statuses: &[(Role, ContainerStatus)],
     surroundings: &Surroundings,
@@ -113,7 +114,7 @@ fn conditions(
         (!names.is_empty())
             .then(|| (reason, Some(format!("containers with {adjective} status: [{}]", names.join(" ")))))
     };
-    let main_has_run = pod.spec.containers.iter().any(|container| observed.latest(&container.name).is_some());
+    let main_has_run = pod.spec.containers.iter().any(|container| state.observed.latest(&container.name).is_some());
     let initialized = those("ContainersNotInitialized", "incomplete", &|role, status| match role {
         Role::Init => !main_has_run && !status.ready,
         Role::Sidecar => !main_has_run && status.started != Some(true),
@@ -125,7 +126,7 @@ fn conditions(
         _ => those("ContainersNotReady", "unready", &|role, status| role != Role::Init && !status.ready),
     };
     let ready = containers_ready.clone().or_else(|| closed_gates(pod));
-    let sandbox = observed.usable_sandbox(pod.on_host_network()).is_none().then_some(("", None));
+    let sandbox = state.observed.usable_sandbox(pod.on_host_network()).is_none().then_some(("", None));
     let all = [
         ("PodReadyToStartContainers", sandbox),
         ("Initialized", initialized),
@@ -150,21 +151,21 @@ fn conditions(
         }
     };
     let mut conditions = Vec::from(all.map(|(kind, lack)| condition(kind, lack.is_none(), lack.unwrap_or_default())));
-    let pending = observed.pending_resize.as_ref().map(|why| (why.reason.as_str(), Some(why.message.clone())));
-    let resizing = RESIZE_CONDITIONS.into_iter().zip([pending, resize_in_progress(pod, observed)]);
+    let pending = state.wishes.pending_resize.as_ref().map(|why| (why.reason.as_str(), Some(why.message.clone())));
+    let resizing = RESIZE_CONDITIONS.into_iter().zip([pending, resize_in_progress(pod, state)]);
     conditions.extend(resizing.filter_map(|(kind, why)| Some(condition(kind, true, why?))));
-    if let Some(verdict) = observed.verdict.as_ref().filter(|_| observed.is_disrupted) {
-        conditions.push(condition(DISRUPTION, true, (BY_THE_NODE, Some(verdict.message.clone()))));
+    if let Some(failure) = plan.failure.as_ref().filter(|failure| failure.is_disruption) {
+        conditions.push(condition(DISRUPTION, true, (BY_THE_NODE, Some(failure.why.message.clone()))));
     }
     conditions
 }
 
 /// The reason and the message of that condition, while a running container has another size than it was granted.
-fn resize_in_progress(pod: &Pod, observed: &Observed) -> Lack {
-    let mut runs = pod.containers().filter_map(|container| containers::missized(pod, container, observed));
+fn resize_in_progress(pod: &Pod, state: &PodState) -> Lack {
+    let mut runs = pod.containers().filter_map(|container| containers::missized(pod, container, state));
     let subjects = [Subject::Existing(runs.next()?.id.clone()), Subject::Cgroup];
-    let setback = subjects.iter().find_map(|subject| observed.setbacks.get(subject));
-    Some(setback.map_or(("", None), |setback| ("Error", Some(setback.failure.message.clone()))))
+    let entry = subjects.iter().find_map(|subject| state.attempts.backoffs.get(subject));
+    Some(entry.map_or(("", None), |entry| ("Error", Some(entry.failure.message.clone()))))
 }
 
 fn closed_gates(pod: &Pod) -> Lack {

@@ -1,19 +1,19 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::pods::observed::{Exit, State};
 use crate::pods::plan::plan;
 use crate::pods::plan::tests::{at, exited, pod, running, with, with_dead_sandbox};
+use crate::pods::state::{Exit, State};
 
 const ONE: &str = "containers: [{name: a, image: i}]";
 
-fn status_after(earlier: &PodStatus, pod: &Pod, observed: &Observed, second: i64) -> PodStatus {
+fn status_after(earlier: &PodStatus, pod: &Pod, state: &PodState, second: i64) -> PodStatus {
     let surroundings = Surroundings { node_addresses: &[], runtime_name: "cri", earlier, now: at(second) };
-    describe(pod, observed, &plan(pod, observed, at(second)), &surroundings)
+    describe(pod, state, &plan(pod, state, at(second)), &surroundings)
 }
 
-fn status(spec: &str, policy: &str, observed: &Observed) -> Value {
-    json!(status_after(&PodStatus::default(), &pod(spec, policy), observed, 5))
+fn status(spec: &str, policy: &str, state: &PodState) -> Value {
+    json!(status_after(&PodStatus::default(), &pod(spec, policy), state, 5))
 }
 
 fn condition(status: &Value, kind: &str) -> Value {
@@ -64,7 +64,7 @@ fn many_containers_share_the_room_for_termination_messages() {
 
 #[test]
 fn the_passing_of_time_alone_changes_nothing() {
-    let (pod, observed) = (pod(ONE, "Always"), with(&[running("a")]));
-    let first = status_after(&PodStatus::default(), &pod, &observed, 5);
-    assert_eq!(status_after(&first, &pod, &observed, 500), first);
+    let (pod, state) = (pod(ONE, "Always"), with(&[running("a")]));
+    let first = status_after(&PodStatus::default(), &pod, &state, 5);
+    assert_eq!(status_after(&first, &pod, &state, 500), first);
 }

@@ -1,11 +1,11 @@
 //! The task that looks after one pod, from its arrival until nothing of it is left.
 
-mod actions;
 mod admission;
 mod exits;
 mod false_starts;
 mod jobs;
 mod observer;
+mod recall;
 mod teardown;
 
 use std::collections::HashMap;
@@ -13,56 +13,59 @@ use std::future::pending;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use nodectl_cluster::kubelet::Settings;
 use tokio::sync::{Notify, watch};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::AbortOnDropHandle;
 
-use self::admission::{preempt, verdict};
 use self::observer::Observer;
+use super::executor::Executor;
 use super::handle::Desired;
 use super::plan::{Action, Plan, Stage, plan};
-use super::status::{self, Report, Twin};
-use super::{Eviction, Progress};
-use crate::allocation::{self, Admission, Verdict};
+use super::state::{PodFailure, PodState, Wishes};
+use super::status::{ApiPod, Reporter, StatusManager};
+use super::{Eviction, PodHandles, Progress};
+use crate::allocation::{Admission, Verdict};
+use crate::api::{Events, OwnNode};
 use crate::backoff::Backoff;
-use crate::pod::{EVICTED, Failure, Pod};
-use crate::pod_cache::View;
+use crate::containers;
+use crate::health::Health;
+use crate::pod::size::Sizing;
+use crate::pod::{Failure, Grant, Pod};
+use crate::volumes::{self, Volumes};
 use crate::waiting::{changed, found, sleep_or_park};
-use crate::{Agent, containers, volumes};
 
+/// What all workers share.
+pub struct Workers {
+    pub settings: Arc<Settings>,
+    pub node: OwnNode,
+    pub events: Events,
+    pub health: watch::Receiver<Health>,
+    pub pods: PodHandles,
+    pub volumes: Arc<Volumes>,
+    pub executor: Arc<Executor>,
+    pub status: Arc<StatusManager>,
+}
+
+/// What the manager gives one worker.
 pub struct Orders {
     pub desired: watch::Receiver<Desired>,
-    pub twin: watch::Receiver<Twin>,
+    pub api_pod: watch::Receiver<ApiPod>,
     /// Asks the worker to look at the runtime again.
     pub wake: Arc<Notify>,
     pub admission: Admission,
     pub progress: watch::Sender<Progress>,
 }
 
-pub async fn run(agent: Arc<Agent>, orders: Orders) {
-    let Orders { mut desired, twin, wake, admission, progress } = orders;
-    let pod = desired.borrow().grant.pod.clone();
-    let (reports, pending_reports) = watch::channel(None);
-    let _reporter = AbortOnDropHandle::new(tokio::spawn(status::deliver(agent.clone(), pending_reports, twin)));
-    let mut worker = Worker {
-        observer: Observer::new(agent.clone(), &pod, wake.clone()),
-        agent: agent.clone(),
-        pod,
-        desired: desired.clone(),
-        wake,
-        reports,
-        volumes: None,
-        jobs: JoinSet::new(),
-        running: HashMap::new(),
-        stopping: CancellationToken::new(),
-    };
-    worker.admit(admission).await;
+/// Gives the pod's uid, once the pod has gone from the node and from its source.
+pub async fn run(workers: Arc<Workers>, Orders { mut desired, api_pod, wake, admission, progress }: Orders) -> String {
+    let mut worker = Worker::new(workers.clone(), desired.clone(), api_pod, wake);
+    worker.await_admission(admission).await;
     let adopted = Some(worker.pod.clone()).filter(|pod| pod.reported.start_time.is_some() && !pod.has_ended());
     let read_ahead = async {
         if let Some(pod) = adopted {
-            Box::pin(containers::read_ahead(&agent.objects, &pod)).await;
+            Box::pin(containers::read_ahead(&workers.executor.containers.objects, &pod)).await;
         }
         pending().await
     };
@@ -72,23 +75,18 @@ pub async fn run(agent: Arc<Agent>, orders: Orders) {
     }
     progress.send_replace(Progress::Terminated);
 
-    let Worker { pod, reports, volumes, .. } = worker;
+    let Worker { pod, reporter, volumes, .. } = worker;
     if let Some(volumes) = volumes {
         volumes.stop().await;
     }
-    agent.objects.forget(&pod.uid);
-    agent.cgroups.remove(&pod).await;
-    let remove_containers = async {
-        wait_until(&mut desired, Desired::keeps_nothing).await;
-        teardown::remove_containers(&agent, &pod).await;
-    };
-    tokio::join!(teardown::release_volumes(&agent, &pod), remove_containers);
-    teardown::remove_rest(&agent, &pod).await;
+    teardown::remove(&workers, &pod, &mut desired).await;
     progress.send_replace(Progress::Removed);
+
     // Its last status stays for as long as the pod does.
     wait_until(&mut desired, Desired::is_unwanted).await;
-    reports.send_modify(|report| report.iter_mut().for_each(|report| report.removed = true));
+    reporter.report_removed();
     wait_until(&mut desired, |desired| desired.gone).await;
+    pod.uid.clone()
 }
 
 async fn wait_until(desired: &mut watch::Receiver<Desired>, holds: fn(&Desired) -> bool) {
@@ -96,67 +94,96 @@ async fn wait_until(desired: &mut watch::Receiver<Desired>, holds: fn(&Desired) 
 }
 
 struct Worker {
-    agent: Arc<Agent>,
-    pod: Arc<Pod>,
+    workers: Arc<Workers>,
     desired: watch::Receiver<Desired>,
     wake: Arc<Notify>,
+    pod: Arc<Pod>,
+    state: PodState,
     observer: Observer,
-    reports: watch::Sender<Option<Report>>,
+    reporter: Reporter,
+    /// From the pod's admission on.
     volumes: Option<volumes::Keeper>,
     jobs: JoinSet<Result<(), Failure>>,
-    running: HashMap<tokio::task::Id, (Action, AbortHandle)>,
-    /// Cuts short a pull or a postStart hook.
-    stopping: CancellationToken,
+    actions: HashMap<tokio::task::Id, (Action, AbortHandle)>,
+    terminating: CancellationToken,
+    /// That of the latest plan.
+    refusal: Option<Failure>,
 }
 
 impl Worker {
-    async fn admit(&mut self, admission: Admission) {
+    fn new(
+        workers: Arc<Workers>,
+        desired: watch::Receiver<Desired>,
+        api_pod: watch::Receiver<ApiPod>,
+        wake: Arc<Notify>,
+    ) -> Self {
+        let Workers { settings, executor, status, .. } = &*workers;
+        let pod = desired.borrow().grant.pod.clone();
+        let wishes =
+            Wishes { sizing: Sizing::of(settings), longest_back_off: settings.max_restart_period, ..Wishes::default() };
+        Self {
+            state: PodState { wishes, observed: recall::from_status(&pod), ..PodState::default() },
+            observer: Observer::new(
+                executor.runtime.clone(),
+                executor.probes.clone(),
+                status.node_addresses.clone(),
+                wake.clone(),
+            ),
+            reporter: Reporter::start(status.clone(), api_pod),
+            volumes: None,
+            jobs: JoinSet::new(),
+            actions: HashMap::new(),
+            terminating: CancellationToken::new(),
+            refusal: None,
+            workers,
+            desired,
+            wake,
+            pod,
+        }
+    }
+
+    async fn await_admission(&mut self, admission: Admission) {
         if self.desired.borrow().gone {
             return;
         }
-        match verdict(admission, &self.agent.node).await {
+        match admission::verdict(admission, &self.workers.node).await {
             Verdict::Over => {}
-            Verdict::Rejected(why) => self.fail(why),
-            Verdict::Refused(refusal) => {
-                self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
-                self.observer.observed.refusal = Some(refusal);
-            }
+            Verdict::Rejected(why) => self.state.wishes.rejection = Some(why),
+            Verdict::Refused(why) => self.state.wishes.refusal = Some(why),
             Verdict::Admitted { preempts } => {
                 tokio::select! {
-                    () = preempt(&preempts, &self.agent.pods) => {}
+                    () = admission::preempt(&preempts, &self.workers.pods) => {}
                     () = wait_until(&mut self.desired, Desired::is_unwanted) => {}
                 }
                 self.volumes =
-                    Some(volumes::Keeper::start(self.agent.volumes.clone(), self.pod.clone(), self.wake.clone()));
+                    Some(volumes::Keeper::start(self.workers.volumes.clone(), self.pod.clone(), self.wake.clone()));
             }
         }
     }
 
-    /// Observes, plans and acts, until nothing of the pod runs or ever will.
+    /// Observes, plans, reports and acts, until nothing of the pod runs or ever will.
     async fn converge(&mut self) {
-        let mut health = self.agent.health.subscribe();
+        let mut health = self.workers.health.clone();
         let mut backoff = Backoff::new(format!("cannot observe the pod {}", self.pod.full_name()));
         loop {
-            self.take_orders();
-            let observed = &mut self.observer.observed;
+            self.take_wishes();
             let node = health.borrow_and_update().clone();
-            (observed.network_ready, observed.withdrawal) = (node.network_is_ready(), node.withdrawal);
-            if let Err(error) = self.observer.refresh(&self.pod).await {
+            if let Err(error) = self.observe(node).await {
                 sleep(backoff.failed(&error)).await;
                 continue;
             }
             backoff.reset();
 
             let now = Timestamp::now();
-            let plan = plan(&self.pod, &self.observer.observed, now);
-            if plan.stage != Stage::Running {
-                self.observer.observed.stopping_since.get_or_insert(now);
-                self.stopping.cancel();
+            let plan = plan(&self.pod, &self.state, now);
+            self.note(&plan, now);
+            if !self.desired.borrow().gone {
+                self.reporter.report(&self.pod, &self.state, &plan, now);
             }
-            self.report(&plan, now);
             if plan.stage == Stage::Terminated {
                 return;
             }
+            plan.aborts.iter().for_each(|subject| self.abort(subject));
             plan.actions.into_iter().for_each(|action| self.begin(action));
 
             let rest = plan.wake_at.map(|time| time.duration_since(now).try_into().unwrap_or_default());
@@ -170,84 +197,49 @@ impl Worker {
         }
     }
 
-    /// Takes in the latest version of the pod, and what its volumes have to say.
-    fn take_orders(&mut self) {
+    /// Takes in the latest version of the pod, and what the node wants of it.
+    fn take_wishes(&mut self) {
         let desired = self.desired.borrow_and_update().clone();
-        let observed = &mut self.observer.observed;
-        observed.unwanted = desired.is_unwanted();
+        let Grant { pod, pending_resize, .. } = &*desired.grant;
+        let wishes = &mut self.state.wishes;
         if let Some(Failure { reason, message }) =
-            desired.grant.pending_resize.as_ref().filter(|&it| observed.pending_resize.as_ref() != Some(it))
+            pending_resize.as_ref().filter(|_| *pending_resize != wishes.pending_resize)
         {
-            self.agent.events.warning(self.pod.reference(), &format!("Resize{reason}"), message);
+            self.workers.events.warning(pod.reference(), &format!("Resize{reason}"), message);
         }
-        observed.pending_resize = desired.grant.pending_resize.clone();
-        let earlier =
-            std::mem::replace(&mut self.pod, Eviction::hurry(desired.eviction.as_ref(), desired.grant.pod.clone()));
-        if earlier.spec != self.pod.spec {
+        let earlier = std::mem::replace(&mut self.pod, Eviction::hurry(desired.eviction.as_ref(), pod.clone()));
+        if earlier.spec != pod.spec {
             // A corrected image name deserves a try at once.
-            observed.setbacks.clear();
+            self.state.attempts.backoffs.clear();
         }
-        if self.pod.grace() < earlier.grace() {
-            // The plan asks for these stops again, with what is left of the shorter grace period.
-            let stops = self
-                .running
-                .values()
-                .filter(|(action, _)| matches!(action, Action::Stop { .. } | Action::Forewarn { .. }));
-            stops.for_each(|(_, job)| job.abort());
-        }
-        if let Some(eviction) = desired.eviction.filter(|_| observed.verdict.is_none()) {
-            let Eviction { why, is_disruption, annotations, .. } = eviction;
-            self.agent.events.annotated_warning(self.pod.reference(), &why.reason, &why.message, annotations);
-            (observed.verdict, observed.is_disrupted) = (Some(why), is_disruption);
-            return;
-        }
-        let Some(volumes) = &self.volumes else { return };
-        volumes.update(&self.pod);
-        let state = volumes.state();
-        observed.volumes_ready = state == volumes::State::Ready;
-        let earlier = observed.refusal.take();
-        if let volumes::State::Unsupported(fields) = &state {
-            let refusal = observed.refusal.insert(allocation::unsupported(fields));
-            if earlier.as_ref() != Some(refusal) {
-                self.agent.events.warning(self.pod.reference(), &refusal.reason, &refusal.message);
-            }
-        }
-        if let (volumes::State::Overfull(message), None) = (state, &observed.verdict) {
-            self.fail(Failure::new(EVICTED, message));
-        }
+        wishes.is_unwanted = desired.is_unwanted();
+        (wishes.pending_resize, wishes.eviction) = (pending_resize.clone(), desired.eviction);
     }
 
-    fn report(&mut self, plan: &Plan, now: Timestamp) {
-        let (pod, events) = (&self.pod, &self.agent.events);
-        let earlier = self.reports.borrow().as_ref().map(|report| report.view.status.clone());
-        let earlier = earlier.as_deref().unwrap_or(&pod.reported);
-        let surroundings = status::Surroundings {
-            node_addresses: &self.agent.machine.addresses,
-            runtime_name: &self.agent.runtime_name,
-            earlier,
-            now,
-        };
-        let status = status::describe(pod, &self.observer.observed, plan, &surroundings);
-        if status != *earlier {
-            if let Some(sizes) = status::completed_resize(earlier, &status) {
-                events.normal(pod.reference(), "ResizeCompleted", format!("Pod resize completed: {sizes}"));
-            }
-            for (name, _) in &plan.backing_off {
-                let message =
-                    format!("Back-off restarting failed container {name} in pod {}", status::kubelet_name(pod));
-                events.warning(pod.container_reference(name), "BackOff", message);
-            }
+    async fn observe(&mut self, node: Health) -> nodectl_host::runtime::Result<()> {
+        let PodState { observed, attempts, .. } = &mut self.state;
+        (observed.network_ready, observed.withdrawal) = (node.network_is_ready(), node.withdrawal);
+        if let Some(volumes) = &self.volumes {
+            volumes.update(&self.pod);
+            observed.volumes = volumes.status();
         }
-        let view = View { pod: pod.clone(), status: Arc::new(status) };
-        if !self.desired.borrow().gone {
-            self.agent.cache.set(view.clone());
-            self.reports.send_replace(Some(Report { view, removed: false }));
-        }
+        self.observer.refresh(&self.pod, observed, attempts).await
     }
 
-    fn fail(&mut self, verdict: Failure) {
-        self.agent.events.warning(self.pod.reference(), &verdict.reason, &verdict.message);
-        self.observer.observed.verdict = Some(verdict);
-        self.wake.notify_one();
+    /// Tells of what a plan is the first to find, and remembers what cannot be taken back.
+    fn note(&mut self, plan: &Plan, now: Timestamp) {
+        let (observed, events) = (&mut self.state.observed, &self.workers.events);
+        if let (None, Some(PodFailure { why, annotations, .. })) = (&observed.failure, &plan.failure) {
+            events.annotated_warning(self.pod.reference(), &why.reason, &why.message, annotations.clone());
+            observed.failure.clone_from(&plan.failure);
+        }
+        if let Some(Failure { reason, message }) = plan.refusal.as_ref().filter(|_| plan.refusal != self.refusal) {
+            events.warning(self.pod.reference(), reason, message);
+        }
+        self.refusal.clone_from(&plan.refusal);
+        if plan.stage != Stage::Running {
+            observed.terminating_since.get_or_insert(now);
+            self.terminating.cancel();
+        }
     }
 }

@@ -1,29 +1,33 @@
-//! Removes what a stopped pod leaves behind. Each step is retried until it has worked.
+//! Removes what a terminated pod leaves behind. Each step is retried until it has worked.
 
-use crate::Agent;
+use tokio::sync::watch;
+
+use super::{Workers, wait_until};
 use crate::backoff::Backoff;
 use crate::discard::discard;
 use crate::pod::Pod;
+use crate::pods::executor::Executor;
+use crate::pods::handle::Desired;
 
-pub async fn remove_containers(agent: &Agent, pod: &Pod) {
-    Backoff::new(format!("cannot remove the containers of {}", pod.full_name()))
-        .until(|| agent.containers.remove_all(pod))
-        .await;
-}
+pub async fn remove(workers: &Workers, pod: &Pod, desired: &mut watch::Receiver<Desired>) {
+    let Executor { cgroups, sandboxes, containers, .. } = &*workers.executor;
+    let backoff = |task| Backoff::new(format!("cannot {task} {}", pod.full_name()));
+    containers.objects.forget(&pod.uid);
+    cgroups.remove(pod).await;
 
-/// The pod's directory goes last, since it is what marks an unfinished removal after a restart.
-pub async fn remove_rest(agent: &Agent, pod: &Pod) {
-    let attempt = || async {
-        agent.sandboxes.remove_all(pod).await?;
+    let release_volumes = backoff("release the volumes of").until(|| workers.volumes.release(pod));
+    let remove_containers = async {
+        wait_until(desired, Desired::keeps_nothing).await;
+        backoff("remove the containers of").until(|| containers.remove_all(pod)).await;
+    };
+    tokio::join!(release_volumes, remove_containers);
+
+    // The pod's directory goes last, since it is what marks an unfinished removal after a restart.
+    let remove_rest = || async {
+        sandboxes.remove_all(pod).await?;
         // A start that was cut short may have held a process in it until now.
-        agent.cgroups.remove(pod).await;
+        cgroups.remove(pod).await;
         discard(pod.directory()).await
     };
-    Backoff::new(format!("cannot remove the pod {}", pod.full_name())).until(attempt).await;
-}
-
-pub async fn release_volumes(agent: &Agent, pod: &Pod) {
-    Backoff::new(format!("cannot release the volumes of {}", pod.full_name()))
-        .until(|| agent.volumes.release(pod))
-        .await;
+    backoff("remove the pod").until(remove_rest).await;
 }

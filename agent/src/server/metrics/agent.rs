@@ -17,24 +17,25 @@ use super::Traffic;
 use super::page::Page;
 use crate::configuration::Status;
 use crate::pod::Origin;
+use crate::server::Server;
 use crate::stats::{Stats, own_process};
-use crate::{Agent, renewal, snapshots};
+use crate::{renewal, snapshots};
 
 pub async fn of_agent(
-    State((agent, stats, traffic)): State<(Arc<Agent>, Arc<Stats>, Arc<Traffic>)>,
+    State((server, stats, traffic)): State<(Arc<Server>, Arc<Stats>, Arc<Traffic>)>,
 ) -> impl IntoResponse {
     let mut page = Page::default();
     page.extend(traffic.gather());
-    add_node(&mut page, &agent);
-    add_configuration(&mut page, &agent.configuration.borrow());
+    add_node(&mut page, &server);
+    add_configuration(&mut page, &server.configuration.borrow());
     if let Some(age) = snapshots::age() {
         page.add("nodectl_etcd_snapshot_age_seconds", "The age of the last good snapshot", &[], age.as_secs_f64());
     }
     // With the runtime down, the rest is of all the more interest.
     let outcomes = [
         add_process(&mut page),
-        add_certificates(&mut page, &agent),
-        add_running(&mut page, &agent).await,
+        add_certificates(&mut page, &server),
+        add_running(&mut page, &server).await,
         add_disks(&mut page, &stats).await,
     ];
     for error in outcomes.into_iter().filter_map(Result::err) {
@@ -43,12 +44,12 @@ pub async fn of_agent(
     page
 }
 
-fn add_node(page: &mut Page, agent: &Agent) {
-    page.add("kubelet_node_name", "The node's name", &[("node", &agent.name.to_string())], 1.0);
-    let cgroup_version = if agent.machine.has_cgroup_v2 { 2.0 } else { 1.0 };
+fn add_node(page: &mut Page, server: &Server) {
+    page.add("kubelet_node_name", "The node's name", &[("node", &server.node.name.to_string())], 1.0);
+    let cgroup_version = if server.machine.has_cgroup_v2 { 2.0 } else { 1.0 };
     page.add("kubelet_cgroup_version", "The node's version of cgroups", &[], cgroup_version);
 
-    let info = &agent.machine.info;
+    let info = &server.machine.info;
     let mut numbers = info.kubelet_version.trim_start_matches('v').split('.');
     let build = [
         ("git_version", &*info.kubelet_version),
@@ -58,7 +59,7 @@ fn add_node(page: &mut Page, agent: &Agent) {
     ];
     page.add("kubernetes_build_info", "The version that the node reports", &build, 1.0);
 
-    let views = agent.cache.all();
+    let views = server.pods.all();
     for (origin, label) in [(Origin::Api, ""), (Origin::File, "true")] {
         let desired = views.iter().filter(|view| view.pod.origin == origin);
         let active =
@@ -79,8 +80,8 @@ fn add_configuration(page: &mut Page, status: &Status) {
     page.add("node_config_error", "Whether the assigned configuration is refused", &[], status.error.is_some().into());
 }
 
-fn add_certificates(page: &mut Page, agent: &Agent) -> Result<()> {
-    for life in renewal::lives(&agent.name)? {
+fn add_certificates(page: &mut Page, server: &Server) -> Result<()> {
+    for life in renewal::lives(&server.node.name)? {
         let (labels, is_overdue) = ([("name", &*life.name)], life.due < Timestamp::now());
         let expiry = life.expires.as_second() as f64;
         page.add("nodectl_certificate_expiration_timestamp_seconds", "When it expires, in Unix time", &labels, expiry);
@@ -106,8 +107,8 @@ fn add_process(page: &mut Page) -> Result<()> {
     Ok(())
 }
 
-async fn add_running(page: &mut Page, agent: &Agent) -> Result<()> {
-    let (sandboxes, containers) = tokio::try_join!(agent.runtime.sandboxes(&[]), agent.runtime.containers(&[]))?;
+async fn add_running(page: &mut Page, server: &Server) -> Result<()> {
+    let (sandboxes, containers) = tokio::try_join!(server.runtime.sandboxes(&[]), server.runtime.containers(&[]))?;
     let ready = sandboxes.iter().filter(|sandbox| sandbox.state() == PodSandboxState::SandboxReady);
     let pods: BTreeSet<_> = ready.filter_map(|sandbox| Some(&sandbox.metadata.as_ref()?.uid)).collect();
     page.add("kubelet_running_pods", "Pods with a running sandbox", &[], pods.len() as f64);

@@ -1,6 +1,5 @@
 //! Limits on `ephemeral-storage`. No cgroup holds a pod to them: it is measured now and then, and evicted if over.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,19 +8,17 @@ use nodectl_cluster::quantity::Quantity;
 use tokio::time::sleep;
 use tracing::warn;
 
-use super::{Eviction, PodHandle, Progress};
-use crate::Agent;
 use crate::pod::{EVICTED, Failure, Pod, resources};
+use crate::pods::{Eviction, PodHandle, PodHandles, Progress};
 use crate::stats::{Stats, summary};
 
 const RESOURCE: &str = "ephemeral-storage";
 const INTERVAL: Duration = Duration::from_secs(30);
 
-pub async fn enforce_storage_limits(agent: Arc<Agent>) {
-    let stats = Stats::new(agent.stats.clone());
+pub async fn enforce(pods: &PodHandles, stats: Stats) {
     loop {
         sleep(INTERVAL).await;
-        let mut handles = agent.pods.all();
+        let mut handles = pods.all();
         handles.retain(|handle| handle.progress() == Progress::Running && is_limited(&handle.pod()));
         if !handles.is_empty()
             && let Err(error) = evict_offenders(&stats, &handles).await

@@ -7,15 +7,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use nodectl_cluster::kubelet::Settings;
 use nodectl_host::mounts;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep};
 use tracing::warn;
 
-use super::supplies::{Contents, Resource};
+use super::signals::{Contents, Resource};
 use crate::pod::Pod;
-use crate::stats::{Stats, summary};
-use crate::{Agent, logs, volumes};
+use crate::stats::{Sources, Stats, summary};
+use crate::{logs, volumes};
 
 /// containerd measures writable layers every 10 s.
 const LONGEST_WAIT_FOR_LAYERS: Duration = Duration::from_secs(12);
@@ -29,19 +30,19 @@ pub struct Usage {
 
 /// By uid. A pod of which nothing runs has no entry.
 pub async fn measure(
-    agent: &Arc<Agent>,
+    sources: &Arc<Sources>,
     pods: Vec<Arc<Pod>>,
     resource: Resource,
     contents: Contents,
 ) -> Result<HashMap<String, Usage>> {
-    let mut summary = summary(agent, contents.layers).await?;
-    let agent = agent.clone();
+    let mut summary = summary(sources, contents.layers).await?;
+    let settings = sources.settings.clone();
     let of_pod = move |pod: Arc<Pod>| {
         let used = summary.remove(&pod.uid)?;
         let usage = match resource {
             Resource::Memory => of_memory(&used)?,
             Resource::Pids => Usage { in_all: used.process_stats?.process_count as u64, containers: Vec::new() },
-            Resource::Storage | Resource::Inodes => of_disk(&agent, &pod, &used, resource, contents),
+            Resource::Storage | Resource::Inodes => of_disk(&settings, &pod, &used, resource, contents),
         };
         Some((pod.uid.clone(), usage))
     };
@@ -49,8 +50,8 @@ pub async fn measure(
 }
 
 /// Figures from before the disk filled up would blame the wrong pod, so it waits for newer ones.
-async fn summary(agent: &Arc<Agent>, needs_layers: bool) -> Result<HashMap<String, summary::Pod>> {
-    let (stats, began, asked) = (Stats::new(agent.stats.clone()), Instant::now(), Timestamp::now().as_nanosecond());
+async fn summary(sources: &Arc<Sources>, needs_layers: bool) -> Result<HashMap<String, summary::Pod>> {
+    let (stats, began, asked) = (Stats::new(sources.clone()), Instant::now(), Timestamp::now().as_nanosecond());
     loop {
         let pods = stats.counters().await?.pods;
         let mut layers = pods.iter().flat_map(|pod| &pod.containers).filter_map(|it| it.writable_layer.as_ref());
@@ -68,7 +69,7 @@ fn of_memory(used: &summary::Pod) -> Option<Usage> {
     Some(Usage { in_all: working_set(&used.usage)?, containers: containers.collect() })
 }
 
-fn of_disk(agent: &Agent, pod: &Pod, used: &summary::Pod, resource: Resource, contents: Contents) -> Usage {
+fn of_disk(settings: &Settings, pod: &Pod, used: &summary::Pod, resource: Resource, contents: Contents) -> Usage {
     let counts_inodes = resource == Resource::Inodes;
     let walk = |counts: bool, directory: PathBuf| {
         let found = counts.then(|| mounts::footprint(directory).inspect_err(|error| warn!("cannot measure {error:#}")));
@@ -80,7 +81,7 @@ fn of_disk(agent: &Agent, pod: &Pod, used: &summary::Pod, resource: Resource, co
             .and_then(|layer| if counts_inodes { layer.inodes_used } else { layer.used_bytes })
             .map_or(0, |it| it.value)
     };
-    let log_directory = logs::directory(&agent.settings, pod);
+    let log_directory = logs::directory(settings, pod);
     let own =
         |it: &summary::Container| (it.name.clone(), layer(it) + walk(contents.logs, log_directory.join(&it.name)));
     let files = walk(contents.logs, log_directory.clone()) + walk(contents.volumes, volumes::directory(pod));

@@ -4,34 +4,35 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result};
 use nodectl_cluster::bundle::Reference;
+use nodectl_cluster::kubelet::Settings;
+use nodectl_host::runtime::Runtime;
 use nodectl_host::runtime::ctr::Ctr;
 use tokio::time::timeout;
 
-use crate::Agent;
-use crate::pods::Progress;
+use crate::pods::{PodHandles, Progress};
 
 /// Those that a pod may yet start a container from.
-pub fn of_pods(agent: &Agent) -> HashSet<String> {
-    let running = agent.pods.all().into_iter().filter(|handle| handle.progress() == Progress::Running);
+pub fn of_pods(pods: &PodHandles) -> HashSet<String> {
+    let running = pods.all().into_iter().filter(|handle| handle.progress() == Progress::Running);
     let pods: Vec<_> = running.map(|handle| handle.pod()).collect();
     let names: HashSet<_> = pods.iter().flat_map(|pod| pod.containers()).filter_map(|it| it.image.as_deref()).collect();
     names.into_iter().flat_map(spellings).collect()
 }
 
 /// The sandbox image, and those from a bundle, which no registry could bring back. After an error, nothing may go.
-pub async fn irreplaceable(agent: &Agent) -> Result<HashSet<String>> {
+pub async fn irreplaceable(runtime: &Runtime, runtime_name: &str, settings: &Settings) -> Result<HashSet<String>> {
     let ask = async {
-        let is_containerd = agent.runtime_name == "containerd";
-        let mut names = Vec::from_iter(agent.runtime.settings().await?.find_sandbox_image(is_containerd).await);
+        let is_containerd = runtime_name == "containerd";
+        let mut names = Vec::from_iter(runtime.settings().await?.find_sandbox_image(is_containerd).await);
         // Without ctr, no bundle can have been loaded.
-        if is_containerd && let Ok(ctr) = Ctr::find(&agent.settings.runtime_endpoint.parse()?) {
+        if is_containerd && let Ok(ctr) = Ctr::find(&settings.runtime_endpoint.parse()?) {
             names.extend(ctr.pinned().await?);
         }
         anyhow::Ok(names)
     };
-    let names = timeout(agent.settings.runtime_request_timeout, ask).await.map_err(Into::into).flatten();
+    let names = timeout(settings.runtime_request_timeout, ask).await.map_err(Into::into).flatten();
     let names = names.context("cannot find out which images must stay")?;
-    Ok(names.iter().chain(&agent.settings.images.sandbox_image).flat_map(|name| spellings(name)).collect())
+    Ok(names.iter().chain(&settings.images.sandbox_image).flat_map(|name| spellings(name)).collect())
 }
 
 /// As it was written, which may be an id, and as the runtime completes it.

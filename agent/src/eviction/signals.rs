@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use nodectl_cluster::kubelet::Signal;
 use nodectl_cluster::paths;
-use nodectl_host::runtime::cri;
+use nodectl_host::runtime::{Runtime, cri};
 use procfs::{Current, Meminfo};
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
 use crate::allocation::Pressure;
+use crate::cgroups::PodCgroups;
+use crate::stats;
 use crate::stats::summary::Memory;
-use crate::{Agent, stats};
 
 /// The default threshold of `memory.available`.
 const LAST_MEMORY_BYTES: u64 = 100 << 20;
@@ -59,7 +60,7 @@ impl Resource {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Supply {
+pub struct SignalObservation {
     pub left: u64,
     pub whole: u64,
 }
@@ -100,20 +101,21 @@ impl Disks {
     }
 }
 
-pub struct Gauges<'a> {
-    agent: &'a Agent,
+pub struct Signals {
+    runtime: Runtime,
+    cgroups: PodCgroups,
     disks: OnceCell<Disks>,
 }
 
-impl<'a> Gauges<'a> {
-    pub fn new(agent: &'a Agent) -> Self {
-        Self { agent, disks: OnceCell::new() }
+impl Signals {
+    pub fn new(runtime: Runtime, cgroups: PodCgroups) -> Self {
+        Self { runtime, cgroups, disks: OnceCell::new() }
     }
 
     /// Asks the runtime until it has answered once: it adds up all its snapshots for each answer.
     pub async fn disks(&self) -> Disks {
         let ask = || async {
-            let told = self.agent.runtime.file_systems().await?;
+            let told = self.runtime.file_systems().await?;
             let first = |all: &[cri::FilesystemUsage]| Some(PathBuf::from(&all.first()?.fs_id.as_ref()?.mountpoint));
             let images = first(&told.image_filesystems);
             anyhow::Ok(Disks { layers: first(&told.container_filesystems).or(images.clone()), images })
@@ -123,13 +125,13 @@ impl<'a> Gauges<'a> {
     }
 
     /// `None` where it cannot be measured, as inodes on a file system that has no fixed number of them.
-    pub fn read(&self, signal: Signal, disks: &Disks) -> Option<Supply> {
+    pub fn read(&self, signal: Signal, disks: &Disks) -> Option<SignalObservation> {
         let disk = || rustix::fs::statvfs(disks.measured_by(signal)?).ok();
         let (left, whole) = match Resource::of(signal) {
             Resource::Memory => {
                 let Memory { available_bytes, working_set_bytes, .. } = match signal {
                     Signal::Memory => stats::memory_of_node()?,
-                    _ => stats::memory_of_pods(self.agent.cgroups)?,
+                    _ => stats::memory_of_pods(self.cgroups)?,
                 };
                 let whole = available_bytes?.saturating_add(working_set_bytes);
                 let by_the_kernel = || Meminfo::current().ok()?.mem_available;
@@ -141,7 +143,7 @@ impl<'a> Gauges<'a> {
             Resource::Inodes => disk().map(|it| (it.f_ffree, it.f_files))?,
             Resource::Pids => stats::processes().ok().map(|it| (it.maxpid.saturating_sub(it.curproc), it.maxpid))?,
         };
-        (whole > 0).then_some(Supply { left, whole })
+        (whole > 0).then_some(SignalObservation { left, whole })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::supplies::Resource;
+use super::signals::Resource;
 use crate::pod::{Pod, resources};
 
 /// The pod with the least of these goes first. `used` is `None` for one that could not be measured.

@@ -1,6 +1,6 @@
-//! All that is known of one pod's state: what the runtime shows, and what has been tried. Plain data.
+//! The facts about one pod: what the runtime, its volumes and the node show, and what has happened to it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -9,8 +9,8 @@ use nodectl_host::cgroups::Limits;
 
 use crate::network::Withdrawal;
 use crate::pod::Failure;
-use crate::pod::size::Sizing;
 use crate::probes::Health;
+use crate::volumes;
 
 #[derive(Debug, Clone, Default)]
 pub struct Observed {
@@ -20,32 +20,35 @@ pub struct Observed {
     pub instances: Vec<Instance>,
     /// Those of the newest sandbox that had any. A pod that has ended still shows them.
     pub addresses: Vec<IpAddr>,
-
     /// What this run of the agent has set the pod's cgroup to.
-    pub enclosure: Option<Limits>,
-    /// Why the pod does not yet have the resources that its spec asks for.
-    pub pending_resize: Option<Failure>,
-    pub sizing: Sizing,
-
-    pub volumes_ready: bool,
+    pub cgroup: Option<Limits>,
+    pub volumes: volumes::Status,
     pub network_ready: bool,
     pub withdrawal: Option<Withdrawal>,
-    pub longest_back_off: Duration,
+    /// By the container's name, the attempt whose postStart hook has failed.
+    pub failed_hooks: BTreeMap<String, u32>,
 
     pub start_time: Timestamp,
-    /// Deleted, or no longer in its source.
-    pub unwanted: bool,
-    /// Why the agent will start nothing of this pod.
-    pub refusal: Option<Failure>,
-    /// Why the pod as a whole has failed, whatever its containers do.
-    pub verdict: Option<Failure>,
-    /// The verdict is no fault of the pod's: the node needed its room.
-    pub is_disrupted: bool,
+    /// It has failed as a whole, and there is no way back.
+    pub failure: Option<PodFailure>,
     /// When its grace period began.
-    pub stopping_since: Option<Timestamp>,
+    pub terminating_since: Option<Timestamp>,
+}
 
-    pub busy: BTreeSet<Subject>,
-    pub setbacks: BTreeMap<Subject, Setback>,
+/// Why a pod has failed, whatever its containers do.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PodFailure {
+    pub why: Failure,
+    /// It is no fault of the pod's: the node needed its room.
+    pub is_disruption: bool,
+    /// For the event.
+    pub annotations: BTreeMap<String, String>,
+}
+
+impl From<Failure> for PodFailure {
+    fn from(why: Failure) -> Self {
+        Self { why, is_disruption: false, annotations: BTreeMap::new() }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -107,25 +110,6 @@ pub struct Exit {
     pub at: Timestamp,
 }
 
-/// What an action works on. A subject has one action at a time.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
-    Cgroup,
-    /// The pod's next sandbox.
-    NewSandbox,
-    /// The next run of the container with this name.
-    NewInstance(String),
-    /// The sandbox or instance with this id.
-    Existing(String),
-}
-
-#[derive(Debug, Clone)]
-pub struct Setback {
-    pub failure: Failure,
-    pub count: u32,
-    pub retry_at: Timestamp,
-}
-
 impl Instance {
     pub fn exit(&self) -> Option<&Exit> {
         match &self.state {
@@ -158,6 +142,10 @@ impl Observed {
         self.instances.iter_mut().find(|instance| instance.id == id)
     }
 
+    pub fn has_failed_hook(&self, run: &Instance) -> bool {
+        self.failed_hooks.get(&run.name) == Some(&run.attempt)
+    }
+
     /// The sandbox in which containers can run, if there is one.
     pub fn usable_sandbox(&self, on_host_network: bool) -> Option<&Sandbox> {
         let stranded = |sandbox: &Sandbox| {
@@ -165,9 +153,5 @@ impl Observed {
         };
         let connected = |sandbox: &Sandbox| on_host_network || !(sandbox.addresses.is_empty() || stranded(sandbox));
         self.sandboxes.first().filter(|sandbox| sandbox.ready && connected(sandbox))
-    }
-
-    pub fn is_building(&self) -> bool {
-        self.busy.iter().any(|subject| matches!(subject, Subject::NewSandbox | Subject::NewInstance(_)))
     }
 }

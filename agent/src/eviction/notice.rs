@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nodectl_cluster::quantity::Quantity;
 
-use super::supplies::Resource;
+use super::signals::Resource;
 use super::tracker::Breach;
 use super::usage::Usage;
 use crate::pod::{EVICTED, Failure, Pod, resources};
@@ -14,11 +14,11 @@ use crate::pods::Eviction;
 const SHORTEST_GRACE: Duration = Duration::from_secs(1);
 
 pub fn eviction(breach: &Breach, pod: &Pod, usage: Option<&Usage>, soft_grace: Option<Duration>) -> Eviction {
-    let Breach { rule, supply } = breach;
+    let Breach { rule, observation } = breach;
     let resource = breach.resource().name();
     let is_in_bytes = matches!(breach.resource(), Resource::Memory | Resource::Storage);
     let amount = |units| if is_in_bytes { Quantity::from_units(units).to_string() } else { units.to_string() };
-    let (least, left) = (amount(rule.least.of(supply.whole)), amount(supply.left));
+    let (least, left) = (amount(rule.least.of(observation.whole)), amount(observation.left));
     let mut message = format!("The node was low on resource: {resource}. {left} was left, of {least} needed.");
 
     let (mut names, mut amounts) = (Vec::new(), Vec::new());
@@ -52,11 +52,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::pressure::supplies::Supply;
+    use crate::eviction::signals::SignalObservation;
 
     fn breach(signal: Signal, patience: u64) -> Breach {
         let (least, patience) = (Threshold::Percent(50.0), Duration::from_secs(patience));
-        Breach { rule: Rule { signal, least, patience, margin: None }, supply: Supply { left: 1024, whole: 4096 } }
+        Breach {
+            rule: Rule { signal, least, patience, margin: None },
+            observation: SignalObservation { left: 1024, whole: 4096 },
+        }
     }
 
     #[test]

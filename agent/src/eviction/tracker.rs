@@ -6,14 +6,14 @@ use std::time::Duration;
 use nodectl_cluster::kubelet::{Rule, Signal};
 use tokio::time::Instant;
 
-use super::supplies::{Resource, Supply};
+use super::signals::{Resource, SignalObservation};
 use crate::allocation::Pressure;
 
 /// A threshold that has been crossed for longer than its grace period.
 #[derive(Debug, Clone, Copy)]
 pub struct Breach {
     pub rule: Rule,
-    pub supply: Supply,
+    pub observation: SignalObservation,
 }
 
 impl Breach {
@@ -21,8 +21,8 @@ impl Breach {
         Resource::of(self.rule.signal)
     }
 
-    pub fn is_mended_by(&self, supply: Supply) -> bool {
-        supply.left >= goal(&self.rule, supply.whole)
+    pub fn is_mended_by(&self, observation: SignalObservation) -> bool {
+        observation.left >= goal(&self.rule, observation.whole)
     }
 }
 
@@ -47,14 +47,16 @@ impl Tracker {
     }
 
     /// Takes a reading for each threshold, and gives the most urgent breach.
-    pub fn update(&mut self, read: impl Fn(Signal) -> Option<Supply>, now: Instant) -> Option<Breach> {
+    pub fn update(&mut self, read: impl Fn(Signal) -> Option<SignalObservation>, now: Instant) -> Option<Breach> {
         let mut breach = None;
         for (rule, standing) in &mut self.rules {
             let needed = |whole| match standing {
                 Standing::Breached => goal(rule, whole),
                 Standing::Kept | Standing::Crossed { .. } => rule.least.of(whole),
             };
-            let Some(supply) = read(rule.signal).filter(|supply| supply.left < needed(supply.whole)) else {
+            let Some(observation) =
+                read(rule.signal).filter(|observation| observation.left < needed(observation.whole))
+            else {
                 *standing = Standing::Kept;
                 continue;
             };
@@ -63,7 +65,7 @@ impl Tracker {
                 Standing::Kept if !rule.is_hard() => Standing::Crossed { since: now },
                 Standing::Crossed { since } if now - since < rule.patience => continue,
                 _ => {
-                    breach.get_or_insert(Breach { rule: *rule, supply });
+                    breach.get_or_insert(Breach { rule: *rule, observation });
                     Standing::Breached
                 }
             };
@@ -118,7 +120,8 @@ mod tests {
         let start = Instant::now();
         for (second, left, is_hard, is_short) in steps {
             let now = start + Duration::from_secs(second);
-            let breach = tracker.update(|signal| (signal != Signal::Pids).then_some(Supply { left, whole: 100 }), now);
+            let breach = tracker
+                .update(|signal| (signal != Signal::Pids).then_some(SignalObservation { left, whole: 100 }), now);
             assert_eq!(breach.map(|breach| breach.rule.is_hard()), is_hard, "at {second}");
             assert_eq!(
                 tracker.conditions(now),

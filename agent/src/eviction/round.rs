@@ -1,7 +1,6 @@
 //! One step against a breach: free what nothing uses, and if that is not enough, evict one pod.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,11 +8,9 @@ use futures::future::join_all;
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
-use super::images::Collector;
-use super::supplies::{Contents, Disks, Gauges};
+use super::signals::{Contents, Disks};
 use super::tracker::Breach;
-use super::{notice, ranking, usage};
-use crate::Agent;
+use super::{EvictionManager, notice, ranking, usage};
 use crate::allocation::Pressure;
 use crate::pods::{PodHandle, Progress};
 
@@ -21,32 +18,32 @@ use crate::pods::{PodHandle, Progress};
 const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
 const PAUSE_WHEN_HELPLESS: Duration = Duration::from_secs(10);
 
-pub async fn relieve(agent: &Arc<Agent>, gauges: &Gauges<'_>, collector: &Collector<'_>, breach: Breach) {
+pub async fn run(manager: &EvictionManager, breach: Breach) {
+    let EvictionManager { settings, events, signals, .. } = manager;
     let message = format!("Making room, since {} fell below {}", breach.rule.signal.name(), breach.rule.least);
-    agent.events.warning(agent.events.node(), "EvictionThresholdMet", message);
-    let disks = gauges.disks().await;
-    let contents = disks.contents(breach.rule.signal, &agent.settings.pod_logs_dir);
-    let relief = Relief { agent, gauges, disks, contents, breach };
-    relief.reclaim(collector).await;
-    let outcome = relief.evict().await.inspect_err(|error| warn!("cannot choose a pod to evict: {error:#}"));
+    events.warning(events.node(), "EvictionThresholdMet", message);
+    let disks = signals.disks().await;
+    let contents = disks.contents(breach.rule.signal, &settings.pod_logs_dir);
+    let round = Round { manager, disks, contents, breach };
+    round.reclaim().await;
+    let outcome = round.evict().await.inspect_err(|error| warn!("cannot choose a pod to evict: {error:#}"));
     if !matches!(outcome, Ok(true)) {
         sleep(PAUSE_WHEN_HELPLESS).await;
     }
 }
 
-struct Relief<'a> {
-    agent: &'a Arc<Agent>,
-    gauges: &'a Gauges<'a>,
+struct Round<'a> {
+    manager: &'a EvictionManager,
     disks: Disks,
     contents: Contents,
     breach: Breach,
 }
 
-impl Relief<'_> {
+impl Round<'_> {
     /// Dead containers go first, since they hold on to images.
-    async fn reclaim(&self, collector: &Collector<'_>) {
+    async fn reclaim(&self) {
         let Contents { images, layers, logs, .. } = self.contents;
-        let mut ended = self.agent.pods.all();
+        let mut ended = self.manager.pods.all();
         ended.retain(|handle| (images || layers || logs) && handle.reclaim());
         if !ended.is_empty() {
             info!("removing the containers and logs of {} pods that have ended", ended.len());
@@ -54,7 +51,7 @@ impl Relief<'_> {
             self.settle().await;
         }
         if images && self.remaining().is_some() {
-            if let Err(error) = collector.remove_unused().await {
+            if let Err(error) = self.manager.images.remove_unused().await {
                 warn!("cannot remove the unused images: {error:#}");
             }
             self.settle().await;
@@ -72,7 +69,7 @@ impl Relief<'_> {
             return Ok(false);
         }
         let pods = candidates.iter().map(PodHandle::pod).collect();
-        let usages = usage::measure(self.agent, pods, resource, self.contents).await?;
+        let usages = usage::measure(&self.manager.stats, pods, resource, self.contents).await?;
         // Measuring takes a while.
         let Some(breach) = self.remaining() else { return Ok(true) };
         candidates.retain(|handle| handle.progress() == Progress::Running);
@@ -84,7 +81,7 @@ impl Relief<'_> {
         for handle in candidates {
             let pod = handle.pod();
             let eviction =
-                notice::eviction(&breach, &pod, usages.get(&pod.uid), self.agent.settings.eviction.max_pod_grace);
+                notice::eviction(&breach, &pod, usages.get(&pod.uid), self.manager.settings.eviction.max_pod_grace);
             let grace = eviction.longest_grace.unwrap_or_default();
             if handle.evict(eviction) {
                 if timeout(grace.saturating_add(REMOVAL_LIMIT), handle.reach(Progress::Removed)).await.is_err() {
@@ -99,8 +96,8 @@ impl Relief<'_> {
 
     /// A pod with no status has not been looked at yet, and would pass for one that cannot be measured.
     fn candidates(&self) -> Vec<PodHandle> {
-        let known: HashSet<_> = self.agent.cache.all().into_iter().map(|view| view.pod.uid.clone()).collect();
-        let mut handles = self.agent.pods.all();
+        let known: HashSet<_> = self.manager.cache.all().into_iter().map(|view| view.pod.uid.clone()).collect();
+        let mut handles = self.manager.pods.all();
         handles.retain(|it| {
             it.progress() == Progress::Running && !it.pod().is_critical() && known.contains(&it.pod().uid)
         });
@@ -109,8 +106,8 @@ impl Relief<'_> {
 
     /// The breach as it is now, unless it is over.
     fn remaining(&self) -> Option<Breach> {
-        let supply = self.gauges.read(self.breach.rule.signal, &self.disks)?;
-        (!self.breach.is_mended_by(supply)).then_some(Breach { supply, ..self.breach })
+        let observation = self.manager.signals.read(self.breach.rule.signal, &self.disks)?;
+        (!self.breach.is_mended_by(observation)).then_some(Breach { observation, ..self.breach })
     }
 
     /// The runtime and the file system free space some time after they were told to. Waits while they do.
@@ -120,7 +117,9 @@ impl Relief<'_> {
         }
         let shrinking = async {
             let mut earlier = None;
-            while let Some(left) = self.remaining().map(|breach| breach.supply.left).filter(|&it| Some(it) > earlier) {
+            while let Some(left) =
+                self.remaining().map(|breach| breach.observation.left).filter(|&it| Some(it) > earlier)
+            {
                 earlier = Some(left);
                 sleep(Duration::from_secs(2)).await;
             }

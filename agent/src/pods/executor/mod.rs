@@ -1,0 +1,113 @@
+//! Carries out the actions of a plan, and tells of them in events. It decides nothing.
+
+mod containers;
+mod start_order;
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use nodectl_host::cgroups::Limits;
+use nodectl_host::runtime::Runtime;
+use tokio_util::sync::CancellationToken;
+use tracing::warn;
+
+pub use self::start_order::StartOrder;
+use self::start_order::Step;
+use super::plan::Action;
+use crate::api::Events;
+use crate::cgroups::PodCgroups;
+use crate::containers::Containers;
+use crate::images::Images;
+use crate::pacing::Pacing;
+use crate::pod::{Failure, Pod};
+use crate::probes::Probes;
+use crate::sandboxes::Sandboxes;
+
+pub const POST_START_HOOK_FAILED: &str = "PostStartHookError";
+
+pub struct Executor {
+    pub runtime: Runtime,
+    pub events: Events,
+    pub cgroups: PodCgroups,
+    pub sandboxes: Sandboxes,
+    pub images: Images,
+    pub containers: Containers,
+    pub probes: Arc<Probes>,
+    pub pacing: Arc<Pacing>,
+    pub start_order: StartOrder,
+}
+
+/// One action on one pod.
+pub struct Job {
+    pub executor: Arc<Executor>,
+    pub pod: Arc<Pod>,
+    pub addresses: Vec<IpAddr>,
+    /// Cuts short a pull, a postStart hook, or a wait for its turn.
+    pub terminating: CancellationToken,
+}
+
+impl Job {
+    pub async fn carry_out(self, action: Action) -> Result<(), Failure> {
+        let Executor { runtime, containers, .. } = &*self.executor;
+        match action {
+            Action::EnsurePodCgroup(limits) => self.ensure_pod_cgroup(limits).await,
+            Action::RunSandbox { attempt } => self.run_sandbox(attempt).await,
+            Action::StopSandbox { id } => {
+                let stopped = runtime.stop_sandbox(&id).await;
+                stopped.map_err(|error| self.warn("FailedKillPod", format!("error killing pod: {error}")))
+            }
+            Action::RemoveSandbox { id } => {
+                runtime.remove_sandbox(&id).await.map_err(|error| self.untidy(error.into()))
+            }
+            Action::Start(start) => self.start(start).await,
+            Action::Postpone { why, .. } => Err(why),
+            Action::Refuse { why, .. } => Err(self.warn(&why.reason, why.message)),
+            Action::Resize { id, name, from, to } => self.resize(&id, &name, from, to).await,
+            Action::RunPreStopHook { id, name, grace } => {
+                self.run_pre_stop_hook(&id, &name, grace).await;
+                Ok(())
+            }
+            Action::Stop { id, name, cause, grace, runs_pre_stop_hook } => {
+                self.stop(&id, &name, cause, grace, runs_pre_stop_hook).await
+            }
+            Action::Remove { id, name, attempt } => {
+                containers.remove(&self.pod, &name, &id, attempt).await.map_err(|error| self.untidy(error))
+            }
+        }
+    }
+
+    async fn ensure_pod_cgroup(&self, limits: Limits) -> Result<(), Failure> {
+        let cgroup = self.executor.cgroups.of_pod(&self.pod);
+        if let Some((limit, used)) = limits.memory.zip(cgroup.working_set()).filter(|(limit, used)| used > limit) {
+            let message = format!(
+                "cannot decrease memory limits: attempting to set pod memory limit ({limit}) \
+                 below current usage ({used})"
+            );
+            return Err(self.warn("ResizeError", message));
+        }
+        let failed =
+            |error| self.warn("FailedCreatePodContainer", format!("unable to ensure pod container exists: {error:#}"));
+        cgroup.set(&limits).await.map_err(failed)
+    }
+
+    async fn run_sandbox(&self, attempt: u32) -> Result<(), Failure> {
+        let (Executor { events, sandboxes, pacing, start_order, .. }, pod) = (&*self.executor, &*self.pod);
+        if attempt > 0 {
+            events.normal(pod.reference(), "SandboxChanged", "Pod sandbox changed, it will be killed and re-created.");
+        }
+        self.terminating.run_until_cancelled(start_order.await_turn(pod, Step::Sandbox)).await;
+        let start = Box::pin(sandboxes.run(pod, attempt));
+        let started = pacing.sandboxes.pass(pod.is_critical(), &self.terminating, start).await.transpose().map(drop);
+        started.map_err(|error| self.warn("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {error:#}")))
+    }
+
+    fn warn(&self, reason: &str, message: String) -> Failure {
+        self.executor.events.warning(self.pod.reference(), reason, &message);
+        Failure::new(reason, message)
+    }
+
+    fn untidy(&self, error: anyhow::Error) -> Failure {
+        warn!("cannot remove what is left of an earlier run of {}: {error:#}", self.pod.full_name());
+        Failure::new("RemoveError", error)
+    }
+}

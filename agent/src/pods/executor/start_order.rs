@@ -1,0 +1,82 @@
+//! The order in which a control plane's static pods start. A component that finds the one before it missing backs off
+//! for seconds, and takes the processor from it meanwhile.
+
+use std::time::Duration;
+
+use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::manifests::Component;
+use nodectl_cluster::names::NodeName;
+use nodectl_host::control_plane;
+use nodectl_host::files::Files;
+use nodectl_host::health::Prober;
+use tokio::time::{sleep, timeout};
+
+use crate::pod::{Origin, Pod};
+use crate::pod_cache::PodCache;
+use crate::pods::PodHandles;
+
+/// The order only saves time, so a component that does not come up holds back no other for longer than these.
+const BRIEFLY: Duration = Duration::from_secs(2);
+const API_SERVER_START: Duration = Duration::from_secs(20);
+const GLANCE: Duration = Duration::from_millis(25);
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Sandbox,
+    Container,
+}
+
+pub struct StartOrder {
+    pub node: NodeName,
+    pub pods: PodHandles,
+    pub cache: PodCache,
+}
+
+impl StartOrder {
+    /// Waits until `pod` should take this step. Only the components of a control plane ever wait.
+    pub async fn await_turn(&self, pod: &Pod, step: Step) {
+        let running = async |component| drop(timeout(BRIEFLY, self.until_running(component)).await);
+        let healthy = async |component, limit| drop(timeout(limit, until_healthy(component)).await);
+        match (self.component_of(pod), step) {
+            (None | Some(Component::Etcd), _) | (Some(Component::ApiServer), Step::Sandbox) => {}
+            // etcd listens sooner after its start than the API server calls it.
+            (Some(Component::ApiServer), Step::Container) => running(Component::Etcd).await,
+            (Some(_), Step::Sandbox) => running(Component::ApiServer).await,
+            (Some(Component::ControllerManager), Step::Container) => {
+                healthy(Component::ApiServer, API_SERVER_START).await
+            }
+            // It has nothing to place until the controllers are at work, and they take longer to start.
+            (Some(Component::Scheduler), Step::Container) => {
+                healthy(Component::ApiServer, API_SERVER_START).await;
+                healthy(Component::ControllerManager, BRIEFLY).await;
+            }
+        }
+    }
+
+    fn component_of(&self, pod: &Pod) -> Option<Component> {
+        let is_system = pod.origin == Origin::File && pod.namespace == SYSTEM_NAMESPACE;
+        let stem = pod.name.strip_suffix(self.node.as_str())?.strip_suffix('-').filter(|_| is_system)?;
+        Component::ALL.into_iter().find(|component| component.name() == stem)
+    }
+
+    /// Ends at once if this node has no such component.
+    async fn until_running(&self, component: Component) {
+        let is_it = |pod: &Pod| self.component_of(pod) == Some(component);
+        if self.pods.all().iter().any(|handle| is_it(&handle.pod())) {
+            let runs = self.cache.until(|view| {
+                let mut states = view.status.container_statuses.iter().flatten().filter_map(|it| it.state.as_ref());
+                is_it(&view.pod) && states.any(|state| state.running.is_some())
+            });
+            runs.await;
+        }
+    }
+}
+
+/// Ends at once if this node has no such component. It asks more often than a probe may, over one connection.
+async fn until_healthy(component: Component) {
+    let manifest = control_plane::manifest(&Files::default(), component).ok().flatten();
+    let (Some(url), Ok(prober)) = (manifest.and_then(|manifest| manifest.health_url()), Prober::new()) else { return };
+    while prober.problem(&url).await.is_some() {
+        sleep(GLANCE).await;
+    }
+}

@@ -1,0 +1,287 @@
+//! Gives each pod a worker, passes changes on to it, and finds what is left of pods that nobody wants. It does no I/O:
+//! the [`sync_loop`](super::sync_loop) brings it news, and starts the workers that it asks for.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use k8s_openapi::api::core::v1;
+use tokio::sync::{Notify, watch};
+use tracing::info;
+
+use super::handle::Desired;
+use super::remnants::Trace;
+use super::static_pods::Manifests;
+use super::status::ApiPod;
+use super::worker::Orders;
+use super::{PodHandle, PodHandles, Progress};
+use crate::allocation::{Admission, Allocator, Circumstances, Pressures};
+use crate::api::Change;
+use crate::machine::Capacity;
+use crate::pod::{Grant, MIRROR, Origin, Pod};
+use crate::pod_cache::PodCache;
+
+pub struct Manager {
+    allocator: Arc<Allocator>,
+    pressures: watch::Receiver<Pressures>,
+    handles: PodHandles,
+    cache: PodCache,
+
+    /// By uid.
+    workers: HashMap<String, WorkerLink>,
+    manifests: Manifests,
+    /// By full name. `None` until the API server has listed this node's pods.
+    mirrors: Option<HashMap<String, Arc<Pod>>>,
+    /// The full names of the pods that are left alone, since a manifest that cannot be read may describe them.
+    /// `None` until the first survey.
+    unclaimed: Option<HashSet<String>>,
+    has_survey_failed: bool,
+    tasks: Tasks,
+}
+
+/// What the manager wants done.
+#[derive(Default)]
+pub struct Tasks {
+    pub new_workers: Vec<Orders>,
+    /// The mirrors that have no static pod.
+    pub stale_mirrors: Vec<Arc<Pod>>,
+}
+
+/// The manager's end of a worker's [`Orders`].
+struct WorkerLink {
+    desired: watch::Sender<Desired>,
+    api_pod: watch::Sender<ApiPod>,
+    wake: Arc<Notify>,
+    /// That of the pod's trace in the last survey.
+    fingerprint: u64,
+}
+
+impl WorkerLink {
+    fn pod(&self) -> Arc<Pod> {
+        self.desired.borrow().grant.pod.clone()
+    }
+
+    fn pass_on(&self, grant: Arc<Grant>) {
+        self.desired.send_if_modified(|desired| {
+            let earlier = std::mem::replace(&mut desired.grant, grant);
+            concerns_worker(&earlier.pod, &desired.grant.pod) || earlier.pending_resize != desired.grant.pending_resize
+        });
+    }
+}
+
+impl Manager {
+    pub fn new(
+        allocator: Arc<Allocator>,
+        pressures: watch::Receiver<Pressures>,
+        handles: PodHandles,
+        cache: PodCache,
+    ) -> Self {
+        let (workers, manifests, mirrors, unclaimed, tasks) = Default::default();
+        Self {
+            allocator,
+            pressures,
+            handles,
+            cache,
+            workers,
+            manifests,
+            mirrors,
+            unclaimed,
+            has_survey_failed: false,
+            tasks,
+        }
+    }
+
+    /// Any news may have made room for a pod that waits to grow, so that is tried first.
+    pub fn take_tasks(&mut self) -> Tasks {
+        for grant in self.allocator.retry_resizes() {
+            self.workers.get(&grant.pod.uid).into_iter().for_each(|worker| worker.pass_on(grant.clone()));
+        }
+        std::mem::take(&mut self.tasks)
+    }
+
+    pub fn capacity_changes(&self) -> watch::Receiver<Capacity> {
+        self.allocator.capacity()
+    }
+
+    pub fn on_api_change(&mut self, change: Change<v1::Pod>) {
+        let convert = |pod| Arc::new(Pod::new(pod, Origin::Api));
+        match change {
+            Change::Applied(pod) => self.apply(convert(pod)),
+            Change::Deleted(pod) => self.delete(convert(pod)),
+            Change::Listed(pods) => self.replace(pods.into_iter().map(convert).collect()),
+        }
+    }
+
+    /// Says whether they are others than before. They take effect with the next survey.
+    pub fn on_manifests(&mut self, manifests: Manifests) -> bool {
+        let is_news = manifests != self.manifests;
+        if is_news {
+            self.manifests = manifests;
+        }
+        is_news
+    }
+
+    /// Compares the node with what is wanted. Static pods start from here, so that a forerunner is known first.
+    pub fn on_survey(&mut self, traces: &HashMap<String, Trace>) {
+        for (uid, worker) in &mut self.workers {
+            let fingerprint = traces.get(uid).map_or(0, |trace| trace.fingerprint);
+            if std::mem::replace(&mut worker.fingerprint, fingerprint) != fingerprint {
+                worker.wake.notify_one();
+            }
+        }
+        self.dismiss_where(|pod| pod.origin == Origin::File && !self.manifests.has_uid(&pod.uid));
+
+        let mut unclaimed = HashSet::new();
+        for (uid, trace) in traces {
+            if self.workers.contains_key(uid) || self.manifests.has_uid(uid) {
+                continue;
+            }
+            let pod = trace.to_pod(uid);
+            let is_orphan = match pod.origin {
+                Origin::File => self.manifests.complete || self.manifests.pods.contains_key(&pod.full_name()),
+                Origin::Api => self.mirrors.is_some(),
+            };
+            if is_orphan {
+                info!("removing what is left of the pod {} ({uid})", pod.full_name());
+                self.start_worker(Desired::gone(Arc::new(pod)), Admission::OVER);
+            } else if pod.origin == Origin::File {
+                unclaimed.insert(pod.full_name());
+            }
+        }
+        (self.unclaimed, self.has_survey_failed) = (Some(unclaimed), false);
+        self.start_static_pods();
+    }
+
+    pub fn on_failed_survey(&mut self) {
+        self.has_survey_failed = true;
+    }
+
+    pub fn on_worker_end(&mut self, uid: &str) {
+        self.workers.remove(uid);
+        self.handles.remove(uid);
+        self.cache.remove(uid);
+        if !self.has_survey_failed {
+            self.start_static_pods();
+        }
+    }
+
+    fn replace(&mut self, mut pods: Vec<Arc<Pod>>) {
+        // Those admitted earlier have the first claim on the node.
+        pods.sort_by_key(|pod| (pod.reported.start_time.is_none(), pod.metadata.creation_timestamp.clone()));
+        let listed: HashSet<_> = pods.iter().map(|pod| &pod.uid).collect();
+        self.dismiss_where(|pod| pod.origin == Origin::Api && !listed.contains(&pod.uid));
+
+        let (mirrors, pods): (Vec<_>, _) = pods.into_iter().partition(|pod| pod.annotation(MIRROR).is_some());
+        self.mirrors = Some(mirrors.into_iter().map(|mirror| (mirror.full_name(), mirror)).collect());
+        self.match_mirrors();
+        pods.into_iter().for_each(|pod| self.apply(pod));
+    }
+
+    fn apply(&mut self, pod: Arc<Pod>) {
+        if pod.annotation(MIRROR).is_some() {
+            self.mirrors.get_or_insert_default().insert(pod.full_name(), pod);
+            return self.match_mirrors();
+        }
+        if pod.has_ended() {
+            self.allocator.release(&pod.uid);
+        }
+        match self.workers.get(&pod.uid) {
+            Some(worker) => worker.pass_on(self.allocator.resize(pod.clone())),
+            None => self.admit(pod.clone()),
+        }
+        if let Some(worker) = self.workers.get(&pod.uid) {
+            worker.api_pod.send_replace(ApiPod::Present(pod));
+        }
+    }
+
+    fn delete(&mut self, pod: Arc<Pod>) {
+        if pod.annotation(MIRROR).is_some() {
+            self.mirrors.get_or_insert_default().remove(&pod.full_name());
+            self.match_mirrors();
+        } else if let Some(worker) = self.workers.get(&pod.uid) {
+            self.let_go(&pod.uid);
+            worker.api_pod.send_replace(ApiPod::Absent);
+            worker.desired.send_replace(Desired::gone(pod));
+        }
+    }
+
+    fn dismiss_where(&self, is_gone: impl Fn(&Pod) -> bool) {
+        for (uid, worker) in self.workers.iter().filter(|(_, worker)| is_gone(&worker.pod())) {
+            self.let_go(uid);
+            worker.desired.send_if_modified(|desired| !std::mem::replace(&mut desired.gone, true));
+        }
+    }
+
+    /// A pod that has gone from its source gives up its name and its resources at once, though it may still be stopping.
+    fn let_go(&self, uid: &str) {
+        self.cache.mark_gone(uid);
+        self.allocator.release(uid);
+    }
+
+    fn admit(&mut self, pod: Arc<Pod>) {
+        let leaving = self.handles.all().into_iter().filter(PodHandle::is_leaving).map(|it| it.pod().uid.clone());
+        let pressures = self.pressures.borrow().clone().unwrap_or_default();
+        let (grant, admission) = self.allocator.admit(pod, &Circumstances { pressures, leaving: leaving.collect() });
+        self.start_worker(Desired::present(grant), admission);
+    }
+
+    fn start_worker(&mut self, desired: Desired, admission: Admission) {
+        let (desired, api_pod) = (watch::Sender::new(desired), watch::Sender::new(ApiPod::Unknown));
+        let (progress, wake) = (watch::Sender::new(Progress::Running), Arc::<Notify>::default());
+        self.handles.insert(PodHandle::new(desired.clone(), progress.subscribe()));
+        let orders = Orders {
+            desired: desired.subscribe(),
+            api_pod: api_pod.subscribe(),
+            wake: wake.clone(),
+            admission,
+            progress,
+        };
+        self.tasks.new_workers.push(orders);
+        let worker = WorkerLink { desired, api_pod, wake, fingerprint: 0 };
+        self.workers.insert(worker.pod().uid.clone(), worker);
+    }
+
+    /// A changed manifest waits until its forerunner is gone, since both may want the same ports and files.
+    fn start_static_pods(&mut self) {
+        let occupied = self.static_names();
+        let is_free = |name, pod: &Pod| !occupied.contains(name) && !self.workers.contains_key(&pod.uid);
+        let waiting = self.manifests.pods.iter().filter(|&(name, pod)| is_free(name, pod));
+        for pod in waiting.map(|(_, pod)| pod.clone()).collect::<Vec<_>>() {
+            self.admit(pod);
+        }
+        self.match_mirrors();
+    }
+
+    /// Shows each static pod its mirror, and finds the mirrors that have no static pod.
+    fn match_mirrors(&mut self) {
+        let Some(mirrors) = &self.mirrors else { return };
+        for worker in self.static_workers() {
+            let mirror = mirrors.get(&worker.pod().full_name()).cloned().map_or(ApiPod::Absent, ApiPod::Present);
+            let api_pod = if worker.desired.borrow().gone { ApiPod::Unknown } else { mirror };
+            worker.api_pod.send_if_modified(|known| !std::mem::replace(known, api_pod).is_same(known));
+        }
+        let (Some(unclaimed), running) = (&self.unclaimed, self.static_names()) else { return };
+        let has_pod =
+            |name| running.contains(name) || unclaimed.contains(name) || self.manifests.pods.contains_key(name);
+        self.tasks.stale_mirrors =
+            mirrors.iter().filter(|(name, _)| !has_pod(*name)).map(|(_, it)| it.clone()).collect();
+    }
+
+    fn static_workers(&self) -> impl Iterator<Item = &WorkerLink> {
+        self.workers.values().filter(|worker| worker.pod().origin == Origin::File)
+    }
+
+    fn static_names(&self) -> HashSet<String> {
+        self.static_workers().map(|worker| worker.pod().full_name()).collect()
+    }
+}
+
+/// Most updates only echo the status that the worker itself reported.
+fn concerns_worker(earlier: &Pod, pod: &Pod) -> bool {
+    let (old, new) = (&earlier.metadata, &pod.metadata);
+    earlier.spec != pod.spec
+        || (&old.labels, &old.annotations) != (&new.labels, &new.annotations)
+        || (&old.deletion_timestamp, old.deletion_grace_period_seconds)
+            != (&new.deletion_timestamp, new.deletion_grace_period_seconds)
+        || earlier.has_ended() != pod.has_ended()
+        || (pod.spec.readiness_gates.is_some() && earlier.reported.conditions != pod.reported.conditions)
+}

@@ -1,0 +1,33 @@
+//! All that a plan is made from, beside the pod and the time. Plain data.
+
+mod attempts;
+mod observed;
+
+use std::time::Duration;
+
+pub use self::attempts::{Attempts, BackoffEntry, Subject, UnderWay};
+pub use self::observed::{Exit, Instance, Observed, PodFailure, Sandbox, State};
+use super::Eviction;
+use crate::pod::Failure;
+use crate::pod::size::Sizing;
+
+#[derive(Debug, Clone, Default)]
+pub struct PodState {
+    pub wishes: Wishes,
+    pub observed: Observed,
+    pub attempts: Attempts,
+}
+
+/// What others want of the pod: its source, allocation, the eviction manager and the node's configuration.
+#[derive(Debug, Clone, Default)]
+pub struct Wishes {
+    /// Deleted, or no longer in its source.
+    pub is_unwanted: bool,
+    pub rejection: Option<Failure>,
+    pub refusal: Option<Failure>,
+    pub eviction: Option<Eviction>,
+    /// Why the pod does not yet have the resources that its spec asks for.
+    pub pending_resize: Option<Failure>,
+    pub sizing: Sizing,
+    pub longest_back_off: Duration,
+}

@@ -1,0 +1,87 @@
+//! Brings the manager its news: from the API server, the manifests, the runtime and the workers.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, stream};
+use k8s_openapi::api::core::v1;
+use nodectl_host::runtime::Runtime;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
+
+use super::manager::{Manager, Tasks};
+use super::worker::{self, Workers};
+use super::{remnants, static_pods, status};
+use crate::api::{Api, Change, Ownership};
+use crate::backoff::Backoff;
+use crate::pod::Pod;
+use crate::waiting::changed;
+
+/// The safety net under the watches on processes.
+const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
+
+pub async fn run(mut manager: Manager, api: Api, runtime: Runtime, shared: Arc<Workers>) -> Result<()> {
+    let Workers { settings, node, .. } = &*shared;
+    let mut pods = api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", node.name));
+    let mut directory = static_pods::Directory::watch(settings, &node.name)?;
+    let (mut ownership, mut capacity) = (node.ownership(), manager.capacity_changes());
+    let (mut workers, mut mirror_deletions) = (JoinSet::new(), JoinSet::new());
+
+    let mut backoff = Backoff::new("cannot list the runtime's pods");
+    let mut survey = async |manager: &mut Manager| match remnants::survey(&runtime, &settings.pod_logs_dir).await {
+        Ok(traces) => {
+            backoff.reset();
+            manager.on_survey(&traces);
+            Instant::now() + SURVEY_INTERVAL
+        }
+        Err(error) => {
+            manager.on_failed_survey();
+            Instant::now() + backoff.failed(&error)
+        }
+    };
+    manager.on_manifests(directory.scan());
+    let mut next_survey = survey(&mut manager).await;
+    ownership.mark_changed();
+
+    loop {
+        let Tasks { new_workers, stale_mirrors } = manager.take_tasks();
+        for orders in new_workers {
+            workers.spawn(worker::run(shared.clone(), orders));
+        }
+        if mirror_deletions.is_empty() {
+            stale_mirrors
+                .into_iter()
+                .for_each(|mirror| drop(mirror_deletions.spawn(delete_mirror(api.clone(), mirror))));
+        }
+
+        let is_held = *ownership.borrow() == Ownership::Held;
+        tokio::select! {
+            Some(change) = pods.next(), if is_held => {
+                if matches!(change, Change::Listed(_)) {
+                    next_survey = Instant::now();
+                }
+                manager.on_api_change(change);
+            }
+            () = directory.changed() => {
+                if manager.on_manifests(directory.scan()) {
+                    next_survey = survey(&mut manager).await;
+                }
+            }
+            () = sleep_until(next_survey) => next_survey = survey(&mut manager).await,
+            Some(ended) = workers.join_next() => manager.on_worker_end(&ended.context("a pod's worker crashed")?),
+            () = changed(&mut ownership) => {
+                if matches!(*ownership.borrow(), Ownership::Lost(_)) {
+                    (pods, next_survey) = (stream::pending().boxed(), Instant::now());
+                    manager.on_api_change(Change::Listed(Vec::new()));
+                }
+            }
+            () = changed(&mut capacity) => {}
+            Some(_) = mirror_deletions.join_next() => {}
+        }
+    }
+}
+
+async fn delete_mirror(api: Api, mirror: Arc<Pod>) {
+    Backoff::new("cannot delete a mirror pod").until(|| status::delete(&api, &mirror)).await;
+}
