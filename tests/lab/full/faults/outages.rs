@@ -34,7 +34,7 @@ fn the_api_server_is_away_for_a_minute() {
         // An agent that cannot learn which pods are wanted must take none for an orphan.
         let before = Inventory::of(&site.node);
         site.kill("nodectl-agent", "KILL");
-        site.logs(&["cannot watch pods"]);
+        site.logs(&["cannot watch nodes"]);
         assert_eq!(Inventory::of(&site.node).changes_since(&before), [""; 0]);
         // The length of the fault, and no wait for an outcome.
         sleep(back_at.saturating_duration_since(Instant::now()));
