@@ -5,6 +5,8 @@
 //!
 //! The parts are listed by layer, from the top. None names a part above it, which `tests/architecture.rs` checks.
 
+#[cfg(test)]
+mod testing;
 mod wiring;
 
 // Serving and reporting.

@@ -25,6 +25,8 @@ use tokio::sync::watch;
 pub use self::annotations::ContainerAnnotations;
 pub use self::environment::read_ahead;
 pub use self::limits::{size_in, to_cri};
+#[cfg(test)]
+pub use self::services::only_api_service;
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
 use crate::api::Objects;

@@ -94,6 +94,11 @@ impl Link {
 }
 
 #[cfg(test)]
+pub fn only_api_service() -> Services {
+    [(("default".into(), "kubernetes".into()), Link { address: [10, 96, 0, 1].into(), ports: Vec::new() })].into()
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
 

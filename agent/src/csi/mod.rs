@@ -16,6 +16,8 @@ mod registration;
 mod requests;
 mod roster;
 mod teardown;
+#[cfg(test)]
+mod tests;
 mod usage;
 mod version;
 mod volume;

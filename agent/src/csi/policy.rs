@@ -12,7 +12,7 @@ use crate::api::Change;
 use crate::waiting::changed;
 
 #[derive(Default)]
-pub struct Policies(HashMap<String, Policy>);
+pub struct Policies(pub(super) HashMap<String, Policy>);
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Policy {

@@ -15,9 +15,9 @@ use crate::pod::{Origin, PODS_DIR, Pod, SOURCE};
 #[derive(Default)]
 pub struct Trace {
     /// Empty where only the pod's directory is left.
-    namespace: String,
-    name: String,
-    from_file: bool,
+    pub namespace: String,
+    pub name: String,
+    pub from_file: bool,
     /// Changes whenever one of the pod's sandboxes or containers comes, goes or changes state.
     pub fingerprint: u64,
 }

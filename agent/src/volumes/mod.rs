@@ -11,6 +11,8 @@ mod projection;
 mod status;
 mod sub_path;
 mod teardown;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! Builds each part from what it needs, and starts it. No part names this one.
 
-mod node_agent;
+pub mod node_agent;
 
 use std::sync::Arc;
 

@@ -49,7 +49,7 @@ impl Plumbing {
         let (known_services, services) = watch::channel(Default::default());
         parts.spawn(containers::follow_services(self.api.clone(), known_services));
 
-        let csi = Arc::new(Csi::new(self.api.clone(), self.node.clone(), self.events.clone(), self.objects.clone()));
+        let csi = self.csi();
         parts.spawn(csi.clone().run());
         parts.spawn_fallible(plugins::run(Arc::new([csi.clone() as Arc<dyn plugins::Handler>])));
 
@@ -99,7 +99,23 @@ impl Plumbing {
         parts.spawn_fallible(server::run(Arc::new(server), listeners, document));
     }
 
-    fn workers(
+    pub fn csi(&self) -> Arc<Csi> {
+        Arc::new(Csi::new(self.api.clone(), self.node.clone(), self.events.clone(), self.objects.clone()))
+    }
+
+    pub fn volumes(&self, csi: Arc<Csi>) -> Arc<Volumes> {
+        Arc::new(Volumes {
+            settings: self.settings.clone(),
+            machine: self.machine.clone(),
+            api: self.api.clone(),
+            node: self.node.clone(),
+            events: self.events.clone(),
+            objects: self.objects.clone(),
+            csi,
+        })
+    }
+
+    pub fn workers(
         &self,
         pods: &PodHandles,
         cache: &PodCache,
@@ -107,15 +123,7 @@ impl Plumbing {
         services: watch::Receiver<containers::Services>,
     ) -> Arc<Workers> {
         let Self { settings, machine, api, node, events, objects, runtime, pacing, .. } = self;
-        let volumes = Arc::new(Volumes {
-            settings: settings.clone(),
-            machine: machine.clone(),
-            api: api.clone(),
-            node: node.clone(),
-            events: events.clone(),
-            objects: objects.clone(),
-            csi,
-        });
+        let volumes = self.volumes(csi);
         let containers = Containers {
             settings: settings.clone(),
             machine: machine.clone(),

@@ -1,6 +1,9 @@
 //! Gives each pod a worker, passes changes on to it, and finds what is left of pods that nobody wants. It does no I/O:
 //! the [`sync_loop`](super::sync_loop) brings it news, and starts the workers that it asks for.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 

@@ -7,6 +7,8 @@ mod jobs;
 mod observer;
 mod recall;
 mod teardown;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::future::pending;
