@@ -8,6 +8,7 @@ use nodectl_cluster::config::Kind;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::paths;
 use nodectl_cluster::record::NodeAgent;
+use nodectl_phases::runner::Flag;
 use nodectl_phases::switch;
 
 use crate::shell::Session;
@@ -64,7 +65,7 @@ struct Switch {
 }
 
 impl FlagSet for Switch {
-    const NAMES: &str = "ignore-preflight-errors yes";
+    const FLAGS: &[Flag] = &[Flag::IgnorePreflightErrors, Flag::Yes];
 }
 
 /// Get the node a new client certificate now

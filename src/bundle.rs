@@ -10,7 +10,7 @@ use nodectl_cluster::config::Kind;
 use nodectl_host::files::Files;
 use nodectl_phases::bundle::create::{self, Access, Order};
 use nodectl_phases::bundle::preload;
-use nodectl_phases::runner::{Origin, Step};
+use nodectl_phases::runner::{Flag, Origin, Step};
 
 use crate::shell::Session;
 use crate::shell::flags::{FlagSet, Flags};
@@ -54,7 +54,7 @@ struct Load {
 }
 
 impl FlagSet for Load {
-    const NAMES: &str = "cri-socket";
+    const FLAGS: &[Flag] = &[Flag::CriSocket];
 }
 
 #[derive(Args)]
@@ -85,7 +85,7 @@ struct Create {
 }
 
 impl FlagSet for Create {
-    const NAMES: &str = "config cri-socket image-repository kubernetes-version";
+    const FLAGS: &[Flag] = &[Flag::Config, Flag::CriSocket, Flag::ImageRepository, Flag::KubernetesVersion];
 }
 
 impl Bundle {

@@ -10,6 +10,7 @@ use nodectl_cluster::config::{ClusterConfiguration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::pki::{CertificateKey, Issued};
 use nodectl_phases::certificates::{Certificates, Standing};
+use nodectl_phases::runner::Flag;
 use serde_json::{Value, json};
 
 use crate::agent::RotateCertificate;
@@ -66,13 +67,13 @@ enum Command {
 struct InCluster;
 
 impl FlagSet for InCluster {
-    const NAMES: &str = "cert-dir config kubeconfig";
+    const FLAGS: &[Flag] = &[Flag::CertDir, Flag::Config, Flag::Kubeconfig];
 }
 
 struct OnDisk;
 
 impl FlagSet for OnDisk {
-    const NAMES: &str = "cert-dir config kubeconfig-dir";
+    const FLAGS: &[Flag] = &[Flag::CertDir, Flag::Config, Flag::KubeconfigDir];
 }
 
 const KINDS: &[Kind] = &[Kind::Init, Kind::Cluster];
@@ -98,7 +99,7 @@ impl Certs {
             }
             Command::GenerateCsr(flags) => configured(&flags.0).await?.request_all(&plain_step()).await,
             Command::Import { directory, flags } => {
-                configured(&flags.0).await?.import(&directory, flags.0.get("config").is_some(), &plain_step())
+                configured(&flags.0).await?.import(&directory, flags.0.get(Flag::Config).is_some(), &plain_step())
             }
         }
     }
@@ -107,7 +108,7 @@ impl Certs {
 /// By `--config`, or without it by the cluster's own configuration.
 pub async fn open(session: &Session, given: &Given) -> Result<Certificates> {
     let request = given.request(session, KINDS)?;
-    match given.get("config") {
+    match given.get(Flag::Config) {
         Some(_) => Certificates::configured(request).await,
         None => Certificates::of_cluster(request, &plain_step()).await,
     }

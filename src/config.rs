@@ -10,6 +10,7 @@ use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::Fault;
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::files::Files;
+use nodectl_phases::runner::Flag;
 use nodectl_phases::{images, settings, validation};
 use serde_json::json;
 
@@ -59,7 +60,14 @@ enum Command {
 struct Diff;
 
 impl FlagSet for Diff {
-    const NAMES: &str = "config force-conflicts ignore-preflight-errors patches snapshot-interval snapshots-kept";
+    const FLAGS: &[Flag] = &[
+        Flag::Config,
+        Flag::ForceConflicts,
+        Flag::IgnorePreflightErrors,
+        Flag::Patches,
+        Flag::SnapshotInterval,
+        Flag::SnapshotsKept,
+    ];
 }
 
 #[derive(Args)]
@@ -72,7 +80,15 @@ struct Apply {
 }
 
 impl FlagSet for Apply {
-    const NAMES: &str = "config force-conflicts ignore-preflight-errors patches snapshot-interval snapshots-kept yes";
+    const FLAGS: &[Flag] = &[
+        Flag::Config,
+        Flag::ForceConflicts,
+        Flag::IgnorePreflightErrors,
+        Flag::Patches,
+        Flag::SnapshotInterval,
+        Flag::SnapshotsKept,
+        Flag::Yes,
+    ];
 }
 
 #[derive(Subcommand)]
@@ -115,7 +131,7 @@ struct Validate {
 }
 
 impl FlagSet for Validate {
-    const NAMES: &str = "config node-agent pod-network";
+    const FLAGS: &[Flag] = &[Flag::Config, Flag::NodeAgent, Flag::PodNetwork];
 }
 
 #[derive(Args)]
@@ -154,11 +170,12 @@ enum Images {
 }
 
 impl FlagSet for Listing {
-    const NAMES: &str = "config feature-gates image-repository kubernetes-version";
+    const FLAGS: &[Flag] = &[Flag::Config, Flag::FeatureGates, Flag::ImageRepository, Flag::KubernetesVersion];
 }
 
 impl FlagSet for Images {
-    const NAMES: &str = "config cri-socket feature-gates image-repository kubernetes-version";
+    const FLAGS: &[Flag] =
+        &[Flag::Config, Flag::CriSocket, Flag::FeatureGates, Flag::ImageRepository, Flag::KubernetesVersion];
 }
 
 impl Config {
@@ -179,7 +196,7 @@ impl Config {
             }
             Command::Print(defaults) => print_documents(&Configuration::example()?, defaults.kinds()),
             Command::Validate(Validate { flags, .. }) => {
-                flags.0.get("config").context("name the file with --config")?;
+                flags.0.get(Flag::Config).context("name the file with --config")?;
                 validation::run(&flags.0.request(session, &Kind::ALL)?, &plain_step()).await?;
                 print("ok");
                 Ok(())

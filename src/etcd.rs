@@ -10,6 +10,7 @@ use nodectl_cluster::fault::Faults;
 use nodectl_phases::clients::etcd::MemberStatus;
 use nodectl_phases::etcd;
 use nodectl_phases::etcd::roll::{Entry, Roll};
+use nodectl_phases::runner::Flag;
 use serde_json::{Value, json};
 
 use crate::shell::Session;
@@ -67,7 +68,7 @@ enum Command {
 }
 
 impl FlagSet for Etcd {
-    const NAMES: &str = "bundle ignore-preflight-errors yes";
+    const FLAGS: &[Flag] = &[Flag::Bundle, Flag::IgnorePreflightErrors, Flag::Yes];
 }
 
 impl Etcd {

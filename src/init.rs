@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
+use nodectl_phases::runner::Flag;
 
 use crate::shell::Session;
 use crate::shell::flags::FlagSet;
@@ -26,11 +27,37 @@ impl Spelling for Init {
 }
 
 impl FlagSet for Init {
-    const NAMES: &str = "apiserver-advertise-address apiserver-bind-port apiserver-cert-extra-sans \
-        auto-renew-certificates bundle cert-dir certificate-key config control-plane-endpoint cri-socket dry-run \
-        feature-gates force-conflicts ignore-preflight-errors image-repository kubernetes-version node-agent node-name \
-        patches pod-network pod-network-cidr service-cidr service-dns-domain skip-certificate-key-print skip-phases \
-        skip-token-print token token-ttl upload-certs";
+    const FLAGS: &[Flag] = &[
+        Flag::ApiServerAdvertiseAddress,
+        Flag::ApiServerBindPort,
+        Flag::ApiServerCertExtraSans,
+        Flag::AutoRenewCertificates,
+        Flag::Bundle,
+        Flag::CertDir,
+        Flag::CertificateKey,
+        Flag::Config,
+        Flag::ControlPlaneEndpoint,
+        Flag::CriSocket,
+        Flag::DryRun,
+        Flag::FeatureGates,
+        Flag::ForceConflicts,
+        Flag::IgnorePreflightErrors,
+        Flag::ImageRepository,
+        Flag::KubernetesVersion,
+        Flag::NodeAgent,
+        Flag::NodeName,
+        Flag::Patches,
+        Flag::PodNetwork,
+        Flag::PodNetworkCidr,
+        Flag::ServiceCidr,
+        Flag::ServiceDnsDomain,
+        Flag::SkipCertificateKeyPrint,
+        Flag::SkipPhases,
+        Flag::SkipTokenPrint,
+        Flag::Token,
+        Flag::TokenTtl,
+        Flag::UploadCerts,
+    ];
 }
 
 impl Init {

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
+use nodectl_phases::runner::Flag;
 
 use crate::shell::Session;
 use crate::shell::flags::FlagSet;
@@ -25,10 +26,29 @@ impl Spelling for Join {
 }
 
 impl FlagSet for Join {
-    const NAMES: &str = "apiserver-advertise-address apiserver-bind-port auto-renew-certificates bundle \
-        certificate-key config control-plane cri-socket discovery-file discovery-token discovery-token-ca-cert-hash \
-        discovery-token-unsafe-skip-ca-verification dry-run force-conflicts ignore-preflight-errors node-agent \
-        node-name patches skip-phases tls-bootstrap-token token";
+    const FLAGS: &[Flag] = &[
+        Flag::ApiServerAdvertiseAddress,
+        Flag::ApiServerBindPort,
+        Flag::AutoRenewCertificates,
+        Flag::Bundle,
+        Flag::CertificateKey,
+        Flag::Config,
+        Flag::ControlPlane,
+        Flag::CriSocket,
+        Flag::DiscoveryFile,
+        Flag::DiscoveryToken,
+        Flag::DiscoveryTokenCaCertHash,
+        Flag::DiscoveryTokenUnsafeSkipCaVerification,
+        Flag::DryRun,
+        Flag::ForceConflicts,
+        Flag::IgnorePreflightErrors,
+        Flag::NodeAgent,
+        Flag::NodeName,
+        Flag::Patches,
+        Flag::SkipPhases,
+        Flag::TlsBootstrapToken,
+        Flag::Token,
+    ];
 }
 
 impl Join {

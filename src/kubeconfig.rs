@@ -6,6 +6,7 @@ use clap::{Args, Subcommand};
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::pki::Subject;
 use nodectl_phases::certificates::Proof;
+use nodectl_phases::runner::Flag;
 
 use crate::certs;
 use crate::shell::Session;
@@ -46,7 +47,7 @@ struct User {
 }
 
 impl FlagSet for User {
-    const NAMES: &str = "config";
+    const FLAGS: &[Flag] = &[Flag::Config];
 }
 
 impl Kubeconfig {

@@ -7,6 +7,7 @@ use clap::{ArgGroup, Args};
 use nodectl_cluster::config::Kind;
 use nodectl_cluster::names::Endpoint;
 use nodectl_phases::relocation;
+use nodectl_phases::runner::Flag;
 
 use crate::shell::Session;
 use crate::shell::flags::{FlagSet, Flags};
@@ -28,7 +29,7 @@ pub struct Move {
 }
 
 impl FlagSet for Move {
-    const NAMES: &str = "ignore-preflight-errors yes";
+    const FLAGS: &[Flag] = &[Flag::IgnorePreflightErrors, Flag::Yes];
 }
 
 impl Move {

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
+use nodectl_phases::runner::Flag;
 
 use crate::shell::Session;
 use crate::shell::flags::FlagSet;
@@ -21,8 +22,17 @@ impl Spelling for Reset {
 }
 
 impl FlagSet for Reset {
-    const NAMES: &str =
-        "cert-dir cleanup-tmp-dir config cri-socket dry-run force ignore-preflight-errors kubeconfig skip-phases";
+    const FLAGS: &[Flag] = &[
+        Flag::CertDir,
+        Flag::CleanupTmpDir,
+        Flag::Config,
+        Flag::CriSocket,
+        Flag::DryRun,
+        Flag::Force,
+        Flag::IgnorePreflightErrors,
+        Flag::Kubeconfig,
+        Flag::SkipPhases,
+    ];
 }
 
 impl Reset {

@@ -11,6 +11,7 @@ use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::token::{BootstrapToken, TokenGrant, secret_name};
 use nodectl_phases::request::Options;
+use nodectl_phases::runner::Flag;
 use nodectl_phases::tokens::Tokens;
 use serde_json::json;
 
@@ -80,7 +81,7 @@ struct Create {
 }
 
 impl FlagSet for Create {
-    const NAMES: &str = "certificate-key config";
+    const FLAGS: &[Flag] = &[Flag::CertificateKey, Flag::Config];
 }
 
 impl Token {
@@ -108,7 +109,7 @@ impl Create {
     async fn run(self, session: &Session, options: &Options) -> Result<()> {
         let mut init = self.flags.0.request(session, &[Kind::Init, Kind::Cluster])?.configuration.init;
         let prints_command = self.print_join_command == Some(true);
-        if self.flags.0.get("certificate-key").is_some() && !prints_command {
+        if self.flags.0.get(Flag::CertificateKey).is_some() && !prints_command {
             return Err(Fault::new("--certificate-key is only for the command that --print-join-command prints").into());
         }
         let grant = init.first_grant();

@@ -17,19 +17,18 @@ use nodectl_host::services::{self, KubeletState};
 use serde_json::Value;
 
 use crate::clients::api::Api;
-use crate::converge;
 use crate::converge::agent::{is_unproven, replace};
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::preflight::{Checks, confirm, kubelet, machine, manifests, runtime};
-use crate::relocation;
 use crate::request::Request;
-use crate::runner::Step;
+use crate::runner::{Flag, Step};
 use crate::settings::{rerun, store};
 use crate::setup::agent::{self, Instructions};
 use crate::setup::stored::Stored;
 use crate::setup::{Setup, node};
 use crate::waiting::{Look, until};
+use crate::{converge, relocation};
 
 const NAMES_SHOWN: usize = 7;
 
@@ -74,7 +73,7 @@ pub async fn run(request: &Request, wanted: NodeAgent, refusal: fn(&Pod) -> Opti
     instructions.warn(step);
     if !request.options.is_confirmed {
         let question = format!("Every container on {name} may restart once. Switch to {}?", title(wanted));
-        confirm(&environment, step, &question, "switch", "--yes").await?;
+        confirm(&environment, step, &question, "switch", Flag::Yes).await?;
     }
 
     if local.is_control_plane() {

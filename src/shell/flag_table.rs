@@ -9,9 +9,10 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::settings::SnapshotSchedule;
 use nodectl_cluster::yaml;
 use nodectl_phases::request::Request;
+use nodectl_phases::runner::Flag;
 
-pub struct Flag {
-    pub name: &'static str,
+pub struct Definition {
+    pub flag: Flag,
     pub takes: Takes,
     pub help: &'static str,
     pub apply: fn(&mut Draft, &str) -> Result<(), Fault>,
@@ -25,20 +26,6 @@ pub enum Takes {
     List(&'static str),
 }
 
-/// The arguments of `join` and of `upgrade`, which are no flags but are applied like them.
-pub const SERVER: &str = "server";
-pub const TARGET: &str = "target";
-
-impl Flag {
-    pub fn shown_name(&self) -> String {
-        match self.name {
-            SERVER => "the API server".into(),
-            TARGET => "the version".into(),
-            name => format!("--{name}"),
-        }
-    }
-}
-
 /// A request in the making. Where a flag belongs depends on the command's own `kind` of document.
 pub struct Draft {
     pub request: Request,
@@ -46,11 +33,13 @@ pub struct Draft {
     pub warnings: Vec<Fault>,
 }
 
-/// Declares flags as `"name" takes "help" => |draft, text| statement;`.
+/// Declares flags as `Flag takes "help" => |draft, text| statement;`.
 macro_rules! flags {
-    ($($name:tt $takes:ident $(($value:literal))? $help:literal => |$draft:pat_param, $text:pat_param| $apply:expr;)*) => {
-        &[$(Flag {
-            name: $name,
+    ($($flag:ident $takes:ident $(($value:literal))? $help:literal => |$draft:pat_param, $text:pat_param| $apply:expr;)*) => {{
+        // A flag that has no row does not compile.
+        const _: fn(Flag) = |flag| match flag { $(Flag::$flag => {})* };
+        &[$(Definition {
+            flag: Flag::$flag,
             takes: Takes::$takes $(($value))?,
             help: $help,
             apply: |$draft, $text| {
@@ -58,7 +47,7 @@ macro_rules! flags {
                 Ok(())
             },
         }),*]
-    };
+    }};
 }
 
 /// Sets a field in those sections of the `UpgradeConfiguration`. Each command then reads its own.
@@ -69,152 +58,152 @@ macro_rules! upgrade {
 }
 
 #[rustfmt::skip]
-pub const FLAGS: &[Flag] = flags! {
-    "config" One("FILE") "A kubeadm configuration; flags win over it"
+pub const FLAGS: &[Definition] = flags! {
+    Config One("FILE") "A kubeadm configuration; flags win over it"
         => |_, _| {};
-    "allow-unknown-fields" Nothing "Only warn of a field in --config that nodectl does not know"
+    AllowUnknownFields Nothing "Only warn of a field in --config that nodectl does not know"
         => |_, text| boolean(text)?;
-    "dry-run" Nothing "Change nothing, and say what would be done"
+    DryRun Nothing "Change nothing, and say what would be done"
         => |d, text| {
             d.set_dry_run(boolean(text)?);
             upgrade!(d.{apply, node}.dry_run = boolean(text)?);
         };
-    "skip-phases" List("PHASES") "Phases to leave out, such as addon/kube-proxy"
+    SkipPhases List("PHASES") "Phases to leave out, such as addon/kube-proxy"
         => |d, text| {
             *d.skip_phases() = list(text)?;
             upgrade!(d.{apply, node}.skip_phases = list(text)?);
         };
-    "ignore-preflight-errors" List("CHECKS") "Checks whose failure is only a warning, such as NumCPU, or all"
+    IgnorePreflightErrors List("CHECKS") "Checks whose failure is only a warning, such as NumCPU, or all"
         => |d, text| for ignored in d.ignored_checks() {
             ignored.extend(list::<String>(text)?);
         };
-    "force" Nothing "Do not ask before going on; for an upgrade, also accept a pre-release and the nodes' skew"
+    Force Nothing "Do not ask before going on; for an upgrade, also accept a pre-release and the nodes' skew"
         => |d, text| {
             d.request.configuration.reset.force = boolean(text)?;
             upgrade!(d.{apply}.force_upgrade = boolean(text)?);
         };
-    "yes" Nothing "Do not ask before going on"
+    Yes Nothing "Do not ask before going on"
         => |d, text| d.request.options.is_confirmed = boolean(text)?;
-    "force-conflicts" Nothing "Overwrite a setting that was edited in the cluster, or on this node, since the last run"
+    ForceConflicts Nothing "Overwrite a setting that was edited in the cluster, or on this node, since the last run"
         => |d, text| d.request.options.forces_conflicts = boolean(text)?;
-    "snapshot-interval" One("DURATION") "How often each control plane takes a snapshot; 0 for never"
+    SnapshotInterval One("DURATION") "How often each control plane takes a snapshot; 0 for never"
         => |d, text| d.request.options.snapshot_interval = Some(SnapshotSchedule::parse_interval(text)?);
-    "snapshots-kept" One("COUNT") "How many snapshots each control plane keeps"
+    SnapshotsKept One("COUNT") "How many snapshots each control plane keeps"
         => |d, text| d.request.options.snapshots_kept = Some(SnapshotSchedule::parse_kept(text)?);
-    "cleanup-tmp-dir" Nothing "Empty /etc/kubernetes/tmp too"
+    CleanupTmpDir Nothing "Empty /etc/kubernetes/tmp too"
         => |d, text| d.request.configuration.reset.cleanup_tmp_dir = boolean(text)?;
 
-    "node-name" One("NAME") "The node's name [default: the host name]"
+    NodeName One("NAME") "The node's name [default: the host name]"
         => |d, text| d.registration().name = Some(text.parse()?);
-    "cri-socket" One("SOCKET") "The container runtime's socket [default: the one that answers]"
+    CriSocket One("SOCKET") "The container runtime's socket [default: the one that answers]"
         => |d, text| {
             d.registration().cri_socket = Some(text.parse()?);
             d.request.configuration.reset.cri_socket = Some(text.parse()?);
         };
-    "node-agent" One("AGENT") "What runs this node's pods: embedded or kubelet [default: embedded]"
+    NodeAgent One("AGENT") "What runs this node's pods: embedded or kubelet [default: embedded]"
         => |d, text| d.request.options.node_agent = Some(text.parse()?);
-    "auto-renew-certificates" Nothing "Have the agent renew this control plane's certificates [default: true]"
+    AutoRenewCertificates Nothing "Have the agent renew this control plane's certificates [default: true]"
         => |d, text| d.request.options.auto_renewal = Some(boolean(text)?);
-    "patches" One("DIR") "A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml"
+    Patches One("DIR") "A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml"
         => |d, text| {
             d.request.configuration.init.patches.directory = Some(text.into());
             d.request.configuration.join.patches.directory = Some(text.into());
             upgrade!(d.{apply, node}.patches = Patches { directory: Some(text.into()) });
         };
 
-    "control-plane" Nothing "Join as a control plane, not as a worker"
+    ControlPlane Nothing "Join as a control plane, not as a worker"
         => |d, text| {
             let own = &mut d.request.configuration.join.control_plane;
             *own = boolean(text)?.then(|| own.take().unwrap_or_default());
         };
-    "apiserver-advertise-address" One("IP") "This API server's address [default: that of the default route]"
+    ApiServerAdvertiseAddress One("IP") "This API server's address [default: that of the default route]"
         => |d, text| {
             let address = described(text, "an IP address")?;
-            d.endpoint("--apiserver-advertise-address").into_iter().for_each(|own| own.advertise_address = Some(address));
+            d.endpoint(Flag::ApiServerAdvertiseAddress).into_iter().for_each(|own| own.advertise_address = Some(address));
         };
-    "apiserver-bind-port" One("PORT") "This API server's port [default: 6443]"
+    ApiServerBindPort One("PORT") "This API server's port [default: 6443]"
         => |d, text| {
             let port = described(text, "a port from 1 to 65535")?;
-            d.endpoint("--apiserver-bind-port").into_iter().for_each(|own| own.bind_port = port);
+            d.endpoint(Flag::ApiServerBindPort).into_iter().for_each(|own| own.bind_port = port);
         };
-    "apiserver-cert-extra-sans" List("NAMES") "More names and addresses for the API server's certificate"
+    ApiServerCertExtraSans List("NAMES") "More names and addresses for the API server's certificate"
         => |d, text| d.request.configuration.cluster.api_server.cert_sans = list(text)?;
-    "control-plane-endpoint" One("HOST[:PORT]") "The address that stands for all control planes"
+    ControlPlaneEndpoint One("HOST[:PORT]") "The address that stands for all control planes"
         => |d, text| d.request.configuration.cluster.control_plane_endpoint = Some(text.parse()?);
 
-    "pod-network" One("CHOICE") "builtin or none [default: builtin, unless this host has a CNI configuration]"
+    PodNetwork One("CHOICE") "builtin or none [default: builtin, unless this host has a CNI configuration]"
         => |d, text| d.request.options.pod_network = Some(text.parse()?);
-    "pod-network-cidr" One("CIDR") "The pods' addresses [default for the built-in network: 10.244.0.0/16]"
+    PodNetworkCidr One("CIDR") "The pods' addresses [default for the built-in network: 10.244.0.0/16]"
         => |d, text| d.request.configuration.cluster.networking.pod_subnet = Some(text.parse()?);
-    "service-cidr" One("CIDR") "The Services' addresses [default: 10.96.0.0/12]"
+    ServiceCidr One("CIDR") "The Services' addresses [default: 10.96.0.0/12]"
         => |d, text| d.request.configuration.cluster.networking.service_subnet = text.parse()?;
-    "service-dns-domain" One("DOMAIN") "The domain of the Services' names [default: cluster.local]"
+    ServiceDnsDomain One("DOMAIN") "The domain of the Services' names [default: cluster.local]"
         => |d, text| d.request.configuration.cluster.networking.dns_domain = text.into();
 
-    "kubernetes-version" One("VERSION") "A version, or a label such as stable-1.34 [default: stable-1]"
+    KubernetesVersion One("VERSION") "A version, or a label such as stable-1.34 [default: stable-1]"
         => |d, text| d.request.configuration.cluster.kubernetes_version = text.parse()?;
-    "release-url" One("URL") "Where a release label is read, as URL/LABEL.txt [env: NODECTL_RELEASE_URL]"
+    ReleaseUrl One("URL") "Where a release label is read, as URL/LABEL.txt [env: NODECTL_RELEASE_URL]"
         => |d, text| d.request.options.versions.release_url = web_address(text)?;
-    "ci-url" One("URL") "Where a ci/ label is read, as URL/LABEL.txt [env: NODECTL_CI_URL]"
+    CiUrl One("URL") "Where a ci/ label is read, as URL/LABEL.txt [env: NODECTL_CI_URL]"
         => |d, text| d.request.options.versions.ci_url = web_address(text)?;
-    "offline" Nothing "Look up no label, and use the built-in version for it [env: NODECTL_OFFLINE]"
+    Offline Nothing "Look up no label, and use the built-in version for it [env: NODECTL_OFFLINE]"
         => |d, text| d.request.options.versions.offline = boolean(text)?;
-    "bundle" One("FILE") "Take the versions and images from a file of `nodectl bundle create`, and use no registry"
+    Bundle One("FILE") "Take the versions and images from a file of `nodectl bundle create`, and use no registry"
         => |d, text| {
             d.request.options.bundle = Some(text.into());
             d.request.options.versions.offline = true;
         };
-    "image-repository" One("REPOSITORY") "Where the images come from [default: registry.k8s.io]"
+    ImageRepository One("REPOSITORY") "Where the images come from [default: registry.k8s.io]"
         => |d, text| d.request.configuration.cluster.image_repository = text.into();
-    "feature-gates" List("GATE=BOOL") "kubeadm's own feature gates"
+    FeatureGates List("GATE=BOOL") "kubeadm's own feature gates"
         => |d, text| for entry in list::<String>(text)? {
             let (gate, value) = entry.split_once('=').ok_or_else(|| Fault::new(format!("write {entry}=true or {entry}=false")))?;
             d.request.configuration.cluster.feature_gates.insert(yaml::from_str(gate)?, boolean(value.trim())?);
         };
 
-    "cert-dir" One("DIR") "The certificates' directory [default: /etc/kubernetes/pki]"
+    CertDir One("DIR") "The certificates' directory [default: /etc/kubernetes/pki]"
         => |d, text| {
             let absolute = std::path::absolute(text).map_err(|error| Fault::new(error.to_string()))?;
             d.request.configuration.cluster.certificates_dir = absolute.to_string_lossy().into();
             d.request.configuration.reset.certificates_dir = absolute.to_string_lossy().into();
         };
-    "kubeconfig-dir" One("DIR") "Where the kubeconfigs go [default: /etc/kubernetes]"
+    KubeconfigDir One("DIR") "Where the kubeconfigs go [default: /etc/kubernetes]"
         => |d, text| d.request.options.kubeconfig_dir = Some(text.into());
-    "kubeconfig" One("FILE") "The kubeconfig with which to reach the cluster"
+    Kubeconfig One("FILE") "The kubeconfig with which to reach the cluster"
         => |d, text| d.request.options.kubeconfig = Some(text.into());
-    "upload-certs" Nothing "Keep the shared certificates in the cluster for two hours, for control planes that join"
+    UploadCerts Nothing "Keep the shared certificates in the cluster for two hours, for control planes that join"
         => |d, text| d.request.options.upload_certs = boolean(text)?;
-    "certificate-key" One("KEY") "The key that encrypts the uploaded certificates"
+    CertificateKey One("KEY") "The key that encrypts the uploaded certificates"
         => |d, text| {
             let key = Some(text.parse()?);
             match d.kind {
-                Kind::Join => d.joining_control_plane("--certificate-key").into_iter().for_each(|own| own.certificate_key.clone_from(&key)),
+                Kind::Join => d.joining_control_plane(Flag::CertificateKey).into_iter().for_each(|own| own.certificate_key.clone_from(&key)),
                 _ => d.request.configuration.init.certificate_key = key,
             }
         };
-    "skip-certificate-key-print" Nothing "Do not print the certificate key"
+    SkipCertificateKeyPrint Nothing "Do not print the certificate key"
         => |d, text| d.request.options.skip_certificate_key_print = boolean(text)?;
-    "print-manifest" Nothing "Print the objects in place of installing them"
+    PrintManifest Nothing "Print the objects in place of installing them"
         => |d, text| d.request.options.print_manifest = boolean(text)?;
 
-    TARGET One("VERSION") "The version to go to, or a label such as stable-1.34"
+    Target One("VERSION") "The version to go to, or a label such as stable-1.34"
         => |d, text| upgrade!(d.{apply, diff, plan}.kubernetes_version = text.parse()?);
-    "allow-experimental-upgrades" Nothing "Admit alphas, betas and release candidates"
+    AllowExperimentalUpgrades Nothing "Admit alphas, betas and release candidates"
         => |d, text| upgrade!(d.{apply, plan}.allow_experimental_upgrades = boolean(text)?);
-    "allow-release-candidate-upgrades" Nothing "Admit release candidates"
+    AllowReleaseCandidateUpgrades Nothing "Admit release candidates"
         => |d, text| upgrade!(d.{apply, plan}.allow_rc_upgrades = boolean(text)?);
-    "certificate-renewal" Nothing "Renew the certificates of each component that is replaced [default: true]"
+    CertificateRenewal Nothing "Renew the certificates of each component that is replaced [default: true]"
         => |d, text| upgrade!(d.{apply, node}.certificate_renewal = boolean(text)?);
-    "etcd-upgrade" Nothing "Upgrade etcd too [default: true]"
+    EtcdUpgrade Nothing "Upgrade etcd too [default: true]"
         => |d, text| upgrade!(d.{apply, node, plan}.etcd_upgrade = boolean(text)?);
-    "print-config" Nothing "Print the ClusterConfiguration that the upgrade goes by"
+    PrintConfig Nothing "Print the ClusterConfiguration that the upgrade goes by"
         => |d, text| upgrade!(d.{apply, plan}.print_config = boolean(text)?);
-    "context-lines" One("COUNT") "How many lines to show around each change [default: 3]"
+    ContextLines One("COUNT") "How many lines to show around each change [default: 3]"
         => |d, text| upgrade!(d.{diff}.context_lines = described(text, "a number of lines")?);
 
-    "discovery-file" One("FILE") "A kubeconfig, or the https:// URL of one, that says where the cluster is and its CA"
+    DiscoveryFile One("FILE") "A kubeconfig, or the https:// URL of one, that says where the cluster is and its CA"
         => |d, text| d.request.configuration.join.discovery.file = Some(FileDiscovery { kube_config_path: text.into() });
-    "token" One("TOKEN") "The bootstrap token, as abcdef.0123456789abcdef"
+    Token One("TOKEN") "The bootstrap token, as abcdef.0123456789abcdef"
         => |d, text| match d.kind {
             Kind::Join if d.request.configuration.join.discovery.file.is_some() => {
                 d.request.configuration.join.discovery.tls_bootstrap_token = Some(text.parse()?);
@@ -225,22 +214,22 @@ pub const FLAGS: &[Flag] = flags! {
             }
             _ => d.request.configuration.init.first_grant().token = Some(text.parse()?),
         };
-    "token-ttl" One("DURATION") "How long the token lasts; 0 is for ever [default: 24h]"
+    TokenTtl One("DURATION") "How long the token lasts; 0 is for ever [default: 24h]"
         => |d, text| {
             let grant = d.request.configuration.init.first_grant();
             (grant.ttl, grant.expires) = (Some(text.parse()?), None);
         };
-    "skip-token-print" Nothing "Do not print the token"
+    SkipTokenPrint Nothing "Do not print the token"
         => |d, text| d.request.options.skip_token_print = boolean(text)?;
-    "discovery-token" One("TOKEN") "The token that signs cluster-info, if it is not --token"
+    DiscoveryToken One("TOKEN") "The token that signs cluster-info, if it is not --token"
         => |d, text| d.by_token().token = Some(text.parse()?);
-    "tls-bootstrap-token" One("TOKEN") "The token with which the node asks for its certificate, if it is not --token"
+    TlsBootstrapToken One("TOKEN") "The token with which the node asks for its certificate, if it is not --token"
         => |d, text| d.request.configuration.join.discovery.tls_bootstrap_token = Some(text.parse()?);
-    "discovery-token-ca-cert-hash" List("PIN") "The pin of the cluster's CA, as sha256:..."
+    DiscoveryTokenCaCertHash List("PIN") "The pin of the cluster's CA, as sha256:..."
         => |d, text| d.by_token().ca_cert_hashes = list(text)?;
-    "discovery-token-unsafe-skip-ca-verification" Nothing "Trust the cluster with no pin"
+    DiscoveryTokenUnsafeSkipCaVerification Nothing "Trust the cluster with no pin"
         => |d, text| d.by_token().unsafe_skip_ca_verification = boolean(text)?;
-    SERVER One("HOST:PORT") "The cluster's API server"
+    Server One("HOST:PORT") "The cluster's API server"
         => |d, text| {
             let endpoint = text.parse()?;
             match d.request.configuration.join.discovery.file {
@@ -289,14 +278,14 @@ impl Draft {
         self.request.configuration.join.discovery.bootstrap_token.get_or_insert_default()
     }
 
-    fn endpoint(&mut self, flag: &str) -> Option<&mut ApiEndpoint> {
+    fn endpoint(&mut self, flag: Flag) -> Option<&mut ApiEndpoint> {
         match self.kind {
             Kind::Join => self.joining_control_plane(flag).map(|own| &mut own.local_api_endpoint),
             _ => Some(&mut self.request.configuration.init.local_api_endpoint),
         }
     }
 
-    fn joining_control_plane(&mut self, flag: &str) -> Option<&mut JoinControlPlane> {
+    fn joining_control_plane(&mut self, flag: Flag) -> Option<&mut JoinControlPlane> {
         let own = self.request.configuration.join.control_plane.as_mut();
         if own.is_none() {
             self.warnings.push(Fault::new(format!("{flag} has no effect without --control-plane")));

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::paths;
 use nodectl_phases::environment::Environment;
-use nodectl_phases::runner::{self, Event, Origin, Phase, Selection, Stop, Workflow};
+use nodectl_phases::runner::{self, Event, Flag, Origin, Phase, Selection, Stop, Workflow};
 
 use super::Session;
 use super::flags::{self, FlagSet, Given};
@@ -23,7 +23,7 @@ use super::terminal::{print, print_aside, without_secrets};
 use super::timeline::Timeline;
 
 /// Every phase takes these.
-const COMMON_FLAGS: [&str; 2] = ["config", "dry-run"];
+const COMMON_FLAGS: [Flag; 2] = [Flag::Config, Flag::DryRun];
 
 /// A command that runs a workflow.
 pub trait Spelling: FlagSet {
@@ -111,7 +111,7 @@ impl<W: Workflow, S: Spelling> Args for Invocation<W, S> {
         let listing = listing(W::PHASES, "");
         let sections =
             ["{about}", "{usage-heading} {usage}", "{all-args}", &format!("Phases:\n{}", listing.trim_end())];
-        with_flags::<W>(command, &S::NAMES.split_whitespace().collect::<Vec<_>>())
+        with_flags::<W>(command, S::FLAGS)
             .subcommand(with_examples(phase.subcommands(phases).disable_help_subcommand(true), S::WORDS))
             .disable_help_subcommand(true)
             .help_template(sections.join("\n\n") + "{after-help}")
@@ -132,8 +132,11 @@ impl<W: Workflow, S> FromArgMatches for Invocation<W, S> {
             given.collect(matches);
         }
         // A flag may stand before `phase`, but only if the phase has a use for it.
-        if let Some(unused) = given.names().find(|name| !takes::<W>(&words, name)) {
-            return Err(clap::Error::raw(ErrorKind::UnknownArgument, format!("this phase does not take --{unused}")));
+        if let Some(unused) = given.flags().find(|&flag| !takes::<W>(&words, flag)) {
+            return Err(clap::Error::raw(
+                ErrorKind::UnknownArgument,
+                format!("this phase does not take --{}", unused.name()),
+            ));
         }
         let path: Vec<_> = words.into_iter().skip(1).filter(|word| *word != "all").collect();
         Ok(Self { given, phase: (!path.is_empty()).then(|| path.join("/")), types: PhantomData })
@@ -145,24 +148,24 @@ impl<W: Workflow, S> FromArgMatches for Invocation<W, S> {
 }
 
 /// Whether the subcommand at `words` takes this flag.
-fn takes<W: Workflow>(words: &[&str], flag: &str) -> bool {
+fn takes<W: Workflow>(words: &[&str], flag: Flag) -> bool {
     let [_, top, rest @ ..] = words else { return true };
     let command =
         W::PHASES.iter().find(|phase| phase.name == *top).map(|phase| subcommand::<W>(phase, COMMON_FLAGS.into()));
     let leaf = command
         .as_ref()
         .and_then(|command| rest.iter().try_fold(command, |command, word| command.find_subcommand(word)));
-    leaf.is_some_and(|leaf| leaf.get_arguments().any(|argument| argument.get_id() == flag))
+    leaf.is_some_and(|leaf| leaf.get_arguments().any(|argument| argument.get_id() == flag.name()))
 }
 
-fn subcommand<W: Workflow>(phase: &Phase<W>, mut flags: Vec<&'static str>) -> Command {
-    flags.extend(phase.own_flags());
+fn subcommand<W: Workflow>(phase: &Phase<W>, mut flags: Vec<Flag>) -> Command {
+    flags.extend(phase.taken_flags());
     let command = Command::new(phase.name).about(phase.summary).hide(phase.is_hidden);
     if phase.children().is_empty() {
         return with_flags::<W>(command, &flags);
     }
     let children = phase.children().iter().map(|child| subcommand::<W>(child, flags.clone()));
-    let all_flags: Vec<_> = flags.iter().copied().chain(phase.children().iter().flat_map(Phase::own_flags)).collect();
+    let all_flags: Vec<_> = flags.iter().copied().chain(phase.children().iter().flat_map(Phase::taken_flags)).collect();
     let all = with_flags::<W>(Command::new("all").about("Run all of these"), &all_flags);
     command
         .subcommand(all)
@@ -182,8 +185,8 @@ fn with_examples(command: Command, parent: &str) -> Command {
         .mut_subcommands(|child| with_examples(child, &words))
 }
 
-fn with_flags<W: Workflow>(command: Command, names: &[&str]) -> Command {
-    command.args(flags::arguments(&[names, W::ARGUMENT.as_slice()].concat()))
+fn with_flags<W: Workflow>(command: Command, taken: &[Flag]) -> Command {
+    command.args(flags::arguments(&[taken, W::POSITIONAL.as_slice()].concat()))
 }
 
 fn listing<W>(phases: &[Phase<W>], prefix: &str) -> String {

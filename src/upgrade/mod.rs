@@ -5,6 +5,7 @@ mod plan;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use nodectl_cluster::config::Kind;
+use nodectl_phases::runner::Flag;
 use nodectl_phases::upgrade;
 
 use crate::shell::Session;
@@ -49,8 +50,22 @@ impl Spelling for Apply {
 }
 
 impl FlagSet for Apply {
-    const NAMES: &str = "allow-experimental-upgrades allow-release-candidate-upgrades bundle certificate-renewal config \
-        dry-run etcd-upgrade force ignore-preflight-errors kubeconfig patches print-config skip-phases yes";
+    const FLAGS: &[Flag] = &[
+        Flag::AllowExperimentalUpgrades,
+        Flag::AllowReleaseCandidateUpgrades,
+        Flag::Bundle,
+        Flag::CertificateRenewal,
+        Flag::Config,
+        Flag::DryRun,
+        Flag::EtcdUpgrade,
+        Flag::Force,
+        Flag::IgnorePreflightErrors,
+        Flag::Kubeconfig,
+        Flag::Patches,
+        Flag::PrintConfig,
+        Flag::SkipPhases,
+        Flag::Yes,
+    ];
 }
 
 /// Bring this control plane or worker to the version that `upgrade apply` has set
@@ -69,8 +84,17 @@ impl Spelling for Node {
 }
 
 impl FlagSet for Node {
-    const NAMES: &str =
-        "bundle certificate-renewal config dry-run etcd-upgrade ignore-preflight-errors kubeconfig patches skip-phases";
+    const FLAGS: &[Flag] = &[
+        Flag::Bundle,
+        Flag::CertificateRenewal,
+        Flag::Config,
+        Flag::DryRun,
+        Flag::EtcdUpgrade,
+        Flag::IgnorePreflightErrors,
+        Flag::Kubeconfig,
+        Flag::Patches,
+        Flag::SkipPhases,
+    ];
 }
 
 /// Show how an upgrade would change this node's manifests
@@ -82,7 +106,15 @@ struct Diff {
 }
 
 impl FlagSet for Diff {
-    const NAMES: &str = "bundle config context-lines etcd-upgrade kubeconfig patches target";
+    const FLAGS: &[Flag] = &[
+        Flag::Bundle,
+        Flag::Config,
+        Flag::ContextLines,
+        Flag::EtcdUpgrade,
+        Flag::Kubeconfig,
+        Flag::Patches,
+        Flag::Target,
+    ];
 }
 
 impl Upgrade {

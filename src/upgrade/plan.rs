@@ -7,6 +7,7 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::upgrade::{Change, Inventory, Stage, Unfinished, some_of};
 use nodectl_cluster::version::KubernetesVersion;
 use nodectl_cluster::yaml;
+use nodectl_phases::runner::Flag;
 use nodectl_phases::upgrade::plan::{self, Offer, Proposal};
 use serde_json::{Value, json};
 
@@ -30,8 +31,17 @@ pub struct Plan {
 }
 
 impl FlagSet for Plan {
-    const NAMES: &str = "allow-experimental-upgrades allow-release-candidate-upgrades bundle config etcd-upgrade \
-        ignore-preflight-errors kubeconfig print-config target";
+    const FLAGS: &[Flag] = &[
+        Flag::AllowExperimentalUpgrades,
+        Flag::AllowReleaseCandidateUpgrades,
+        Flag::Bundle,
+        Flag::Config,
+        Flag::EtcdUpgrade,
+        Flag::IgnorePreflightErrors,
+        Flag::Kubeconfig,
+        Flag::PrintConfig,
+        Flag::Target,
+    ];
 }
 
 impl Plan {

@@ -8,7 +8,7 @@ use super::{
     Init, addon, bootstrap_token, kubelet_finalize, mark_control_plane, preflight, rerun, show_join_command,
     upload_certs, upload_config, wait_for_control_plane, wait_until_usable,
 };
-use crate::runner::Phase;
+use crate::runner::{Flag, Phase};
 use crate::setup::{agent, certificates, control_plane};
 
 macro_rules! authority {
@@ -47,57 +47,86 @@ pub const PHASES: &[Phase<Init>] = &[
     Phase::new("preflight", "Check this host, and pull or load the images", |init, step| {
         preflight::run(init, step).boxed_local()
     })
-    .flags("bundle cri-socket ignore-preflight-errors image-repository kubernetes-version node-agent pod-network"),
+    .takes(&[
+        Flag::Bundle,
+        Flag::CriSocket,
+        Flag::IgnorePreflightErrors,
+        Flag::ImageRepository,
+        Flag::KubernetesVersion,
+        Flag::NodeAgent,
+        Flag::PodNetwork,
+    ]),
     Phase::new("converge", "Bring this node to the changed settings", |init, step| {
         rerun::converge(init, step).boxed_local()
     })
     .when(|init| init.proposal.is_some())
     .hidden(),
-    Phase::group("certs", "Make the certificates", CERTS).flags("cert-dir kubernetes-version").regardless(),
+    Phase::group("certs", "Make the certificates", CERTS).takes(&[Flag::CertDir, Flag::KubernetesVersion]).regardless(),
     Phase::group("kubeconfig", "Make the kubeconfigs", KUBECONFIGS)
-        .flags(
-            "apiserver-advertise-address apiserver-bind-port cert-dir control-plane-endpoint \
-             kubeconfig-dir kubernetes-version",
-        )
+        .takes(&[
+            Flag::ApiServerAdvertiseAddress,
+            Flag::ApiServerBindPort,
+            Flag::CertDir,
+            Flag::ControlPlaneEndpoint,
+            Flag::KubeconfigDir,
+            Flag::KubernetesVersion,
+        ])
         .regardless(),
-    Phase::group("etcd", "Write etcd's static pod", ETCD)
-        .flags("bundle cert-dir image-repository kubernetes-version patches"),
-    Phase::group("control-plane", "Write the control plane's static pods", CONTROL_PLANE)
-        .flags("bundle cert-dir image-repository kubernetes-version patches"),
+    Phase::group("etcd", "Write etcd's static pod", ETCD).takes(&[
+        Flag::Bundle,
+        Flag::CertDir,
+        Flag::ImageRepository,
+        Flag::KubernetesVersion,
+        Flag::Patches,
+    ]),
+    Phase::group("control-plane", "Write the control plane's static pods", CONTROL_PLANE).takes(&[
+        Flag::Bundle,
+        Flag::CertDir,
+        Flag::ImageRepository,
+        Flag::KubernetesVersion,
+        Flag::Patches,
+    ]),
     Phase::new("kubelet-start", "Configure and start the node agent", |init: &Init, step| {
         agent::start(&init.setup, &init.kubelet, false, step).boxed_local()
     })
-    .flags(
-        "auto-renew-certificates bundle cri-socket image-repository kubernetes-version \
-         node-agent node-name patches pod-network",
-    ),
+    .takes(&[
+        Flag::AutoRenewCertificates,
+        Flag::Bundle,
+        Flag::CriSocket,
+        Flag::ImageRepository,
+        Flag::KubernetesVersion,
+        Flag::NodeAgent,
+        Flag::NodeName,
+        Flag::Patches,
+        Flag::PodNetwork,
+    ]),
     Phase::new("wait-control-plane", "Wait for the control plane to start", |init, step| {
         wait_for_control_plane(init, step).boxed_local()
     })
     .leading(),
     Phase::group("upload-config", "Store the configuration in the cluster", UPLOAD_CONFIG)
-        .flags("bundle cri-socket kubeconfig")
+        .takes(&[Flag::Bundle, Flag::CriSocket, Flag::Kubeconfig])
         .together(),
     Phase::new("upload-certs", "Store the shared certificates in the cluster, if asked", |init, step| {
         upload_certs::run(init, step).boxed_local()
     })
-    .flags("certificate-key kubeconfig skip-certificate-key-print upload-certs")
+    .takes(&[Flag::CertificateKey, Flag::Kubeconfig, Flag::SkipCertificateKeyPrint, Flag::UploadCerts])
     .together(),
     Phase::new("mark-control-plane", "Label and taint this node as a control plane", |init, step| {
         mark_control_plane(init, step).boxed_local()
     })
-    .flags("node-name")
+    .takes(&[Flag::NodeName])
     .together(),
     Phase::new("bootstrap-token", "Make the tokens and rights with which nodes join", |init, step| {
         bootstrap_token::run(init, step).boxed_local()
     })
-    .flags("kubeconfig skip-token-print")
+    .takes(&[Flag::Kubeconfig, Flag::SkipTokenPrint])
     .together(),
     Phase::group("kubelet-finalize", "Finish the node's own credentials", KUBELET_FINALIZE)
-        .flags("cert-dir")
+        .takes(&[Flag::CertDir])
         .together(),
     Phase::group("addon", "Install CoreDNS and kube-proxy", ADDONS)
-        .flags("bundle image-repository kubeconfig kubernetes-version print-manifest")
+        .takes(&[Flag::Bundle, Flag::ImageRepository, Flag::Kubeconfig, Flag::KubernetesVersion, Flag::PrintManifest])
         .together(),
     Phase::new("record-settings", "Record the settings of this run", |init, step| {
         rerun::conclude(init, step).boxed_local()
@@ -117,10 +146,14 @@ pub const PHASES: &[Phase<Init>] = &[
 
 const CERTS: &[Phase<Init>] = &[
     authority!("ca", "Make the cluster's CA", Cluster),
-    leaf!("apiserver", "Make the API server's serving certificate", ApiServer).flags(
-        "apiserver-advertise-address apiserver-cert-extra-sans control-plane-endpoint node-name \
-         service-cidr service-dns-domain",
-    ),
+    leaf!("apiserver", "Make the API server's serving certificate", ApiServer).takes(&[
+        Flag::ApiServerAdvertiseAddress,
+        Flag::ApiServerCertExtraSans,
+        Flag::ControlPlaneEndpoint,
+        Flag::NodeName,
+        Flag::ServiceCidr,
+        Flag::ServiceDnsDomain,
+    ]),
     leaf!(
         "apiserver-kubelet-client",
         "Make the certificate with which the API server calls nodes",
@@ -149,7 +182,7 @@ const CERTS: &[Phase<Init>] = &[
 const KUBECONFIGS: &[Phase<Init>] = &[
     kubeconfig!("admin", "Make admin.conf, for administrators", Admin),
     kubeconfig!("super-admin", "Make super-admin.conf, which RBAC cannot lock out", SuperAdmin),
-    kubeconfig!("kubelet", "Make kubelet.conf, for this node's agent", Kubelet).flags("node-name"),
+    kubeconfig!("kubelet", "Make kubelet.conf, for this node's agent", Kubelet).takes(&[Flag::NodeName]),
     kubeconfig!("controller-manager", "Make controller-manager.conf", ControllerManager),
     kubeconfig!("scheduler", "Make scheduler.conf", Scheduler),
 ];
@@ -157,10 +190,15 @@ const KUBECONFIGS: &[Phase<Init>] = &[
 const ETCD: &[Phase<Init>] = &[manifest!("local", "Write the static pod of a new etcd cluster's first member", Etcd)];
 
 const CONTROL_PLANE: &[Phase<Init>] = &[
-    manifest!("apiserver", "Write kube-apiserver's static pod", ApiServer)
-        .flags("apiserver-advertise-address apiserver-bind-port control-plane-endpoint feature-gates service-cidr"),
+    manifest!("apiserver", "Write kube-apiserver's static pod", ApiServer).takes(&[
+        Flag::ApiServerAdvertiseAddress,
+        Flag::ApiServerBindPort,
+        Flag::ControlPlaneEndpoint,
+        Flag::FeatureGates,
+        Flag::ServiceCidr,
+    ]),
     manifest!("controller-manager", "Write kube-controller-manager's static pod", ControllerManager)
-        .flags("pod-network pod-network-cidr"),
+        .takes(&[Flag::PodNetwork, Flag::PodNetworkCidr]),
     manifest!("scheduler", "Write kube-scheduler's static pod", Scheduler),
 ];
 
@@ -168,7 +206,7 @@ const UPLOAD_CONFIG: &[Phase<Init>] = &[
     Phase::new("kubeadm", "Store the ClusterConfiguration and the choice of pod network", |init, step| {
         upload_config::cluster(init, step).boxed_local()
     })
-    .flags("pod-network"),
+    .takes(&[Flag::PodNetwork]),
     Phase::new("kubelet", "Store the KubeletConfiguration", |init, step| {
         upload_config::kubelet(init, step).boxed_local()
     }),
@@ -181,8 +219,16 @@ const KUBELET_FINALIZE: &[Phase<Init>] = &[Phase::new(
 )];
 
 const ADDONS: &[Phase<Init>] = &[
-    Phase::new("coredns", "Install CoreDNS", |init, step| addon::coredns(init, step).boxed_local())
-        .flags("feature-gates service-cidr service-dns-domain"),
-    Phase::new("kube-proxy", "Install kube-proxy", |init, step| addon::kube_proxy(init, step).boxed_local())
-        .flags("apiserver-advertise-address apiserver-bind-port control-plane-endpoint pod-network pod-network-cidr"),
+    Phase::new("coredns", "Install CoreDNS", |init, step| addon::coredns(init, step).boxed_local()).takes(&[
+        Flag::FeatureGates,
+        Flag::ServiceCidr,
+        Flag::ServiceDnsDomain,
+    ]),
+    Phase::new("kube-proxy", "Install kube-proxy", |init, step| addon::kube_proxy(init, step).boxed_local()).takes(&[
+        Flag::ApiServerAdvertiseAddress,
+        Flag::ApiServerBindPort,
+        Flag::ControlPlaneEndpoint,
+        Flag::PodNetwork,
+        Flag::PodNetworkCidr,
+    ]),
 ];

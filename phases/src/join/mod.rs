@@ -32,7 +32,7 @@ use crate::clients::api::Api;
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::request::{Options, Request};
-use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::runner::{Flag, Phase, Selection, Step, Workflow};
 use crate::settings::rerun::{Given, Written};
 use crate::setup::stored::Stored;
 use crate::setup::{Choices, Setup, node, node_address, read_patches, surroundings};
@@ -76,7 +76,7 @@ struct Found {
 impl Workflow for Join {
     const PHASES: &[Phase<Self>] = table::PHASES;
     const KINDS: &[Kind] = &[Kind::Join];
-    const ARGUMENT: Option<&str> = Some("server");
+    const POSITIONAL: Option<Flag> = Some(Flag::Server);
 
     async fn prepare(request: Request, selection: &Selection<Self>, step: &Step) -> Result<Self> {
         let (mut configuration, options) = (request.configuration.join, request.options);

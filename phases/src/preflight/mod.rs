@@ -18,7 +18,7 @@ use anyhow::Result;
 use nodectl_cluster::fault::{Fault, Faults};
 
 use crate::environment::Environment;
-use crate::runner::Step;
+use crate::runner::{Flag, Step};
 
 /// How long a host that is unfit anyway waits for what would only add to its list of faults.
 pub const BRIEFLY: Duration = Duration::from_secs(3);
@@ -106,7 +106,7 @@ pub fn is_ignored(ignored: &[String], name: &str) -> bool {
 }
 
 /// Fails unless the operator says yes to `question`. `flag` is the one that spares them the `deed`'s question.
-pub async fn confirm(environment: &Environment, step: &Step, question: &str, deed: &str, flag: &str) -> Result<()> {
+pub async fn confirm(environment: &Environment, step: &Step, question: &str, deed: &str, flag: Flag) -> Result<()> {
     let ask = async {
         step.ask(format!("{question} [y/N]"));
         let read = || io::stdin().lock().take(LONGEST_ANSWER).lines().next().transpose();

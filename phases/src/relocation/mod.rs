@@ -29,7 +29,7 @@ use crate::environment::Environment;
 use crate::local::Local;
 use crate::preflight::{Checks, confirm, manifests};
 use crate::request::Request;
-use crate::runner::Step;
+use crate::runner::{Flag, Step};
 use crate::settings::endpoint;
 use crate::setup::control_plane::refuse_unfinished_upgrade;
 
@@ -70,7 +70,7 @@ pub async fn to_address(request: &Request, address: IpAddr, step: &Step) -> Resu
     if !work.is_empty() {
         step.output(files::describe(&setup, &work)?);
         if !request.options.is_confirmed {
-            confirm(&environment, step, &format!("Move {} to {address}?", local.name), "move", "--yes").await?;
+            confirm(&environment, step, &format!("Move {} to {address}?", local.name), "move", Flag::Yes).await?;
         }
     }
 
@@ -109,7 +109,7 @@ pub async fn to_endpoint(request: &Request, endpoint: &Endpoint, step: &Step) ->
     if !work.is_empty() {
         step.output(files::describe(&setup, &work)?);
         if !request.options.is_confirmed {
-            confirm(&environment, step, &format!("Point {} at {server}?", local.name), "move", "--yes").await?;
+            confirm(&environment, step, &format!("Point {} at {server}?", local.name), "move", Flag::Yes).await?;
         }
     }
     let api = environment.api_through(local.kubeconfig(), &server, setup.timeouts.kubernetes_api_call).await?;

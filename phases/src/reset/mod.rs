@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::environment::Environment;
 use crate::request::{Options, Request};
-use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::runner::{Flag, Phase, Selection, Step, Workflow};
 use crate::setup::surroundings;
 
 pub struct Reset {
@@ -26,16 +26,16 @@ impl Workflow for Reset {
         Phase::new("preflight", "Check for root, and ask before going on", |reset, step| {
             preflight::run(reset, step).boxed_local()
         })
-        .flags("force ignore-preflight-errors"),
+        .takes(&[Flag::Force, Flag::IgnorePreflightErrors]),
         Phase::new("remove-etcd-member", "Take this node's member out of etcd, and delete its data", |reset, step| {
             etcd::run(reset, step).boxed_local()
         })
-        .flags("ignore-preflight-errors kubeconfig")
+        .takes(&[Flag::IgnorePreflightErrors, Flag::Kubeconfig])
         .regardless(),
         Phase::new("cleanup-node", "Remove the agent, the pods, their network and the node's files", |reset, step| {
             cleanup_node::run(reset, step).boxed_local()
         })
-        .flags("cert-dir cleanup-tmp-dir cri-socket")
+        .takes(&[Flag::CertDir, Flag::CleanupTmpDir, Flag::CriSocket])
         .regardless(),
     ];
     const KINDS: &[Kind] = &[Kind::Reset];

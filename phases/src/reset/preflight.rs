@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Reset, etcd};
 use crate::preflight::{Checks, confirm, machine};
-use crate::runner::Step;
+use crate::runner::{Flag, Step};
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let mut checks = Checks::new(step, &reset.configuration.ignore_preflight_errors);
@@ -15,5 +15,5 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
         return Ok(());
     }
     let question = "This deletes the node's pods, certificates and etcd data. Go on?";
-    confirm(&reset.environment, step, question, "reset", "--force").await
+    confirm(&reset.environment, step, question, "reset", Flag::Force).await
 }

@@ -1,5 +1,6 @@
 //! Runs a workflow's phases, and passes on what they say in the order of the table.
 
+mod flag;
 mod step;
 mod table;
 
@@ -11,6 +12,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
+pub use self::flag::Flag;
 use self::step::Lead;
 pub use self::step::{Event, Span, Step};
 use self::table::{Pace, Task};
@@ -24,8 +26,13 @@ pub trait Workflow: Sized + 'static {
     const PHASES: &[Phase<Self>];
     /// The documents that it reads, its own first.
     const KINDS: &[Kind];
-    /// What its command takes as an argument and not as a flag, by its name in the table of flags.
-    const ARGUMENT: Option<&str> = None;
+    /// What its command takes as an argument and not as a flag.
+    const POSITIONAL: Option<Flag> = None;
+    #[deprecated(note = "use `POSITIONAL`")]
+    const ARGUMENT: Option<&str> = match Self::POSITIONAL {
+        Some(flag) => Some(flag.name()),
+        None => None,
+    };
 
     /// The phases to skip, and whether this is a dry run.
     fn run_settings(configuration: &mut Configuration) -> (&[String], bool) {

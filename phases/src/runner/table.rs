@@ -4,7 +4,7 @@ use anyhow::Result;
 use futures::future::LocalBoxFuture;
 use nodectl_cluster::fault::{Fault, Faults};
 
-use super::Step;
+use super::{Flag, Step};
 
 pub type Action<C> = for<'a> fn(&'a C, &'a Step) -> LocalBoxFuture<'a, Result<()>>;
 
@@ -13,7 +13,9 @@ pub struct Phase<C: 'static> {
     pub summary: &'static str,
     pub is_hidden: bool,
     body: Body<C>,
-    flags: &'static str,
+    flags: &'static [Flag],
+    /// Only the deprecated [`Phase::flags`] sets these.
+    flag_names: &'static str,
     needs: &'static [&'static str],
     is_due: fn(&C) -> bool,
     pace: Pace,
@@ -54,12 +56,27 @@ impl<C> Phase<C> {
     }
 
     const fn with_body(name: &'static str, summary: &'static str, body: Body<C>) -> Self {
-        Self { name, summary, is_hidden: false, body, flags: "", needs: &[], is_due: |_| true, pace: Pace::InTurn }
+        Self {
+            name,
+            summary,
+            is_hidden: false,
+            body,
+            flags: &[],
+            flag_names: "",
+            needs: &[],
+            is_due: |_| true,
+            pace: Pace::InTurn,
+        }
     }
 
-    /// The flags of its subcommand, and of its children's, apart by spaces.
-    pub const fn flags(self, flags: &'static str) -> Self {
+    /// The flags of its subcommand, and of its children's.
+    pub const fn takes(self, flags: &'static [Flag]) -> Self {
         Self { flags, ..self }
+    }
+
+    #[deprecated(note = "use `takes`, with which a misspelt flag does not compile")]
+    pub const fn flags(self, flag_names: &'static str) -> Self {
+        Self { flag_names, ..self }
     }
 
     pub const fn hidden(self) -> Self {
@@ -99,8 +116,15 @@ impl<C> Phase<C> {
         }
     }
 
+    pub fn taken_flags(&self) -> impl Iterator<Item = Flag> + use<C> {
+        let names = self.flag_names;
+        let named = Flag::ALL.iter().filter(move |flag| names.split_whitespace().any(|name| name == flag.name()));
+        self.flags.iter().chain(named).copied()
+    }
+
+    #[deprecated(note = "use `taken_flags`")]
     pub fn own_flags(&self) -> impl Iterator<Item = &'static str> + use<C> {
-        self.flags.split_whitespace()
+        self.flags.iter().map(|flag| flag.name()).chain(self.flag_names.split_whitespace())
     }
 }
 

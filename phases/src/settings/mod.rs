@@ -27,11 +27,10 @@ use crate::local::Local;
 use crate::preflight::{Checks, confirm, runtime};
 use crate::relocation;
 use crate::request::Request;
-use crate::runner::Step;
+use crate::runner::{Flag, Step};
 use crate::setup::control_plane::refuse_unfinished_upgrade;
 use crate::setup::{Setup, read_patches};
 
-const FORCE_CONFLICTS: &str = "--force-conflicts";
 pub(crate) const NO_AGENT: &str = "kubeadm set it up, so it has no agent; `nodectl agent switch embedded` gives it one";
 
 /// Shows what `apply` would do, and fails where that would.
@@ -44,7 +43,7 @@ pub async fn apply(request: Request, step: &Step) -> Result<()> {
     let proposal @ Proposal { setup, work, .. } = &run.proposal;
     run.review(step).await?;
     if !proposal.is_empty() && !request.options.is_confirmed {
-        confirm(&setup.environment, step, "Apply this?", "change", "--yes").await?;
+        confirm(&setup.environment, step, "Apply this?", "change", Flag::Yes).await?;
     }
     let images: Vec<_> = work.replacements.iter().flat_map(|it| it.new.images().cloned()).collect();
     let mut checks = run.checks(step);
@@ -201,7 +200,7 @@ fn refuse_conflicts(mut conflicts: Vec<Fault>, is_forced: bool, step: &Step) -> 
         conflicts.drain(..).for_each(|fault| step.warn(Fault::new(fault.message)));
     }
     let last = Fault::new("this would undo an edit that was made since, so nothing has been changed");
-    let help = format!("make the two agree, or pass {FORCE_CONFLICTS} to overwrite the edit");
+    let help = format!("make the two agree, or pass {} to overwrite the edit", Flag::ForceConflicts);
     conflicts.extend((!conflicts.is_empty()).then(|| last.help(help)));
     Faults(conflicts).into_result()
 }

@@ -4,6 +4,8 @@ use std::path::{self, Path};
 
 use nodectl_cluster::config;
 
+use crate::runner::Flag;
+
 /// Flags for the command that is printed as the next step.
 #[derive(Clone, Default)]
 pub struct Carried {
@@ -14,17 +16,18 @@ pub struct Carried {
 }
 
 impl Carried {
-    pub fn flag(mut self, flag: &str, is_needed: bool) -> Self {
-        self.flags.extend(is_needed.then(|| format!(" {flag}")));
+    /// For a flag that is on by default.
+    pub fn turned_off_unless(mut self, flag: Flag, is_on: bool) -> Self {
+        self.flags.extend((!is_on).then(|| format!(" {flag}=false")));
         self
     }
 
     pub fn bundle(self, path: Option<&Path>) -> Self {
-        self.file("--bundle", path)
+        self.file(Flag::Bundle, path)
     }
 
     pub fn patches(self, patches: &config::Patches) -> Self {
-        self.file("--patches", patches.directory.as_ref().map(Path::new))
+        self.file(Flag::Patches, patches.directory.as_ref().map(Path::new))
     }
 
     /// What the next node needs a copy of, if anything.
@@ -32,7 +35,7 @@ impl Carried {
         (!self.files.is_empty()).then(|| self.files.join(" and "))
     }
 
-    fn file(mut self, flag: &str, path: Option<&Path>) -> Self {
+    fn file(mut self, flag: Flag, path: Option<&Path>) -> Self {
         if let Some(path) = path.map(quoted_path) {
             self.flags += &format!(" {flag} {path}");
             self.files.push(path);
@@ -58,8 +61,14 @@ mod tests {
     #[test]
     fn a_path_stays_one_word_in_any_directory() {
         let hostile = "it's a $(bundle); *.tar";
-        let carried = Carried::default().bundle(Some(Path::new(hostile))).flag("--a", true).flag("--b", false);
+        let carried = Carried::default()
+            .bundle(Some(Path::new(hostile)))
+            .turned_off_unless(Flag::EtcdUpgrade, false)
+            .turned_off_unless(Flag::CertificateRenewal, true);
         let whole = std::env::current_dir().unwrap().join(hostile);
-        assert_eq!(shlex::split(&carried.flags).unwrap(), ["--bundle", whole.to_str().unwrap(), "--a"]);
+        assert_eq!(
+            shlex::split(&carried.flags).unwrap(),
+            ["--bundle", whole.to_str().unwrap(), "--etcd-upgrade=false"]
+        );
     }
 }

@@ -31,7 +31,7 @@ use crate::environment::Environment;
 use crate::local::Local;
 use crate::relocation;
 use crate::request::{Options, Request};
-use crate::runner::{Phase, Selection, Step, Workflow};
+use crate::runner::{Flag, Phase, Selection, Step, Workflow};
 use crate::setup::stored::Stored;
 use crate::setup::{Setup, read_patches};
 
@@ -49,7 +49,7 @@ macro_rules! workflow {
         impl Workflow for $name {
             const PHASES: &[Phase<Self>] = $phases;
             const KINDS: &[Kind] = &[Kind::Upgrade];
-            const ARGUMENT: Option<&str> = $argument;
+            const POSITIONAL: Option<Flag> = $argument;
 
             fn run_settings(configuration: &mut Configuration) -> (&[String], bool) {
                 let own = &configuration.upgrade.$section;
@@ -82,7 +82,7 @@ macro_rules! workflow {
     };
 }
 
-workflow!(Apply, table::APPLY, apply, Some("target"));
+workflow!(Apply, table::APPLY, apply, Some(Flag::Target));
 workflow!(Node, table::NODE, node, None);
 
 /// What the phases share.

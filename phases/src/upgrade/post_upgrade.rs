@@ -9,7 +9,7 @@ use nodectl_cluster::upgrade::{Installed, some_of};
 use serde_json::json;
 
 use super::{Found, NAMES_SHOWN, Upgrade, addon};
-use crate::runner::Step;
+use crate::runner::{Flag, Step};
 use crate::settings;
 use crate::setup::advice::{Carried, quoted_path};
 use crate::setup::agent;
@@ -77,8 +77,8 @@ async fn what_is_left(upgrade: &Upgrade, found: &Found, step: &Step) -> Result<V
     let on_workers = Carried::default().bundle(options.bundle.as_deref()).patches(&settings.patches);
     let on_control_planes = on_workers
         .clone()
-        .flag("--etcd-upgrade=false", !settings.upgrades_etcd)
-        .flag("--certificate-renewal=false", !settings.renews_certificates);
+        .turned_off_unless(Flag::EtcdUpgrade, settings.upgrades_etcd)
+        .turned_off_unless(Flag::CertificateRenewal, settings.renews_certificates);
     let run = |carried: &Carried| format!("run `nodectl upgrade node{}`", carried.flags);
     let names = |names: &[_]| some_of(names, NAMES_SHOWN);
 

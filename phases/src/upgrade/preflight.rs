@@ -10,7 +10,7 @@ use nodectl_cluster::yaml;
 use super::{Found, Upgrade, control_plane};
 use crate::converge::{Replacement, etcd};
 use crate::preflight::{Checks, confirm, kubelet, machine, manifests, runtime};
-use crate::runner::Step;
+use crate::runner::{Flag, Step};
 use crate::setup::agent::Instructions;
 
 pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
@@ -42,7 +42,7 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
 
     if !settings.consent.force && !upgrade.options.is_confirmed {
         let question = format!("Upgrade the control plane on {} to {version}?", local.name);
-        confirm(environment, step, &question, "upgrade", "--yes").await?;
+        confirm(environment, step, &question, "upgrade", Flag::Yes).await?;
     }
     if let Some(working) = runtime::check(&mut checks, environment, &local.socket).await? {
         let mut needed: Vec<_> = replacements.iter().flat_map(|it| it.new.images().cloned()).collect();

@@ -3,7 +3,7 @@
 use futures::FutureExt;
 
 use super::{Apply, Node, Upgrade, addon, control_plane, node_agent, post_upgrade, preflight, upload_config};
-use crate::runner::Phase;
+use crate::runner::{Flag, Phase};
 
 macro_rules! phase {
     ($name:literal, $summary:literal, $run:path) => {
@@ -24,26 +24,33 @@ trait Phases: AsRef<Upgrade> + Sized + 'static {
         "Back up this node's control plane, and replace one component at a time",
         control_plane::run
     )
-    .flags("bundle certificate-renewal etcd-upgrade ignore-preflight-errors kubeconfig patches");
+    .takes(&[
+        Flag::Bundle,
+        Flag::CertificateRenewal,
+        Flag::EtcdUpgrade,
+        Flag::IgnorePreflightErrors,
+        Flag::Kubeconfig,
+        Flag::Patches,
+    ]);
     const UPLOAD_CONFIG: &[Phase<Self>] = &[
         phase!("kubeadm", "Store the ClusterConfiguration", upload_config::cluster),
         phase!("kubelet", "Store the KubeletConfiguration", upload_config::kubelet),
     ];
     const KUBELET_CONFIG: Phase<Self> =
         phase!("kubelet-config", "Move the node agent to the new configuration, version and binary", node_agent::run)
-            .flags("bundle kubeconfig patches");
+            .takes(&[Flag::Bundle, Flag::Kubeconfig, Flag::Patches]);
     const BOOTSTRAP_TOKEN: Phase<Self> =
         phase!("bootstrap-token", "Bring the rights with which nodes join up to date", upload_config::rights)
-            .flags("kubeconfig");
+            .takes(&[Flag::Kubeconfig]);
     const ADDONS: &[Phase<Self>] = &[
-        phase!("coredns", "Upgrade CoreDNS, and migrate its Corefile", addon::coredns).flags("patches"),
-        phase!("kube-proxy", "Upgrade kube-proxy", addon::kube_proxy).flags("patches"),
+        phase!("coredns", "Upgrade CoreDNS, and migrate its Corefile", addon::coredns).takes(&[Flag::Patches]),
+        phase!("kube-proxy", "Upgrade kube-proxy", addon::kube_proxy).takes(&[Flag::Patches]),
     ];
     const ADDON: Phase<Self> = Phase::group("addon", "Upgrade the add-ons, on the last control plane", Self::ADDONS)
-        .flags("bundle kubeconfig");
+        .takes(&[Flag::Bundle, Flag::Kubeconfig]);
     const POST_UPGRADE: Phase<Self> =
         phase!("post-upgrade", "Wait for the node to report back, and say what is left", post_upgrade::run)
-            .flags("kubeconfig");
+            .takes(&[Flag::Kubeconfig]);
 }
 
 impl Phases for Apply {}
@@ -51,13 +58,20 @@ impl Phases for Node {}
 
 pub const APPLY: &[Phase<Apply>] = &[
     Apply::RESUME,
-    Apply::PREFLIGHT.flags(
-        "allow-experimental-upgrades allow-release-candidate-upgrades bundle etcd-upgrade force \
-         ignore-preflight-errors kubeconfig patches yes",
-    ),
+    Apply::PREFLIGHT.takes(&[
+        Flag::AllowExperimentalUpgrades,
+        Flag::AllowReleaseCandidateUpgrades,
+        Flag::Bundle,
+        Flag::EtcdUpgrade,
+        Flag::Force,
+        Flag::IgnorePreflightErrors,
+        Flag::Kubeconfig,
+        Flag::Patches,
+        Flag::Yes,
+    ]),
     Apply::CONTROL_PLANE,
     Phase::group("upload-config", "Store the configuration in the cluster", Apply::UPLOAD_CONFIG)
-        .flags("bundle kubeconfig"),
+        .takes(&[Flag::Bundle, Flag::Kubeconfig]),
     Apply::KUBELET_CONFIG,
     Apply::BOOTSTRAP_TOKEN,
     Apply::ADDON,
@@ -66,7 +80,13 @@ pub const APPLY: &[Phase<Apply>] = &[
 
 pub const NODE: &[Phase<Node>] = &[
     Node::RESUME,
-    Node::PREFLIGHT.flags("bundle etcd-upgrade ignore-preflight-errors kubeconfig patches"),
+    Node::PREFLIGHT.takes(&[
+        Flag::Bundle,
+        Flag::EtcdUpgrade,
+        Flag::IgnorePreflightErrors,
+        Flag::Kubeconfig,
+        Flag::Patches,
+    ]),
     Node::CONTROL_PLANE,
     Node::KUBELET_CONFIG,
     Node::ADDON,

@@ -24,6 +24,7 @@ use crate::etcd;
 use crate::preflight::runtime::{self, Working};
 use crate::preflight::{BRIEFLY, Checks, confirm, kernel, machine, manifests};
 use crate::request::Request;
+use crate::runner::Flag;
 
 const OTHERS_RUN: &str = "to mend only this node, take it out with `nodectl etcd remove-member` there, and join it \
                           again; to take the whole cluster back, take a snapshot there and then `nodectl reset` it";
@@ -87,7 +88,7 @@ impl Restore<'_> {
                 (false, false) => "Write these files?".into(),
                 (false, true) => return Ok(()),
             };
-        if is_given { Ok(()) } else { confirm(&self.environment, self.step, &question, "restore", "--yes").await }
+        if is_given { Ok(()) } else { confirm(&self.environment, self.step, &question, "restore", Flag::Yes).await }
     }
 
     /// The certificates name the address and the node, and the other nodes know no other.
