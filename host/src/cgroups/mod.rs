@@ -1,6 +1,7 @@
 //! The cgroups above containers, in version 1 and 2. Under the systemd driver each is a slice, which systemd must set
 //! up itself: it would undo at its next reload whatever was written behind its back.
 
+mod systemd;
 mod usage;
 
 use std::path::{Path, PathBuf};
@@ -11,10 +12,10 @@ use nodectl_cluster::kubelet::CgroupDriver;
 
 pub use self::usage::{Hierarchy, Memory, Usage};
 use crate::files::names_in;
-use crate::{mounts, programs};
+use crate::mounts;
 
 const ROOT: &str = "/sys/fs/cgroup";
-/// Where `systemctl set-property --runtime` keeps what it was told.
+/// Where systemd keeps the properties that were set until the next boot.
 const SYSTEMD_SETTINGS: &str = "/run/systemd/system.control";
 pub const CPU_PERIOD_MICROSECONDS: i64 = 100_000;
 pub const FEWEST_SHARES: i64 = 2;
@@ -94,8 +95,8 @@ impl Cgroup {
     pub async fn remove(&self) -> Result<()> {
         let settings = Path::new(SYSTEMD_SETTINGS).join(format!("{}.d", slice(&self.names)));
         if self.driver == CgroupDriver::Systemd && (settings.exists() || self.directory("memory").exists()) {
-            programs::output("systemctl", &["stop", "--", &slice(&self.names)], "").await?;
-            // `systemctl revert` would have systemd read all its units again.
+            systemd::stop(&slice(&self.names)).await?;
+            // To revert them, systemd would read all its units again.
             mounts::remove_tree(settings)?;
         }
         // In version 1 the runtime makes it in every hierarchy, also in those that systemd leaves alone.
@@ -146,17 +147,19 @@ impl Cgroup {
     }
 
     async fn set_through_systemd(&self, limits: &Limits) -> Result<()> {
-        let (unit, memory) = (slice(&self.names), or(limits.memory, "infinity"));
-        let [share, memory] = match is_version_2() {
-            true => [format!("CPUWeight={}", weight(limits.cpu_shares)), format!("MemoryMax={memory}")],
-            false => [format!("CPUShares={}", limits.cpu_shares), format!("MemoryLimit={memory}")],
+        let limit = |limit: Option<i64>| limit.map_or(systemd::INFINITY, i64::unsigned_abs);
+        let (share, memory) = match is_version_2() {
+            true => (("CPUWeight", weight(limits.cpu_shares).unsigned_abs()), "MemoryMax"),
+            false => (("CPUShares", limits.cpu_shares.unsigned_abs()), "MemoryLimit"),
         };
-        let permille = limits.cpu_quota.map(|quota| quota.saturating_mul(1000) / CPU_PERIOD_MICROSECONDS);
-        let quota = format!("CPUQuota={}", permille.map(|it| format!("{}.{}%", it / 10, it % 10)).unwrap_or_default());
-        let tasks = format!("TasksMax={}", or(limits.processes, "infinity"));
-        programs::output("systemctl", &["start", "--", &unit], "").await?;
-        let properties = ["set-property", "--runtime", "--", &unit, &share, &quota, &memory, &tasks];
-        programs::output("systemctl", &properties, "").await.map(drop)
+        let per_second = limits.cpu_quota.map(|quota| quota.saturating_mul(1_000_000 / CPU_PERIOD_MICROSECONDS));
+        let properties = [
+            share,
+            ("CPUQuotaPerSecUSec", limit(per_second)),
+            (memory, limit(limits.memory)),
+            ("TasksMax", limit(limits.processes)),
+        ];
+        systemd::start_with(&slice(&self.names), &properties).await
     }
 }
 
