@@ -1,5 +1,6 @@
 //! Properties of the parsers that we wrote. The seed is fixed; `PROPTEST_RNG_SEED` picks another.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt::{Debug, Display};
 use std::net::{IpAddr, SocketAddr};
@@ -16,9 +17,10 @@ use nodectl_cluster::token::BootstrapToken;
 use nodectl_cluster::version::{KubernetesVersion, VersionRequest};
 use nodectl_cluster::yaml;
 use proptest::collection::{btree_map, vec};
+use proptest::option;
 use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 fn seeded() -> ProptestConfig {
@@ -33,12 +35,39 @@ fn made_of(pieces: &'static [&str]) -> impl Strategy<Value = String> {
     vec(piece, 0..7).prop_map(|pieces| pieces.concat())
 }
 
-/// Whatever is accepted means the same once it has been printed.
-fn reads_back<T: FromStr + Display + PartialEq + Debug>(text: &str) -> Result<(), TestCaseError> {
-    if let Ok(value) = text.parse::<T>() {
+/// Runs a property that says whether its input was accepted. It proves little unless both outcomes are common.
+#[track_caller]
+fn on_both_sides<S: Strategy>(inputs: S, property: impl Fn(S::Value) -> Result<bool, TestCaseError>) {
+    let accepted = Cell::new(0);
+    let count = |input| property(input).map(|is_accepted| accepted.set(accepted.get() + u32::from(is_accepted)));
+    TestRunner::new(seeded()).run(&inputs, count).unwrap_or_else(|error| panic!("{error}"));
+    let percent = accepted.get() * 100 / seeded().cases;
+    assert!((30..=90).contains(&percent), "{percent}% of the inputs were accepted");
+}
+
+/// Text that `grammar` describes, and half of the time that text with a slip of the hand, which is then told.
+fn nearly(grammar: &'static str, slips: &'static [&str]) -> impl Strategy<Value = (String, bool)> {
+    (grammar, option::of((any::<Index>(), 0..3_usize, made_of(slips)))).prop_map(|(text, slip)| {
+        let mut characters: Vec<_> = text.chars().collect();
+        if let Some((place, lost, put)) = &slip {
+            let start = place.index(characters.len() + 1);
+            characters.splice(start..characters.len().min(start + lost), put.chars());
+        }
+        (characters.into_iter().collect(), slip.is_some())
+    })
+}
+
+/// All of the grammar is accepted, and whatever is accepted means the same once it has been printed.
+#[track_caller]
+fn reads_back<T: FromStr + Display + PartialEq + Debug>(grammar: &'static str, slips: &'static [&str]) {
+    on_both_sides(nearly(grammar, slips), |(text, has_slip)| {
+        let Ok(value) = text.parse::<T>() else {
+            prop_assert!(has_slip, "{text:?} was refused");
+            return Ok(false);
+        };
         prop_assert_eq!(value.to_string().parse().ok(), Some(value));
-    }
-    Ok(())
+        Ok(true)
+    });
 }
 
 fn documents() -> impl Strategy<Value = Value> {
@@ -61,54 +90,77 @@ fn patched(file: &str, patch: &Value, document: Value) -> Option<Value> {
     patches.apply(target, document).ok()
 }
 
+#[test]
+fn a_token_has_one_form_and_no_error_repeats_it() {
+    on_both_sides(nearly(r"[a-z0-9]{6}\.[a-z0-9]{16}", &["a", "A", "0", ".", ":"]), |(text, _)| {
+        let is_plain =
+            |part: &str, length| part.len() == length && part.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9'));
+        let is_token = text.split_once('.').is_some_and(|(id, secret)| is_plain(id, 6) && is_plain(secret, 16));
+        let parsed = text.parse::<BootstrapToken>();
+        let (shown, secret) = (format!("{parsed:?}"), &text[text.floor_char_boundary(text.len() - 12)..]);
+        prop_assert!(!shown.contains(secret));
+        prop_assert_eq!(parsed.ok().map(|token| token.reveal()), is_token.then_some(text));
+        Ok(is_token)
+    });
+}
+
+#[test]
+fn endpoints_and_node_names() {
+    let slips = &["a", "B", "-", ".", ":", "::", "[", "]", "1", "65536", "*.", "/"];
+    reads_back::<NodeName>(r"([a-z0-9]([a-z0-9-]{0,5}[a-z0-9])?\.){0,2}[a-z]{1,6}", slips);
+    reads_back::<Endpoint>(r"(([a-z0-9]{1,5}\.){0,2}[a-z]{1,6}|10(\.[1-9][0-9]?){3})(:[1-9][0-9]{0,3})?", slips);
+    reads_back::<Endpoint>(r"\[fd[0-9a-f]{2}::[0-9a-f]{1,4}\]:[1-9][0-9]{0,3}", slips);
+}
+
+#[test]
+fn versions() {
+    let slips = &["v", "1", ".", "34", "-rc.1", "+abc", "ci/", "stable", "-"];
+    reads_back::<KubernetesVersion>(r"v?1\.3[0-9]\.(0|[1-9][0-9]?)(-(alpha|beta|rc)\.[0-9])?(\+[0-9a-f]{7})?", slips);
+    reads_back::<VersionRequest>(r"(ci/)?(v?1\.3[0-9]\.[0-9]|(stable|latest)(-1(\.3[0-9])?)?)", slips);
+}
+
+#[test]
+fn quantities() {
+    let slips = &["1", "0", "999999999999", ".", "e", "E", "-", "+", "m", "k", "Ki", "Ei", "n"];
+    reads_back::<Quantity>(r"\+?[0-9]{1,6}(\.[0-9]{1,3})?([mkMG]|[KMG]i|e[0-6])?", slips);
+}
+
+#[test]
+fn durations() {
+    let slips = &["1", "0", "9999999999", ".", "-", "h", "m", "s", "ms", "µs", "ns"];
+    reads_back::<Duration>(r"([0-9]{1,3}(\.[0-9]{1,2})?(h|m|s|ms|µs|ns)){1,3}", slips);
+}
+
+#[test]
+fn a_patch_of_any_shape_applies_or_is_refused() {
+    on_both_sides((documents(), documents()), |(document, patch)| {
+        let pod = json!({"kind": "Pod", "spec": document});
+        let results = ["etcd.json", "etcd+merge.json"].map(|file| patched(file, &json!({"spec": patch}), pod.clone()));
+        prop_assert!(results.iter().flatten().all(|result| result["kind"] == "Pod"));
+        Ok(results.iter().all(Option::is_some))
+    });
+}
+
+#[test]
+fn a_value_stays_one_flag_or_is_refused() {
+    on_both_sides(
+        nearly("[a-z./]{1,5}=[a-z-]{0,5}(,[a-z]=[a-z])?", &["=", ",", " ", "\"", "$", "#", "\n"]),
+        |(value, _)| {
+            let flags = vec![("node-labels".to_owned(), value)];
+            let Ok(text) = flags_file::render(&flags) else { return Ok(false) };
+            prop_assert_eq!(flags_file::parse(&text), Ok(flags));
+            Ok(true)
+        },
+    );
+}
+
 proptest! {
     #![proptest_config(seeded())]
-
-    #[test]
-    fn a_token_has_one_form_and_no_error_repeats_it(id in "[a-z0-9]{5,7}", dot in "[.:]", secret in "[a-z0-9]{14,16}[a-zA-C]?") {
-        let text = format!("{id}{dot}{secret}");
-        let is_token = (id.len(), &*dot, secret.len()) == (6, ".", 16) && secret == secret.to_lowercase();
-        let parsed = text.parse::<BootstrapToken>();
-        let shown = format!("{parsed:?}");
-        prop_assert!(!shown.contains(&secret));
-        prop_assert_eq!(parsed.ok().map(|token| token.reveal()), is_token.then_some(text));
-    }
-
-    #[test]
-    fn endpoints(text in made_of(&["a", "B", "-", ".", ":", "::", "[", "]", "1", "6443", "65536", "10.0.0.1", "*.", "/"])) {
-        reads_back::<Endpoint>(&text)?;
-        reads_back::<NodeName>(&text)?;
-    }
 
     #[test]
     fn any_address_with_a_port_is_an_endpoint(address: IpAddr, port in 1..=u16::MAX) {
         let address = SocketAddr::new(address, port);
         prop_assert_eq!(address.to_string().parse(), Ok(Endpoint::from(address)));
-    }
-
-    #[test]
-    fn versions(text in made_of(&["v", "1.34.3", "1", ".", "34", "-rc.1", "+abc", "ci/", "stable", "latest", "-", "-1.34"])) {
-        reads_back::<KubernetesVersion>(&text)?;
-        reads_back::<VersionRequest>(&text)?;
-    }
-
-    #[test]
-    fn quantities(text in made_of(&["1", "0", "999999999999", ".", "e", "E", "-", "+", "m", "k", "Ki", "Ei", "n"])) {
-        reads_back::<Quantity>(&text)?;
-    }
-
-    #[test]
-    fn durations(text in made_of(&["1", "0", "9999999999", ".", "-", "h", "m", "s", "ms", "µs", "ns"])) {
-        reads_back::<Duration>(&text)?;
-    }
-
-    #[test]
-    fn a_patch_of_any_shape_applies_or_is_refused(document in documents(), patch in documents()) {
-        let pod = json!({"kind": "Pod", "spec": document});
-        for file in ["etcd.json", "etcd+merge.json"] {
-            let result = patched(file, &json!({"spec": patch}), pod.clone());
-            prop_assert!(result.is_none_or(|result| result["kind"] == "Pod"));
-        }
     }
 
     #[test]
@@ -126,14 +178,6 @@ proptest! {
     fn text_stays_text_in_a_manifest(text in made_of(&["a", " ", "\n", ": ", "- ", "#", "'", "\"", "yes", "0644", "1e3", "~", "---", "&", "{", "\t"])) {
         let document = json!({"command": [text], "labels": {&text: text}});
         prop_assert_eq!(yaml::from_str::<Value>(&yaml::to_string(&document).unwrap()), Ok(document));
-    }
-
-    #[test]
-    fn a_value_stays_one_flag_or_is_refused(value in made_of(&["a", "=", ",", "-", " ", "\"", "$", "#", "\n"])) {
-        let flags = vec![("node-labels".to_owned(), value)];
-        if let Ok(text) = flags_file::render(&flags) {
-            prop_assert_eq!(flags_file::parse(&text), Ok(flags));
-        }
     }
 
     #[test]
