@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use nodectl_cluster::config::{ClusterConfiguration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::pki::{CertificateKey, Issued};
-use nodectl_phases::certificates::{Certificates, Standing};
+use nodectl_phases::certificates::{CertificateStatus, Certificates};
 use nodectl_phases::runner::Flag;
 use serde_json::{Value, json};
 
@@ -119,12 +119,12 @@ fn renewable_names() -> PossibleValuesParser {
     ["all".to_owned()].into_iter().chain(names).collect::<Vec<_>>().into()
 }
 
-fn report(standings: &[Standing], listing: &Listing) -> Result<()> {
+fn report(standings: &[CertificateStatus], listing: &Listing) -> Result<()> {
     let now = Timestamp::now();
     let left = |expires: Timestamp| expires.duration_since(now).as_secs();
     let (certificates, authorities): (Vec<_>, Vec<_>) = standings.iter().partition(|standing| standing.ca.is_some());
-    let entries = |standings: &[&Standing]| {
-        let entry = |standing: &&Standing| {
+    let entries = |standings: &[&CertificateStatus]| {
+        let entry = |standing: &&CertificateStatus| {
             let mut entry = json!({
                 "name": standing.name,
                 "expirationDate": standing.expires,
@@ -139,7 +139,7 @@ fn report(standings: &[Standing], listing: &Listing) -> Result<()> {
         };
         standings.iter().map(entry).collect::<Value>()
     };
-    let row = |standing: &&Standing| match standing.expires {
+    let row = |standing: &&CertificateStatus| match standing.expires {
         Some(expires) => [
             standing.name.clone(),
             expires.strftime("%b %d, %Y %H:%M UTC").to_string(),
@@ -158,7 +158,7 @@ fn report(standings: &[Standing], listing: &Listing) -> Result<()> {
         format!("{}\n{authorities}", table(heading, certificates.iter().map(row)))
     })?;
 
-    let fault = |standing: &Standing| match standing.expires {
+    let fault = |standing: &CertificateStatus| match standing.expires {
         None if !standing.is_optional => Some(Fault::new(format!("{} is missing", standing.name))),
         Some(expires) if expires < now => Some(Fault::new(format!("{} expired at {expires}", standing.name))),
         _ => None,

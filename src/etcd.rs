@@ -9,7 +9,7 @@ use nodectl_cluster::config::Kind;
 use nodectl_cluster::fault::Faults;
 use nodectl_phases::clients::etcd::MemberStatus;
 use nodectl_phases::etcd;
-use nodectl_phases::etcd::roll::{Entry, Roll};
+use nodectl_phases::etcd::member_health::{Entry, MemberHealth};
 use nodectl_phases::runner::Flag;
 use serde_json::{Value, json};
 
@@ -86,7 +86,7 @@ impl Etcd {
     }
 }
 
-fn report(roll: &Roll, format: Format) -> Result<()> {
+fn report(member_health: &MemberHealth, format: Format) -> Result<()> {
     let entry = |entry @ Entry { member, status }: &Entry| {
         json!({
             "name": member.name,
@@ -113,8 +113,8 @@ fn report(roll: &Roll, format: Format) -> Result<()> {
             size,
         ]
     };
-    let document = json!({"hasQuorum": roll.has_quorum(), "members": roll.0.iter().map(entry).collect::<Value>()});
+    let document = json!({"hasQuorum": member_health.has_quorum(), "members": member_health.0.iter().map(entry).collect::<Value>()});
     let heading = ["NAME", "ID", "ROLE", "STATE", "PEER URL", "VERSION", "SIZE"];
-    format.print(&[document], || table(heading, roll.0.iter().map(row)))?;
-    Ok(Faults(roll.faults()).into_result()?)
+    format.print(&[document], || table(heading, member_health.0.iter().map(row)))?;
+    Ok(Faults(member_health.faults()).into_result()?)
 }

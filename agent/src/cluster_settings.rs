@@ -10,19 +10,19 @@ use nodectl_cluster::access::SYSTEM_NAMESPACE;
 use nodectl_cluster::stored::POD_NETWORK;
 use tokio::sync::watch;
 
-use crate::api::{Api, Terms};
+use crate::api::{Api, WatchOptions};
 
 /// None until they have been read.
 pub type Keys = Option<BTreeMap<String, String>>;
 
 pub async fn follow(api: Api, keys: watch::Sender<Keys>) {
-    let terms = Terms {
+    let options = WatchOptions {
         config: watcher::Config::default().fields(&format!("metadata.name={}", POD_NETWORK.config_map)),
         keep: |map: ConfigMap| map.data.unwrap_or_default(),
         complaint: "the pod network cannot read configmaps".into(),
         pause: retry_pause,
     };
-    let mut changes = api.follow_on(terms, |client| kube::Api::namespaced(client, SYSTEM_NAMESPACE));
+    let mut changes = api.follow_on(options, |client| kube::Api::namespaced(client, SYSTEM_NAMESPACE));
     while let Some(change) = changes.next().await {
         keys.send_replace(Some(change.into_single().unwrap_or_default()));
     }

@@ -70,8 +70,8 @@ use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 pub use crate::allocation::unsupported_fields;
-use crate::configuration::Keeper;
 pub use crate::configuration::Options;
+use crate::configuration::Reloader;
 use crate::credentials::Credentials;
 use crate::wiring::Parts;
 
@@ -82,23 +82,24 @@ const LAST_STARTS: Duration = Duration::from_secs(10);
 ///
 /// An edited configuration stops all parts and starts them anew, which is no different from a restart.
 pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
-    let mut keeper = Keeper::new(&options, paths::LAST_KNOWN_GOOD.into());
-    let (mut next, mut earlier) = (Some(keeper.first().await?), None);
+    let mut reloader = Reloader::new(&options, paths::LAST_KNOWN_GOOD.into());
+    let (mut next, mut earlier) = (Some(reloader.first().await?), None);
     while let Some(configuration) = next {
         let Settings { runtime_endpoint, runtime_request_timeout, .. } = &configuration.settings;
         let runtime = Runtime::connect(runtime_endpoint)?.with_timeout(*runtime_request_timeout).succeeding(earlier);
         let mut parts = Parts::default();
         let outcome = cancel.run_until_cancelled(async {
-            let starting = wiring::start(&options, configuration.clone(), keeper.status(), runtime.clone(), &mut parts);
+            let starting =
+                wiring::start(&options, configuration.clone(), reloader.status(), runtime.clone(), &mut parts);
             tokio::select! {
-                edited = keeper.edited(&configuration) => return Ok(edited),
+                edited = reloader.edited(&configuration) => return Ok(edited),
                 started = starting => match started {
-                    Ok(()) => keeper.confirm(&configuration),
-                    Err(error) => return keeper.fall_back(&configuration, error),
+                    Ok(()) => reloader.confirm(&configuration),
+                    Err(error) => return reloader.fall_back(&configuration, error),
                 },
             }
             tokio::select! {
-                edited = keeper.edited(&configuration) => Ok(edited),
+                edited = reloader.edited(&configuration) => Ok(edited),
                 error = parts.first_failure() => Err(error),
             }
         });

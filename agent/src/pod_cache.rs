@@ -6,7 +6,7 @@ use std::sync::Arc;
 use k8s_openapi::api::core::v1::{self, PodStatus};
 use tokio::sync::watch;
 
-use crate::pod::{Origin, Pod};
+use crate::pod::{Pod, PodSource};
 
 #[derive(Clone, Default)]
 pub struct PodCache(watch::Sender<Contents>);
@@ -40,7 +40,10 @@ impl PodCache {
         let is_gone = |view: &View| gone.contains(&view.pod.uid);
         let named = views.values().filter(|view| view.pod.namespace == namespace && view.pod.name == name);
         // A static pod keeps its mirror, and so its name, until it has stopped.
-        named.filter(|view| !is_gone(view) || view.pod.origin == Origin::File).min_by_key(|view| is_gone(view)).cloned()
+        named
+            .filter(|view| !is_gone(view) || view.pod.source == PodSource::File)
+            .min_by_key(|view| is_gone(view))
+            .cloned()
     }
 
     /// Waits until `holds` is true of some pod.

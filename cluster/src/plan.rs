@@ -12,7 +12,7 @@ use crate::releases::Release;
 
 /// What was found on the machine.
 #[derive(Clone, Debug, Default)]
-pub struct Surroundings {
+pub struct HostFacts {
     pub hostname: Option<NodeName>,
     /// Those of the default route's interfaces, best first.
     pub addresses: Vec<IpAddr>,
@@ -32,7 +32,7 @@ pub struct Plan {
     pub name: NodeName,
     pub registration: NodeRegistration,
     pub endpoint: ApiEndpoint,
-    pub surroundings: Surroundings,
+    pub surroundings: HostFacts,
 }
 
 impl Plan {
@@ -89,11 +89,14 @@ impl Plan {
             name: "cp1".parse().unwrap(),
             registration: NodeRegistration::default(),
             endpoint: ApiEndpoint::default(),
-            surroundings: Surroundings { addresses: vec![[192, 0, 2, 1].into()], ..Surroundings::default() },
+            surroundings: HostFacts { addresses: vec![[192, 0, 2, 1].into()], ..HostFacts::default() },
         };
         (plan, Release::new("v1.34.3".parse().unwrap(), crate::version::Channel::Release).unwrap())
     }
 }
+
+#[deprecated(note = "renamed to `HostFacts`")]
+pub type Surroundings = HostFacts;
 
 #[cfg(test)]
 mod tests {

@@ -18,7 +18,7 @@ use nodectl_host::{durable, machine, node_record};
 use crate::clients::api::Api;
 use crate::request::Options;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// The agent takes the lock for a moment when it renews certificates.
 const LOCK_PATIENCE: Duration = Duration::seconds(3);
@@ -42,8 +42,8 @@ impl Environment {
             return Ok(());
         }
         let attempt = async || match self.rootfs.as_deref().map_or_else(Lock::take, Lock::take_root) {
-            Err(error) if error.is::<Fault>() => Ok(Look::NotYet(error.to_string())),
-            taken => taken.map(Look::Done),
+            Err(error) if error.is::<Fault>() => Ok(Poll::NotYet(error.to_string())),
+            taken => taken.map(Poll::Done),
         };
         let lock = until(LOCK_PATIENCE, attempt).await?.map_err(|why| Fault::from_text(&why))?;
         self.lock.get_or_init(|| lock);
@@ -92,16 +92,16 @@ impl Environment {
     }
 
     /// The API, to read and to change.
-    pub async fn api(&self, kubeconfig: &Kubeconfig, patience: Duration) -> Result<Api> {
-        Api::connect(kubeconfig, patience, self.is_dry_run).await
+    pub async fn api(&self, kubeconfig: &Kubeconfig, retry_for: Duration) -> Result<Api> {
+        Api::connect(kubeconfig, retry_for, self.is_dry_run).await
     }
 
     /// The API through the kubeconfig at `path`. One that a dry run has only just written leads to an empty cluster.
-    pub async fn api_at(&self, path: &Path, patience: Duration) -> Result<Api> {
+    pub async fn api_at(&self, path: &Path, retry_for: Duration) -> Result<Api> {
         if self.files.rehearsed().contains_key(&self.files.resolve(path)) {
             return Ok(Api::imagined());
         }
-        self.api(&self.kubeconfig(path)?, patience).await
+        self.api(&self.kubeconfig(path)?, retry_for).await
     }
 
     /// A kubeconfig that must be there.
@@ -140,9 +140,9 @@ impl Environment {
     }
 
     /// The API at `server`, whichever one the kubeconfig at `path` names.
-    pub async fn api_through(&self, path: &Path, server: &str, patience: Duration) -> Result<Api> {
+    pub async fn api_through(&self, path: &Path, server: &str, retry_for: Duration) -> Result<Api> {
         let mut kubeconfig = self.kubeconfig(path)?;
         kubeconfig.cluster_mut().into_iter().for_each(|cluster| cluster.server = server.into());
-        self.api(&kubeconfig, patience).await
+        self.api(&kubeconfig, retry_for).await
     }
 }

@@ -80,10 +80,10 @@ impl Local {
     }
 
     /// A control plane asks its own API server, since the endpoint may be what is about to change.
-    pub async fn api(&self, environment: &Environment, patience: Duration) -> Result<Api> {
+    pub async fn api(&self, environment: &Environment, retry_for: Duration) -> Result<Api> {
         match self.address() {
-            Some(own) => environment.api_through(self.kubeconfig(), &Endpoint::from(own).url(), patience).await,
-            None => environment.api_at(self.kubeconfig(), patience).await,
+            Some(own) => environment.api_through(self.kubeconfig(), &Endpoint::from(own).url(), retry_for).await,
+            None => environment.api_at(self.kubeconfig(), retry_for).await,
         }
     }
 

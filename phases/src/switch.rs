@@ -27,7 +27,7 @@ use crate::settings::{rerun, store};
 use crate::setup::agent::{self, Instructions};
 use crate::setup::stored::Stored;
 use crate::setup::{Setup, node};
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 use crate::{converge, relocation};
 
 const NAMES_SHOWN: usize = 7;
@@ -168,7 +168,7 @@ async fn wait_for_lease(setup: &Setup, api: &Api, since: Timestamp, step: &Step)
     let look = async || {
         let lease = api.get::<Lease>(step, Some("kube-node-lease"), name.as_str()).await?;
         let is_renewed = lease.and_then(|lease| lease.spec?.renew_time).is_some_and(|time| time.0 > since);
-        Ok(if is_renewed { Look::Done(()) } else { Look::NotYet(String::new()) })
+        Ok(if is_renewed { Poll::Done(()) } else { Poll::NotYet(String::new()) })
     };
     match until(limit, look).await? {
         Ok(()) => Ok(()),

@@ -7,7 +7,7 @@ use nodectl_host::health::Prober;
 use tokio::time::{Instant, sleep, timeout_at};
 
 /// The outcome of one look.
-pub enum Look<T> {
+pub enum Poll<T> {
     Done(T),
     /// For this reason.
     NotYet(String),
@@ -18,7 +18,7 @@ pub enum Look<T> {
 /// Looks come quickly at first, when success is likeliest, and then thin out to one a second.
 pub async fn until<T>(
     limit: impl Into<Duration>,
-    mut look: impl AsyncFnMut() -> Result<Look<T>>,
+    mut look: impl AsyncFnMut() -> Result<Poll<T>>,
 ) -> Result<Result<T, String>> {
     let began = Instant::now();
     let deadline = began + limit.into();
@@ -26,8 +26,8 @@ pub async fn until<T>(
     while Instant::now() < deadline {
         match timeout_at(deadline, look()).await {
             Ok(look) => match look? {
-                Look::Done(value) => return Ok(Ok(value)),
-                Look::NotYet(why) => reason = why,
+                Poll::Done(value) => return Ok(Ok(value)),
+                Poll::NotYet(why) => reason = why,
             },
             Err(_) => break,
         }
@@ -39,5 +39,5 @@ pub async fn until<T>(
 /// Probes `url` until it says that all is well. At the deadline, the inner error is its last problem.
 pub async fn until_well(url: &str, limit: impl Into<Duration>) -> Result<Result<(), String>> {
     let prober = Prober::new()?;
-    until(limit, async || Ok(prober.problem(url).await.map_or(Look::Done(()), Look::NotYet))).await
+    until(limit, async || Ok(prober.problem(url).await.map_or(Poll::Done(()), Poll::NotYet))).await
 }

@@ -21,9 +21,9 @@ pub const INTERRUPTED_CODE: u8 = 130;
 
 const PULSE: Duration = Duration::from_millis(100);
 /// For how long a command that was told to stop may be stuck.
-const PATIENCE: Duration = Duration::from_secs(1);
+const GRACE: Duration = Duration::from_secs(1);
 /// The same for one that has something to take back, and may only be waiting for a slow disk.
-const LONG_PATIENCE: Duration = Duration::from_secs(10);
+const LONG_GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Signals {
@@ -81,9 +81,9 @@ impl Signals {
 
     async fn until_stuck(&self) {
         self.cancel.cancelled().await;
-        let patience = || if self.has_to_retreat.load(Ordering::Relaxed) { LONG_PATIENCE } else { PATIENCE };
+        let grace = || if self.has_to_retreat.load(Ordering::Relaxed) { LONG_GRACE } else { GRACE };
         let mut last_pulse = Instant::now();
-        while last_pulse.elapsed() < patience() {
+        while last_pulse.elapsed() < grace() {
             if timeout(PULSE, self.pulse.notified()).await.is_ok() {
                 last_pulse = Instant::now();
             }

@@ -12,7 +12,7 @@ use super::providers::Shortage;
 use super::support::check_support;
 use super::sysctls::check_sysctls;
 use super::{preemption, resize};
-use crate::pod::{Failure, Grant, Origin, Pod};
+use crate::pod::{Failure, Grant, Pod, PodSource};
 
 /// What admission needs to know of the node, beside its grants.
 #[derive(Default)]
@@ -88,7 +88,7 @@ pub fn admit(
 
 /// A pod is admitted once. A static pod is the operator's own word, and is not asked.
 fn is_newcomer(pod: &Pod) -> bool {
-    pod.origin == Origin::Api && pod.reported.start_time.is_none()
+    pod.source == PodSource::Api && pod.reported.start_time.is_none()
 }
 
 /// Gives the uids of the pods that must go first. The scheduler has checked already, unless the pod named its node.
@@ -100,7 +100,7 @@ fn find_room(
 ) -> Result<Vec<String>, Failure> {
     let is_amount = |shortage: &Shortage| shortage.lack().is_some();
     let preempt = || preemption::plan(ledger, pod, leaving);
-    if pod.origin == Origin::File && shortages.iter().any(is_amount) {
+    if pod.source == PodSource::File && shortages.iter().any(is_amount) {
         return Ok(preempt().unwrap_or_default());
     }
     if !is_newcomer(pod) || pod.metadata.deletion_timestamp.is_some() {

@@ -3,7 +3,7 @@ use nodectl_cluster::quantity::Quantity;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::pod::Origin;
+use crate::pod::PodSource;
 
 const CRITICAL: i32 = 2_000_000_000;
 
@@ -95,7 +95,7 @@ fn pods_that_run_already_and_static_ones_are_not_turned_away() {
     let short = Circumstances { pressures: [Pressure::Disk].into(), ..Circumstances::default() };
     assert_eq!(admit_in(&allocator, pod("new", "1"), &short), "Evicted");
     assert_eq!(admit_in(&allocator, running_with(pod("adopted", "3"), "3"), &short), "admitted");
-    assert_eq!(admit_in(&allocator, Pod { origin: Origin::File, ..pod("static", "9") }, &short), "admitted");
+    assert_eq!(admit_in(&allocator, Pod { source: PodSource::File, ..pod("static", "9") }, &short), "admitted");
     assert_eq!(allocator.grants().iter().map(|grant| grant.amount("cpu").units()).sum::<i64>(), 12);
 }
 

@@ -14,7 +14,7 @@ use tokio::time::{sleep, timeout};
 pub use self::events::Events;
 pub use self::objects::{Content, Data, Kind, Objects, Reference, Subscription};
 pub use self::own_node::{OwnNode, Ownership, as_owner};
-pub use self::watches::{Change, Terms};
+pub use self::watches::{Change, WatchOptions};
 use crate::waiting::found;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);

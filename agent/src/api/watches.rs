@@ -28,7 +28,7 @@ pub enum Change<T> {
     Deleted(T),
 }
 
-pub struct Terms<K, T> {
+pub struct WatchOptions<K, T> {
     pub config: watcher::Config,
     /// Makes each object, as it arrives, into what is kept of it.
     pub keep: fn(K) -> T,
@@ -48,7 +48,7 @@ impl Api {
     where
         K: Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static,
     {
-        let terms = Terms {
+        let options = WatchOptions {
             config: watcher::Config::default().fields(&fields),
             keep: |mut object: K| {
                 object.meta_mut().managed_fields = None;
@@ -57,12 +57,12 @@ impl Api {
             complaint: format!("cannot watch {} ({fields})", K::plural(&())),
             pause: |_, failing_for| pause_after(failing_for),
         };
-        self.follow_on(terms, scope)
+        self.follow_on(options, scope)
     }
 
     pub fn follow_on<K, T: Send + 'static>(
         &self,
-        Terms { config, keep, complaint, pause }: Terms<K, T>,
+        WatchOptions { config, keep, complaint, pause }: WatchOptions<K, T>,
         scope: impl Fn(Client) -> kube::Api<K> + Send + 'static,
     ) -> BoxStream<'static, Change<T>>
     where

@@ -1,7 +1,7 @@
 //! The KubeletConfiguration and the flags: what they say, and which version of them the agent runs with.
 
 mod demands;
-mod keeper;
+mod reloader;
 mod status;
 mod text;
 
@@ -15,7 +15,7 @@ use nodectl_host::machine;
 use serde_json::Value;
 
 pub use self::demands::{check_enforceable, check_reservations};
-pub use self::keeper::Keeper;
+pub use self::reloader::Reloader;
 pub use self::status::{Status, announce_errors};
 use self::text::Text;
 

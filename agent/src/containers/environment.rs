@@ -10,7 +10,7 @@ use super::{Launch, services};
 use crate::api::{Content, Kind, Objects, Reference};
 use crate::backoff::Backoff;
 use crate::pod::Pod;
-use crate::pod::allowance::Allowance;
+use crate::pod::budget::Budget;
 use crate::pod::downward::Downward;
 use crate::pod::expansion::expand;
 
@@ -27,7 +27,7 @@ impl Variables {
     }
 }
 
-pub async fn resolve(launch: &Launch<'_>, allowance: &mut Allowance) -> Result<Variables> {
+pub async fn resolve(launch: &Launch<'_>, budget: &mut Budget) -> Result<Variables> {
     let links = services::links(launch.containers.services.clone(), launch.pod).await?;
     let mut variables = Variables(links.into_iter().map(|(name, value)| (name, value.into_bytes())).collect());
     let mut sources = Sources { launch, fetched: HashMap::new() };
@@ -39,7 +39,7 @@ pub async fn resolve(launch: &Launch<'_>, allowance: &mut Allowance) -> Result<V
         };
         let prefix = source.prefix.as_deref().unwrap_or_default();
         for (key, value) in content.iter().flat_map(|data| data.iter()) {
-            allowance.spend(prefix.len() + key.len() + value.len())?;
+            budget.spend(prefix.len() + key.len() + value.len())?;
             variables.0.insert(format!("{prefix}{key}"), value.clone());
         }
     }
@@ -47,12 +47,12 @@ pub async fn resolve(launch: &Launch<'_>, allowance: &mut Allowance) -> Result<V
         let value = match value_from {
             Some(source) => {
                 let found = sources.value(source).await?;
-                allowance.spend(found.as_ref().map_or(0, Vec::len))?;
+                budget.spend(found.as_ref().map_or(0, Vec::len))?;
                 found
             }
             None => {
                 let text = value.as_deref().unwrap_or_default();
-                Some(expand(text, |name| variables.text(name), allowance)?.into_bytes())
+                Some(expand(text, |name| variables.text(name), budget)?.into_bytes())
             }
         };
         variables.0.extend(value.map(|value| (name.clone(), value)));

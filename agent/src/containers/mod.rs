@@ -33,7 +33,7 @@ use crate::api::Objects;
 use crate::logs;
 use crate::machine::Machine;
 use crate::pod::Pod;
-use crate::pod::allowance::Allowance;
+use crate::pod::budget::Budget;
 use crate::pod::expansion::expand_all;
 use crate::pod::size::Sizing;
 use crate::volumes::{self, Volumes};
@@ -83,9 +83,9 @@ impl Launch<'_> {
             security::share_processes_of(id, &mut security_context);
         }
         security_context.supplemental_groups.extend(volumes::groups(pod)?);
-        let mut allowance = Allowance::for_command();
-        let variables = environment::resolve(self, &mut allowance).await?;
-        let mut expanded = |words| expand_all(words, |name| variables.text(name), &mut allowance);
+        let mut budget = Budget::for_command();
+        let variables = environment::resolve(self, &mut budget).await?;
+        let mut expanded = |words| expand_all(words, |name| variables.text(name), &mut budget);
         let (command, args) = (expanded(&container.command)?, expanded(&container.args)?);
         let log_directory = logs::directory(&containers.settings, pod).join(&container.name);
         fs::create_dir_all(&log_directory).with_context(|| format!("cannot make {}", log_directory.display()))?;

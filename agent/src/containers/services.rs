@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::api::{Api, Change};
-use crate::pod::{Origin, Pod};
+use crate::pod::{Pod, PodSource};
 
 const FIRST_LIST_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -52,7 +52,7 @@ pub async fn follow_services(api: Api, known: watch::Sender<Services>) {
 pub async fn links(mut services: watch::Receiver<Services>, pod: &Pod) -> Result<Vec<(String, String)>> {
     let api_server = ("default".to_owned(), "kubernetes".to_owned());
 
-    let known = services.wait_for(|services| pod.origin == Origin::File || services.contains_key(&api_server));
+    let known = services.wait_for(|services| pod.source == PodSource::File || services.contains_key(&api_server));
     let services =
         timeout(FIRST_LIST_TIMEOUT, known).await.context("services have not yet been read at least once")??;
     let wants_links = pod.spec.enable_service_links != Some(false);

@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use tracing::info;
 
 use super::identity::Identity;
-use super::request::{Applicant, Granted};
+use super::request::{Granted, Requester};
 use super::schedule::time_until_renewal;
 use super::{ATTEMPT, REREAD};
 use crate::backoff::Backoff;
@@ -33,8 +33,8 @@ impl Credentials {
     pub async fn maintain(self, rotates: bool, client: watch::Sender<Option<Client>>) {
         let mut files =
             FileWatch::new([&self.kubeconfig].into_iter().chain(&self.bootstrap_kubeconfig).map(|it| &**it));
-        let applicant = Applicant::default();
-        let mut rotator = Rotator { credentials: self, rotates, client, applicant, published: None, received: None };
+        let requester = Requester::default();
+        let mut rotator = Rotator { credentials: self, rotates, client, requester, published: None, received: None };
         let mut backoff = Backoff::new("cannot get the node's certificate");
         loop {
             let pause = rotator.converge().await.inspect(|_| backoff.reset());
@@ -44,11 +44,11 @@ impl Credentials {
 
     /// Gets a new certificate now. An agent that runs finds it in the kubeconfig.
     pub async fn rotate(&self, limit: Duration) -> Result<Certificate> {
-        self.obtain(&mut Applicant::default(), limit).await
+        self.obtain(&mut Requester::default(), limit).await
     }
 
     /// Asks for a certificate, and makes it the node's. It asks as the node if it can, and else as a joining one.
-    async fn obtain(&self, applicant: &mut Applicant, limit: Duration) -> Result<Certificate> {
+    async fn obtain(&self, requester: &mut Requester, limit: Duration) -> Result<Certificate> {
         let open = async |path: &Path| anyhow::Ok((Identity::read(path)?.cluster, api::connect(path).await?));
         let (cluster, client) = match (open(&self.kubeconfig).await, &self.bootstrap_kubeconfig) {
             (Ok(own), _) => own,
@@ -57,7 +57,7 @@ impl Credentials {
                 return Err(error.context("without a bootstrap kubeconfig, only `init` or `join` can mend this"));
             }
         };
-        let Granted { certificate, key } = applicant.ask(client, &Profile::node_client(&self.node), limit).await?;
+        let Granted { certificate, key } = requester.ask(client, &Profile::node_client(&self.node), limit).await?;
         node_identity::store(Path::new(paths::KUBELET_PKI_DIR), &self.kubeconfig, cluster, &certificate, &key)?;
         Ok(Certificate::from_pem(&certificate)?)
     }
@@ -67,7 +67,7 @@ struct Rotator {
     credentials: Credentials,
     rotates: bool,
     client: watch::Sender<Option<Client>>,
-    applicant: Applicant,
+    requester: Requester,
     published: Option<Identity>,
     /// When a request was last granted.
     received: Option<Timestamp>,
@@ -86,7 +86,7 @@ impl Rotator {
             Err(error) => return Err(error),
         };
         if left.is_zero() {
-            let certificate = self.credentials.obtain(&mut self.applicant, ATTEMPT).await?;
+            let certificate = self.credentials.obtain(&mut self.requester, ATTEMPT).await?;
             self.received = Some(Timestamp::now());
             info!("received a client certificate, valid until {}", certificate.not_after());
         }

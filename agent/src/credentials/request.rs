@@ -25,7 +25,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
 
 /// Asks for one certificate after another, with at most one request open.
 #[derive(Default)]
-pub struct Applicant {
+pub struct Requester {
     /// The key outlives a failed attempt, so that a retry finds its request again instead of adding another.
     open: Option<(Profile, Key)>,
     refusal: Option<Refusal>,
@@ -43,7 +43,7 @@ struct Refusal {
     pause: Duration,
 }
 
-impl Applicant {
+impl Requester {
     /// Asks as the user of `client`, and waits for the answer for at most `limit`.
     pub async fn ask(&mut self, client: Client, profile: &Profile, limit: Duration) -> Result<Granted> {
         if let Some(refusal) = self.refusal.as_ref().filter(|refusal| refusal.at.elapsed() < refusal.pause) {

@@ -22,7 +22,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use tracing::info;
 
-use super::request::{Applicant, Granted};
+use super::request::{Granted, Requester};
 use super::schedule::time_until_renewal;
 use super::{ATTEMPT, REREAD};
 use crate::api::{Api, OwnNode};
@@ -81,7 +81,7 @@ impl Serving {
 
 #[derive(Default)]
 struct Renewer {
-    applicant: Applicant,
+    requester: Requester,
     /// What was last asked for and granted, and when. A signer may leave hosts out, and asking again would not help.
     granted: Option<(Profile, Timestamp)>,
 }
@@ -100,7 +100,7 @@ impl Renewer {
         let left = fitting.map_or(Duration::ZERO, |leaf| time_until_renewal(&leaf, received, Timestamp::now()));
         if left.is_zero() {
             let client = api.request(async |client| Ok(client)).await?;
-            let Granted { certificate, key } = self.applicant.ask(client, &wanted, ATTEMPT).await?;
+            let Granted { certificate, key } = self.requester.ask(client, &wanted, ATTEMPT).await?;
             node_identity::store_serving(Path::new(paths::KUBELET_PKI_DIR), &certificate, &key)?;
             self.granted = Some((wanted, Timestamp::now()));
             info!("received a serving certificate, valid until {}", Certificate::from_pem(certificate)?.not_after());

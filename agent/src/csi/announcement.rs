@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::driver::Driver;
-use super::{Csi, roster};
+use super::{Csi, registry};
 use crate::api::{as_owner, code, explain};
 use crate::backoff::Backoff;
 use crate::waiting::changed;
@@ -36,7 +36,7 @@ pub async fn introduce(csi: &Csi, driver: &Driver) -> Result<()> {
             bail!("topology value collision: the driver reports {key}={value}, but the node has {key}={present}");
         }
     }
-    if roster::find(csi, &driver.name).is_some_and(|serving| serving.version > driver.version) {
+    if registry::find(csi, &driver.name).is_some_and(|serving| serving.version > driver.version) {
         return Ok(());
     }
     let attempt = || async {
@@ -52,17 +52,17 @@ pub async fn introduce(csi: &Csi, driver: &Driver) -> Result<()> {
 
 /// Follows the drivers that leave or take over, and a Node that is made anew or edited.
 pub async fn maintain(csi: &Csi) {
-    let (mut roster, mut nodes) = (csi.roster.subscribe(), csi.node.watch());
+    let (mut registry, mut nodes) = (csi.registry.subscribe(), csi.node.watch());
     let mut backoff = Backoff::new("cannot announce the node's CSI drivers");
-    // The uid of the Node for which the roster, as it is now, has been written.
+    // The uid of the Node for which the registry, as it is now, has been written.
     let mut written_for = None;
     loop {
         let node = csi.node.registered().await;
         let turn = csi.announcing.lock().await;
         let drivers: Option<Vec<Arc<Driver>>> = {
-            let roster = roster.borrow_and_update();
-            written_for.take_if(|_| roster.has_changed());
-            roster.is_settled().then(|| roster.chosen().into_values().cloned().collect())
+            let registry = registry.borrow_and_update();
+            written_for.take_if(|_| registry.has_changed());
+            registry.is_settled().then(|| registry.chosen().into_values().cloned().collect())
         };
         if let Some(drivers) = &drivers {
             let drivers: Vec<_> = drivers.iter().map(Arc::as_ref).collect();
@@ -78,7 +78,7 @@ pub async fn maintain(csi: &Csi) {
         backoff.reset();
         drop((turn, node));
         tokio::select! {
-            () = changed(&mut roster) => written_for = None,
+            () = changed(&mut registry) => written_for = None,
             () = changed(&mut nodes) => {}
         }
     }

@@ -13,8 +13,8 @@ mod policy;
 mod publisher;
 mod records;
 mod registration;
+mod registry;
 mod requests;
-mod roster;
 mod teardown;
 #[cfg(test)]
 mod tests;
@@ -38,7 +38,7 @@ use self::ledger::Ledger;
 use self::policy::Policies;
 pub use self::publisher::{Gate, Publisher};
 pub use self::records::PLUGIN;
-use self::roster::Roster;
+use self::registry::DriverRegistry;
 pub use self::teardown::unpublish_all;
 pub use self::usage::{Usage, usage};
 pub use self::volume::Volume;
@@ -49,7 +49,7 @@ pub struct Csi {
     node: OwnNode,
     events: Events,
     objects: Objects,
-    roster: watch::Sender<Roster>,
+    registry: watch::Sender<DriverRegistry>,
     /// `None` until the API server has listed them.
     policies: watch::Sender<Option<Policies>>,
     ledger: Ledger,
@@ -59,8 +59,8 @@ pub struct Csi {
 
 impl Csi {
     pub fn new(api: Api, node: OwnNode, events: Events, objects: Objects) -> Self {
-        let (roster, policies, ledger, announcing) = Default::default();
-        Self { api, node, events, objects, roster, policies, ledger, announcing }
+        let (registry, policies, ledger, announcing) = Default::default();
+        Self { api, node, events, objects, registry, policies, ledger, announcing }
     }
 
     pub async fn run(self: Arc<Self>) {

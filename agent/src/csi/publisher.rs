@@ -12,8 +12,8 @@ use super::expansion::Expansion;
 use super::ledger::Reservation;
 use super::policy::{self, Policies, Policy};
 use super::records::{Condition, Publication};
+use super::registry::{self, DriverRegistry};
 use super::requests::Requests;
-use super::roster::{self, Roster};
 use super::volume::Volume;
 use super::wire::Ability;
 use crate::fs_group::{fs_group, give_to_group};
@@ -40,7 +40,7 @@ impl Gate {
 pub struct Publisher {
     csi: Arc<Csi>,
     gate: Gate,
-    roster: watch::Receiver<Roster>,
+    registry: watch::Receiver<DriverRegistry>,
     policies: watch::Receiver<Option<Policies>>,
     reservation: Option<Reservation>,
     tokens: Tokens,
@@ -51,7 +51,7 @@ pub struct Publisher {
 impl Publisher {
     pub fn new(csi: Arc<Csi>, gate: Gate) -> Self {
         Self {
-            roster: csi.roster.subscribe(),
+            registry: csi.registry.subscribe(),
             policies: csi.policies.subscribe(),
             csi,
             gate,
@@ -66,7 +66,7 @@ impl Publisher {
     /// Says whether the driver had to be called.
     pub async fn provide(&mut self, pod: &Pod, volume: &Volume) -> Result<bool> {
         self.policies.mark_unchanged();
-        self.roster.mark_unchanged();
+        self.registry.mark_unchanged();
         if self.is_intact(&volume.publication(pod)).await.with_context(|| failed("SetUp", volume))? {
             return Ok(false);
         }
@@ -76,7 +76,7 @@ impl Publisher {
     /// Publishes it again, if the driver is there and wants that.
     pub async fn republish(&mut self, pod: &Pod, volume: &Volume) -> Result<()> {
         let (csi, driver) = (&self.csi, &volume.id.driver);
-        if roster::find(csi, driver).is_some() && policy::of(csi, driver).await.wants_republishing {
+        if registry::find(csi, driver).is_some() && policy::of(csi, driver).await.wants_republishing {
             self.publish(pod, volume).await?;
         }
         Ok(())
@@ -84,7 +84,7 @@ impl Publisher {
 
     /// Lets it follow its claim's size.
     pub async fn grow(&mut self, pod: &Pod, volume: &Volume) {
-        if let Some(driver) = roster::find(&self.csi, &volume.id.driver) {
+        if let Some(driver) = registry::find(&self.csi, &volume.id.driver) {
             self.expansion.follow(&Requests { csi: &self.csi, pod, volume }, &driver, &self.gate).await;
         }
     }
@@ -92,7 +92,7 @@ impl Publisher {
     /// Returns when a driver or a CSIDriver has come, gone or changed.
     pub async fn changed(&mut self) {
         tokio::select! {
-            () = changed(&mut self.roster) => {}
+            () = changed(&mut self.registry) => {}
             () = changed(&mut self.policies) => {}
         }
     }
@@ -112,12 +112,12 @@ impl Publisher {
         // It is this task's own, so an unstaging that is ahead in the queue cannot take it away.
         let context = self.attach(volume, &policy).await.with_context(|| failed("WaitForAttach", volume))?;
         let first_step = || failed(if volume.is_inline() { "SetUp" } else { "MountDevice" }, volume);
-        roster::expect(&csi, &volume.id.driver).await.with_context(first_step)?;
+        registry::expect(&csi, &volume.id.driver).await.with_context(first_step)?;
 
         let dead = dead_mounts(volume).await.with_context(first_step)?;
         let _turn = csi.ledger.turn(&volume.id).await;
         let _pass = gate.pass().await;
-        let driver = roster::expect(&csi, &volume.id.driver).await.with_context(first_step)?;
+        let driver = registry::expect(&csi, &volume.id.driver).await.with_context(first_step)?;
         let mut driver = driver.connect().await.with_context(first_step)?;
         let requests = Requests { csi: &csi, pod, volume };
         stage(&requests, &mut driver, context.clone(), &dead).await.with_context(first_step)?;

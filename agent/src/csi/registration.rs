@@ -9,7 +9,7 @@ use futures::future::BoxFuture;
 use tracing::{info, warn};
 
 use super::driver::{Driver, node_info};
-use super::roster::Standing;
+use super::registry::Registration;
 use super::version::Version;
 use super::{Csi, announcement, policy};
 use crate::plugins::{Handler, Plugin, Refusal, Socket, Upkeep};
@@ -25,14 +25,14 @@ impl Handler for Csi {
     }
 
     fn note_sockets(&self, sockets: &BTreeSet<Socket>) {
-        self.roster.send_if_modified(|roster| roster.replace(sockets.iter().cloned()));
+        self.registry.send_if_modified(|registry| registry.replace(sockets.iter().cloned()));
     }
 
     fn register<'a>(&'a self, socket: &'a Socket, plugin: Plugin) -> BoxFuture<'a, Result<Upkeep<'a>, Refusal>> {
         Box::pin(async move {
             let version = validate(&plugin).map_err(Refusal::Unsuitable)?;
             let driver = introduce(self, plugin, version).await.map_err(Refusal::Failed)?;
-            set(self, socket, Standing::Registered(driver.clone().into()));
+            set(self, socket, Registration::Registered(driver.clone().into()));
             let upkeep = async move {
                 info!(
                     "registered the CSI driver {} (CSI {}) at {}",
@@ -47,7 +47,7 @@ impl Handler for Csi {
     }
 
     fn deregister(&self, socket: &Socket) {
-        set(self, socket, Standing::Unused);
+        set(self, socket, Registration::Unused);
     }
 }
 
@@ -81,12 +81,12 @@ async fn follow_limit(csi: &Csi, socket: &Socket, mut driver: Driver) -> Infalli
             Ok(info) => driver.info.max_volumes_per_node = info.max_volumes_per_node,
             Err(error) => warn!("cannot update the volume limit of {}: {error:#}", driver.name),
         }
-        set(csi, socket, Standing::Registered(driver.clone().into()));
+        set(csi, socket, Registration::Registered(driver.clone().into()));
     }
 }
 
-fn set(csi: &Csi, socket: &Socket, standing: Standing) {
-    csi.roster.send_if_modified(|roster| roster.set(socket, standing));
+fn set(csi: &Csi, socket: &Socket, registration: Registration) {
+    csi.registry.send_if_modified(|registry| registry.set(socket, registration));
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use futures::stream::FuturesUnordered;
 use super::records::{self, Condition, Publication, Staging};
 use super::requests::text;
 use super::wire::{self, Ability};
-use super::{Csi, roster};
+use super::{Csi, registry};
 use crate::backoff::Backoff;
 use crate::plugins::{RpcError, call};
 use crate::pod::Pod;
@@ -33,7 +33,7 @@ pub async fn unpublish_all(csi: &Csi, pod: &Pod) -> Result<()> {
 async fn unpublish(csi: &Csi, publication: &Publication) -> Result<()> {
     let _turn = csi.ledger.turn(&publication.id).await;
     let ask = async {
-        let mut driver = roster::expect(csi, &publication.id.driver).await?.connect().await?;
+        let mut driver = registry::expect(csi, &publication.id.driver).await?.connect().await?;
         let request = wire::UnpublishRequest {
             volume_id: publication.id.handle.clone(),
             target_path: text(&publication.target()),
@@ -92,7 +92,7 @@ async fn unstage(csi: &Csi, staging: &Staging) -> Result<()> {
         return Ok(());
     }
     let ask = async {
-        let mut driver = roster::expect(csi, &staging.id.driver).await?.connect().await?;
+        let mut driver = registry::expect(csi, &staging.id.driver).await?.connect().await?;
         // The kubelet leaves a record also for a driver that does not stage.
         if driver.can(Ability::StageUnstageVolume) {
             let request =

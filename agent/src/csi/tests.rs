@@ -9,11 +9,11 @@ use tonic::Code;
 
 use super::driver::Driver;
 use super::records::{Condition, Staging};
-use super::roster::Standing;
+use super::registry::Registration;
 use super::version::Version;
 use super::*;
 use crate::plugins::Socket;
-use crate::pod::{Origin, Pod};
+use crate::pod::{Pod, PodSource};
 use crate::testing::grpc::{self, decode};
 use crate::testing::{Calls, TestNode, a_moment, api_pod, isolated, until};
 
@@ -53,15 +53,15 @@ fn csi(node: &TestNode) -> Arc<Csi> {
     let socket = Socket { made: SystemTime::UNIX_EPOCH, path: SOCKET.into(), inode: 1 };
     let version = Version::choose(&["1.0.0".into()]).unwrap();
     let driver = Driver { name: "disks".into(), version, endpoint: SOCKET.into(), info: Default::default() };
-    csi.roster.send_modify(|roster| {
-        roster.replace([socket.clone()].into_iter());
-        roster.set(&socket, Standing::Registered(driver.into()));
+    csi.registry.send_modify(|registry| {
+        registry.replace([socket.clone()].into_iter());
+        registry.set(&socket, Registration::Registered(driver.into()));
     });
     csi
 }
 
 fn pod(uid: &str) -> Pod {
-    Pod::new(api_pod(uid, json!({})), Origin::Api)
+    Pod::new(api_pod(uid, json!({})), PodSource::Api)
 }
 
 fn volume(access_mode: &str) -> Volume {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::requests::Requests;
 use super::volume::Volume;
 use super::wire::{Ability, Unit};
-use super::{Csi, roster};
+use super::{Csi, registry};
 use crate::plugins::call;
 use crate::pod::Pod;
 
@@ -24,7 +24,7 @@ pub struct Amounts {
 
 /// `None` where the driver is away or does not tell. It changes nothing, so it does not wait for the volume's turn.
 pub async fn usage(csi: &Csi, pod: &Pod, volume: &Volume) -> Result<Option<Usage>> {
-    let Some(driver) = roster::find(csi, &volume.id.driver) else { return Ok(None) };
+    let Some(driver) = registry::find(csi, &volume.id.driver) else { return Ok(None) };
     let mut driver = driver.connect().await?;
     if !driver.can(Ability::GetVolumeStats) {
         return Ok(None);

@@ -62,16 +62,16 @@ impl EvictionManager {
         let (started, mut round, mut is_round_hard) = (Instant::now(), pin!(Fuse::terminated()), false);
         loop {
             let disks = self.signals.disks().await;
-            let breach = tracker.update(|signal| self.signals.read(signal, &disks), Instant::now());
+            let threshold = tracker.update(|signal| self.signals.read(signal, &disks), Instant::now());
             let pressures = Some(tracker.conditions(Instant::now()));
             self.pressures.send_if_modified(|known| std::mem::replace(known, pressures) != *known);
 
             // A hard threshold does not wait for a pod that a soft one has given time to stop.
-            if let Some(breach) = breach.filter(|_| started.elapsed() >= WARM_UP)
-                && (round.is_terminated() || (breach.rule.is_hard() && !is_round_hard))
+            if let Some(threshold) = threshold.filter(|_| started.elapsed() >= WARM_UP)
+                && (round.is_terminated() || (threshold.rule.is_hard() && !is_round_hard))
             {
-                is_round_hard = breach.rule.is_hard();
-                round.set(Box::pin(round::run(self, breach)).fuse());
+                is_round_hard = threshold.rule.is_hard();
+                round.set(Box::pin(round::run(self, threshold)).fuse());
             }
             tokio::select! {
                 () = sleep(LOOK_INTERVAL) => {}

@@ -5,7 +5,7 @@ use std::time::Duration;
 use nodectl_cluster::quantity::Quantity;
 
 use super::signals::Resource;
-use super::tracker::Breach;
+use super::tracker::MetThreshold;
 use super::usage::Usage;
 use crate::pod::{EVICTED, Failure, Pod, resources};
 use crate::pods::Eviction;
@@ -13,10 +13,10 @@ use crate::pods::Eviction;
 /// What a hard threshold leaves a pod, and the least that a soft one does.
 const SHORTEST_GRACE: Duration = Duration::from_secs(1);
 
-pub fn eviction(breach: &Breach, pod: &Pod, usage: Option<&Usage>, soft_grace: Option<Duration>) -> Eviction {
-    let Breach { rule, observation } = breach;
-    let resource = breach.resource().name();
-    let is_in_bytes = matches!(breach.resource(), Resource::Memory | Resource::Storage);
+pub fn eviction(threshold: &MetThreshold, pod: &Pod, usage: Option<&Usage>, soft_grace: Option<Duration>) -> Eviction {
+    let MetThreshold { rule, observation } = threshold;
+    let resource = threshold.resource().name();
+    let is_in_bytes = matches!(threshold.resource(), Resource::Memory | Resource::Storage);
     let amount = |units| if is_in_bytes { Quantity::from_units(units).to_string() } else { units.to_string() };
     let (least, left) = (amount(rule.least.of(observation.whole)), amount(observation.left));
     let mut message = format!("The node was low on resource: {resource}. {left} was left, of {least} needed.");
@@ -54,9 +54,9 @@ mod tests {
     use super::*;
     use crate::eviction::signals::SignalObservation;
 
-    fn breach(signal: Signal, patience: u64) -> Breach {
+    fn threshold(signal: Signal, patience: u64) -> MetThreshold {
         let (least, patience) = (Threshold::Percent(50.0), Duration::from_secs(patience));
-        Breach {
+        MetThreshold {
             rule: Rule { signal, least, patience, margin: None },
             observation: SignalObservation { left: 1024, whole: 4096 },
         }
@@ -70,13 +70,13 @@ mod tests {
         let containers = [("a", 2048), ("b", 1024), ("c", 5), ("d", 9)].map(|(name, used)| (name.into(), used));
         let (pod, usage) = (Pod::example(spec), Usage { in_all: 0, containers: containers.into() });
 
-        let Eviction { why, annotations, .. } = eviction(&breach(Signal::Memory, 0), &pod, Some(&usage), None);
+        let Eviction { why, annotations, .. } = eviction(&threshold(Signal::Memory, 0), &pod, Some(&usage), None);
         let expected = "The node was low on resource: memory. 1Ki was left, of 2Ki needed. \
                         Container a used 2Ki and requested 1Ki. Container c used 5 and requested 0.";
         assert_eq!(why.message, expected);
         assert_eq!(annotations.into_values().collect::<Vec<_>>(), ["a,c", "2Ki,5", "memory"]);
 
-        let Eviction { why, annotations, .. } = eviction(&breach(Signal::NodeInodes, 0), &pod, Some(&usage), None);
+        let Eviction { why, annotations, .. } = eviction(&threshold(Signal::NodeInodes, 0), &pod, Some(&usage), None);
         assert_eq!(why.message, "The node was low on resource: inodes. 1024 was left, of 2048 needed.");
         assert_eq!(annotations.into_values().collect::<Vec<_>>(), ["", "", "inodes"]);
     }
@@ -91,7 +91,7 @@ mod tests {
             (5, Some(99), Some(30)),
             (5, None, Some(30)),
         ] {
-            let eviction = eviction(&breach(Signal::Pids, patience), &pod, None, most.map(Duration::from_secs));
+            let eviction = eviction(&threshold(Signal::Pids, patience), &pod, None, most.map(Duration::from_secs));
             assert_eq!(eviction.longest_grace, expected.map(Duration::from_secs));
         }
     }

@@ -9,7 +9,7 @@ use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
 use super::signals::{Contents, Disks};
-use super::tracker::Breach;
+use super::tracker::MetThreshold;
 use super::{EvictionManager, notice, ranking, usage};
 use crate::allocation::Pressure;
 use crate::pods::{PodHandle, Progress};
@@ -18,13 +18,13 @@ use crate::pods::{PodHandle, Progress};
 const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
 const PAUSE_WHEN_HELPLESS: Duration = Duration::from_secs(10);
 
-pub async fn run(manager: &EvictionManager, breach: Breach) {
+pub async fn run(manager: &EvictionManager, threshold: MetThreshold) {
     let EvictionManager { settings, events, signals, .. } = manager;
-    let message = format!("Making room, since {} fell below {}", breach.rule.signal.name(), breach.rule.least);
+    let message = format!("Making room, since {} fell below {}", threshold.rule.signal.name(), threshold.rule.least);
     events.warning(events.node(), "EvictionThresholdMet", message);
     let disks = signals.disks().await;
-    let contents = disks.contents(breach.rule.signal, &settings.pod_logs_dir);
-    let round = Round { manager, disks, contents, breach };
+    let contents = disks.contents(threshold.rule.signal, &settings.pod_logs_dir);
+    let round = Round { manager, disks, contents, threshold };
     round.reclaim().await;
     let outcome = round.evict().await.inspect_err(|error| warn!("cannot choose a pod to evict: {error:#}"));
     if !matches!(outcome, Ok(true)) {
@@ -36,7 +36,7 @@ struct Round<'a> {
     manager: &'a EvictionManager,
     disks: Disks,
     contents: Contents,
-    breach: Breach,
+    threshold: MetThreshold,
 }
 
 impl Round<'_> {
@@ -63,7 +63,7 @@ impl Round<'_> {
         if self.remaining().is_none() {
             return Ok(true);
         }
-        let resource = self.breach.resource();
+        let resource = self.threshold.resource();
         let mut candidates = self.candidates();
         if candidates.is_empty() {
             return Ok(false);
@@ -71,7 +71,7 @@ impl Round<'_> {
         let pods = candidates.iter().map(PodHandle::pod).collect();
         let usages = usage::measure(&self.manager.stats, pods, resource, self.contents).await?;
         // Measuring takes a while.
-        let Some(breach) = self.remaining() else { return Ok(true) };
+        let Some(threshold) = self.remaining() else { return Ok(true) };
         candidates.retain(|handle| handle.progress() == Progress::Running);
         candidates.sort_by_cached_key(|handle| {
             let pod = handle.pod();
@@ -81,7 +81,7 @@ impl Round<'_> {
         for handle in candidates {
             let pod = handle.pod();
             let eviction =
-                notice::eviction(&breach, &pod, usages.get(&pod.uid), self.manager.settings.eviction.max_pod_grace);
+                notice::eviction(&threshold, &pod, usages.get(&pod.uid), self.manager.settings.eviction.max_pod_grace);
             let grace = eviction.longest_grace.unwrap_or_default();
             if handle.evict(eviction) {
                 if timeout(grace.saturating_add(REMOVAL_LIMIT), handle.reach(Progress::Removed)).await.is_err() {
@@ -105,20 +105,20 @@ impl Round<'_> {
     }
 
     /// The breach as it is now, unless it is over.
-    fn remaining(&self) -> Option<Breach> {
-        let observation = self.manager.signals.read(self.breach.rule.signal, &self.disks)?;
-        (!self.breach.is_mended_by(observation)).then_some(Breach { observation, ..self.breach })
+    fn remaining(&self) -> Option<MetThreshold> {
+        let observation = self.manager.signals.read(self.threshold.rule.signal, &self.disks)?;
+        (!self.threshold.is_resolved_by(observation)).then_some(MetThreshold { observation, ..self.threshold })
     }
 
     /// The runtime and the file system free space some time after they were told to. Waits while they do.
     async fn settle(&self) {
-        if self.breach.resource().condition() != Pressure::Disk {
+        if self.threshold.resource().condition() != Pressure::Disk {
             return;
         }
         let shrinking = async {
             let mut earlier = None;
             while let Some(left) =
-                self.remaining().map(|breach| breach.observation.left).filter(|&it| Some(it) > earlier)
+                self.remaining().map(|threshold| threshold.observation.left).filter(|&it| Some(it) > earlier)
             {
                 earlier = Some(left);
                 sleep(Duration::from_secs(2)).await;

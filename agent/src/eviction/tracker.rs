@@ -11,66 +11,66 @@ use crate::allocation::Pressure;
 
 /// A threshold that has been crossed for longer than its grace period.
 #[derive(Debug, Clone, Copy)]
-pub struct Breach {
+pub struct MetThreshold {
     pub rule: Rule,
     pub observation: SignalObservation,
 }
 
-impl Breach {
+impl MetThreshold {
     pub fn resource(&self) -> Resource {
         Resource::of(self.rule.signal)
     }
 
-    pub fn is_mended_by(&self, observation: SignalObservation) -> bool {
+    pub fn is_resolved_by(&self, observation: SignalObservation) -> bool {
         observation.left >= goal(&self.rule, observation.whole)
     }
 }
 
 pub struct Tracker {
     /// The most urgent first.
-    rules: Vec<(Rule, Standing)>,
+    rules: Vec<(Rule, ThresholdState)>,
     transition_period: Duration,
     last_crossed: BTreeMap<Pressure, Instant>,
 }
 
 #[derive(Clone, Copy)]
-enum Standing {
+enum ThresholdState {
     Kept,
     Crossed { since: Instant },
-    Breached,
+    Met,
 }
 
 impl Tracker {
     pub fn new(rules: Vec<Rule>, transition_period: Duration) -> Self {
-        let rules = rules.into_iter().map(|rule| (rule, Standing::Kept)).collect();
+        let rules = rules.into_iter().map(|rule| (rule, ThresholdState::Kept)).collect();
         Self { rules, transition_period, last_crossed: BTreeMap::new() }
     }
 
     /// Takes a reading for each threshold, and gives the most urgent breach.
-    pub fn update(&mut self, read: impl Fn(Signal) -> Option<SignalObservation>, now: Instant) -> Option<Breach> {
-        let mut breach = None;
-        for (rule, standing) in &mut self.rules {
-            let needed = |whole| match standing {
-                Standing::Breached => goal(rule, whole),
-                Standing::Kept | Standing::Crossed { .. } => rule.least.of(whole),
+    pub fn update(&mut self, read: impl Fn(Signal) -> Option<SignalObservation>, now: Instant) -> Option<MetThreshold> {
+        let mut threshold = None;
+        for (rule, state) in &mut self.rules {
+            let needed = |whole| match state {
+                ThresholdState::Met => goal(rule, whole),
+                ThresholdState::Kept | ThresholdState::Crossed { .. } => rule.least.of(whole),
             };
             let Some(observation) =
                 read(rule.signal).filter(|observation| observation.left < needed(observation.whole))
             else {
-                *standing = Standing::Kept;
+                *state = ThresholdState::Kept;
                 continue;
             };
             self.last_crossed.insert(Resource::of(rule.signal).condition(), now);
-            *standing = match *standing {
-                Standing::Kept if !rule.is_hard() => Standing::Crossed { since: now },
-                Standing::Crossed { since } if now - since < rule.patience => continue,
+            *state = match *state {
+                ThresholdState::Kept if !rule.is_hard() => ThresholdState::Crossed { since: now },
+                ThresholdState::Crossed { since } if now - since < rule.patience => continue,
                 _ => {
-                    breach.get_or_insert(Breach { rule: *rule, observation });
-                    Standing::Breached
+                    threshold.get_or_insert(MetThreshold { rule: *rule, observation });
+                    ThresholdState::Met
                 }
             };
         }
-        breach
+        threshold
     }
 
     /// A condition holds from the first crossing, whatever its grace period, until a while after the last.
@@ -120,9 +120,9 @@ mod tests {
         let start = Instant::now();
         for (second, left, is_hard, is_short) in steps {
             let now = start + Duration::from_secs(second);
-            let breach = tracker
+            let threshold = tracker
                 .update(|signal| (signal != Signal::Pids).then_some(SignalObservation { left, whole: 100 }), now);
-            assert_eq!(breach.map(|breach| breach.rule.is_hard()), is_hard, "at {second}");
+            assert_eq!(threshold.map(|threshold| threshold.rule.is_hard()), is_hard, "at {second}");
             assert_eq!(
                 tracker.conditions(now),
                 is_short.then_some(Pressure::Disk).into_iter().collect(),

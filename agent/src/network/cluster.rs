@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use tracing::warn;
 
 use super::plan::Member;
-use crate::api::{Api, Change, Terms};
+use crate::api::{Api, Change, WatchOptions};
 use crate::cluster_settings::{Keys, retry_pause};
 use crate::waiting::{changed, found};
 
@@ -65,13 +65,13 @@ async fn follow_members(api: &Api, view: &watch::Sender<View>) {
     let mut choices = view.subscribe();
     loop {
         choices.wait_for(is_wanted).await.ok();
-        let terms = Terms {
+        let options = WatchOptions {
             config: watcher::Config::default().page_size(NODES_PER_PAGE),
             keep: member,
             complaint: "the pod network cannot read nodes".into(),
             pause: retry_pause,
         };
-        let following = api.follow_on(terms, kube::Api::all).for_each(|change| async {
+        let following = api.follow_on(options, kube::Api::all).for_each(|change| async {
             view.send_if_modified(|view| record(change, &mut view.members));
         });
         tokio::select! {

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::allowance::Allowance;
+use super::budget::Budget;
 
 /// Replaces each reference that `lookup` knows, once. `$$` is a plain `$`, and all else stays as it is.
-pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>, allowance: &mut Allowance) -> Result<String> {
-    allowance.spend(text.len())?;
+pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>, budget: &mut Budget) -> Result<String> {
+    budget.spend(text.len())?;
     // Past this, each `$(` would be a search to the end.
     let unclosed = text.rfind(')').map_or(text.len(), |last| text.len() - last - 1);
     let (mut output, mut rest) = (String::new(), text);
@@ -15,7 +15,7 @@ pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>, allowance: &m
         let inside = after.strip_prefix('(').filter(|inside| inside.len() > unclosed);
         if let Some((name, tail)) = inside.and_then(|inside| inside.split_once(')')) {
             let value = lookup(name);
-            allowance.spend(value.as_ref().map_or(0, String::len))?;
+            budget.spend(value.as_ref().map_or(0, String::len))?;
             output.push_str(&value.unwrap_or_else(|| format!("$({name})")));
             rest = tail;
         } else {
@@ -29,9 +29,9 @@ pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>, allowance: &m
 pub fn expand_all(
     words: &Option<Vec<String>>,
     lookup: impl Fn(&str) -> Option<String>,
-    allowance: &mut Allowance,
+    budget: &mut Budget,
 ) -> Result<Vec<String>> {
-    words.iter().flatten().map(|word| expand(word, &lookup, allowance)).collect()
+    words.iter().flatten().map(|word| expand(word, &lookup, budget)).collect()
 }
 
 #[cfg(test)]
@@ -49,14 +49,14 @@ mod tests {
         ];
         for (text, expected) in cases {
             let lookup = |name: &str| ["A", "B"].contains(&name).then(|| "$(B)".into());
-            assert_eq!(expand(text, lookup, &mut Allowance::for_command()).unwrap(), expected);
+            assert_eq!(expand(text, lookup, &mut Budget::for_command()).unwrap(), expected);
         }
     }
 
     #[test]
     fn a_value_that_is_repeated_without_end_is_refused() {
         let words = Some(vec!["$(A)".repeat(1000); 1000]);
-        let outcome = expand_all(&words, |_| Some("a".repeat(1 << 20)), &mut Allowance::for_command());
+        let outcome = expand_all(&words, |_| Some("a".repeat(1 << 20)), &mut Budget::for_command());
         assert!(outcome.unwrap_err().to_string().contains("more than 4 MiB"));
     }
 }

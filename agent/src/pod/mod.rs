@@ -1,7 +1,7 @@
 //! A pod as a value, and all that follows from its spec alone. Nothing here does I/O.
 
 pub mod affinity;
-pub mod allowance;
+pub mod budget;
 pub mod downward;
 pub mod expansion;
 mod failure;
@@ -33,13 +33,13 @@ pub const MIRROR: &str = "kubernetes.io/config.mirror";
 const SYSTEM_CRITICAL: i32 = 2_000_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum PodSource {
     Api,
     /// A manifest on this node.
     File,
 }
 
-impl Origin {
+impl PodSource {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Api => "api",
@@ -54,7 +54,7 @@ pub struct Pod {
     pub uid: String,
     pub namespace: String,
     pub name: String,
-    pub origin: Origin,
+    pub source: PodSource,
     pub metadata: ObjectMeta,
     pub spec: PodSpec,
     /// The spec's ephemeral containers, in the form of the others.
@@ -83,7 +83,7 @@ pub enum RestartPolicy {
 }
 
 impl Pod {
-    pub fn new(pod: v1::Pod, origin: Origin) -> Self {
+    pub fn new(pod: v1::Pod, source: PodSource) -> Self {
         let ephemeral = pod.spec.iter().flat_map(|spec| spec.ephemeral_containers.iter().flatten());
         // The API keeps the two types alike, but for the target.
         let as_container = |ephemeral| serde_json::to_value(ephemeral).and_then(serde_json::from_value).ok();
@@ -92,7 +92,7 @@ impl Pod {
             uid: pod.metadata.uid.clone().unwrap_or_default(),
             namespace: pod.metadata.namespace.clone().unwrap_or_default(),
             name: pod.metadata.name.clone().unwrap_or_default(),
-            origin,
+            source,
             metadata: pod.metadata,
             spec: pod.spec.unwrap_or_default(),
             reported: pod.status.unwrap_or_default(),
@@ -148,7 +148,7 @@ impl Pod {
     }
 
     pub fn is_critical(&self) -> bool {
-        self.origin == Origin::File || self.spec.priority >= Some(SYSTEM_CRITICAL)
+        self.source == PodSource::File || self.spec.priority >= Some(SYSTEM_CRITICAL)
     }
 
     pub fn on_host_network(&self) -> bool {
@@ -199,6 +199,9 @@ impl Pod {
     #[cfg(test)]
     pub fn example(spec: serde_json::Value) -> Self {
         let metadata = serde_json::json!({"namespace": "space", "name": "web", "uid": "u1", "labels": {"app": "a\"b"}});
-        Self::new(serde_json::from_value(serde_json::json!({"metadata": metadata, "spec": spec})).unwrap(), Origin::Api)
+        Self::new(
+            serde_json::from_value(serde_json::json!({"metadata": metadata, "spec": spec})).unwrap(),
+            PodSource::Api,
+        )
     }
 }

@@ -10,7 +10,7 @@ mod handle;
 mod manager;
 mod plan;
 pub mod qos_cgroups;
-mod remnants;
+mod relist;
 mod state;
 mod static_pods;
 mod status;

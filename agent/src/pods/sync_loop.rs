@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::manager::{Manager, Tasks};
 use super::worker::{self, Workers};
-use super::{remnants, static_pods, status};
+use super::{relist, static_pods, status};
 use crate::api::{Api, Change, Ownership};
 use crate::backoff::Backoff;
 use crate::pod::Pod;
@@ -29,10 +29,10 @@ pub async fn run(mut manager: Manager, api: Api, runtime: Runtime, shared: Arc<W
     let (mut workers, mut mirror_deletions) = (JoinSet::new(), JoinSet::new());
 
     let mut backoff = Backoff::new("cannot list the runtime's pods");
-    let mut survey = async |manager: &mut Manager| match remnants::survey(&runtime, &settings.pod_logs_dir).await {
-        Ok(traces) => {
+    let mut survey = async |manager: &mut Manager| match relist::survey(&runtime, &settings.pod_logs_dir).await {
+        Ok(runtime_pods) => {
             backoff.reset();
-            manager.on_survey(&traces);
+            manager.on_survey(&runtime_pods);
             Instant::now() + SURVEY_INTERVAL
         }
         Err(error) => {

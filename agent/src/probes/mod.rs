@@ -2,7 +2,7 @@
 
 mod grpc;
 mod http;
-mod tally;
+mod result_run;
 mod target;
 
 use std::fmt;
@@ -17,7 +17,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use self::tally::Tally;
+use self::result_run::ResultRun;
 use self::target::Outcome;
 pub use self::target::Target;
 use crate::api::Events;
@@ -152,7 +152,7 @@ struct Series<'a> {
     task: &'a Task,
     kind: Kind,
     probe: Probe,
-    tally: Tally,
+    result_run: ResultRun,
     began: Instant,
     /// When the next attempt that counts is due.
     due: Instant,
@@ -166,7 +166,7 @@ impl<'a> Series<'a> {
         let age = Timestamp::now().duration_since(task.probed.started).try_into().unwrap_or_default();
         let delay = seconds(probe.initial_delay_seconds, 0).saturating_sub(age);
         sleep(delay).await;
-        let (tally, began) = (Tally::new(&probe, verdict), Instant::now());
+        let (result_run, began) = (ResultRun::new(&probe, verdict), Instant::now());
         let eager = verdict != Some(true) && probe.success_threshold.is_none_or(|needed| needed <= 1);
         // A process that was started this instant has had no chance yet, so nothing counts against it for a period.
         let due = if delay.is_zero() && (eager || kind == Kind::Liveness) {
@@ -174,7 +174,7 @@ impl<'a> Series<'a> {
         } else {
             began
         };
-        Self { task, kind, probe, tally, began, due, eager }
+        Self { task, kind, probe, result_run, began, due, eager }
     }
 
     /// Probes until the verdict changes, and gives the new one.
@@ -207,7 +207,7 @@ impl<'a> Series<'a> {
                 Outcome::Failed(_) | Outcome::NotTried(_) => continue,
             };
             self.eager &= !passed;
-            if let Some(verdict) = self.tally.count(passed) {
+            if let Some(verdict) = self.result_run.count(passed) {
                 return verdict;
             }
         }

@@ -14,7 +14,7 @@ use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
 use super::{Probes, grpc, http};
-use crate::pod::allowance::Allowance;
+use crate::pod::budget::Budget;
 use crate::pod::expansion::expand_all;
 
 /// How much of a command's output is kept.
@@ -55,7 +55,7 @@ impl Target {
     pub async fn probe(&self, probe: &Probe, limit: Duration) -> Outcome {
         if let Some(ExecAction { command }) = &probe.exec {
             let lookup = |name: &str| self.variables.get(name).cloned();
-            let command = match expand_all(command, lookup, &mut Allowance::for_command()) {
+            let command = match expand_all(command, lookup, &mut Budget::for_command()) {
                 Ok(command) => command,
                 Err(error) => return Outcome::Failed(error.to_string()),
             };

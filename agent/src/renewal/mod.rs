@@ -14,7 +14,7 @@ use nodectl_host::control_plane::{self, ControlPlane};
 use nodectl_host::files::Files;
 use nodectl_host::health::Prober;
 use nodectl_host::lock::Lock;
-use nodectl_host::pki::{Installed, Life};
+use nodectl_host::pki::{Expiration, Installed};
 use nodectl_host::runtime::cri::Container;
 use nodectl_host::{node_record, services};
 use tokio::time::{Instant, sleep, timeout_at};
@@ -66,7 +66,7 @@ impl Renewal {
     }
 
     /// `None` when there is something to renew or to restart.
-    async fn time_to_rest(&self, lives: &[Life]) -> Result<Option<Duration>> {
+    async fn time_to_rest(&self, lives: &[Expiration]) -> Result<Option<Duration>> {
         if !is_on()? {
             return Ok(Some(REREAD));
         }
@@ -75,12 +75,12 @@ impl Renewal {
         Ok(is_current.then(|| due.duration_since(now).unsigned_abs().min(REREAD)))
     }
 
-    async fn renew_in_turn(&self, lives: &[Life]) -> Result<()> {
+    async fn renew_in_turn(&self, lives: &[Expiration]) -> Result<()> {
         // The turn must not be held for as long as an upgrade takes.
         drop(Lock::take()?);
         // There may be no API server to ask, and an outage is worse than two restarts at once.
         let is_urgent =
-            |life: &Life| life.has_lapsed || life.expires.duration_since(Timestamp::now()) < life.leeway / 2;
+            |life: &Expiration| life.has_lapsed || life.expires.duration_since(Timestamp::now()) < life.leeway / 2;
         let turn =
             if renewable(lives).any(is_urgent) { None } else { Some(Turn::take(&self.control_plane.node).await?) };
         let lock = Lock::take()?;
@@ -131,9 +131,9 @@ impl Renewal {
         Ok(outdated)
     }
 
-    fn remind(&self, lives: Vec<Life>, reminded: &mut BTreeMap<String, Instant>) {
+    fn remind(&self, lives: Vec<Expiration>, reminded: &mut BTreeMap<String, Instant>) {
         let is_renewing = is_on().unwrap_or(false);
-        let is_late = |life: &Life| {
+        let is_late = |life: &Expiration| {
             let overdue = Timestamp::now().duration_since(life.due);
             overdue.is_positive() && (overdue > life.leeway || life.renewable.is_none() || !is_renewing)
         };
@@ -149,12 +149,12 @@ impl Renewal {
 }
 
 /// None on a worker, whose one certificate is rotated through the cluster.
-pub fn lives(node: &NodeName) -> Result<Vec<Life>> {
+pub fn lives(node: &NodeName) -> Result<Vec<Expiration>> {
     let installed = Installed::find(node)?;
     Ok(if installed.is_control_plane() { installed.lives() } else { Vec::new() })
 }
 
-fn renewable(lives: &[Life]) -> impl Iterator<Item = &Life> {
+fn renewable(lives: &[Expiration]) -> impl Iterator<Item = &Expiration> {
     lives.iter().filter(|life| life.renewable.is_some())
 }
 

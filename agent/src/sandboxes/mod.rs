@@ -2,9 +2,9 @@
 
 mod dns;
 
+mod orphans;
 mod shims;
 mod stranded;
-mod strays;
 
 use std::fs;
 use std::sync::Arc;
@@ -16,8 +16,8 @@ use nodectl_cluster::kubelet::Settings;
 use nodectl_host::files;
 use nodectl_host::runtime::{Runtime, cri, labels};
 
+pub use self::orphans::clear_orphans;
 pub use self::stranded::stop_stranded;
-pub use self::strays::clear_strays;
 use crate::api::{Api, explain};
 use crate::cgroups::PodCgroups;
 use crate::containers::{pod_labels, security, to_cri};
@@ -59,7 +59,7 @@ impl Sandboxes {
         };
         let host_resolver = settings.resolv_conf.as_ref().map(read).transpose()?;
         let mut annotations = pod.metadata.annotations.clone().unwrap_or_default();
-        annotations.insert(SOURCE.into(), pod.origin.as_str().into());
+        annotations.insert(SOURCE.into(), pod.source.as_str().into());
         let sysctls = pod.spec.security_context.iter().flat_map(|context| context.sysctls.iter().flatten());
         let (sizing, mut without_overhead) = (Sizing::of(settings), pod.clone());
         without_overhead.spec.overhead = None;

@@ -16,14 +16,14 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::claims::{Provider, Unsupported};
 use super::csi_volumes::CsiVolumes;
-use super::projection::Ingredients;
+use super::projection::ProjectionSources;
 use super::status::{Status, needed};
 use super::{Place, Source, Volumes, atomic, empty_dir, host_path, in_use, mounts_of};
 use crate::backoff::Backoff;
 use crate::csi::Gate;
 use crate::fs_group::fs_group;
 use crate::pod::Pod;
-use crate::pod::allowance::Allowance;
+use crate::pod::budget::Budget;
 use crate::waiting::{changed, sleep_or_park};
 
 /// A new pod's first requests are often refused for a few milliseconds, which is not worth an event.
@@ -46,7 +46,7 @@ impl Keeper {
         let task = Task {
             csi_volumes: CsiVolumes::new(volumes.clone(), pods.clone(), gate.clone()),
             volumes,
-            ingredients: Ingredients::default(),
+            sources: ProjectionSources::default(),
             prepared: HashSet::new(),
             status: Status::default(),
         };
@@ -76,7 +76,7 @@ impl Keeper {
 
 struct Task {
     volumes: Arc<Volumes>,
-    ingredients: Ingredients,
+    sources: ProjectionSources,
     csi_volumes: CsiVolumes,
     /// The volumes whose directories have been made or checked.
     prepared: HashSet<String>,
@@ -95,7 +95,7 @@ impl Task {
             let pause = if failures.is_empty() {
                 backoff.reset();
                 let measuring = limited(&pod).next().map(|_| self.volumes.settings.volume_stats_period);
-                measuring.into_iter().chain(self.ingredients.tokens.until_next_renewal()).min()
+                measuring.into_iter().chain(self.sources.tokens.until_next_renewal()).min()
             } else if backoff.waited() < QUIET_FAILURES {
                 Some(backoff.pause())
             } else {
@@ -107,7 +107,7 @@ impl Task {
             drop(pod);
             tokio::select! {
                 () = changed(&mut pods) => {}
-                () = self.ingredients.changed() => {}
+                () = self.sources.changed() => {}
                 () = self.csi_volumes.changed() => {}
                 () = sleep_or_park(pause) => {}
             }
@@ -121,9 +121,9 @@ impl Task {
             return vec![anyhow!("cannot make {}: {error}", directory.display())];
         }
         let (mut ready, mut failures) = (self.status.ready.take().unwrap_or_default(), Vec::new());
-        let mut allowance = Allowance::for_volumes();
+        let mut budget = Budget::for_volumes();
         for volume in in_use(pod) {
-            match self.set_up(pod, volume, &mut allowance).await {
+            match self.set_up(pod, volume, &mut budget).await {
                 Ok(is_ready) => ready.extend(is_ready.then(|| volume.name.clone())),
                 Err(error) if needed(pod).any(|name| *name == volume.name) => failures.push(error),
                 Err(error) => failures.push(anyhow!("for an ephemeral container: {error:#}")),
@@ -137,7 +137,7 @@ impl Task {
     }
 
     /// Says whether the volume is ready. A driver's is not until its own task has got it.
-    async fn set_up(&mut self, pod: &Pod, volume: &Volume, allowance: &mut Allowance) -> Result<bool> {
+    async fn set_up(&mut self, pod: &Pod, volume: &Volume, budget: &mut Budget) -> Result<bool> {
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", volume.name);
         let source = Source::of(pod, volume).with_context(failed)?;
         if !self.prepared.contains(&volume.name) {
@@ -155,8 +155,7 @@ impl Task {
             self.prepared.insert(volume.name.clone());
         }
         if let Source::Projection(projection) = &source {
-            let files =
-                projection.files(&self.volumes, pod, &mut self.ingredients, allowance).await.with_context(failed)?;
+            let files = projection.files(&self.volumes, pod, &mut self.sources, budget).await.with_context(failed)?;
             atomic::write(&source.place(pod, &volume.name)?.path, files, fs_group(pod)?).with_context(failed)?;
         }
         Ok(true)

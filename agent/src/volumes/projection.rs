@@ -14,7 +14,7 @@ use crate::api::{Data, Kind, Reference, Subscription};
 use crate::fs_group::fs_group;
 use crate::machine::Machine;
 use crate::pod::Pod;
-use crate::pod::allowance::Allowance;
+use crate::pod::budget::Budget;
 use crate::pod::downward::Downward;
 use crate::tokens::Tokens;
 
@@ -29,7 +29,7 @@ pub struct Projection {
 
 /// What a pod's projections are made from, kept up to date.
 #[derive(Default)]
-pub struct Ingredients {
+pub struct ProjectionSources {
     objects: HashMap<Reference, Subscription>,
     pub tokens: Tokens,
 }
@@ -64,8 +64,8 @@ impl Projection {
         &self,
         volumes: &Volumes,
         pod: &Pod,
-        ingredients: &mut Ingredients,
-        allowance: &mut Allowance,
+        sources: &mut ProjectionSources,
+        budget: &mut Budget,
     ) -> Result<Files> {
         let mut files = Files::new();
         for source in &self.sources {
@@ -74,23 +74,21 @@ impl Projection {
                 source.secret.as_ref().map(|secret| (Kind::Secret, &secret.name, &secret.items, secret.optional));
             if let Some((kind, name, items, optional)) = map.or(secret) {
                 let reference = Reference { kind, namespace: pod.namespace.clone(), name: name.clone() };
-                let subscription = ingredients
-                    .objects
-                    .entry(reference.clone())
-                    .or_insert_with(|| volumes.objects.subscribe(&reference));
+                let subscription =
+                    sources.objects.entry(reference.clone()).or_insert_with(|| volumes.objects.subscribe(&reference));
                 let optional = optional == Some(true);
                 match subscription.content().await.with_context(|| reference.to_string())? {
-                    Some(data) => files.extend(self.select(kind, &data, items, optional, allowance)?),
+                    Some(data) => files.extend(self.select(kind, &data, items, optional, budget)?),
                     None if optional => {}
                     None => bail!("{reference} not found"),
                 }
             }
             if let Some(downward) = &source.downward_api {
-                files.extend(self.describe(&volumes.machine, pod, downward, allowance)?);
+                files.extend(self.describe(&volumes.machine, pod, downward, budget)?);
             }
             if let Some(wanted) = &source.service_account_token {
                 let (audience, seconds) = (wanted.audience.as_deref(), wanted.expiration_seconds);
-                let token = ingredients.tokens.issued(&volumes.api, pod, audience, seconds).await?.text;
+                let token = sources.tokens.issued(&volumes.api, pod, audience, seconds).await?.text;
                 // Where the pod says who will read the token, nobody else can.
                 let user = sole_user(pod);
                 let mode = (user.is_some() || fs_group(pod)?.is_some()).then_some(0o600);
@@ -106,10 +104,10 @@ impl Projection {
         data: &Data,
         items: &Option<Vec<KeyToPath>>,
         optional: bool,
-        allowance: &mut Allowance,
+        budget: &mut Budget,
     ) -> Result<Files> {
         let Some(items) = items.as_ref().filter(|items| !items.is_empty()) else {
-            allowance.spend(data.iter().map(|(key, content)| key.len() + content.len()).sum())?;
+            budget.spend(data.iter().map(|(key, content)| key.len() + content.len()).sum())?;
             return Ok(data.iter().map(|(key, content)| (key.into(), self.file(content.clone(), None))).collect());
         };
         let complaint = match kind {
@@ -118,7 +116,7 @@ impl Projection {
         };
         let pick = |item: &KeyToPath| {
             let content = data.get(&item.key).with_context(|| format!("{complaint}: {}", item.key))?;
-            allowance.spend(content.len())?;
+            budget.spend(content.len())?;
             Ok((item.path.clone().into(), self.file(content.clone(), item.mode)))
         };
         items.iter().filter(|item| !optional || data.contains_key(&item.key)).map(pick).collect()
@@ -129,7 +127,7 @@ impl Projection {
         machine: &Machine,
         pod: &Pod,
         source: &DownwardAPIProjection,
-        allowance: &mut Allowance,
+        budget: &mut Budget,
     ) -> Result<Files> {
         let allocatable = &machine.capacity.borrow().allocatable;
         let downward = Downward { pod, pod_addresses: &[], node_addresses: &machine.addresses, allocatable };
@@ -140,7 +138,7 @@ impl Projection {
                 (_, Some(selector)) => downward.resource(selector, "")?,
                 (None, None) => bail!("{} has neither a fieldRef nor a resourceFieldRef", item.path),
             };
-            allowance.spend(text.len())?;
+            budget.spend(text.len())?;
             files.insert(item.path.clone().into(), self.file(text.into_bytes(), item.mode));
         }
         Ok(files)
@@ -151,7 +149,7 @@ impl Projection {
     }
 }
 
-impl Ingredients {
+impl ProjectionSources {
     /// Returns when one of the objects has changed.
     pub async fn changed(&mut self) {
         if self.objects.is_empty() {

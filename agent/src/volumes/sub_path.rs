@@ -11,7 +11,7 @@ use nodectl_host::mounts::{self, Missing, Options};
 
 use super::{Place, sub_paths_directory};
 use crate::pod::Pod;
-use crate::pod::allowance::Allowance;
+use crate::pod::budget::Budget;
 use crate::pod::expansion::expand;
 
 /// The part of its volume that a mount asks for, unless that is all of it.
@@ -25,7 +25,7 @@ pub fn of(mount: &VolumeMount, variable: impl Fn(&str) -> Option<String>) -> Res
         missing.borrow_mut().extend(value.is_none().then(|| name.to_owned()));
         value
     };
-    let path = expand(expression, lookup, &mut Allowance::for_command())?;
+    let path = expand(expression, lookup, &mut Budget::for_command())?;
     let missing = Vec::from_iter(missing.into_inner());
     ensure!(missing.is_empty(), "missing value for {}", missing.join(", "));
     Ok(Some(path.into()))

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use super::*;
-use crate::pod::Origin;
+use crate::pod::PodSource;
 use crate::testing::{TestNode, a_moment, api_pod, isolated, until};
 
 const CONFIG_MAP: &str = "namespaces/space/configmaps/map";
@@ -17,7 +17,7 @@ fn pod(volumes: Value) -> Arc<Pod> {
     volumes.iter_mut().for_each(|(name, volume)| volume["name"] = name.as_str().into());
     let volumes: Vec<_> = volumes.into_iter().map(|(_, volume)| volume).collect();
     let spec = json!({"containers": [{"name": "c", "volumeMounts": mounts}], "volumes": volumes});
-    Arc::new(Pod::new(api_pod("web", spec), Origin::Api))
+    Arc::new(Pod::new(api_pod("web", spec), PodSource::Api))
 }
 
 fn volumes(node: &TestNode) -> Arc<Volumes> {

@@ -60,7 +60,7 @@ impl Plumbing {
         let manager = Manager::new(allocator.clone(), pressures.clone(), handles.clone(), cache.clone());
         let workers = self.workers(&handles, &cache, csi.clone(), services);
         parts.spawn_fallible(pods::run(manager, self.api.clone(), self.runtime.clone(), workers));
-        parts.spawn(sandboxes::clear_strays(self.runtime.clone()));
+        parts.spawn(sandboxes::clear_orphans(self.runtime.clone()));
         parts.spawn(logs::keep_rotating(self.runtime.clone(), self.settings.logs.clone()));
 
         let Self { settings, configuration, machine, api, node, events, runtime, runtime_name, health, .. } = self;

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::pod::{Health, StaticPod, certificate_mounts, environment, merge_mounts, mount};
-use super::{Blueprint, Component, etcd};
+use super::{Component, ManifestInputs, etcd};
 use crate::config::{Arguments, Etcd, ExternalEtcd, HostPathMount, PathType};
 use crate::fault::Fault;
 use crate::plan::Plan;
@@ -14,8 +14,8 @@ use crate::plan::Plan;
 /// On each API server's pod: where it is advertised.
 pub const ENDPOINT_ANNOTATION: &str = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint";
 
-pub fn pod(blueprint: &Blueprint) -> Result<StaticPod, Fault> {
-    let plan = blueprint.plan;
+pub fn pod(manifest_inputs: &ManifestInputs) -> Result<StaticPod, Fault> {
+    let plan = manifest_inputs.plan;
     let (own, address) = (&plan.cluster.api_server, plan.local_api()?);
     let mut mounts = certificate_mounts(plan);
     if let Etcd::External(external) = &plan.cluster.etcd {
@@ -25,7 +25,7 @@ pub fn pod(blueprint: &Blueprint) -> Result<StaticPod, Fault> {
     let port = arguments.get("secure-port").and_then(|port| port.parse().ok()).unwrap_or(address.port());
     Ok(StaticPod {
         component: Component::ApiServer,
-        image: plan.images(blueprint.release).kubernetes(Component::ApiServer.name()),
+        image: plan.images(manifest_inputs.release).kubernetes(Component::ApiServer.name()),
         arguments,
         environment: environment(plan, &own.extra_envs),
         mounts: merge_mounts(mounts, &own.extra_volumes),

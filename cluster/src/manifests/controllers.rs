@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use serde_json::json;
 
 use super::pod::{Health, StaticPod, certificate_mounts, environment, merge_mounts, mount, writable_directory};
-use super::{Blueprint, Component};
+use super::{Component, ManifestInputs};
 use crate::config::{Arguments, HostPathMount, PathType};
 use crate::paths;
 use crate::pki::Identity;
@@ -14,11 +14,11 @@ const FLEX_VOLUMES: &str = "/usr/libexec/kubernetes/kubelet-plugins/volume/exec"
 /// At the default 20 a second, starting its controllers takes five seconds, during which no pod can be made.
 pub(super) const REQUEST_RATE: [(&str, &str); 2] = [("kube-api-burst", "400"), ("kube-api-qps", "200")];
 
-pub fn controller_manager(blueprint: &Blueprint) -> StaticPod {
-    let plan = blueprint.plan;
+pub fn controller_manager(manifest_inputs: &ManifestInputs) -> StaticPod {
+    let plan = manifest_inputs.plan;
     let (cluster, own) = (&plan.cluster, &plan.cluster.controller_manager);
     let pki = |name| cluster.pki_file(name);
-    let signing = |name| if blueprint.signs_certificates { pki(name) } else { String::new() };
+    let signing = |name| if manifest_inputs.signs_certificates { pki(name) } else { String::new() };
     let (common, kubeconfig) = client_of_the_api(Identity::ControllerManager);
     let mut arguments = common.with(&Arguments::from([
         ("client-ca-file", pki("ca.crt")),
@@ -40,13 +40,13 @@ pub fn controller_manager(blueprint: &Blueprint) -> StaticPod {
     let arguments = arguments.with(&own.extra_args);
     let mut mounts = certificate_mounts(plan);
     mounts.push(kubeconfig);
-    if blueprint.release.minor.has_flex_volumes {
+    if manifest_inputs.release.minor.has_flex_volumes {
         let directory = arguments.get("flex-volume-plugin-dir").unwrap_or(FLEX_VOLUMES);
         mounts.push(writable_directory("flexvolume-dir", directory));
     }
     StaticPod {
         component: Component::ControllerManager,
-        image: plan.images(blueprint.release).kubernetes(Component::ControllerManager.name()),
+        image: plan.images(manifest_inputs.release).kubernetes(Component::ControllerManager.name()),
         environment: environment(plan, &own.extra_envs),
         mounts: merge_mounts(mounts, &own.extra_volumes),
         requests: json!({"cpu": "200m"}),
@@ -56,13 +56,13 @@ pub fn controller_manager(blueprint: &Blueprint) -> StaticPod {
     }
 }
 
-pub fn scheduler(blueprint: &Blueprint) -> StaticPod {
-    let (plan, own) = (blueprint.plan, &blueprint.plan.cluster.scheduler);
+pub fn scheduler(manifest_inputs: &ManifestInputs) -> StaticPod {
+    let (plan, own) = (manifest_inputs.plan, &manifest_inputs.plan.cluster.scheduler);
     let (common, kubeconfig) = client_of_the_api(Identity::Scheduler);
     let arguments = common.with(&own.extra_args);
     StaticPod {
         component: Component::Scheduler,
-        image: plan.images(blueprint.release).kubernetes(Component::Scheduler.name()),
+        image: plan.images(manifest_inputs.release).kubernetes(Component::Scheduler.name()),
         environment: environment(plan, &own.extra_envs),
         mounts: merge_mounts(vec![kubeconfig], &own.extra_volumes),
         requests: json!({"cpu": "100m"}),

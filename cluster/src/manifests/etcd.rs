@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use serde_json::json;
 
 use super::pod::{Health, StaticPod, writable_directory};
-use super::{Blueprint, Component, Manifest};
+use super::{Component, Manifest, ManifestInputs};
 use crate::config::{Arguments, LocalEtcd};
 use crate::fault::Fault;
 use crate::names::{Endpoint, Host};
@@ -47,11 +47,11 @@ fn peer_url(address: IpAddr) -> String {
     format!("https://{}", SocketAddr::new(address, PEER_PORT))
 }
 
-pub(super) fn pod(blueprint: &Blueprint) -> Result<StaticPod, Fault> {
-    let plan = blueprint.plan;
+pub(super) fn pod(manifest_inputs: &ManifestInputs) -> Result<StaticPod, Fault> {
+    let plan = manifest_inputs.plan;
     let etcd = plan.cluster.etcd.local().ok_or_else(|| Fault::new("this cluster's etcd is external"))?;
-    let image = plan.images(blueprint.release).etcd(etcd);
-    let arguments = arguments(blueprint, etcd, image.version)?.with(&etcd.extra_args);
+    let image = plan.images(manifest_inputs.release).etcd(etcd);
+    let arguments = arguments(manifest_inputs, etcd, image.version)?.with(&etcd.extra_args);
     let certificates = writable_directory("etcd-certs", &plan.cluster.pki_file("etcd"));
     Ok(StaticPod {
         component: Component::Etcd,
@@ -65,12 +65,12 @@ pub(super) fn pod(blueprint: &Blueprint) -> Result<StaticPod, Fault> {
     })
 }
 
-fn arguments(blueprint: &Blueprint, etcd: &LocalEtcd, version: (u64, u64, u64)) -> Result<Arguments, Fault> {
-    let plan = blueprint.plan;
+fn arguments(manifest_inputs: &ManifestInputs, etcd: &LocalEtcd, version: (u64, u64, u64)) -> Result<Arguments, Fault> {
+    let plan = manifest_inputs.plan;
     let (address, loopback) = (plan.local_api()?.ip(), plan.loopback()?);
     let pki = |name| plan.cluster.pki_file(name);
     let alone = [Peer::local(plan)?];
-    let peers = if blueprint.etcd_peers.is_empty() { &alone } else { blueprint.etcd_peers };
+    let peers = if manifest_inputs.etcd_peers.is_empty() { &alone } else { manifest_inputs.etcd_peers };
     let peers: Vec<_> =
         peers.iter().flat_map(|Peer { name, url }| url.split(',').map(move |url| format!("{name}={url}"))).collect();
     let mut arguments = Arguments::from([
@@ -92,7 +92,7 @@ fn arguments(blueprint: &Blueprint, etcd: &LocalEtcd, version: (u64, u64, u64)) 
         ("snapshot-count", "10000".into()),
         ("trusted-ca-file", pki("etcd/ca.crt")),
     ]);
-    if !blueprint.etcd_peers.is_empty() {
+    if !manifest_inputs.etcd_peers.is_empty() {
         arguments.push("initial-cluster-state", "existing");
     }
     if version >= (3, 6, 0) {

@@ -79,7 +79,7 @@ impl fmt::Display for Component {
 }
 
 /// All that decides what a node's manifests say.
-pub struct Blueprint<'a> {
+pub struct ManifestInputs<'a> {
     pub plan: &'a Plan,
     pub release: &'a Release,
     pub timeouts: &'a Timeouts,
@@ -90,7 +90,7 @@ pub struct Blueprint<'a> {
     pub etcd_peers: &'a [etcd::Peer],
 }
 
-impl Blueprint<'_> {
+impl ManifestInputs<'_> {
     /// The text of a component's manifest, patches applied.
     pub fn render(&self, component: Component) -> Result<String, Faults> {
         let pod = self.describe(component)?.manifest(self.timeouts.control_plane_component_health_check);
@@ -123,6 +123,9 @@ pub fn flag(manifest: &[u8], name: &str) -> Option<String> {
     Manifest::parse(manifest).ok()?.flag(name).map(String::from)
 }
 
+#[deprecated(note = "renamed to `ManifestInputs`")]
+pub type Blueprint<'a> = ManifestInputs<'a>;
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -130,7 +133,7 @@ mod tests {
     fn render(fields: &str, component: Component) -> String {
         let (plan, release) = Plan::example(fields);
         let (timeouts, patches) = (Timeouts::default(), Patches::default());
-        let blueprint = Blueprint {
+        let manifest_inputs = ManifestInputs {
             plan: &plan,
             release: &release,
             timeouts: &timeouts,
@@ -138,7 +141,7 @@ mod tests {
             signs_certificates: true,
             etcd_peers: &[],
         };
-        blueprint.render(component).unwrap()
+        manifest_inputs.render(component).unwrap()
     }
 
     #[test]

@@ -34,7 +34,7 @@ const SLOW: Duration = Duration::from_secs(5);
 type Connector = TimeoutConnector<HttpsConnector<HttpConnector>>;
 
 pub fn client(settings: &Config) -> Result<Client> {
-    let mut lanes = Lanes { connector: connector(settings)?, open: Vec::new() };
+    let mut lanes = Pool { connector: connector(settings)?, open: Vec::new() };
     let transport = tower::service_fn(move |request| lanes.with_room().send(request));
     let service = ServiceBuilder::new()
         .layer(settings.base_uri_layer())
@@ -45,30 +45,30 @@ pub fn client(settings: &Config) -> Result<Client> {
     Ok(Client::new(Limited(service), settings.default_namespace.clone()))
 }
 
-struct Lanes {
+struct Pool {
     connector: Connector,
-    open: Vec<Arc<Lane>>,
+    open: Vec<Arc<PooledConnection>>,
 }
 
 /// One connection, made anew when it breaks. Each of its streams holds a reference, and so is counted.
-struct Lane {
+struct PooledConnection {
     client: legacy::Client<Connector, Body>,
     was_slow: AtomicBool,
 }
 
-impl Lanes {
-    fn with_room(&mut self) -> Arc<Lane> {
+impl Pool {
+    fn with_room(&mut self) -> Arc<PooledConnection> {
         self.open.retain(|lane| !lane.was_slow.load(Relaxed));
         let roomy = self.open.iter().find(|lane| Arc::strong_count(lane) <= STREAMS_PER_CONNECTION).cloned();
         roomy.unwrap_or_else(|| {
-            let another = Arc::new(Lane::new(self.connector.clone()));
+            let another = Arc::new(PooledConnection::new(self.connector.clone()));
             self.open.push(another.clone());
             another
         })
     }
 }
 
-impl Lane {
+impl PooledConnection {
     fn new(connector: Connector) -> Self {
         let client = Builder::new(TokioExecutor::new())
             .timer(TokioTimer::new())
@@ -131,7 +131,7 @@ mod tests {
         let url: http::Uri = format!("http://{}", mute.local_addr().unwrap()).parse().unwrap();
         let mut settings = Config::new(url.clone());
         (settings.accept_invalid_certs, settings.root_cert) = (true, Some(Vec::new()));
-        let mut lanes = Lanes { connector: connector(&settings).unwrap(), open: Vec::new() };
+        let mut lanes = Pool { connector: connector(&settings).unwrap(), open: Vec::new() };
         let first = lanes.with_room();
         assert!(Arc::ptr_eq(&lanes.with_room(), &first));
 

@@ -25,7 +25,7 @@ pub struct Installed {
 
 /// When one certificate, or one CA, runs out.
 #[derive(Clone)]
-pub struct Life {
+pub struct Expiration {
     pub name: String,
     pub expires: Timestamp,
     /// It has expired, or was issued while the clock was ahead.
@@ -80,19 +80,19 @@ impl Installed {
     }
 
     /// Of those that can be read. One that is damaged must not keep the others from being renewed.
-    pub fn lives(&self) -> Vec<Life> {
+    pub fn lives(&self) -> Vec<Expiration> {
         let (pki, issued) = (self.pki(), self.issued());
         let mut lives = Vec::new();
         for ca in Ca::ALL.into_iter().filter(|&ca| issued.iter().any(|issued| issued.ca() == ca)) {
             let signer = pki.signer(ca).ok().flatten();
-            lives.extend(signer.as_ref().map(|signer| Life::of(ca.name(), signer.certificate(), 0.9, None)));
+            lives.extend(signer.as_ref().map(|signer| Expiration::of(ca.name(), signer.certificate(), 0.9, None)));
             let own = signer.filter(|it| it.authority.is_some() && it.certificate().lapse(Timestamp::now()).is_none());
             for &issued in issued.iter().filter(|issued| issued.ca() == ca) {
                 let Ok(Some(certificate)) = pki.certificate_of(issued) else { continue };
                 let is_ours = own.as_ref().is_some_and(|own| certificate.chains_to(&own.certificates[..1], &[]));
                 // The node asks the cluster for its own, by nine tenths of its life.
                 let share = if issued == Issued::Kubeconfig(Identity::Kubelet) { 0.95 } else { 2.0 / 3.0 };
-                lives.push(Life::of(issued.name(), &certificate, share, is_ours.then_some(issued)));
+                lives.push(Expiration::of(issued.name(), &certificate, share, is_ours.then_some(issued)));
             }
         }
         lives
@@ -100,13 +100,13 @@ impl Installed {
 
     /// Renews those that are due, or nearly: issued together, they stay together. Says how each went.
     pub fn renew_due(&self) -> Vec<Result<Issued>> {
-        let is_near = |life: &Life| life.due.duration_since(Timestamp::now()) <= life.leeway;
+        let is_near = |life: &Expiration| life.due.duration_since(Timestamp::now()) <= life.leeway;
         let due = self.lives().into_iter().filter(is_near).filter_map(|life| life.renewable);
         due.map(|issued| self.pki().prolong(issued).map(|()| issued)).collect()
     }
 }
 
-impl Life {
+impl Expiration {
     fn of(name: String, certificate: &Certificate, share: f64, renewable: Option<Issued>) -> Self {
         let (expires, rest) = (certificate.not_after(), certificate.period().mul_f64(1.0 - share));
         let has_lapsed = certificate.lapse(Timestamp::now()).is_some();

@@ -19,7 +19,7 @@ use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::pki::{Authority, Ca, Certificate, Key, Profile, Validity};
 use nodectl_cluster::plan::Plan;
 
-pub use self::installed::{Installed, Life};
+pub use self::installed::{Expiration, Installed};
 pub use self::keys::KeySupply;
 pub use self::kubeconfigs::{read_kubeconfig, trusted_by};
 use crate::files::Files;
@@ -155,3 +155,6 @@ impl Pki<'_> {
 fn from_now(period: Duration) -> Validity {
     Validity::starting(Timestamp::now(), period)
 }
+
+#[deprecated(note = "renamed to `Expiration`")]
+pub type Life = Expiration;

@@ -3,8 +3,8 @@
 mod containerd;
 mod containers;
 pub mod ctr;
-mod errands;
 mod images;
+mod one_off;
 mod sandboxes;
 mod settings;
 mod streams;
@@ -20,7 +20,7 @@ use tonic::{Code, Response, Status};
 
 use self::cri::image_service_client::ImageServiceClient;
 use self::cri::runtime_service_client::RuntimeServiceClient;
-pub use self::errands::Finished;
+pub use self::one_off::Finished;
 pub use self::settings::Settings;
 
 /// The messages of CRI.

@@ -19,7 +19,7 @@ use crate::programs::SYSTEM_PATH;
 
 /// All that a service inherits: the rest of the caller's environment may hold a token.
 const INHERITED: [&str; 6] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"];
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(5);
 const TAIL_BYTES: u64 = 256 * 1024;
 
@@ -54,7 +54,7 @@ pub(super) async fn stop(name: &str) -> Result<()> {
         }
         Ok(())
     };
-    timeout(PATIENCE, gone).await.with_context(|| format!("its supervisor, process {supervisor}, does not stop"))?
+    timeout(TIMEOUT, gone).await.with_context(|| format!("its supervisor, process {supervisor}, does not stop"))?
 }
 
 pub(super) fn end_of_log(name: &str) -> Result<String> {
@@ -81,7 +81,7 @@ async fn launch(name: &str, supervised: &[OsString]) -> Result<()> {
         }
         Ok(())
     };
-    timeout(PATIENCE, running).await.context("its supervisor does not start")?
+    timeout(TIMEOUT, running).await.context("its supervisor does not start")?
 }
 
 /// The caller's path comes first, since containerd's shim and runc lie wherever containerd itself was found.

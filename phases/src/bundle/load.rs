@@ -15,9 +15,9 @@ use super::archive::{END, INDEX, LAYOUT, LAYOUT_CONTENT, blob_path, heading, mem
 use super::meter::Meter;
 use super::{Bundle, Image, blobs_of};
 use crate::preflight::Checks;
-use crate::preflight::runtime::Working;
+use crate::preflight::runtime::RuntimeInfo;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// CRI hears of an import through an event.
 const NOTICE_LIMIT: Duration = Duration::from_secs(60);
@@ -28,7 +28,7 @@ impl Bundle {
     pub(crate) async fn provide(
         &self,
         checks: &mut Checks<'_>,
-        working: &Working,
+        working: &RuntimeInfo,
         socket: &RuntimeSocket,
         needed: &[String],
     ) -> Result<()> {
@@ -71,7 +71,7 @@ impl Bundle {
     async fn stand_in_for_sandbox(
         &self,
         checks: &mut Checks<'_>,
-        working: &Working,
+        working: &RuntimeInfo,
         socket: &RuntimeSocket,
     ) -> Result<Option<Image>> {
         let pause = &self.contents.pause;
@@ -121,7 +121,7 @@ impl Bundle {
     }
 }
 
-async fn client(working: &Working, socket: &RuntimeSocket) -> Result<Result<Ctr, Fault>> {
+async fn client(working: &RuntimeInfo, socket: &RuntimeSocket) -> Result<Result<Ctr, Fault>> {
     let name = working.runtime.version().await?.runtime_name;
     if name != "containerd" {
         let help = "a bundle is an OCI archive: import it with that runtime's own tools, and leave out --bundle";
@@ -131,7 +131,7 @@ async fn client(working: &Working, socket: &RuntimeSocket) -> Result<Result<Ctr,
 }
 
 /// Those that the runtime lacks, or has with other content.
-async fn absent<'a>(working: &Working, images: &[&'a Image]) -> Result<Vec<&'a Image>> {
+async fn absent<'a>(working: &RuntimeInfo, images: &[&'a Image]) -> Result<Vec<&'a Image>> {
     let mut absent = Vec::new();
     for &image in images {
         if working.runtime.image(&image.name.to_string()).await?.is_none_or(|found| found.id != image.id.to_string()) {
@@ -141,9 +141,9 @@ async fn absent<'a>(working: &Working, images: &[&'a Image]) -> Result<Vec<&'a I
     Ok(absent)
 }
 
-async fn wait_until_known(working: &Working, images: &[&Image]) -> Result<()> {
+async fn wait_until_known(working: &RuntimeInfo, images: &[&Image]) -> Result<()> {
     let look = async || {
-        Ok(absent(working, images).await?.first().map_or(Look::Done(()), |image| Look::NotYet(image.name.to_string())))
+        Ok(absent(working, images).await?.first().map_or(Poll::Done(()), |image| Poll::NotYet(image.name.to_string())))
     };
     Ok(until(NOTICE_LIMIT, look).await?.map_err(|image| {
         Fault::new(format!("containerd has imported {image}, but does not offer it through CRI"))

@@ -14,7 +14,7 @@ use nodectl_cluster::manifests::Component;
 use nodectl_cluster::{paths, stored};
 use nodectl_host::files::Files;
 
-pub use self::renewal::Standing;
+pub use self::renewal::CertificateStatus;
 pub use self::users::Proof;
 use crate::environment::Environment;
 use crate::request::Request;
@@ -75,3 +75,6 @@ fn is_plain_node(files: &Files) -> bool {
     let is_node = files.exists(paths::KUBELET_KUBECONFIG) || files.exists(paths::KUBELET_CONFIG);
     is_node && !of_control_planes.iter().any(|path| files.exists(path))
 }
+
+#[deprecated(note = "renamed to `CertificateStatus`")]
+pub type Standing = CertificateStatus;

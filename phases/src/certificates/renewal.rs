@@ -14,7 +14,7 @@ use crate::runner::{Step, faults_of};
 const OWN: Issued = Issued::Kubeconfig(Identity::Kubelet);
 
 /// How one certificate or CA stands.
-pub struct Standing {
+pub struct CertificateStatus {
     pub name: String,
     /// None for a CA.
     pub ca: Option<Ca>,
@@ -39,11 +39,11 @@ impl Certificates {
     }
 
     /// The certificates, and then the CAs.
-    pub fn standings(&self) -> Result<Vec<Standing>> {
+    pub fn standings(&self) -> Result<Vec<CertificateStatus>> {
         let pki = self.setup.pki();
         let mut standings = Vec::new();
         for issued in self.renewable() {
-            standings.push(Standing {
+            standings.push(CertificateStatus {
                 name: issued.name(),
                 ca: Some(issued.ca()),
                 expires: pki.certificate_of(issued)?.map(|certificate| certificate.not_after()),
@@ -53,7 +53,7 @@ impl Certificates {
         }
         for ca in Ca::ALL.into_iter().filter(|&ca| self.renewable().iter().any(|issued| issued.ca() == ca)) {
             let expires = pki.signer(ca)?.map(|signer| signer.certificate().not_after());
-            standings.push(Standing {
+            standings.push(CertificateStatus {
                 name: ca.name(),
                 ca: None,
                 expires,

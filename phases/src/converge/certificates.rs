@@ -13,7 +13,7 @@ use nodectl_host::health::Prober;
 use crate::local;
 use crate::runner::Step;
 use crate::setup::Setup;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 pub struct Reissue {
     pub leaf: Leaf,
@@ -94,9 +94,9 @@ pub(super) async fn wait_until_served(setup: &Setup, reissues: &[Reissue], step:
     let Some(url) = manifest.health_url().filter(|_| is_ours) else { return Ok(()) };
     let look = async || {
         Ok(match Prober::certificate(&url).await {
-            Ok(served) if served.profile().hosts == reissue.new => Look::Done(()),
-            Ok(_) => Look::NotYet("it still serves the old one".into()),
-            Err(error) => Look::NotYet(error.root_cause().to_string()),
+            Ok(served) if served.profile().hosts == reissue.new => Poll::Done(()),
+            Ok(_) => Poll::NotYet("it still serves the old one".into()),
+            Err(error) => Poll::NotYet(error.root_cause().to_string()),
         })
     };
     step.waiting("waiting for kube-apiserver to serve its new certificate");

@@ -13,12 +13,12 @@ use nodectl_host::{machine, mounts};
 use super::Replacement;
 use crate::clients::api::Api;
 use crate::clients::etcd::{self, Etcd, Member};
-use crate::etcd::roll::Roll;
+use crate::etcd::member_health::MemberHealth;
 use crate::local;
 use crate::preflight::Checks;
 use crate::runner::Step;
 use crate::setup::Setup;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// A client of this node's member, or of the others if it has none, and the members once a quorum has answered.
 pub async fn reach(setup: &Setup, api: &Api, step: &Step) -> Result<(Etcd, Vec<Member>)> {
@@ -30,7 +30,7 @@ pub async fn reach(setup: &Setup, api: &Api, step: &Step) -> Result<(Etcd, Vec<M
     let etcd = Etcd::connect(&setup.environment.files, &setup.plan.cluster.certificates_dir, &urls)?;
     let look = async || {
         let members = etcd.members().await.inspect_err(|error| step.waiting(format!("waiting for etcd: {error}")));
-        Ok(members.map_or_else(|error| Look::NotYet(error.to_string()), Look::Done))
+        Ok(members.map_or_else(|error| Poll::NotYet(error.to_string()), Poll::Done))
     };
     let limit = setup.timeouts.etcd_api_call;
     let members =
@@ -56,7 +56,7 @@ pub async fn check(checks: &mut Checks<'_>, setup: &Setup, api: &Api, replacemen
     let minor = |image| Installed::of_image(image).numbers().map(|(_, minor, _)| minor);
     let own_urls = written.flag("initial-advertise-peer-urls").unwrap_or_default();
     if minor(last) != minor(written.image())
-        && let Some(fault) = Roll::call(&etcd, members.clone()).await.too_old_for(last, own_urls)
+        && let Some(fault) = MemberHealth::check(&etcd, members.clone()).await.too_old_for(last, own_urls)
     {
         checks.refuse("EtcdMembers", fault.help("bring its node back and upgrade it, or remove that member"));
     }

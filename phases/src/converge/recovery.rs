@@ -8,19 +8,19 @@ use nodectl_cluster::access::SYSTEM_NAMESPACE;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
 
-use super::static_pod::{StaticPod, Unproven};
+use super::static_pod::{NotHealthy, StaticPod};
 use crate::clients::api::Api;
 use crate::local;
 use crate::runner::Step;
 use crate::setup::Setup;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 pub async fn wait(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
     let since = Timestamp::now();
     for component in setup.components() {
         let Some(manifest) = local::manifest(&setup.environment.files, component)? else { continue };
         let pod = StaticPod::new(setup, component)?;
-        let is_healthy = async || pod.prove(&manifest, None, since, step).await.map_err(Unproven::into_error);
+        let is_healthy = async || pod.prove(&manifest, None, since, step).await.map_err(NotHealthy::into_error);
         is_healthy().await?;
         // One that is about to give up its lease still looks healthy. By the next renewal it has either exited or not.
         if component.kubeconfig().is_some() && manifest.flag("leader-elect") != Some("false") {
@@ -40,7 +40,7 @@ async fn wait_for_leader(setup: &Setup, api: &Api, component: Component, step: &
     let Some(first) = renewal().await? else { return Ok(()) };
     let look = async || {
         step.waiting(format!("waiting for a {component} to lead"));
-        Ok(if renewal().await? == Some(first.clone()) { Look::NotYet(String::new()) } else { Look::Done(()) })
+        Ok(if renewal().await? == Some(first.clone()) { Poll::NotYet(String::new()) } else { Poll::Done(()) })
     };
     let limit = setup.timeouts.control_plane_component_health_check;
     let leaderless =

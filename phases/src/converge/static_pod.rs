@@ -19,7 +19,7 @@ use tokio::time::sleep;
 
 use crate::runner::Step;
 use crate::setup::{Setup, agent};
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 const LAST_REQUESTS: Duration = Duration::from_secs(5);
 
@@ -30,19 +30,19 @@ pub struct StaticPod<'a> {
 }
 
 /// Why a pod was not seen healthy.
-pub enum Unproven {
+pub enum NotHealthy {
     /// It has run, and failed.
     KeepsExiting(Fault),
     Otherwise(anyhow::Error),
 }
 
-impl<E: Into<anyhow::Error>> From<E> for Unproven {
+impl<E: Into<anyhow::Error>> From<E> for NotHealthy {
     fn from(error: E) -> Self {
         Self::Otherwise(error.into())
     }
 }
 
-impl Unproven {
+impl NotHealthy {
     pub fn into_error(self) -> anyhow::Error {
         match self {
             Self::KeepsExiting(fault) => fault.into(),
@@ -69,7 +69,7 @@ impl<'a> StaticPod<'a> {
         let look = async || {
             // One that was only created may never be started, once its pod is on the way out.
             let is_gone = self.containers().await.is_ok_and(|containers| !containers.iter().any(is_running));
-            Ok(if is_gone { Look::Done(()) } else { Look::NotYet(String::new()) })
+            Ok(if is_gone { Poll::Done(()) } else { Poll::NotYet(String::new()) })
         };
         let limit = self.setup.timeouts.upgrade_manifests;
         match until(limit, look).await? {
@@ -93,7 +93,7 @@ impl<'a> StaticPod<'a> {
             pending().await
         };
         tokio::select! {
-            outcome = self.prove(new, uid, since, step) => outcome.map_err(Unproven::into_error)?,
+            outcome = self.prove(new, uid, since, step) => outcome.map_err(NotHealthy::into_error)?,
             () = hurry => {}
         }
         self.confirm_minor(new).await
@@ -121,11 +121,12 @@ impl<'a> StaticPod<'a> {
         forerunner: Option<&str>,
         since: Timestamp,
         step: &Step,
-    ) -> Result<(), Unproven> {
+    ) -> Result<(), NotHealthy> {
         let (component, timeouts) = (self.component, &self.setup.timeouts);
         step.waiting(format!("waiting for the node agent to start {component}"));
-        let crash = |error: anyhow::Error| error.downcast().map_or_else(Unproven::Otherwise, Unproven::KeepsExiting);
-        let has_begun = async || Ok(self.obstacle(forerunner, since).await?.map_or(Look::Done(()), Look::NotYet));
+        let crash =
+            |error: anyhow::Error| error.downcast().map_or_else(NotHealthy::Otherwise, NotHealthy::KeepsExiting);
+        let has_begun = async || Ok(self.obstacle(forerunner, since).await?.map_or(Poll::Done(()), Poll::NotYet));
         if let Err(why) = until(timeouts.upgrade_manifests, has_begun).await.map_err(crash)? {
             let message = format!("{component} has not started after {}: {why}", timeouts.upgrade_manifests);
             return Err(self.blame_agent(message).await.into());
@@ -138,7 +139,7 @@ impl<'a> StaticPod<'a> {
                 Some(url) => prober.problem(url).await.map(|problem| format!("{url}: {problem}")),
                 None => None,
             };
-            Ok(self.obstacle(forerunner, since).await?.or(problem).map_or(Look::Done(()), Look::NotYet))
+            Ok(self.obstacle(forerunner, since).await?.or(problem).map_or(Poll::Done(()), Poll::NotYet))
         };
         let limit = timeouts.control_plane_component_health_check;
         if let Err(why) = until(limit, is_healthy).await.map_err(crash)? {

@@ -20,7 +20,7 @@ const VERIFYING_KEYS: &str = "service-account-key-file";
 const ISSUER: &str = "service-account-issuer";
 
 /// How many values there are of each resource under each key, or under none.
-type Census = BTreeMap<(String, Option<KeyName>), usize>;
+type ValueCounts = BTreeMap<(String, Option<KeyName>), usize>;
 
 /// For a command whose `ignored` checks are the only way to overrule this.
 pub async fn refuse_unreadable(files: &Files, new: &Manifest, ignored: &[String], step: &Step) -> Result<()> {
@@ -56,13 +56,14 @@ pub async fn unreadable(files: &Files, new: &Manifest, step: &Step) -> Result<Ve
         Some(file) => format!("keep it in {file} until all of those have been written again"),
         None => format!("keep {} in apiServer.extraArgs", encryption::FLAG),
     };
-    match step.during("reading how etcd's data is stored", census(files, &old)).await {
+    match step.during("reading how etcd's data is stored", value_counts(files, &old)).await {
         // The first `init` has not come that far.
-        Ok(census) if census.is_empty() => faults.clear(),
+        Ok(value_counts) if value_counts.is_empty() => faults.clear(),
         Err(_) if has_no_member(files) => faults.clear(),
-        Ok(census) => {
+        Ok(value_counts) => {
             faults.extend(other_etcd);
-            let lost = census.into_iter().filter(|((resource, key), _)| !reader.reads(resource, key.as_ref(), &writer));
+            let lost =
+                value_counts.into_iter().filter(|((resource, key), _)| !reader.reads(resource, key.as_ref(), &writer));
             faults.extend(lost.map(|((resource, key), count)| {
                 match key {
                     Some(key) => {
@@ -84,13 +85,13 @@ pub async fn unreadable(files: &Files, new: &Manifest, step: &Step) -> Result<Ve
     Ok(faults)
 }
 
-async fn census(files: &Files, api_server: &Manifest) -> Result<Census> {
-    let mut census = Census::new();
+async fn value_counts(files: &Files, api_server: &Manifest) -> Result<ValueCounts> {
+    let mut value_counts = ValueCounts::new();
     let count = |key: &str, value: &[u8]| {
-        *census.entry((encryption::resource_of(key), KeyName::of_value(value))).or_default() += 1;
+        *value_counts.entry((encryption::resource_of(key), KeyName::of_value(value))).or_default() += 1;
     };
     etcd::client(files)?.each(&prefix(api_server), count).await?;
-    Ok(census)
+    Ok(value_counts)
 }
 
 fn has_no_member(files: &Files) -> bool {

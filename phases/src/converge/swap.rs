@@ -19,7 +19,7 @@ use nodectl_host::etcd_data;
 use nodectl_host::files::Files;
 
 use super::Replacement;
-use super::static_pod::{StaticPod, Unproven};
+use super::static_pod::{NotHealthy, StaticPod};
 use crate::clients::api::Api;
 use crate::runner::{Step, faults_of};
 use crate::setup::Setup;
@@ -174,7 +174,7 @@ async fn roll_back(setup: &Setup, undo: &Undo, step: &Step) -> Result<()> {
     // The data that is there is the newer, so it gives way only if the old etcd cannot start on it.
     let copied = || data_directory(undo).filter(|data| etcd_data::has_copy(data));
     let is_fresh = Timestamp::now().duration_since(undo.began) < COPY_IS_FRESH;
-    if let (Err(Unproven::KeepsExiting(_)), Some(data), true) = (&outcome, copied(), is_fresh) {
+    if let (Err(NotHealthy::KeepsExiting(_)), Some(data), true) = (&outcome, copied(), is_fresh) {
         pod.stop(step).await?;
         let aside = etcd_data::restore_copy(&data)?;
         step.notice(format!(
@@ -195,7 +195,7 @@ async fn roll_back(setup: &Setup, undo: &Undo, step: &Step) -> Result<()> {
     Err(Faults(faults_of(&unproven.into_error()).into_iter().map(advise).collect()).into())
 }
 
-async fn bring_back(setup: &Setup, pod: &StaticPod<'_>, undo: &Undo, step: &Step) -> Result<(), Unproven> {
+async fn bring_back(setup: &Setup, pod: &StaticPod<'_>, undo: &Undo, step: &Step) -> Result<(), NotHealthy> {
     if undo.manifest.0.is_empty() {
         return Ok(pod.stop(step).await?);
     }

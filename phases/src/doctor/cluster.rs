@@ -11,7 +11,7 @@ use nodectl_cluster::paths;
 use nodectl_host::control_plane::manifest;
 use nodectl_host::machine::displacement;
 
-use super::{Patient, Seen};
+use super::{LocalNode, Seen};
 use crate::preflight::Checks;
 use crate::setup::node::why_not_ready;
 use crate::{etcd, suspicions};
@@ -19,19 +19,22 @@ use crate::{etcd, suspicions};
 /// Long enough for the client to say what it suspects.
 pub const API_PATIENCE: Duration = Duration::seconds(4);
 
-pub async fn etcd(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    if !patient.is_control_plane() {
+pub async fn etcd(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    if !local_node.is_control_plane() {
         return Ok(Seen::Not("a worker has no member"));
     }
-    let roll = etcd::call_roll(&etcd::client(&patient.environment.files)?).await?;
-    roll.faults().into_iter().for_each(|fault| checks.find(fault));
-    Ok(Seen::Well(format!("a quorum, with {}", roll.members().map(|it| it.label()).collect::<Vec<_>>().join(", "))))
+    let member_health = etcd::check_members(&etcd::client(&local_node.environment.files)?).await?;
+    member_health.faults().into_iter().for_each(|fault| checks.find(fault));
+    Ok(Seen::Well(format!(
+        "a quorum, with {}",
+        member_health.members().map(|it| it.label()).collect::<Vec<_>>().join(", ")
+    )))
 }
 
-pub async fn node(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    let (name, files) = (&patient.name, &patient.environment.files);
+pub async fn node(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    let (name, files) = (&local_node.name, &local_node.environment.files);
     displacement::recall(files, name)?.map_or(Ok(()), Err)?;
-    let Ok(api) = patient.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_PATIENCE).await else {
+    let Ok(api) = local_node.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_PATIENCE).await else {
         return Ok(Seen::Not("it has no usable kubelet.conf"));
     };
     let Some(node) = api.get::<Node>(checks.step(), None, name.as_str()).await? else {
@@ -42,7 +45,7 @@ pub async fn node(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
     // The node's own API server has just answered, so this is about the way there.
     if let Some(own) = manifest(files, Component::ApiServer).ok().flatten().and_then(|it| it.api_endpoint())
         && let Some(fault) =
-            suspicions::of_endpoint(&patient.environment, Path::new(paths::ADMIN_KUBECONFIG), own).await
+            suspicions::of_endpoint(&local_node.environment, Path::new(paths::ADMIN_KUBECONFIG), own).await
     {
         checks.find(fault);
     }
@@ -60,9 +63,9 @@ pub async fn node(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
 }
 
 /// A control plane's own API server has the same clock, so the shared endpoint is asked where there is one.
-pub async fn clock(patient: &Patient) -> Result<Seen> {
+pub async fn clock(local_node: &LocalNode) -> Result<Seen> {
     for path in [paths::ADMIN_KUBECONFIG, paths::KUBELET_KUBECONFIG] {
-        let Ok(kubeconfig) = patient.environment.kubeconfig(Path::new(path)) else { continue };
+        let Ok(kubeconfig) = local_node.environment.kubeconfig(Path::new(path)) else { continue };
         let server = &kubeconfig.cluster()?.server;
         if let Some(lead) = suspicions::clock_lead(server).await {
             suspicions::skewed(lead).map_or(Ok(()), Err)?;

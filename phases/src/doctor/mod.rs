@@ -25,23 +25,23 @@ use crate::request::Options;
 use crate::runner::{Event, Step, faults_of};
 
 /// Fails `Checks` for each fault, and says what it found if there is none.
-type Examination = for<'a, 'b> fn(&'a Patient, &'a mut Checks<'b>) -> LocalBoxFuture<'a, Result<Seen>>;
+type Check = for<'a, 'b> fn(&'a LocalNode, &'a mut Checks<'b>) -> LocalBoxFuture<'a, Result<Seen>>;
 
-const EXAMINATIONS: [(&str, Examination); 13] = [
+const EXAMINATIONS: [(&str, Check); 13] = [
     // First, as all else fails with it.
-    ("address", |patient, checks| settings::address(patient, checks).boxed_local()),
-    ("machine", |patient, checks| node::machine(patient, checks).boxed_local()),
-    ("runtime", |patient, _| node::runtime(patient).boxed_local()),
-    ("agent", |patient, _| node::agent(patient).boxed_local()),
-    ("static pods", |patient, checks| node::static_pods(patient, checks).boxed_local()),
-    ("PKI", |patient, checks| async { node::pki(patient, checks) }.boxed_local()),
-    ("etcd", |patient, checks| cluster::etcd(patient, checks).boxed_local()),
-    ("node", |patient, checks| cluster::node(patient, checks).boxed_local()),
-    ("settings", |patient, checks| settings::settings(patient, checks).boxed_local()),
-    ("snapshots", |patient, checks| settings::snapshots(patient, checks).boxed_local()),
-    ("pod network", |patient, checks| network::examine(patient, checks).boxed_local()),
-    ("clock", |patient, _| cluster::clock(patient).boxed_local()),
-    ("disk", |patient, checks| async { node::disk(patient, checks) }.boxed_local()),
+    ("address", |local_node, checks| settings::address(local_node, checks).boxed_local()),
+    ("machine", |local_node, checks| node::machine(local_node, checks).boxed_local()),
+    ("runtime", |local_node, _| node::runtime(local_node).boxed_local()),
+    ("agent", |local_node, _| node::agent(local_node).boxed_local()),
+    ("static pods", |local_node, checks| node::static_pods(local_node, checks).boxed_local()),
+    ("PKI", |local_node, checks| async { node::pki(local_node, checks) }.boxed_local()),
+    ("etcd", |local_node, checks| cluster::etcd(local_node, checks).boxed_local()),
+    ("node", |local_node, checks| cluster::node(local_node, checks).boxed_local()),
+    ("settings", |local_node, checks| settings::settings(local_node, checks).boxed_local()),
+    ("snapshots", |local_node, checks| settings::snapshots(local_node, checks).boxed_local()),
+    ("pod network", |local_node, checks| network::examine(local_node, checks).boxed_local()),
+    ("clock", |local_node, _| cluster::clock(local_node).boxed_local()),
+    ("disk", |local_node, checks| async { node::disk(local_node, checks) }.boxed_local()),
 ];
 
 pub struct Finding {
@@ -59,7 +59,7 @@ pub enum Seen {
 }
 
 /// The node, known from whichever of its files are left.
-struct Patient {
+struct LocalNode {
     environment: Rc<Environment>,
     name: NodeName,
     socket: RuntimeSocket,
@@ -68,8 +68,8 @@ struct Patient {
 }
 
 pub async fn examine(options: &Options) -> Result<Vec<Finding>> {
-    let patient = Patient::find(options)?;
-    let examine = async |(subject, examination): (&'static str, Examination)| {
+    let local_node = LocalNode::find(options)?;
+    let examine = async |(subject, examination): (&'static str, Check)| {
         let warnings = Rc::new(RefCell::new(Vec::new()));
         let heard = warnings.clone();
         let step = Step::new(move |event| {
@@ -78,7 +78,7 @@ pub async fn examine(options: &Options) -> Result<Vec<Finding>> {
             }
         });
         let mut checks = Checks::new(&step, &[]);
-        let outcome = examination(&patient, &mut checks).await;
+        let outcome = examination(&local_node, &mut checks).await;
         let mut faults = checks.into_faults();
         faults.extend(outcome.as_ref().err().into_iter().flat_map(faults_of));
         Finding { subject, seen: outcome.ok().filter(|_| faults.is_empty()), faults, warnings: warnings.take() }
@@ -86,7 +86,7 @@ pub async fn examine(options: &Options) -> Result<Vec<Finding>> {
     Ok(join_all(EXAMINATIONS.map(examine)).await)
 }
 
-impl Patient {
+impl LocalNode {
     fn find(options: &Options) -> Result<Self> {
         let environment = Rc::new(Environment::new(options));
         environment.permit("examine this host")?;

@@ -13,31 +13,32 @@ use nodectl_host::kernel;
 
 use super::cluster::API_PATIENCE;
 use super::node::NO_RUNTIME;
-use super::{Patient, Seen};
+use super::{LocalNode, Seen};
 use crate::preflight::firewall::{self, Listeners};
 use crate::preflight::{self, Checks, ranges, runtime};
 use crate::runner::Step;
 use crate::setup::stored::Stored;
 use crate::setup::{agent, surroundings};
 
-pub async fn examine(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    let networking = networking(patient).await;
+pub async fn examine(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    let networking = networking(local_node).await;
     for setting in kernel::forwarding(networking.iter().flat_map(Networking::families)).await? {
         if !setting.holds() {
             let fault = Fault::new("this host does not forward packets").evidence(vec![format!("it lacks {setting}")]);
-            checks.find(fault.help(patient.run_again()));
+            checks.find(fault.help(local_node.run_again()));
         }
         preflight::kernel::warn_if_overruled(checks, &setting);
     }
-    let other = surroundings::other_pod_network(&patient.environment, &patient.socket).await;
-    let is_builtin = other.is_none() && patient.record.as_ref().is_some_and(|it| it.pod_network == PodNetwork::Builtin);
+    let other = surroundings::other_pod_network(&local_node.environment, &local_node.socket).await;
+    let is_builtin =
+        other.is_none() && local_node.record.as_ref().is_some_and(|it| it.pod_network == PodNetwork::Builtin);
     if let Some(networking) = &networking {
         ranges::check_each_other(checks, networking, is_builtin);
         ranges::check_host(checks, networking, is_builtin).await?;
     }
-    firewall::check(checks, &listeners(patient, is_builtin)?, &networking.unwrap_or_default()).await;
+    firewall::check(checks, &listeners(local_node, is_builtin)?, &networking.unwrap_or_default()).await;
 
-    let Ok(working) = runtime::examine(&patient.socket, false).await else { return Ok(NO_RUNTIME) };
+    let Ok(working) = runtime::examine(&local_node.socket, false).await else { return Ok(NO_RUNTIME) };
     if is_builtin {
         working.check_pod_network(checks);
     }
@@ -52,18 +53,18 @@ pub async fn examine(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen>
 }
 
 /// A control plane's manifests tell even while the API server is down. A worker must ask.
-async fn networking(patient: &Patient) -> Option<Networking> {
-    let subnets = |component, flag| manifest(&patient.environment.files, component).ok()??.flag(flag)?.parse().ok();
+async fn networking(local_node: &LocalNode) -> Option<Networking> {
+    let subnets = |component, flag| manifest(&local_node.environment.files, component).ok()??.flag(flag)?.parse().ok();
     if let Some(service_subnet) = subnets(Component::ApiServer, "service-cluster-ip-range") {
         let pod_subnet = subnets(Component::ControllerManager, "cluster-cidr");
         return Some(Networking { service_subnet, pod_subnet, ..Networking::default() });
     }
-    let api = patient.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_PATIENCE).await.ok()?;
+    let api = local_node.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_PATIENCE).await.ok()?;
     Some(Stored::read(&api, &Step::new(drop)).await.ok()?.cluster.networking)
 }
 
-fn listeners(patient: &Patient, is_builtin: bool) -> Result<Listeners> {
-    let files = &patient.environment.files;
+fn listeners(local_node: &LocalNode, is_builtin: bool) -> Result<Listeners> {
+    let files = &local_node.environment.files;
     let api_server = manifest(files, Component::ApiServer).ok().flatten().and_then(|written| written.api_endpoint());
     Ok(Listeners {
         agent: agent::written_port(files)?,

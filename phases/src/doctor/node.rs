@@ -15,7 +15,7 @@ use nodectl_host::machine;
 use nodectl_host::pki::Installed;
 use nodectl_host::services::{self, KubeletState};
 
-use super::{Patient, Seen};
+use super::{LocalNode, Seen};
 use crate::diagnosis;
 use crate::preflight::{self, Checks, runtime};
 use crate::runner::faults_of;
@@ -26,42 +26,42 @@ pub const NO_RUNTIME: Seen = Seen::Not("the runtime does not work");
 const LEAST_FREE_BYTES: u64 = 256 << 20;
 const LEAST_FREE_INODES: u64 = 1000;
 
-pub async fn machine(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    preflight::machine::any_node(checks, patient.agent()).await?;
+pub async fn machine(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    preflight::machine::any_node(checks, local_node.agent()).await?;
     Ok(Seen::Well("the kernel and its cgroups are fit".into()))
 }
 
-pub async fn runtime(patient: &Patient) -> Result<Seen> {
-    let version = runtime::examine(&patient.socket, false).await?.runtime.version().await?;
+pub async fn runtime(local_node: &LocalNode) -> Result<Seen> {
+    let version = runtime::examine(&local_node.socket, false).await?.runtime.version().await?;
     Ok(Seen::Well(format!("{} {}", version.runtime_name, version.runtime_version)))
 }
 
-pub async fn agent(patient: &Patient) -> Result<Seen> {
-    if patient.record.is_some() && !services::agent_is_running().await {
-        let help = format!("start nodectl-agent.service, or {}", patient.run_again());
+pub async fn agent(local_node: &LocalNode) -> Result<Seen> {
+    if local_node.record.is_some() && !services::agent_is_running().await {
+        let help = format!("start nodectl-agent.service, or {}", local_node.run_again());
         return Err(Fault::new("the agent does not run").help(help).into());
     }
-    let is_kubelet = patient.agent() == NodeAgent::Kubelet;
+    let is_kubelet = local_node.agent() == NodeAgent::Kubelet;
     if is_kubelet && services::kubelet_state().await? != KubeletState::Working {
         return Err(agent::blame(NodeAgent::Kubelet, "the kubelet does not run".into()).await.into());
     }
-    if let Some(url) = agent::health_url(&patient.environment.files)?
+    if let Some(url) = agent::health_url(&local_node.environment.files)?
         && let Some(problem) = Prober::new()?.problem(&url).await
     {
-        let fault = agent::blame(patient.agent(), format!("the agent is not healthy: {url}: {problem}")).await;
+        let fault = agent::blame(local_node.agent(), format!("the agent is not healthy: {url}: {problem}")).await;
         return Err(if is_kubelet { fault } else { fault.help("mend what its log says") }.into());
     }
     Ok(Seen::Well(format!("{} runs", if is_kubelet { "the kubelet" } else { "nodectl's agent" })))
 }
 
-pub async fn static_pods(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    if !patient.is_control_plane() {
+pub async fn static_pods(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    if !local_node.is_control_plane() {
         return Ok(Seen::Not("a worker has no control plane"));
     }
-    preflight::manifests::check(checks, &patient.environment.files, patient.agent())?;
-    let Ok(working) = runtime::examine(&patient.socket, false).await else { return Ok(NO_RUNTIME) };
-    let (files, prober, mut healthy) = (&patient.environment.files, Prober::new()?, Vec::new());
-    let plane = ControlPlane { runtime: working.runtime, node: patient.name.clone() };
+    preflight::manifests::check(checks, &local_node.environment.files, local_node.agent())?;
+    let Ok(working) = runtime::examine(&local_node.socket, false).await else { return Ok(NO_RUNTIME) };
+    let (files, prober, mut healthy) = (&local_node.environment.files, Prober::new()?, Vec::new());
+    let plane = ControlPlane { runtime: working.runtime, node: local_node.name.clone() };
     for component in Component::ALL {
         let manifest = match manifest(files, component) {
             Ok(Some(manifest)) => manifest,
@@ -70,7 +70,7 @@ pub async fn static_pods(patient: &Patient, checks: &mut Checks<'_>) -> Result<S
             unusable => {
                 let missing = || Fault::new(format!("{} is missing", component.manifest_path()));
                 let fault = unusable.err().and_then(|error| faults_of(&error).pop()).unwrap_or_else(missing);
-                checks.find(fault.help(patient.run_again()));
+                checks.find(fault.help(local_node.run_again()));
                 continue;
             }
         };
@@ -89,11 +89,14 @@ pub async fn static_pods(patient: &Patient, checks: &mut Checks<'_>) -> Result<S
     Ok(Seen::Well(format!("healthy: {}", healthy.join(", "))))
 }
 
-pub fn pki(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    let installed = Installed::find(&patient.name)?;
+pub fn pki(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    let installed = Installed::find(&local_node.name)?;
     let (pki, lives, now) = (installed.pki(), installed.lives(), Timestamp::now());
-    let again =
-        if installed.is_control_plane() { patient.run_again() } else { "run `nodectl join` with a new token".into() };
+    let again = if installed.is_control_plane() {
+        local_node.run_again()
+    } else {
+        "run `nodectl join` with a new token".into()
+    };
     for issued in installed.issued() {
         let expired = lives.iter().find(|life| life.name == issued.name() && life.has_lapsed);
         let help = expired.filter(|_| installed.is_control_plane()).map_or(again.clone(), |life| life.advice());
@@ -120,8 +123,8 @@ pub fn pki(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
     ))
 }
 
-pub fn disk(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    let etcd = manifest(&patient.environment.files, Component::Etcd).ok().flatten();
+pub fn disk(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    let etcd = manifest(&local_node.environment.files, Component::Etcd).ok().flatten();
     let places = [paths::KUBERNETES_DIR, paths::KUBELET_DIR, paths::POD_LOGS_DIR, "/var/lib/containerd"];
     let mut least = u64::MAX;
     for place in places.into_iter().chain(etcd.as_ref().and_then(|etcd| etcd.etcd_data_directory())) {

@@ -8,7 +8,7 @@ use nodectl_cluster::{paths, stored};
 use nodectl_host::snapshots::Snapshots;
 
 use super::cluster::API_PATIENCE;
-use super::{Patient, Seen};
+use super::{LocalNode, Seen};
 use crate::clients::api::Api;
 use crate::environment::Environment;
 use crate::local::Local;
@@ -23,8 +23,8 @@ const NO_CLUSTER: Seen = Seen::Not("the cluster does not answer");
 /// For the snapshot itself, and for an agent that has just started.
 const SNAPSHOT_LEEWAY: SignedDuration = SignedDuration::from_mins(10);
 
-pub async fn address(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    match relocation::unfinished(&patient.environment)? {
+pub async fn address(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    match relocation::unfinished(&local_node.environment)? {
         Some(relocation) if relocation.only_names_are_left => {
             let fault = Fault::new("a certificate still names the address that this node has moved from");
             let help = format!("take that off the host, and run `nodectl move --address {}` again", relocation.to);
@@ -33,14 +33,14 @@ pub async fn address(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen>
         Some(relocation) => return Err(relocation::unfinished_fault(&relocation).into()),
         None => {}
     }
-    relocation::lost_address(&patient.environment).await?.map_or(Ok(()), Err)?;
+    relocation::lost_address(&local_node.environment).await?.map_or(Ok(()), Err)?;
     Ok(Seen::Well("this host has the node's address".into()))
 }
 
 /// A fault where the node lacks something that is stored, and a warning where it only has edits of its own.
-pub async fn settings(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
+pub async fn settings(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
     // Whatever keeps the cluster from answering is told by the other examinations.
-    let (environment, quiet) = (&patient.environment, Step::new(drop));
+    let (environment, quiet) = (&local_node.environment, Step::new(drop));
     let Some((local, api)) = connect(environment).await else { return Ok(NO_CLUSTER) };
     let stored = store::read(&api, local.is_control_plane(), &quiet).await?;
     let setup = as_last_time(local.setup(environment, stored.cluster()?, &Options::default()).await?)?;
@@ -64,19 +64,19 @@ pub async fn settings(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen
     Ok(Seen::Well("it has all that is stored, and edits of its own".into()))
 }
 
-pub async fn snapshots(patient: &Patient, checks: &mut Checks<'_>) -> Result<Seen> {
-    if !patient.is_control_plane() {
+pub async fn snapshots(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
+    if !local_node.is_control_plane() {
         return Ok(Seen::Not("a worker takes none"));
     }
     let Ok(snapshots) = Snapshots::find() else { return Ok(Seen::Not("it has no usable kubelet.conf")) };
     let last = snapshots.all.last().zip(snapshots.age());
     let seen = last.map(|(last, age)| format!("the last is {:#} old: {}", whole(age), last.path.display()));
-    let Some((_, api)) = connect(&patient.environment).await else { return Ok(seen.map_or(NO_CLUSTER, Seen::Well)) };
+    let Some((_, api)) = connect(&local_node.environment).await else { return Ok(seen.map_or(NO_CLUSTER, Seen::Well)) };
     let keys = Settings::default().with(Document::Nodectl, store::own_keys(&api, checks.step()).await?).own_keys();
     let Some(SnapshotSchedule { interval, .. }) = SnapshotSchedule::of(&keys)? else {
         return Ok(Seen::Not("none are scheduled; `nodectl config apply --snapshot-interval 6h` turns them on"));
     };
-    if patient.record.is_none() {
+    if local_node.record.is_none() {
         return Ok(Seen::Not(NO_AGENT));
     }
     // With none so far, the time counts from when the schedule was last written down here.

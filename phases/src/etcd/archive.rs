@@ -77,14 +77,14 @@ pub async fn write(
 /// Checks every byte, and passes etcd's data on to `data`.
 pub fn read(file: impl Read, data: impl Write) -> Result<Contents> {
     let allowance = Cell::new(MAX_HELD_BYTES);
-    let mut tar = tar::Archive::new(Rationed(file, &allowance));
+    let mut tar = tar::Archive::new(Limited(file, &allowance));
     read_members(&mut tar, data, &allowance)
 }
 
 /// The same, and then past tar's padding.
 pub fn read_to_end(mut file: impl Read, data: impl Write) -> Result<Contents> {
     let contents = read(&mut file, data)?;
-    io::copy(&mut Rationed(file, &Cell::new(MAX_FILE_BYTES)), &mut io::sink())
+    io::copy(&mut Limited(file, &Cell::new(MAX_FILE_BYTES)), &mut io::sink())
         .map_err(|_| damaged("it goes on after its end"))?;
     Ok(contents)
 }
@@ -151,9 +151,9 @@ fn damaged(why: impl ToString) -> Fault {
 }
 
 /// Fails when its allowance of bytes is used up.
-struct Rationed<'a, R>(R, &'a Cell<u64>);
+struct Limited<'a, R>(R, &'a Cell<u64>);
 
-impl<R: Read> Read for Rationed<'_, R> {
+impl<R: Read> Read for Limited<'_, R> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(bytes)?;
         let too_long = || io::Error::other(format!("its files are over {} MiB in all", MAX_HELD_BYTES >> 20));

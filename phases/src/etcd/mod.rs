@@ -2,8 +2,8 @@
 
 mod archive;
 mod destination;
+pub mod member_health;
 pub mod restore;
-pub mod roll;
 pub mod scheduled;
 pub mod snapshot;
 pub(crate) mod storage;
@@ -21,31 +21,31 @@ use nodectl_host::control_plane::manifest;
 use nodectl_host::durable::Draft;
 use nodectl_host::files::Files;
 
-use self::roll::Roll;
+use self::member_health::MemberHealth;
 use crate::clients::etcd::Etcd;
 use crate::environment::Environment;
 use crate::preflight::machine;
 use crate::request::Options;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// etcd refuses a change for a few seconds after a member has come or gone.
 const REMOVAL_LIMIT: Duration = Duration::seconds(30);
 /// In place of a file's name.
 const STANDARD_STREAM: &str = "-";
 
-pub async fn members(options: &Options) -> Result<Roll> {
-    call_roll(&client(&admit(options)?.files)?).await
+pub async fn members(options: &Options) -> Result<MemberHealth> {
+    check_members(&client(&admit(options)?.files)?).await
 }
 
 /// Takes the member of this name or id out, unless the rest would have no quorum.
 pub async fn remove_member(options: &Options, wanted: &str, step: &Step) -> Result<()> {
     let files = admit(options)?.files;
     let etcd = client(&files)?;
-    let roll = call_roll(&etcd).await?;
-    let leaving = roll.removable(wanted)?;
+    let member_health = check_members(&etcd).await?;
+    let leaving = member_health.removable(wanted)?;
     // A member that removes itself may stop before it has answered.
-    let staying = roll.0.iter().filter(|entry| entry.member.id != leaving.member.id && entry.status.is_ok());
+    let staying = member_health.0.iter().filter(|entry| entry.member.id != leaving.member.id && entry.status.is_ok());
     let others = etcd.at(&staying.flat_map(|entry| entry.member.client_urls.clone()).collect::<Vec<_>>())?;
     take_out(&others, leaving.member.id, REMOVAL_LIMIT, "remove it", step)
         .await?
@@ -68,24 +68,24 @@ pub(crate) async fn take_out(
     step: &Step,
 ) -> Result<Result<(), String>> {
     let attempt = async || {
-        let Err(error) = etcd.remove(id).await else { return Ok(Look::Done(())) };
+        let Err(error) = etcd.remove(id).await else { return Ok(Poll::Done(())) };
         // A removal that fails may have happened all the same.
         if etcd.members().await.is_ok_and(|members| members.iter().all(|member| member.id != id)) {
-            return Ok(Look::Done(()));
+            return Ok(Poll::Done(()));
         }
         step.waiting(format!("waiting to {what}: {error}"));
-        Ok(Look::NotYet(error.to_string()))
+        Ok(Poll::NotYet(error.to_string()))
     };
     until(limit, attempt).await
 }
 
-pub(crate) async fn call_roll(etcd: &Etcd) -> Result<Roll> {
+pub(crate) async fn check_members(etcd: &Etcd) -> Result<MemberHealth> {
     let members = etcd.known_members().await.map_err(|error| {
         Fault::new(format!("etcd does not answer: {error}")).help(
             "mend its pod; if its data is lost, `nodectl etcd remove-member` on another control plane takes it out",
         )
     })?;
-    Ok(Roll::call(etcd, members).await)
+    Ok(MemberHealth::check(etcd, members).await)
 }
 
 /// A client as this node's API server is one, whether etcd is local or external.
@@ -120,4 +120,9 @@ fn admit(options: &Options) -> Result<Environment> {
     environment.permit("reach etcd")?;
     machine::require_root()?;
     Ok(environment)
+}
+
+#[deprecated(note = "renamed to `member_health`")]
+pub mod roll {
+    pub use super::member_health::{MemberHealth as Roll, *};
 }

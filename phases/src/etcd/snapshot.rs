@@ -65,11 +65,11 @@ pub(super) async fn survey(environment: &Environment, etcd: &Etcd, step: &Step) 
     let local = Local::examine(environment)?;
     let own_url = manifest(&environment.files, Component::Etcd)?
         .and_then(|etcd| etcd.flag("initial-advertise-peer-urls").map(String::from));
-    let roll = super::call_roll(etcd).await?;
-    if !roll.has_quorum() {
+    let member_health = super::check_members(etcd).await?;
+    if !member_health.has_quorum() {
         step.warn(Fault::new("etcd has no quorum, so this member may lack the last changes"));
     }
-    let others = roll.members().filter(|member| !own_url.as_ref().is_some_and(|own| member.is_at(own)));
+    let others = member_health.members().filter(|member| !own_url.as_ref().is_some_and(|own| member.is_at(own)));
     let other_members = others.map(|member| (member.label(), member.client_urls.clone())).collect();
     let files = gather(environment, &local, step)?;
     let revision = etcd.status().await?.header.unwrap_or_default().revision;

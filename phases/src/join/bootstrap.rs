@@ -21,7 +21,7 @@ use crate::runner::Step;
 use crate::settings::note_reached;
 use crate::setup::watch::Watch;
 use crate::setup::{agent, node};
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// A cluster that signs for itself does so well within this.
 const USUAL_SIGNING_TIME: Duration = Duration::from_secs(3);
@@ -60,7 +60,7 @@ pub async fn wait(join: &Join, step: &Step) -> Result<()> {
         agent::wait_until_healthy(setup, step).await?;
         step.waiting("waiting for the node's certificate");
         let look =
-            async || Ok(discovery::own_kubeconfig(join)?.map_or(Look::NotYet(String::new()), |_| Look::Done(())));
+            async || Ok(discovery::own_kubeconfig(join)?.map_or(Poll::NotYet(String::new()), |_| Poll::Done(())));
         let has_certificate = tokio::select! {
             outcome = until(limit, look) => outcome?.is_ok(),
             never = name_pending_request(join, api, step) => match never {},

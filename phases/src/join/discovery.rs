@@ -19,7 +19,7 @@ use super::Join;
 use crate::clients::api::{Api, Refusal};
 use crate::clients::download;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// How long a cluster that works may take to sign with a new token, and to honour it.
 const TOKEN_GRACE: Duration = Duration::from_secs(10);
@@ -102,9 +102,9 @@ pub fn same_authority(kubeconfig: &Kubeconfig, cluster: &Cluster) -> bool {
 pub async fn wait_for_rights(join: &Join, api: &Api, step: &Step) -> Result<()> {
     let look = async || match api.entry(step, stored::CLUSTER).await {
         Err(error) if matches!(Refusal::code_of(&error), Some(401 | 403)) => {
-            Ok(Look::NotYet(error.root_cause().to_string()))
+            Ok(Poll::NotYet(error.root_cause().to_string()))
         }
-        result => result.map(|_| Look::Done(())),
+        result => result.map(|_| Poll::Done(())),
     };
     Ok(until(TOKEN_GRACE, look).await?.map_err(|why| {
         Fault::new(format!("the cluster does not let {} read its configuration: {why}", join.name))
@@ -173,11 +173,11 @@ async fn signed_cluster(
     let (id, mut unsigned_since, mut is_accepted) = (token.id(), None, None);
     let look = async || {
         let info = match cluster_info(&api, step).await? {
-            Look::Done(info) => info,
-            Look::NotYet(why) => return Ok(Look::NotYet(why)),
+            Poll::Done(info) => info,
+            Poll::NotYet(why) => return Ok(Poll::NotYet(why)),
         };
         if let Some(cluster) = info.signed_by(token)? {
-            return Ok(Look::Done(cluster));
+            return Ok(Poll::Done(cluster));
         }
         let waited = unsigned_since.get_or_insert_with(Instant::now).elapsed();
         if waited > TOKEN_GRACE && is_accepted.is_none() {
@@ -187,7 +187,7 @@ async fn signed_cluster(
             return Err(Fault::new(format!("the token {id} is unknown or expired")).help(NEW_JOIN_COMMAND).into());
         }
         step.waiting(format!("waiting for kube-controller-manager to sign {CLUSTER_INFO} with the token {id}"));
-        Ok(Look::NotYet(format!("the token {id} is unknown or expired")))
+        Ok(Poll::NotYet(format!("the token {id} is unknown or expired")))
     };
     Ok(until(limit, look).await?.map_err(|why| match is_accepted {
         Some(true) => Fault::new(format!(
@@ -230,15 +230,15 @@ async fn anonymous(join: &Join, cluster: Cluster) -> Result<Api> {
 }
 
 /// `init` publishes it a moment after the API server is up.
-async fn cluster_info(api: &Api, step: &Step) -> Result<Look<ClusterInfo>> {
+async fn cluster_info(api: &Api, step: &Step) -> Result<Poll<ClusterInfo>> {
     let why = match api.get::<ConfigMap>(step, Some(discovery::NAMESPACE), CLUSTER_INFO).await {
-        Ok(Some(found)) => return Ok(Look::Done(ClusterInfo(found.data.unwrap_or_default()))),
+        Ok(Some(found)) => return Ok(Poll::Done(ClusterInfo(found.data.unwrap_or_default()))),
         Ok(None) => "it does not exist".into(),
         Err(error) if Refusal::code_of(&error) == Some(403) => "anonymous users may not read it".to_owned(),
         Err(error) => return Err(error),
     };
     step.waiting(format!("waiting for {CLUSTER_INFO}: {why}"));
-    Ok(Look::NotYet(format!("{CLUSTER_INFO}: {why}")))
+    Ok(Poll::NotYet(format!("{CLUSTER_INFO}: {why}")))
 }
 
 /// The file is trusted as it is. The cluster then says which CAs it has today, if it lets us ask.

@@ -7,7 +7,7 @@ use nodectl_cluster::record::NodeAgent;
 use nodectl_host::cgroups;
 
 use super::Checks;
-use super::runtime::Working;
+use super::runtime::RuntimeInfo;
 use crate::setup::Setup;
 use crate::setup::agent::Instructions;
 
@@ -32,7 +32,7 @@ pub async fn check_cgroup_driver(
     checks: &mut Checks<'_>,
     setup: &Setup,
     instructions: &Instructions,
-    working: &Working,
+    working: &RuntimeInfo,
 ) -> Result<()> {
     if setup.choices.agent != NodeAgent::Kubelet || working.runtime.announced_cgroup_driver().await?.is_some() {
         return Ok(());

@@ -4,7 +4,7 @@ use anyhow::Result;
 use nodectl_cluster::record::PodNetwork;
 
 use super::firewall::{self, Listeners};
-use super::runtime::Working;
+use super::runtime::RuntimeInfo;
 use super::{Checks, kernel, kubelet, machine, ranges};
 use crate::setup::agent::Instructions;
 use crate::setup::{Setup, surroundings};
@@ -14,7 +14,7 @@ pub async fn check(
     checks: &mut Checks<'_>,
     setup: &Setup,
     instructions: &Instructions,
-    working: Option<&Working>,
+    working: Option<&RuntimeInfo>,
     is_rerun: bool,
 ) -> Result<()> {
     let (plan, networking) = (&setup.plan, &setup.plan.cluster.networking);

@@ -19,7 +19,7 @@ use tokio::time::{Instant, timeout};
 use super::{BRIEFLY, Checks};
 use crate::environment::Environment;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(10);
 
@@ -38,7 +38,7 @@ pub fn answers(socket: &RuntimeSocket) -> bool {
 }
 
 /// A runtime that works, and what it says of itself.
-pub struct Working {
+pub struct RuntimeInfo {
     pub runtime: Runtime,
     pub settings: Settings,
 }
@@ -59,7 +59,7 @@ pub async fn check(
     checks: &mut Checks<'_>,
     environment: &Environment,
     socket: &RuntimeSocket,
-) -> Result<Option<Working>> {
+) -> Result<Option<RuntimeInfo>> {
     let step = checks.step;
     let examine = async {
         Ok(Some(match start(environment, socket, step).await {
@@ -71,20 +71,20 @@ pub async fn check(
     Ok(outcome.and_then(|outcome| outcome.map_err(|fault| checks.fail("CRI", fault)).ok()))
 }
 
-pub async fn examine(socket: &RuntimeSocket, is_starting: bool) -> Result<Working, Fault> {
+pub async fn examine(socket: &RuntimeSocket, is_starting: bool) -> Result<RuntimeInfo, Fault> {
     let runtime = Runtime::connect(&socket.to_string()).map_err(|error| Fault::new(error.to_string()))?;
     let look = async || match runtime.conditions().await.map(|conditions| conditions.runtime_problem) {
-        Ok(None) => Ok(Look::Done(runtime.all_settings().await?)),
-        Ok(Some(why)) => Ok(Look::NotYet(format!("the container runtime is not ready: {why}"))),
+        Ok(None) => Ok(Poll::Done(runtime.all_settings().await?)),
+        Ok(Some(why)) => Ok(Poll::NotYet(format!("the container runtime is not ready: {why}"))),
         Err(Error::Unimplemented(_)) => {
             let help = "take \"cri\" out of disabled_plugins in /etc/containerd/config.toml, and restart containerd";
             Err(Fault::new(format!("the runtime at {socket} does not speak CRI v1")).help(help).into())
         }
         Err(error @ Error::Unreachable { .. }) if !is_starting => Err(down(error.to_string()).await.into()),
-        Err(error) => Ok(Look::NotYet(error.to_string())),
+        Err(error) => Ok(Poll::NotYet(error.to_string())),
     };
     match until(ANSWER_LIMIT, look).await.map_err(|error| Fault::from_text(&error.to_string()))? {
-        Ok(settings) => Ok(Working { runtime, settings }),
+        Ok(settings) => Ok(RuntimeInfo { runtime, settings }),
         Err(why) if is_starting => Err(down(why).await),
         // It took the connection, so it is installed and runs.
         Err(why) => Err(down(why).await.help("see whether this machine is overloaded; if not, restart the runtime")),
@@ -105,7 +105,7 @@ pub async fn no_sandbox(runtime: &Runtime, why: String) -> Fault {
         .help(format!("see that this host has {image}, that its program runs here, and that runc is installed"))
 }
 
-impl Working {
+impl RuntimeInfo {
     /// What the built-in pod network needs.
     pub fn check_pod_network(&self, checks: &mut Checks) {
         let directories = self.settings.cni_bin_dirs.clone().unwrap_or_else(|| vec![paths::CNI_BIN_DIR.into()]);

@@ -82,7 +82,7 @@ pub async fn refuse_taken(checks: &mut Checks<'_>, local: &Local, api: &Api, add
             holder = Some(node.name_any());
         }
     };
-    if api.with_patience(GLANCE).each::<Node, _>(&Step::new(drop), look).await.is_ok()
+    if api.retrying_for(GLANCE).each::<Node, _>(&Step::new(drop), look).await.is_ok()
         && let Some(holder) = holder
     {
         let fault = Fault::new(format!("{address} is the address of the Node {holder}"));

@@ -16,7 +16,7 @@ use crate::local;
 use crate::preflight::BRIEFLY;
 use crate::runner::Step;
 use crate::setup::Setup;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// A member that has been away for long needs a snapshot, which the leader sends to the address that it knows. Any
 /// other catches up through its own connections, so this may fail.
@@ -46,7 +46,7 @@ pub async fn tell_peers(setup: &Setup, relocation: &Relocation, step: &Step) -> 
     }
     let (etcd, limit) = (client(setup)?, setup.timeouts.etcd_api_call);
     let look = async || {
-        Ok(tell(setup, &etcd, relocation, step).await.map_or_else(|it| Look::NotYet(it.to_string()), Look::Done))
+        Ok(tell(setup, &etcd, relocation, step).await.map_or_else(|it| Poll::NotYet(it.to_string()), Poll::Done))
     };
     let untold = |why| Fault::new(format!("etcd has not taken this member's new address after {limit}: {why}"));
     let peers = until(limit, look).await?.map_err(untold)?.into_iter().flat_map(|member| member.peer_urls);

@@ -18,7 +18,7 @@ use super::Reset;
 use crate::preflight::runtime::answers;
 use crate::runner::{Step, faults_of};
 use crate::setup::surroundings;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 const PODS_AT_ONCE: usize = 8;
 /// The runtime may still be busy with what the agent or the kubelet last asked of it.
@@ -109,9 +109,9 @@ async fn remove_pods(reset: &Reset, step: &Step) -> Result<()> {
     let remove = async |id: String, name: String| {
         let attempt = async || {
             let removal = runtime.stop_sandbox(&id).await.and(runtime.remove_sandbox(&id).await);
-            let Err(error) = removal else { return Ok(Look::Done(())) };
+            let Err(error) = removal else { return Ok(Poll::Done(())) };
             step.waiting(format!("waiting to remove the pod {name}"));
-            Ok(Look::NotYet(error.to_string()))
+            Ok(Poll::NotYet(error.to_string()))
         };
         until(REMOVAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg).with_context(|| format!("pod {name}"))
     };

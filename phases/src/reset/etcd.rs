@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::Reset;
 use crate::clients::etcd::{self, Etcd, Member};
-use crate::etcd::{call_roll, storage, take_out};
+use crate::etcd::{check_members, storage, take_out};
 use crate::preflight::runtime::answers;
 use crate::runner::Step;
 
@@ -30,11 +30,13 @@ pub async fn spare_quorum(reset: &Reset) -> Result<()> {
     if own.is_given_up() || own.stored_others().next().is_none() {
         return Ok(());
     }
-    let Ok(Ok(roll)) = timeout(ROLL_LIMIT, async { call_roll(&own.client()?).await }).await else { return Ok(()) };
-    if !roll.depends_on(&flag(&manifest, "initial-advertise-peer-urls").unwrap_or_default()) {
+    let Ok(Ok(member_health)) = timeout(ROLL_LIMIT, async { check_members(&own.client()?).await }).await else {
+        return Ok(());
+    };
+    if !member_health.depends_on(&flag(&manifest, "initial-advertise-peer-urls").unwrap_or_default()) {
         return Ok(());
     }
-    let absent = roll.0.iter().filter(|entry| entry.status.is_err());
+    let absent = member_health.0.iter().filter(|entry| entry.status.is_err());
     let fault = Fault::new("without this node's member, etcd would have no quorum, so nothing has been reset")
         .evidence(absent.map(|entry| format!("{} does not answer", entry.member.label())).collect());
     let help = format!(

@@ -31,15 +31,15 @@ pub async fn compare(setup: &Setup, step: &Step) -> Result<Vec<(&'static str, St
     if !setup.is_control_plane() {
         return Ok(settled);
     }
-    let blueprint = setup.blueprint(&[], step).await?;
+    let manifest_inputs = setup.manifest_inputs(&[], step).await?;
     let data = files.read(Component::Etcd.manifest_path())?.and_then(|etcd| manifests::etcd::data_directory(&etcd));
-    let wanted_data = setup.plan.cluster.etcd.local().map(|_| blueprint.render(Component::Etcd)).transpose()?;
+    let wanted_data = setup.plan.cluster.etcd.local().map(|_| manifest_inputs.render(Component::Etcd)).transpose()?;
     let wanted_data = wanted_data.and_then(|etcd| manifests::etcd::data_directory(etcd.as_bytes()));
     let store = |directory: Option<String>| directory.unwrap_or("an external one".into());
     settled.push(("etcd", store(data), store(wanted_data)));
     for (what, component, flag) in FLAGS {
         let old = files.read(component.manifest_path())?.and_then(|manifest| manifests::flag(&manifest, flag));
-        let new = manifests::flag(blueprint.render(component)?.as_bytes(), flag).unwrap_or("none".into());
+        let new = manifests::flag(manifest_inputs.render(component)?.as_bytes(), flag).unwrap_or("none".into());
         settled.extend(old.map(|old| (what, old, new)));
     }
     Ok(settled)

@@ -21,7 +21,7 @@ use tokio::time::sleep;
 use crate::clients::api::Api;
 use crate::runner::Step;
 use crate::setup::Setup;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// On the DaemonSet's pods: a hash of the ConfigMap that they were started for.
 const MARK: &str = "nodectl/config";
@@ -91,7 +91,7 @@ pub async fn restart(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         found["metadata"]["annotations"].as_object_mut().map(|notes| notes.remove(RESTART_DUE));
         Ok(())
     };
-    let roll = async {
+    let member_health = async {
         step.note("restarting kube-proxy");
         note_restart_due(api, step).await?;
         try_here(setup, api, step).await?;
@@ -99,7 +99,7 @@ pub async fn restart(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         finish_rollout(api, &format!("{MARK}!={hash}"), step).await?;
         api.edit(step, &daemon_set(), settle).await
     };
-    setup.environment.act(step, "restart kube-proxy", roll).await
+    setup.environment.act(step, "restart kube-proxy", member_health).await
 }
 
 /// Has this node's pod start again, as it takes the node's address only then.
@@ -132,8 +132,8 @@ async fn try_here(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
             return Err(fault.evidence(last_words(setup, &pod).await.unwrap_or_default()).into());
         }
         Ok(match status.is_some_and(|status| status.ready) {
-            true if running_since.get_or_insert_with(Instant::now).elapsed() > PROBATION => Look::Done(()),
-            _ => Look::NotYet("its new pod does not run".into()),
+            true if running_since.get_or_insert_with(Instant::now).elapsed() > PROBATION => Poll::Done(()),
+            _ => Poll::NotYet("its new pod does not run".into()),
         })
     };
     step.waiting(format!("waiting for kube-proxy on {name}"));
@@ -162,11 +162,11 @@ async fn finish_rollout(api: &Api, old: &str, step: &Step) -> Result<()> {
             delete(api, &left, step).await?;
         }
         if left.is_empty() {
-            return Ok(Look::Done(()));
+            return Ok(Poll::Done(()));
         }
         step.waiting(format!("waiting for kube-proxy to restart on {} more nodes", left.len()));
         sleep(GLANCE).await;
-        Ok(Look::NotYet(String::new()))
+        Ok(Poll::NotYet(String::new()))
     };
     if until(ROLLOUT_LIMIT, look).await?.is_err() {
         step.notice("kube-proxy is still restarting: `kubectl -n kube-system rollout status ds/kube-proxy` follows it");

@@ -225,7 +225,7 @@ pub(super) async fn replacements(setup: &Setup, step: &Step) -> Result<Vec<Repla
 /// The successor of `old`, in kubeadm's form where kubeadm wrote that.
 pub(super) async fn render(setup: &Setup, component: Component, old: Option<&Manifest>, step: &Step) -> Result<String> {
     let peers = old.map(Manifest::etcd_peers).unwrap_or_default();
-    let text = setup.blueprint(&peers, step).await?.render(component)?;
+    let text = setup.manifest_inputs(&peers, step).await?.render(component)?;
     let new = Manifest::parse(text.as_bytes())?;
     let is_kubeadms = old.is_some_and(Manifest::has_kubeadms_pace) && setup.environment.applied()?.given.is_none();
     Ok(if is_kubeadms && !new.has_kubeadms_pace() { new.untuned(&setup.plan.cluster).to_yaml()? } else { text })

@@ -147,7 +147,7 @@ pub async fn resume(setup: &Setup, step: &Step) -> Result<()> {
 }
 
 /// This control plane's own API server, if it answers and the cluster has its settings.
-pub async fn live_api(environment: &Environment, patience: Duration) -> Option<Api> {
+pub async fn live_api(environment: &Environment, retry_for: Duration) -> Option<Api> {
     let own = local::manifest(&environment.files, Component::ApiServer).ok()??.api_endpoint()?;
     let server = Endpoint::from(own).url();
     Prober::new().ok()?.status(&server).await?;
@@ -155,7 +155,7 @@ pub async fn live_api(environment: &Environment, patience: Duration) -> Option<A
     for entry in [stored::CLUSTER, stored::KUBELET] {
         api.entry(&Step::new(drop), entry).await.ok()??;
     }
-    Some(api.with_patience(patience))
+    Some(api.retrying_for(retry_for))
 }
 
 /// Whether a component works as its manifest has it. What is broken has no edit worth keeping, and no way back.

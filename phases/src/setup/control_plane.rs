@@ -27,10 +27,11 @@ pub async fn rehearse_manifests(setup: &Setup, step: &Step) -> Result<()> {
     if setup.patches.is_empty() || setup.plan.local_api().is_err() {
         return Ok(());
     }
-    let blueprint = setup.blueprint(&[], step).await?;
+    let manifest_inputs = setup.manifest_inputs(&[], step).await?;
     let mut faults = Faults::default();
-    faults
-        .extend(setup.components().filter_map(|component| blueprint.render(component).err()).flat_map(|found| found.0));
+    faults.extend(
+        setup.components().filter_map(|component| manifest_inputs.render(component).err()).flat_map(|found| found.0),
+    );
     Ok(faults.into_result()?)
 }
 
@@ -44,7 +45,7 @@ pub async fn refuse_what_is_an_upgrade(setup: &Setup, step: &Step) -> Result<()>
         let Some(Ok(old)) = files.read(component.manifest_path())?.map(|bytes| Manifest::parse(&bytes)) else {
             continue;
         };
-        let new = Manifest::parse(setup.blueprint(&[], step).await?.render(component)?.as_bytes())?;
+        let new = Manifest::parse(setup.manifest_inputs(&[], step).await?.render(component)?.as_bytes())?;
         let [old, new] = [old, new].map(|manifest| Installed::of_image(manifest.image()));
         let minors = old.numbers().zip(new.numbers()).map(|(old, new)| (old.1, new.1));
         if minors.is_some_and(|(old, new)| old != new) {
@@ -65,7 +66,7 @@ pub fn refuse_unfinished_upgrade(files: &Files) -> Result<()> {
 pub async fn refuse_unreadable(setup: &Setup, step: &Step) -> Result<()> {
     let environment = &setup.environment;
     let Ok(Some(old)) = manifest(&environment.files, Component::ApiServer) else { return Ok(()) };
-    let text = setup.blueprint(&[], step).await?.render(Component::ApiServer)?;
+    let text = setup.manifest_inputs(&[], step).await?.render(Component::ApiServer)?;
     let changed = Replacement::of(Component::ApiServer, Some(old), text)?.filter(|_| environment.is_this_machine());
     let Some(Replacement { new, .. }) = changed else { return Ok(()) };
     stored_data::refuse_unreadable(&environment.files, &new, &setup.plan.registration.ignore_preflight_errors, step)
@@ -81,7 +82,7 @@ pub async fn write_manifest(setup: &Setup, component: Component, etcd_peers: &[P
         };
         files.make_directory(&etcd.data_dir, 0o700)?;
     }
-    let manifest = setup.blueprint(etcd_peers, step).await?.render(component)?;
+    let manifest = setup.manifest_inputs(etcd_peers, step).await?.render(component)?;
     files.make_directory(paths::MANIFESTS_DIR, 0o700)?;
     let verb = if files.write(component.manifest_path(), manifest, PRIVATE)? { "writing" } else { "keeping" };
     step.note(format!("{verb} {}", component.manifest_path()));

@@ -18,7 +18,7 @@ use anyhow::Result;
 use nodectl_cluster::config::{self, ClusterConfiguration, Timeouts};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::manifests::etcd::Peer;
-use nodectl_cluster::manifests::{Blueprint, Component, Health, anonymous};
+use nodectl_cluster::manifests::{Component, Health, ManifestInputs, anonymous};
 use nodectl_cluster::patches::Patches;
 use nodectl_cluster::pki::Ca;
 use nodectl_cluster::plan::Plan;
@@ -37,7 +37,7 @@ use crate::clients::versions::VersionSources;
 use crate::converge::agent::AgentFile;
 use crate::environment::Environment;
 use crate::preflight::Checks;
-use crate::preflight::runtime::Working;
+use crate::preflight::runtime::RuntimeInfo;
 use crate::request::Options;
 use crate::runner::Step;
 
@@ -122,7 +122,12 @@ impl Setup {
     }
 
     /// Sees that the runtime has `images`: from the bundle if there is one, or else from their registries.
-    pub async fn provide_images(&self, checks: &mut Checks<'_>, working: &Working, images: &[String]) -> Result<()> {
+    pub async fn provide_images(
+        &self,
+        checks: &mut Checks<'_>,
+        working: &RuntimeInfo,
+        images: &[String],
+    ) -> Result<()> {
         match &self.bundle {
             Some(bundle) => bundle.provide(checks, working, &self.plan.runtime_socket(), images).await,
             None => working.provide(checks, images, &self.plan.registration).await,
@@ -149,8 +154,12 @@ impl Setup {
             .filter(|&component| component != Component::Etcd || self.plan.cluster.etcd.local().is_some())
     }
 
-    pub async fn blueprint<'a>(&'a self, etcd_peers: &'a [Peer], step: &Step) -> Result<Blueprint<'a>, Fault> {
-        Ok(Blueprint {
+    pub async fn manifest_inputs<'a>(
+        &'a self,
+        etcd_peers: &'a [Peer],
+        step: &Step,
+    ) -> Result<ManifestInputs<'a>, Fault> {
+        Ok(ManifestInputs {
             plan: &self.plan,
             release: self.release(step).await?,
             timeouts: &self.timeouts,
@@ -161,7 +170,7 @@ impl Setup {
     }
 
     pub async fn health(&self, component: Component, step: &Step) -> Result<Health, Fault> {
-        self.blueprint(&[], step).await?.health(component)
+        self.manifest_inputs(&[], step).await?.health(component)
     }
 
     /// Makes the files and ports that follow this node's own for the next run. Preflight alone commits to nothing.

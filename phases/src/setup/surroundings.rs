@@ -8,7 +8,7 @@ use k8s_openapi::api::core::v1::EnvVar;
 use nodectl_cluster::config::{NodeRegistration, RuntimeSocket};
 use nodectl_cluster::manifests::TRUST_DIRECTORIES;
 use nodectl_cluster::names::NodeName;
-use nodectl_cluster::plan::Surroundings;
+use nodectl_cluster::plan::HostFacts;
 use nodectl_cluster::record::NodeRecord;
 use nodectl_cluster::{paths, yaml};
 use nodectl_host::runtime::Runtime;
@@ -19,14 +19,14 @@ use super::agent::ExtraFlags;
 use crate::environment::Environment;
 use crate::preflight::runtime;
 
-pub async fn survey(environment: &Environment) -> Result<Surroundings> {
+pub async fn survey(environment: &Environment) -> Result<HostFacts> {
     let files = &environment.files;
     let text = |name: std::ffi::OsString| name.into_string().ok();
     let variables = env::vars_os().filter_map(|(name, value)| Some((text(name)?, text(value)?)));
     let mut proxies: Vec<_> =
         variables.filter(|(name, value)| name.to_lowercase().ends_with("_proxy") && !value.is_empty()).collect();
     proxies.sort();
-    Ok(Surroundings {
+    Ok(HostFacts {
         hostname: machine::hostname().ok(),
         addresses: addresses::default_addresses().await?,
         trust_directories: TRUST_DIRECTORIES.into_iter().filter(|directory| files.exists(directory)).collect(),

@@ -24,7 +24,7 @@ use super::Setup;
 use crate::diagnosis;
 use crate::preflight::runtime;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// A component that has run for longer may only have given up waiting for another.
 const SHORT_RUN: SignedDuration = SignedDuration::from_secs(10);
@@ -84,7 +84,7 @@ impl Watch {
         let looked = Cell::new(began);
         for (component, url) in components {
             let look = async || {
-                let Some(problem) = prober.problem(url).await else { return Ok(Look::Done(())) };
+                let Some(problem) = prober.problem(url).await else { return Ok(Poll::Done(())) };
                 step.waiting(format!(
                     "waiting for {component} at {url}, for {} s: {problem}",
                     began.elapsed().as_secs()
@@ -93,7 +93,7 @@ impl Watch {
                     looked.set(Instant::now());
                     self.rule_out_faults(step).await?;
                 }
-                Ok(Look::NotYet(problem))
+                Ok(Poll::NotYet(problem))
             };
             match until(limit.0.saturating_sub(began.elapsed()), look).await? {
                 Ok(()) => {

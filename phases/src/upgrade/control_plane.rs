@@ -3,7 +3,7 @@
 use anyhow::Result;
 use nodectl_cluster::config::ClusterConfiguration;
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::manifests::{Blueprint, Component, Manifest};
+use nodectl_cluster::manifests::{Component, Manifest, ManifestInputs};
 use nodectl_cluster::pki::{Identity, Issued, Leaf};
 use nodectl_cluster::plan::Plan;
 use nodectl_cluster::upgrade::{EtcdCourse, Installed};
@@ -14,7 +14,7 @@ use crate::converge::{self, Replacement, Work, etcd, stored_data, swap};
 use crate::local;
 use crate::preflight::Checks;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// Settles the component at which an earlier run stopped. The API server may be down until then.
 pub async fn resume(Upgrade { environment, local, options, settings, .. }: &Upgrade, step: &Step) -> Result<()> {
@@ -78,7 +78,8 @@ pub async fn replacements(upgrade: &Upgrade, step: &Step) -> Result<Vec<Replacem
         let goes_on = stopover.is_none() || inventory.has_lone_etcd();
         for stop in stopover.iter().chain(goes_on.then_some(target)) {
             let plan = Plan { cluster: stop.cluster.clone(), ..setup.plan.clone() };
-            let text = Blueprint { plan: &plan, ..setup.blueprint(&peers, step).await? }.render(component)?;
+            let text =
+                ManifestInputs { plan: &plan, ..setup.manifest_inputs(&peers, step).await? }.render(component)?;
             if let Some(replacement) = Replacement::of(component, old.clone(), text)? {
                 old = Some(replacement.new.clone());
                 replacements.push(replacement);
@@ -130,10 +131,10 @@ async fn wait_for_mirrors(upgrade: &Upgrade, found: &Found, step: &Step) -> Resu
             let Some(written) = local::manifest(&upgrade.environment.files, component)? else { continue };
             if !mirrors.contains(&(name.into(), component, written.image().into())) {
                 step.waiting(format!("waiting for the mirror pod {component}-{name}"));
-                return Ok(Look::NotYet(format!("the mirror pod {component}-{name} is not up to date")));
+                return Ok(Poll::NotYet(format!("the mirror pod {component}-{name} is not up to date")));
             }
         }
-        Ok(Look::Done(()))
+        Ok(Poll::Done(()))
     };
     if let Err(why) = until(found.setup.timeouts.kubernetes_api_call, look).await? {
         step.warn(Fault::new(why).help("the add-ons are upgraded only once it is"));

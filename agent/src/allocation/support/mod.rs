@@ -8,10 +8,11 @@ mod volume;
 
 use k8s_openapi::api::core::v1::{Container, PodSecurityContext, PodSpec};
 
-use crate::pod::{Failure, Origin, Pod};
+use crate::pod::{Failure, Pod, PodSource};
 
 pub fn check_support(pod: &Pod) -> Result<(), Failure> {
-    let mut review = Review { is_static: pod.origin == Origin::File, refused: Vec::new(), api_references: Vec::new() };
+    let mut review =
+        Review { is_static: pod.source == PodSource::File, refused: Vec::new(), api_references: Vec::new() };
     review.spec(&pod.spec);
     if !review.refused.is_empty() {
         return Err(unsupported(&review.refused.join(", ")));
@@ -160,8 +161,8 @@ mod tests {
 
     use super::*;
 
-    fn verdict(spec: Value, origin: Origin) -> Result<(), Failure> {
-        check_support(&Pod { origin, ..Pod::example(spec) })
+    fn verdict(spec: Value, source: PodSource) -> Result<(), Failure> {
+        check_support(&Pod { source, ..Pod::example(spec) })
     }
 
     #[test]
@@ -190,7 +191,7 @@ mod tests {
             ),
         ];
         for (spec, field) in cases {
-            let message = verdict(spec, Origin::Api).unwrap_err().message;
+            let message = verdict(spec, PodSource::Api).unwrap_err().message;
             assert!(message.contains(field) && message.contains("--node-agent=kubelet"), "{message}");
         }
     }
@@ -198,7 +199,7 @@ mod tests {
     #[test]
     fn only_a_static_pod_may_not_use_a_secret() {
         let spec = json!({"resources": {}, "volumes": [{"name": "v", "secret": {"secretName": "s"}}]});
-        assert_eq!(verdict(spec.clone(), Origin::Api), Ok(()));
-        assert!(verdict(spec, Origin::File).unwrap_err().message.contains("spec.volumes[v].secret"));
+        assert_eq!(verdict(spec.clone(), PodSource::Api), Ok(()));
+        assert!(verdict(spec, PodSource::File).unwrap_err().message.contains("spec.volumes[v].secret"));
     }
 }

@@ -1,6 +1,6 @@
 //! Keeps track of the node's images, and removes unused ones when they are old or the disk is full.
 
-mod catalog;
+mod records;
 mod spared;
 
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep};
 use tracing::{info, warn};
 
-use self::catalog::{Catalog, Unused};
+use self::records::{ImageRecords, Unused};
 use super::signals::{SignalObservation, Signals};
 use crate::api::Events;
 use crate::backoff::Backoff;
@@ -34,7 +34,7 @@ pub struct ImageGc {
     /// The largest images, for the Node's status. `None` until they have been listed.
     pub reported: watch::Sender<Option<Vec<ContainerImage>>>,
     /// Held for the whole of a collection, so that there is one at a time.
-    catalog: Mutex<Catalog>,
+    records: Mutex<ImageRecords>,
 }
 
 impl ImageGc {
@@ -52,7 +52,7 @@ impl ImageGc {
             events,
             pods,
             reported: watch::Sender::default(),
-            catalog: Mutex::default(),
+            records: Mutex::default(),
         }
     }
 
@@ -66,13 +66,13 @@ impl ImageGc {
         let (mut resting_since, mut rest) =
             (Instant::now(), self.settings.images.minimum_age.clamp(super::WARM_UP, LONGEST_FIRST_PAUSE));
         loop {
-            let mut catalog = self.catalog.lock().await;
-            let pause = match self.survey(&mut catalog).await {
+            let mut records = self.records.lock().await;
+            let pause = match self.survey(&mut records).await {
                 Err(error) => backoff.failed(&error),
                 Ok(()) => {
                     backoff.reset();
                     if resting_since.elapsed() >= rest
-                        && let Err(error) = Box::pin(self.collect(&mut catalog, signals)).await
+                        && let Err(error) = Box::pin(self.collect(&mut records, signals)).await
                     {
                         self.events.warning(self.events.node(), "ImageGCFailed", format!("{error:#}"));
                         (resting_since, rest) = (Instant::now(), PAUSE_AFTER_FAILURE);
@@ -80,30 +80,30 @@ impl ImageGc {
                     SURVEY_INTERVAL
                 }
             };
-            drop(catalog);
+            drop(records);
             sleep(pause).await;
         }
     }
 
     /// Removes all that can go, for a node that would otherwise evict a pod.
     pub async fn remove_unused(&self) -> Result<()> {
-        let mut catalog = self.catalog.lock().await;
-        self.survey(&mut catalog).await?;
-        let unused = catalog.unused(self.settings.images.minimum_age, Instant::now());
+        let mut records = self.records.lock().await;
+        self.survey(&mut records).await?;
+        let unused = records.unused(self.settings.images.minimum_age, Instant::now());
         for Unused { image, .. } in self.removable(unused).await? {
             self.remove(&image, "the node is short of disk").await;
         }
-        self.survey(&mut catalog).await
+        self.survey(&mut records).await
     }
 
-    async fn collect(&self, catalog: &mut Catalog, signals: &Signals) -> Result<()> {
+    async fn collect(&self, records: &mut ImageRecords, signals: &Signals) -> Result<()> {
         let (retention, disks) = (&self.settings.images, signals.disks().await);
         let observation = || signals.read(Signal::ImageBytes, &disks);
         let is_full = observation().is_some_and(|observation| is_too_full(observation, retention));
         let excess = || observation().filter(|_| is_full).map_or(0, |observation| excess(observation, retention));
         let is_expired = |unused: &Unused| retention.maximum_age.is_some_and(|age| unused.idle > age);
 
-        let mut unused = catalog.unused(retention.minimum_age, Instant::now());
+        let mut unused = records.unused(retention.minimum_age, Instant::now());
         unused.retain(|unused| is_full || is_expired(unused));
         // An image's size and the room that it frees differ, either way. Collection ends when one of them is enough.
         let (wanted, mut freed, mut has_removed) = (excess(), 0, false);
@@ -119,7 +119,7 @@ impl ImageGc {
             }
         }
         if has_removed {
-            self.survey(catalog).await?;
+            self.survey(records).await?;
         }
         anyhow::ensure!(
             is_enough(freed),
@@ -128,27 +128,27 @@ impl ImageGc {
         Ok(())
     }
 
-    async fn survey(&self, catalog: &mut Catalog) -> Result<()> {
+    async fn survey(&self, records: &mut ImageRecords) -> Result<()> {
         let Self { runtime, settings, reported, .. } = self;
         let (images, containers) = tokio::try_join!(runtime.all_images(), runtime.containers(&[]))?;
         let mut in_use = spared::of_pods(&self.pods);
         in_use.extend(containers.into_iter().flat_map(|it| [it.image_ref, it.image.unwrap_or_default().image]));
-        catalog.update(images, &in_use, Instant::now());
-        reported.send_replace(Some(catalog.largest(settings.images.most_reported)));
+        records.update(images, &in_use, Instant::now());
+        reported.send_replace(Some(records.largest(settings.images.most_reported)));
         Ok(())
     }
 
     async fn removable(&self, mut unused: Vec<Unused>) -> Result<Vec<Unused>> {
         if !unused.is_empty() {
             let spared = spared::irreplaceable(&self.runtime, &self.runtime_name, &self.settings).await?;
-            unused.retain(|unused| !catalog::is_among(&unused.image, &spared));
+            unused.retain(|unused| !records::is_among(&unused.image, &spared));
         }
         Ok(unused)
     }
 
     async fn remove(&self, image: &cri::Image, why: &str) -> bool {
         // Its pod may have arrived since the survey.
-        if catalog::is_among(image, &spared::of_pods(&self.pods)) {
+        if records::is_among(image, &spared::of_pods(&self.pods)) {
             return false;
         }
         let name = image.repo_tags.first().unwrap_or(&image.id);

@@ -11,7 +11,7 @@ use nodectl_host::files::Files;
 use nodectl_host::health::Prober;
 use tokio::time::{sleep, timeout};
 
-use crate::pod::{Origin, Pod};
+use crate::pod::{Pod, PodSource};
 use crate::pod_cache::PodCache;
 use crate::pods::PodHandles;
 
@@ -54,7 +54,7 @@ impl StartOrder {
     }
 
     fn component_of(&self, pod: &Pod) -> Option<Component> {
-        let is_system = pod.origin == Origin::File && pod.namespace == SYSTEM_NAMESPACE;
+        let is_system = pod.source == PodSource::File && pod.namespace == SYSTEM_NAMESPACE;
         let stem = pod.name.strip_suffix(self.node.as_str())?.strip_suffix('-').filter(|_| is_system)?;
         Component::ALL.into_iter().find(|component| component.name() == stem)
     }

@@ -12,7 +12,7 @@ use tokio::sync::{Notify, watch};
 use tracing::info;
 
 use super::handle::Desired;
-use super::remnants::Trace;
+use super::relist::RuntimePod;
 use super::static_pods::Manifests;
 use super::status::ApiPod;
 use super::worker::Orders;
@@ -20,7 +20,7 @@ use super::{PodHandle, PodHandles, Progress};
 use crate::allocation::{Admission, Allocator, Circumstances, Pressures};
 use crate::api::Change;
 use crate::machine::Capacity;
-use crate::pod::{Grant, MIRROR, Origin, Pod};
+use crate::pod::{Grant, MIRROR, Pod, PodSource};
 use crate::pod_cache::PodCache;
 
 pub struct Manager {
@@ -106,7 +106,7 @@ impl Manager {
     }
 
     pub fn on_api_change(&mut self, change: Change<v1::Pod>) {
-        let convert = |pod| Arc::new(Pod::new(pod, Origin::Api));
+        let convert = |pod| Arc::new(Pod::new(pod, PodSource::Api));
         match change {
             Change::Applied(pod) => self.apply(convert(pod)),
             Change::Deleted(pod) => self.delete(convert(pod)),
@@ -124,29 +124,29 @@ impl Manager {
     }
 
     /// Compares the node with what is wanted. Static pods start from here, so that a forerunner is known first.
-    pub fn on_survey(&mut self, traces: &HashMap<String, Trace>) {
+    pub fn on_survey(&mut self, runtime_pods: &HashMap<String, RuntimePod>) {
         for (uid, worker) in &mut self.workers {
-            let fingerprint = traces.get(uid).map_or(0, |trace| trace.fingerprint);
+            let fingerprint = runtime_pods.get(uid).map_or(0, |runtime_pod| runtime_pod.fingerprint);
             if std::mem::replace(&mut worker.fingerprint, fingerprint) != fingerprint {
                 worker.wake.notify_one();
             }
         }
-        self.dismiss_where(|pod| pod.origin == Origin::File && !self.manifests.has_uid(&pod.uid));
+        self.dismiss_where(|pod| pod.source == PodSource::File && !self.manifests.has_uid(&pod.uid));
 
         let mut unclaimed = HashSet::new();
-        for (uid, trace) in traces {
+        for (uid, runtime_pod) in runtime_pods {
             if self.workers.contains_key(uid) || self.manifests.has_uid(uid) {
                 continue;
             }
-            let pod = trace.to_pod(uid);
-            let is_orphan = match pod.origin {
-                Origin::File => self.manifests.complete || self.manifests.pods.contains_key(&pod.full_name()),
-                Origin::Api => self.mirrors.is_some(),
+            let pod = runtime_pod.to_pod(uid);
+            let is_orphan = match pod.source {
+                PodSource::File => self.manifests.complete || self.manifests.pods.contains_key(&pod.full_name()),
+                PodSource::Api => self.mirrors.is_some(),
             };
             if is_orphan {
                 info!("removing what is left of the pod {} ({uid})", pod.full_name());
                 self.start_worker(Desired::gone(Arc::new(pod)), Admission::OVER);
-            } else if pod.origin == Origin::File {
+            } else if pod.source == PodSource::File {
                 unclaimed.insert(pod.full_name());
             }
         }
@@ -171,7 +171,7 @@ impl Manager {
         // Those admitted earlier have the first claim on the node.
         pods.sort_by_key(|pod| (pod.reported.start_time.is_none(), pod.metadata.creation_timestamp.clone()));
         let listed: HashSet<_> = pods.iter().map(|pod| &pod.uid).collect();
-        self.dismiss_where(|pod| pod.origin == Origin::Api && !listed.contains(&pod.uid));
+        self.dismiss_where(|pod| pod.source == PodSource::Api && !listed.contains(&pod.uid));
 
         let (mirrors, pods): (Vec<_>, _) = pods.into_iter().partition(|pod| pod.annotation(MIRROR).is_some());
         self.mirrors = Some(mirrors.into_iter().map(|mirror| (mirror.full_name(), mirror)).collect());
@@ -270,7 +270,7 @@ impl Manager {
     }
 
     fn static_workers(&self) -> impl Iterator<Item = &WorkerLink> {
-        self.workers.values().filter(|worker| worker.pod().origin == Origin::File)
+        self.workers.values().filter(|worker| worker.pod().source == PodSource::File)
     }
 
     fn static_names(&self) -> HashSet<String> {

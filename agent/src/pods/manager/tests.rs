@@ -22,7 +22,7 @@ fn with_status(pod: v1::Pod, status: serde_json::Value) -> v1::Pod {
 
 /// Each has the name `space/web`.
 fn manifests(uids: &[&str], complete: bool) -> Manifests {
-    let pod = |uid: &&str| Arc::new(Pod { name: "web".into(), ..Pod::new(pod(uid, 0), Origin::File) });
+    let pod = |uid: &&str| Arc::new(Pod { name: "web".into(), ..Pod::new(pod(uid, 0), PodSource::File) });
     Manifests { pods: uids.iter().map(pod).map(|pod| (pod.full_name(), pod)).collect(), complete }
 }
 
@@ -32,9 +32,10 @@ fn mirror() -> v1::Pod {
     mirror
 }
 
-fn traces(uid: &str, origin: Origin, fingerprint: u64) -> HashMap<String, Trace> {
-    let trace = Trace { namespace: "space".into(), name: "web".into(), from_file: origin == Origin::File, fingerprint };
-    [(uid.into(), trace)].into()
+fn runtime_pods(uid: &str, source: PodSource, fingerprint: u64) -> HashMap<String, RuntimePod> {
+    let runtime_pod =
+        RuntimePod { namespace: "space".into(), name: "web".into(), from_file: source == PodSource::File, fingerprint };
+    [(uid.into(), runtime_pod)].into()
 }
 
 fn in_words(orders: &Orders) -> String {
@@ -109,10 +110,10 @@ fn the_echo_of_its_own_status_does_not_wake_a_worker_but_a_resize_that_gets_room
 #[test]
 fn what_runs_is_an_orphan_only_once_its_source_has_been_read() {
     let mut manager = manager();
-    manager.on_survey(&traces("left", Origin::Api, 1));
+    manager.on_survey(&runtime_pods("left", PodSource::Api, 1));
     assert_eq!(manager.started(), [""; 0]);
     manager.on_api_change(Change::Listed(Vec::new()));
-    manager.on_survey(&traces("left", Origin::Api, 1));
+    manager.on_survey(&runtime_pods("left", PodSource::Api, 1));
     assert_eq!(manager.started(), ["left gone"]);
 }
 
@@ -120,12 +121,12 @@ fn what_runs_is_an_orphan_only_once_its_source_has_been_read() {
 fn a_manifest_that_cannot_be_read_spares_a_static_pod_and_its_mirror() {
     let mut manager = manager();
     manager.on_api_change(Change::Listed(vec![mirror()]));
-    manager.on_survey(&traces("old", Origin::File, 1));
+    manager.on_survey(&runtime_pods("old", PodSource::File, 1));
     let Tasks { new_workers, stale_mirrors } = manager.take_tasks();
     assert_eq!((new_workers.len(), stale_mirrors.len()), (0, 0));
 
     manager.on_manifests(manifests(&[], true));
-    manager.on_survey(&traces("old", Origin::File, 1));
+    manager.on_survey(&runtime_pods("old", PodSource::File, 1));
     assert_eq!(manager.started(), ["old gone"]);
     manager.on_worker_end("old");
     assert_eq!(manager.take_tasks().stale_mirrors.len(), 1);
@@ -135,7 +136,7 @@ fn a_manifest_that_cannot_be_read_spares_a_static_pod_and_its_mirror() {
 fn an_edited_static_pod_waits_for_its_forerunner_also_if_that_is_from_before_a_restart() {
     let mut manager = manager();
     manager.on_manifests(manifests(&["second"], true));
-    manager.on_survey(&traces("first", Origin::File, 1));
+    manager.on_survey(&runtime_pods("first", PodSource::File, 1));
     assert_eq!(manager.started(), ["first gone"]);
     manager.on_worker_end("first");
     let second = manager.take_tasks().new_workers.pop().unwrap();
@@ -165,7 +166,7 @@ fn a_survey_wakes_a_worker_only_if_its_containers_have_changed() {
     let mut manager = manager();
     let wake = manager.start(pod("web", 1)).wake;
     let woken = [1, 1, 2].map(|fingerprint| {
-        manager.on_survey(&traces("web", Origin::Api, fingerprint));
+        manager.on_survey(&runtime_pods("web", PodSource::Api, fingerprint));
         wake.notified().now_or_never().is_some()
     });
     assert_eq!(woken, [true, false, true]);

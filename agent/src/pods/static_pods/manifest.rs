@@ -12,7 +12,7 @@ use nodectl_cluster::names::{NodeName, is_dns_name};
 use nodectl_cluster::yaml;
 use serde_json::Value;
 
-use crate::pod::{HASH, Origin, Pod, SEEN, SOURCE};
+use crate::pod::{HASH, Pod, PodSource, SEEN, SOURCE};
 
 /// The pod, and the fields that were passed over: as for the kubelet, they may be those of a later Kubernetes.
 pub fn parse(bytes: &[u8], node: &NodeName) -> Result<(Pod, Vec<Fault>)> {
@@ -27,12 +27,12 @@ pub fn parse(bytes: &[u8], node: &NodeName) -> Result<(Pod, Vec<Fault>)> {
     metadata.namespace = metadata.namespace.take().filter(|name| !name.is_empty()).or_else(|| Some("default".into()));
     metadata.uid = Some(uid.clone());
     (metadata.deletion_timestamp, metadata.deletion_grace_period_seconds) = (None, None);
-    let marks = [(HASH, uid), (SOURCE, Origin::File.as_str().into()), (SEEN, Timestamp::now().to_string())];
+    let marks = [(HASH, uid), (SOURCE, PodSource::File.as_str().into()), (SEEN, Timestamp::now().to_string())];
     metadata.annotations.get_or_insert_default().extend(marks.map(|(key, value)| (key.into(), value)));
     pod.status = None;
     apply_defaults(pod.spec.get_or_insert_default(), node);
 
-    let pod = Pod::new(pod, Origin::File);
+    let pod = Pod::new(pod, PodSource::File);
     validate(&pod)?;
     Ok((pod, unknown))
 }

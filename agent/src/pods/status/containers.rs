@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::{
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use nodectl_cluster::duration::Duration;
 
-use super::{Surroundings, kubelet_name};
+use super::{StatusContext, kubelet_name};
 use crate::images::PULL_FAILED;
 use crate::pod::statuses::of_containers;
 use crate::pod::{Failure, Pod, Role};
@@ -23,9 +23,9 @@ pub(super) fn describe(
     container: &Container,
     state: &PodState,
     plan: &Plan,
-    surroundings: &Surroundings,
+    context: &StatusContext,
 ) -> ContainerStatus {
-    let mut status = progress(pod, role, container, state, plan, surroundings.runtime_name);
+    let mut status = progress(pod, role, container, state, plan, context.runtime_name);
     let ends = status.state.iter_mut().chain(&mut status.last_state).filter_map(|state| state.terminated.as_mut());
     for message in ends.filter_map(|end| end.message.as_mut()) {
         message.truncate(message.floor_char_boundary(MESSAGE_BYTES / pod.containers().count().max(1)));
@@ -34,7 +34,7 @@ pub(super) fn describe(
     status.volume_mounts = Some(mounts.collect::<Vec<_>>()).filter(|mounts| !mounts.is_empty());
     // Only a status with resources lets the API server take a resize, which needs a runtime that tells sizes.
     if runs(state, container).next().is_some_and(|run| run.size.is_some()) {
-        let earlier = of_containers(surroundings.earlier).find(|earlier| earlier.name == container.name);
+        let earlier = of_containers(context.earlier).find(|earlier| earlier.name == container.name);
         let lagging = missized(pod, container, state).and_then(|_| earlier?.resources.clone());
         status.resources = lagging.or_else(|| Some(container.resources.clone().unwrap_or_default()));
         status.allocated_resources = container.resources.as_ref().and_then(|resources| resources.requests.clone());

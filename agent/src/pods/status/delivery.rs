@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use super::{RESIZE_CONDITIONS, StatusManager};
 use crate::api::{Api, as_owner, code, explain};
 use crate::backoff::Backoff;
-use crate::pod::{MIRROR, Origin, Pod};
+use crate::pod::{MIRROR, Pod, PodSource};
 use crate::pod_cache::View;
 use crate::waiting::{changed, sleep_or_park};
 
@@ -88,13 +88,13 @@ impl Delivery {
     /// Takes the next step, and says when to come back if nothing changes.
     async fn converge(&mut self, report: Option<Report>, api_pod: ApiPod) -> Result<Option<Duration>> {
         let Some(Report { view: View { pod, status }, removed }) = report else { return Ok(None) };
-        let api_pod = match (api_pod, pod.origin) {
-            (ApiPod::Unknown, _) | (ApiPod::Absent, Origin::Api) => return Ok(None),
-            (ApiPod::Absent, Origin::File) => return self.create_mirror(&pod).await.map(|()| None),
+        let api_pod = match (api_pod, pod.source) {
+            (ApiPod::Unknown, _) | (ApiPod::Absent, PodSource::Api) => return Ok(None),
+            (ApiPod::Absent, PodSource::File) => return self.create_mirror(&pod).await.map(|()| None),
             (ApiPod::Present(api_pod), _) => api_pod,
         };
         let outdated = api_pod.annotation(MIRROR) != Some(&pod.uid) || api_pod.metadata.deletion_timestamp.is_some();
-        if pod.origin == Origin::File && outdated {
+        if pod.source == PodSource::File && outdated {
             return delete(&self.manager.api, &api_pod).await.map(|()| None);
         }
         if status.phase.as_deref() == Some("Pending")
@@ -112,7 +112,7 @@ impl Delivery {
             self.manager.api.request(send).await.map_err(|error| explain(error).context(api_pod.full_name()))?;
             self.sent = Some((api_pod.uid.clone(), status));
         }
-        if removed && !self.deleted && pod.origin == Origin::Api {
+        if removed && !self.deleted && pod.source == PodSource::Api {
             delete(&self.manager.api, &api_pod).await?;
             self.deleted = true;
         }

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::delivery::{ApiPod, Report, deliver};
-use super::{Surroundings, completed_resize, describe, kubelet_name};
+use super::{StatusContext, completed_resize, describe, kubelet_name};
 use crate::api::{Api, Events, OwnNode};
 use crate::pacing::Pacing;
 use crate::pod::Pod;
@@ -45,7 +45,7 @@ impl Reporter {
         let StatusManager { events, cache, node_addresses, runtime_name, .. } = &*self.manager;
         let earlier = self.reports.borrow().as_ref().map(|report| report.view.status.clone());
         let earlier = earlier.as_deref().unwrap_or(&pod.reported);
-        let status = describe(pod, state, plan, &Surroundings { node_addresses, runtime_name, earlier, now });
+        let status = describe(pod, state, plan, &StatusContext { node_addresses, runtime_name, earlier, now });
         if status != *earlier {
             if let Some(sizes) = completed_resize(earlier, &status) {
                 events.normal(pod.reference(), "ResizeCompleted", format!("Pod resize completed: {sizes}"));

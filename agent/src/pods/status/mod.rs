@@ -21,7 +21,7 @@ use super::state::{Instance, PodState, Subject};
 use crate::pod::statuses::of_containers;
 use crate::pod::{Pod, Role, resources};
 
-struct Surroundings<'a> {
+struct StatusContext<'a> {
     pub node_addresses: &'a [IpAddr],
     pub runtime_name: &'a str,
     /// The last status, from which conditions keep their transition times.
@@ -35,10 +35,10 @@ const RESIZE_CONDITIONS: [&str; 2] = ["PodResizePending", "PodResizeInProgress"]
 /// A reason and a message, for a condition that does not hold.
 type Lack = Option<(&'static str, Option<String>)>;
 
-fn describe(pod: &Pod, state: &PodState, plan: &Plan, surroundings: &Surroundings) -> PodStatus {
+fn describe(pod: &Pod, state: &PodState, plan: &Plan, context: &StatusContext) -> PodStatus {
     let statuses: Vec<_> = pod
         .members()
-        .map(|(role, container)| (role, containers::describe(pod, role, container, state, plan, surroundings)))
+        .map(|(role, container)| (role, containers::describe(pod, role, container, state, plan, context)))
         .collect();
     let of_main = |main: bool| {
         let chosen = statuses.iter().filter(|(role, _)| (*role == Role::Main) == main);
@@ -46,16 +46,15 @@ fn describe(pod: &Pod, state: &PodState, plan: &Plan, surroundings: &Surrounding
     };
     let phase = phase(pod, state, plan);
     let trouble = plan.failure.as_ref().map(|failure| &failure.why).or(plan.refusal.as_ref());
-    let node_addresses = surroundings.node_addresses;
-    let describe_ephemeral =
-        |container| containers::describe(pod, Role::Ephemeral, container, state, plan, surroundings);
+    let node_addresses = context.node_addresses;
+    let describe_ephemeral = |container| containers::describe(pod, Role::Ephemeral, container, state, plan, context);
     let ephemeral =
         Some(pod.ephemeral.iter().map(describe_ephemeral).collect::<Vec<_>>()).filter(|list| !list.is_empty());
     PodStatus {
         phase: Some(phase.into()),
         reason: trouble.map(|trouble| trouble.reason.clone()),
         message: trouble.map(|trouble| trouble.message.clone()),
-        conditions: Some(conditions(pod, state, plan, phase, &statuses, surroundings)),
+        conditions: Some(conditions(pod, state, plan, phase, &statuses, context)),
         init_container_statuses: of_main(false),
         container_statuses: of_main(true),
         ephemeral_container_statuses: ephemeral,
@@ -106,7 +105,7 @@ fn conditions(
     plan: &Plan,
     phase: &str,
     statuses: &[(Role, ContainerStatus)],
-    surroundings: &Surroundings,
+    context: &StatusContext,
 ) -> Vec<PodCondition> {
     let those = |reason, adjective: &str, lacks: &dyn Fn(Role, &ContainerStatus) -> bool| -> Lack {
         let names: Vec<_> =
@@ -137,7 +136,7 @@ fn conditions(
     let condition = |kind: &str, holds: bool, (reason, message): (&str, Option<String>)| {
         let status = if holds { "True" } else { "False" };
         let unchanged =
-            surroundings.earlier.conditions.iter().flatten().find(|old| old.type_ == kind && old.status == status);
+            context.earlier.conditions.iter().flatten().find(|old| old.type_ == kind && old.status == status);
         PodCondition {
             type_: kind.into(),
             status: status.into(),
@@ -145,7 +144,7 @@ fn conditions(
             message,
             last_transition_time: unchanged
                 .and_then(|old| old.last_transition_time.clone())
-                .or(Some(Time(surroundings.now))),
+                .or(Some(Time(context.now))),
             observed_generation: pod.metadata.generation,
             last_probe_time: None,
         }

@@ -8,8 +8,8 @@ use crate::pods::state::{Exit, State};
 const ONE: &str = "containers: [{name: a, image: i}]";
 
 fn status_after(earlier: &PodStatus, pod: &Pod, state: &PodState, second: i64) -> PodStatus {
-    let surroundings = Surroundings { node_addresses: &[], runtime_name: "cri", earlier, now: at(second) };
-    describe(pod, state, &plan(pod, state, at(second)), &surroundings)
+    let context = StatusContext { node_addresses: &[], runtime_name: "cri", earlier, now: at(second) };
+    describe(pod, state, &plan(pod, state, at(second)), &context)
 }
 
 fn status(spec: &str, policy: &str, state: &PodState) -> Value {

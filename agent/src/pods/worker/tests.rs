@@ -7,7 +7,7 @@ use tonic::Code;
 
 use super::*;
 use crate::allocation::{Allocator, Circumstances};
-use crate::pod::{EVICTED, Origin};
+use crate::pod::{EVICTED, PodSource};
 use crate::pod_cache::PodCache;
 use crate::pods::PodHandle;
 use crate::testing::{TestNode, a_moment, api_pod, capacity, isolated, until};
@@ -37,7 +37,7 @@ impl Running {
             watch::channel(containers::only_api_service()).1,
         );
         let allocator = Allocator::new(&capacity(2), Vec::new());
-        let (grant, admission) = allocator.admit(Arc::new(Pod::new(pod, Origin::Api)), &Circumstances::default());
+        let (grant, admission) = allocator.admit(Arc::new(Pod::new(pod, PodSource::Api)), &Circumstances::default());
         let (desired, progress) = (watch::Sender::new(Desired::present(grant)), watch::Sender::new(Progress::Running));
         let handle = PodHandle::new(desired.clone(), progress.subscribe());
         let api_pod = watch::channel(ApiPod::Unknown).1;

@@ -16,7 +16,7 @@ use tracing::warn;
 use super::Traffic;
 use super::page::Page;
 use crate::configuration::Status;
-use crate::pod::Origin;
+use crate::pod::PodSource;
 use crate::server::Server;
 use crate::stats::{Stats, own_process};
 use crate::{renewal, snapshots};
@@ -60,8 +60,8 @@ fn add_node(page: &mut Page, server: &Server) {
     page.add("kubernetes_build_info", "The version that the node reports", &build, 1.0);
 
     let views = server.pods.all();
-    for (origin, label) in [(Origin::Api, ""), (Origin::File, "true")] {
-        let desired = views.iter().filter(|view| view.pod.origin == origin);
+    for (source, label) in [(PodSource::Api, ""), (PodSource::File, "true")] {
+        let desired = views.iter().filter(|view| view.pod.source == source);
         let active =
             desired.clone().filter(|view| !matches!(view.status.phase.as_deref(), Some("Succeeded" | "Failed")));
         page.add("kubelet_desired_pods", "Pods given to the node", &[("static", label)], desired.count() as f64);

@@ -103,7 +103,7 @@ impl Registries {
                     meter.done = before;
                     self.download(name, blob, writer, &mut meter).await
                 };
-                persevere(download).await?;
+                retry(download).await?;
             }
             let written = writer.document(manifest.media_type.as_deref().unwrap_or(oci::MANIFEST), bytes)?;
             writer.list(name, &written);
@@ -115,7 +115,7 @@ impl Registries {
 
     /// Where no digest is known beforehand, the one that the registry claims must hold.
     async fn document(&mut self, name: &Reference, path: &str, digest: Option<&Digest>) -> Result<Vec<u8>, Fault> {
-        persevere(async || {
+        retry(async || {
             let mut response = self.connection.get(name, path).await?;
             let claimed = response.headers().get("docker-content-digest");
             let expected = digest.cloned().or_else(|| claimed?.to_str().ok()?.parse().ok());
@@ -165,7 +165,7 @@ fn total(sizes: impl Iterator<Item = u64>) -> u64 {
     sizes.fold(0, u64::saturating_add)
 }
 
-async fn persevere<T>(mut attempt: impl AsyncFnMut() -> Result<T, Failure>) -> Result<T, Fault> {
+async fn retry<T>(mut attempt: impl AsyncFnMut() -> Result<T, Failure>) -> Result<T, Fault> {
     let mut tries = 1;
     loop {
         match attempt().await {

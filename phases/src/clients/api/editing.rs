@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Api, Refusal, absent_is_none, address_of};
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 impl Api {
     /// The object of the same kind and name, whole.
@@ -31,18 +31,18 @@ impl Api {
         let (collection, kind, name) = address_of(like);
         let as_nodectl = PostParams { field_manager: Some("nodectl".into()), ..PostParams::default() };
         let attempt = async || {
-            let Some(current) = self.find(step, like).await? else { return Ok(Look::Done(())) };
+            let Some(current) = self.find(step, like).await? else { return Ok(Poll::Done(())) };
             let mut edited = current.clone();
             edit(&mut edited)?;
             if edited == current || self.only_says(step, || format!("update {kind} {name}")) {
-                return Ok(Look::Done(()));
+                return Ok(Poll::Done(()));
             }
             match self.send::<Value>(step, || collection.replace(name, &as_nodectl, edited.to_string().into())).await {
-                Err(error) if Refusal::code_of(&error) == Some(409) => Ok(Look::NotYet(error.to_string())),
-                result => result.map(|_| Look::Done(())),
+                Err(error) if Refusal::code_of(&error) == Some(409) => Ok(Poll::NotYet(error.to_string())),
+                result => result.map(|_| Poll::Done(())),
             }
         };
-        let result = until(self.patience, attempt).await.and_then(|done| done.map_err(anyhow::Error::msg));
+        let result = until(self.retry_for, attempt).await.and_then(|done| done.map_err(anyhow::Error::msg));
         result.with_context(|| format!("cannot update {kind} {name}"))
     }
 }

@@ -26,7 +26,7 @@ use serde_json::Value;
 pub use self::sending::Refusal;
 use self::sending::cause;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 const PAGE_LENGTH: u32 = 500;
 
@@ -39,7 +39,7 @@ pub struct Api {
     /// None for a cluster that only a dry run has made.
     client: Option<Client>,
     server: String,
-    patience: Duration,
+    retry_for: Duration,
     is_dry_run: bool,
 }
 
@@ -50,18 +50,23 @@ struct Page<T> {
 }
 
 impl Api {
-    pub async fn connect(kubeconfig: &Kubeconfig, patience: Duration, is_dry_run: bool) -> Result<Self> {
+    pub async fn connect(kubeconfig: &Kubeconfig, retry_for: Duration, is_dry_run: bool) -> Result<Self> {
         let client = async { api::client(api::settings_of(kubeconfig).await?) };
         let client = client.await.context("cannot use the kubeconfig")?;
-        Ok(Self { client: Some(client), server: kubeconfig.cluster()?.server.clone(), patience, is_dry_run })
+        Ok(Self { client: Some(client), server: kubeconfig.cluster()?.server.clone(), retry_for, is_dry_run })
     }
 
-    pub fn with_patience(&self, patience: Duration) -> Self {
-        Self { patience, ..self.clone() }
+    #[deprecated(note = "renamed to `retrying_for`")]
+    pub fn with_patience(&self, retry_for: Duration) -> Self {
+        self.retrying_for(retry_for)
+    }
+
+    pub fn retrying_for(&self, retry_for: Duration) -> Self {
+        Self { retry_for, ..self.clone() }
     }
 
     pub fn imagined() -> Self {
-        Self { client: None, server: String::new(), patience: Duration::default(), is_dry_run: true }
+        Self { client: None, server: String::new(), retry_for: Duration::default(), is_dry_run: true }
     }
 
     pub async fn get<K: Typed>(&self, step: &Step, namespace: Option<&str>, name: &str) -> Result<Option<K>> {
@@ -125,17 +130,17 @@ impl Api {
         let attempt = async || {
             let Some(current) = self.get::<K>(step, None, name).await? else {
                 step.waiting(format!("waiting for {what} to appear"));
-                return Ok(Look::NotYet("it does not exist".into()));
+                return Ok(Poll::NotYet("it does not exist".into()));
             };
             let mut patch = change(&current);
             patch["metadata"]["resourceVersion"] = current.meta().resource_version.clone().into();
             let request = || of::<K>(None).patch(name, &PatchParams::default(), &Patch::Merge(&patch));
             match self.send::<Value>(step, request).await {
-                Err(error) if Refusal::code_of(&error) == Some(409) => Ok(Look::NotYet(error.to_string())),
-                result => result.map(|_| Look::Done(())),
+                Err(error) if Refusal::code_of(&error) == Some(409) => Ok(Poll::NotYet(error.to_string())),
+                result => result.map(|_| Poll::Done(())),
             }
         };
-        let result = until(self.patience, attempt).await.and_then(|done| done.map_err(anyhow::Error::msg));
+        let result = until(self.retry_for, attempt).await.and_then(|done| done.map_err(anyhow::Error::msg));
         result.with_context(|| format!("cannot update {what}"))
     }
 
@@ -165,7 +170,7 @@ impl Api {
                 Ok(events) => events,
                 Err(error) => {
                     last = cause(error);
-                    return Ok(Look::NotYet(String::new()));
+                    return Ok(Poll::NotYet(String::new()));
                 }
             };
             let mut events = pin!(events);
@@ -173,14 +178,14 @@ impl Api {
                 match event {
                     Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) => match obstacle(&object) {
                         Some(found) => last = found,
-                        None => return Ok(Look::Done(())),
+                        None => return Ok(Poll::Done(())),
                     },
                     Ok(WatchEvent::Error(status)) => last = status.message,
                     Ok(_) => {}
                     Err(_) => break,
                 }
             }
-            Ok(Look::NotYet(String::new()))
+            Ok(Poll::NotYet(String::new()))
         };
         Ok(until(limit, watch).await?.map_err(|_| last))
     }

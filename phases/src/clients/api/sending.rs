@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use super::Api;
 use crate::runner::Step;
 use crate::suspicions;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// After this, it is worth asking what is in the way.
 const USUAL_ANSWER: Duration = Duration::from_secs(3);
@@ -50,7 +50,7 @@ impl Api {
             let request = request()?;
             let method = request.method().clone();
             let why = match client.request::<T>(request).await {
-                Ok(answer) => return Ok(Look::Done(Some(answer))),
+                Ok(answer) => return Ok(Poll::Done(Some(answer))),
                 Err(kube::Error::Api(status)) if may_pass(&status, &method) => status.message,
                 Err(kube::Error::Api(status)) if status.code == 403 && is_just_back => status.message,
                 Err(kube::Error::Api(status)) => {
@@ -76,7 +76,7 @@ impl Api {
                 );
             }
             step.waiting(format!("waiting for {}: {why}", self.server));
-            Ok(Look::NotYet(why))
+            Ok(Poll::NotYet(why))
         };
         let suspect = async {
             sleep(USUAL_ANSWER).await;
@@ -84,11 +84,11 @@ impl Api {
             pending().await
         };
         let outcome = tokio::select! {
-            outcome = until(self.patience, attempt) => outcome?,
+            outcome = until(self.retry_for, attempt) => outcome?,
             never = suspect => never,
         };
         Ok(outcome.map_err(|why| {
-            Fault::new(format!("{} did not answer within {}: {why}", self.server, self.patience))
+            Fault::new(format!("{} did not answer within {}: {why}", self.server, self.retry_for))
                 .help("check that the API server runs, and that this address leads to it from here")
         })?)
     }

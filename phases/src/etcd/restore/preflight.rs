@@ -21,7 +21,7 @@ use super::{Restore, outside};
 use crate::bundle::Bundle;
 use crate::clients::etcd::Member;
 use crate::etcd;
-use crate::preflight::runtime::{self, Working};
+use crate::preflight::runtime::{self, RuntimeInfo};
 use crate::preflight::{BRIEFLY, Checks, confirm, kernel, machine, manifests};
 use crate::request::Request;
 use crate::runner::Flag;
@@ -30,7 +30,7 @@ const OTHERS_RUN: &str = "to mend only this node, take it out with `nodectl etcd
                           again; to take the whole cluster back, take a snapshot there and then `nodectl reset` it";
 
 impl Restore<'_> {
-    pub(super) async fn check(&self, request: &Request) -> Result<Working> {
+    pub(super) async fn check(&self, request: &Request) -> Result<RuntimeInfo> {
         let (registration, socket) = (&request.configuration.init.node_registration, &self.local.socket);
         let mut checks = Checks::new(self.step, &registration.ignore_preflight_errors);
         self.refuse_other_node(&mut checks).await?;

@@ -13,12 +13,12 @@ use nodectl_host::etcd_data;
 
 use super::Join;
 use crate::clients::etcd::{self, Etcd, Member};
-use crate::etcd::roll::Roll;
+use crate::etcd::member_health::MemberHealth;
 use crate::runner::Step;
 use crate::setup::Setup;
 use crate::setup::control_plane::write_manifest;
 use crate::setup::watch::Watch;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 const WITHDRAWAL_LIMIT: Duration = Duration::from_secs(30);
 
@@ -30,14 +30,14 @@ pub async fn check(join: &Join, step: &Step) -> Result<()> {
         let known = patiently(setup, "reach etcd", step, async || {
             Ok(etcd.known_members().await.map_err(|error| error.to_string()))
         });
-        let roll = Roll::call(&etcd, known.await?).await;
-        let is_new = !roll.members().any(|member| member.is_at(&own.url));
-        let absent = roll.faults().into_iter().filter(|_| is_new || !roll.has_quorum());
+        let member_health = MemberHealth::check(&etcd, known.await?).await;
+        let is_new = !member_health.members().any(|member| member.is_at(&own.url));
+        let absent = member_health.faults().into_iter().filter(|_| is_new || !member_health.has_quorum());
         absent.for_each(|fault| step.suspect(fault));
-        refuse_predecessor(setup, &own, &roll.members().cloned().collect::<Vec<_>>())?;
+        refuse_predecessor(setup, &own, &member_health.members().cloned().collect::<Vec<_>>())?;
         let images = setup.plan.images(setup.release(step).await?);
         let image = setup.plan.cluster.etcd.local().map(|local| images.etcd(local).reference).filter(|_| is_new);
-        if let Some(fault) = image.and_then(|image| roll.too_old_for(&image, &own.url)) {
+        if let Some(fault) = image.and_then(|image| member_health.too_old_for(&image, &own.url)) {
             return Err(fault.help("finish the upgrade first: `nodectl upgrade plan` says what to run").into());
         }
         let members = members(setup, &etcd, step).await?;
@@ -72,7 +72,7 @@ pub async fn withdraw(join: &Join, step: &Step) {
                     None => Ok(()),
                 }
             };
-            Ok(removal.await.map_or_else(|error| Look::NotYet(error.to_string()), Look::Done))
+            Ok(removal.await.map_or_else(|error| Poll::NotYet(error.to_string()), Poll::Done))
         };
         until(WITHDRAWAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg)?;
         etcd_data::retire_manifest(&join.environment.files)?;
@@ -99,7 +99,7 @@ async fn connect(join: &Join, setup: &Setup, step: &Step) -> Result<Etcd> {
     // A new cluster's mirror pods appear a moment after `init` returns.
     let look = async || {
         let urls = etcd::advertised_urls(&api, step).await?;
-        Ok(if urls.is_empty() { Look::NotYet(String::new()) } else { Look::Done(urls) })
+        Ok(if urls.is_empty() { Poll::NotYet(String::new()) } else { Poll::Done(urls) })
     };
     let mut urls = until(limit, look).await?.ok().context("the cluster has no etcd pod that tells its address")?;
     let own = manifests::etcd::client_url(setup.plan.local_api()?.ip());
@@ -196,7 +196,7 @@ async fn patiently<T>(
     let limit = setup.timeouts.etcd_api_call;
     let look = async || {
         let waiting = |why: &String| step.waiting(format!("waiting to {what}: {why}"));
-        Ok(attempt().await?.inspect_err(waiting).map_or_else(Look::NotYet, Look::Done))
+        Ok(attempt().await?.inspect_err(waiting).map_or_else(Poll::NotYet, Poll::Done))
     };
     Ok(until(limit, look).await?.map_err(|why| {
         Fault::new(format!("cannot {what} within {limit}: {why}"))

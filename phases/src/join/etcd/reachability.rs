@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use crate::clients::etcd::Etcd;
 use crate::runner::Step;
-use crate::waiting::{Look, until};
+use crate::waiting::{Poll, until};
 
 /// Only seconds in which etcd is at work count.
 const SILENT_SECONDS: u32 = 8;
@@ -27,12 +27,12 @@ pub async fn check(etcd: &Etcd, own: &Peer, others: &[Peer], limit: impl Into<Du
     let mut silent = 0;
     let look = async || {
         if timeout(Duration::from_secs(1), listener.accept()).await.is_ok() {
-            return Ok(Look::Done(()));
+            return Ok(Poll::Done(()));
         }
         step.waiting(format!("waiting for etcd's members to reach this node at {address}"));
         silent += u32::from(etcd.members().await.is_ok());
         if silent < SILENT_SECONDS {
-            return Ok(Look::NotYet(String::new()));
+            return Ok(Poll::NotYet(String::new()));
         }
         Err(unreachable(address, others.iter().filter_map(address_of).find_map(source_towards)).into())
     };

@@ -13,7 +13,7 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(5);
 const NO_QUORUM: &str = "bring members back; if they are lost for good, take `nodectl etcd snapshot` on one that \
                          runs, and `nodectl etcd restore` it there";
 
-pub struct Roll(pub Vec<Entry>);
+pub struct MemberHealth(pub Vec<Entry>);
 
 pub struct Entry {
     pub member: Member,
@@ -21,9 +21,9 @@ pub struct Entry {
     pub status: Result<MemberStatus, String>,
 }
 
-impl Roll {
+impl MemberHealth {
     /// Asks each of `members` by itself.
-    pub async fn call(etcd: &Etcd, mut members: Vec<Member>) -> Self {
+    pub async fn check(etcd: &Etcd, mut members: Vec<Member>) -> Self {
         members.sort_by_key(Member::label);
         let ask = async |member: Member| {
             let status = async {
@@ -36,6 +36,11 @@ impl Roll {
             Entry { status: status.await.map_err(|error| error.to_string()), member }
         };
         Self(join_all(members.into_iter().map(ask)).await)
+    }
+
+    #[deprecated(note = "renamed to `check`")]
+    pub async fn call(etcd: &Etcd, members: Vec<Member>) -> Self {
+        Self::check(etcd, members).await
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
@@ -131,7 +136,7 @@ mod tests {
     use super::*;
 
     /// A capital is a voter that works, a small letter one that is down, and a digit a learner.
-    fn roll(letters: &str) -> Roll {
+    fn member_health(letters: &str) -> MemberHealth {
         let entry = |letter: char| Entry {
             member: Member {
                 id: letter.into(),
@@ -146,25 +151,28 @@ mod tests {
                 Ok(MemberStatus { leader: 1, ..Default::default() })
             },
         };
-        Roll(letters.chars().map(entry).collect())
+        MemberHealth(letters.chars().map(entry).collect())
     }
 
     #[test]
     fn a_quorum_depends_on_a_member_only_while_another_is_down() {
         assert_eq!(
-            ["XYz", "XYZ", "XY", "X", "X1", "Xy", "xYZ"].map(|members| roll(members).depends_on("X")),
+            ["XYz", "XYZ", "XY", "X", "X1", "Xy", "xYZ"].map(|members| member_health(members).depends_on("X")),
             [true, false, false, false, false, false, false]
         );
     }
 
     #[test]
     fn a_new_minor_waits_for_every_other_member() {
-        let mut roll = roll("XY");
-        for (entry, version) in roll.0.iter_mut().zip(["3.5.21", "3.5.32"]) {
+        let mut member_health = member_health("XY");
+        for (entry, version) in member_health.0.iter_mut().zip(["3.5.21", "3.5.32"]) {
             entry.status.as_mut().unwrap().version = version.into();
         }
-        assert!(roll.too_old_for("etcd:3.6.5-0", "Y").unwrap().message.contains("X runs 3.5.21"));
-        assert_eq!((roll.too_old_for("etcd:3.6.5-0", "X"), roll.too_old_for("etcd:3.5.32-0", "Y")), (None, None));
+        assert!(member_health.too_old_for("etcd:3.6.5-0", "Y").unwrap().message.contains("X runs 3.5.21"));
+        assert_eq!(
+            (member_health.too_old_for("etcd:3.6.5-0", "X"), member_health.too_old_for("etcd:3.5.32-0", "Y")),
+            (None, None)
+        );
     }
 
     #[test]
@@ -182,7 +190,7 @@ mod tests {
             ("XY", "W", "no member W"),
             ("XYY", "Y", "several"),
         ] {
-            let message = roll(members).removable(wanted).err().unwrap_or_default().message;
+            let message = member_health(members).removable(wanted).err().unwrap_or_default().message;
             assert!(
                 message.contains(refusal) && message.is_empty() == refusal.is_empty(),
                 "{members} {wanted}: {message}"

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 const MOST_NAMES_REPORTED: usize = 5;
 
 #[derive(Default)]
-pub struct Catalog {
+pub struct ImageRecords {
     /// By id. `None` until the first survey.
     entries: Option<BTreeMap<String, Entry>>,
 }
@@ -30,7 +30,7 @@ pub struct Unused {
     pub idle: Duration,
 }
 
-impl Catalog {
+impl ImageRecords {
     /// `in_use` has ids and complete names.
     pub fn update(&mut self, images: Vec<cri::Image>, in_use: &HashSet<String>, now: Instant) {
         let entry = |image: cri::Image| {
@@ -91,7 +91,7 @@ mod tests {
 
     #[test]
     fn the_longest_idle_go_first_and_the_new_not_at_all() {
-        let (mut catalog, start) = (Catalog::default(), Instant::now());
+        let (mut records, start) = (ImageRecords::default(), Instant::now());
         let steps = [
             (0, "pinned once always old", "once always:1", "old"),
             (10, "pinned once always old new", "once always", "old"),
@@ -102,21 +102,21 @@ mod tests {
         for (second, present, in_use, expected) in steps {
             let now = start + Duration::from_secs(second);
             let images = present.split(' ').map(|id| image(id, 1)).collect();
-            catalog.update(images, &in_use.split(' ').map(String::from).collect(), now);
+            records.update(images, &in_use.split(' ').map(String::from).collect(), now);
             let unused: Vec<_> =
-                catalog.unused(Duration::from_secs(60), now).into_iter().map(|it| it.image.id).collect();
+                records.unused(Duration::from_secs(60), now).into_iter().map(|it| it.image.id).collect();
             assert_eq!(unused.join(" "), expected, "at {second}");
         }
     }
 
     #[test]
     fn the_status_lists_the_largest() {
-        let mut catalog = Catalog::default();
+        let mut records = ImageRecords::default();
         let many_names = cri::Image { repo_digests: vec!["b@1".into(); 9], ..image("b", 30) };
-        catalog.update(vec![image("a", 10), many_names, image("c", 20)], &HashSet::new(), Instant::now());
+        records.update(vec![image("a", 10), many_names, image("c", 20)], &HashSet::new(), Instant::now());
         for (most, expected) in [(None, &[30, 20, 10][..]), (Some(2), &[30, 20]), (Some(0), &[])] {
-            assert_eq!(catalog.largest(most).iter().filter_map(|it| it.size_bytes).collect::<Vec<_>>(), expected);
+            assert_eq!(records.largest(most).iter().filter_map(|it| it.size_bytes).collect::<Vec<_>>(), expected);
         }
-        assert_eq!(catalog.largest(None)[0].names.as_ref().unwrap().len(), 5);
+        assert_eq!(records.largest(None)[0].names.as_ref().unwrap().len(), 5);
     }
 }

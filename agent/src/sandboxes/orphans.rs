@@ -20,7 +20,7 @@ const INTERVAL: Duration = Duration::from_secs(30);
 /// Time for a sandbox that someone else is making to be listed.
 const SECOND_LOOK: Duration = Duration::from_secs(5);
 
-pub async fn clear_strays(runtime: Runtime) {
+pub async fn clear_orphans(runtime: Runtime) {
     let mut backoff = Backoff::new("cannot clear away stray addresses and shims");
     // What a killed agent had begun ends meanwhile.
     sleep(SECOND_LOOK).await;
@@ -34,23 +34,23 @@ pub async fn clear_strays(runtime: Runtime) {
 }
 
 async fn clear(runtime: &Runtime) -> Result<()> {
-    let mut strays = Strays { reservations: Reservation::all()?, shims: spawn_blocking(Shim::abandoned).await?? };
-    strays.reservations.retain(|reservation| may_be_of_sandbox(&reservation.holder));
-    strays.spare_owned(runtime).await?;
-    if strays.reservations.is_empty() && strays.shims.is_empty() {
+    let mut orphans = Orphans { reservations: Reservation::all()?, shims: spawn_blocking(Shim::abandoned).await?? };
+    orphans.reservations.retain(|reservation| may_be_of_sandbox(&reservation.holder));
+    orphans.spare_owned(runtime).await?;
+    if orphans.reservations.is_empty() && orphans.shims.is_empty() {
         return Ok(());
     }
     sleep(SECOND_LOOK).await;
     // The runtime lists a sandbox only once it has started.
     ensure!(!runtime.is_starting(), "a sandbox may be starting");
-    strays.spare_owned(runtime).await?;
-    for reservation in strays.reservations {
+    orphans.spare_owned(runtime).await?;
+    for reservation in orphans.reservations {
         info!("freeing the address {}, which no sandbox has", reservation.address);
         // First, since only the reservation tells of them. They would hide the same ports of the pod's next sandbox.
         firewall::remove_host_ports(&reservation.holder).await?;
         reservation.release()?;
     }
-    for shim in strays.shims {
+    for shim in orphans.shims {
         info!("ending the shim of the sandbox {}, which the runtime has forgotten", shim.sandbox);
         shim.end()?;
     }
@@ -62,12 +62,12 @@ fn may_be_of_sandbox(holder: &str) -> bool {
     holder.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
-struct Strays {
+struct Orphans {
     reservations: Vec<Reservation>,
     shims: Vec<Shim>,
 }
 
-impl Strays {
+impl Orphans {
     async fn spare_owned(&mut self, runtime: &Runtime) -> Result<()> {
         let sandboxes = runtime.sandboxes(&[]).await?;
         let is_unknown = |id: &str| sandboxes.iter().all(|sandbox| sandbox.id != id);

@@ -2,7 +2,7 @@
 
 use k8s_openapi::api::core::v1::Probe;
 
-pub struct Tally {
+pub struct ResultRun {
     successes_needed: i32,
     failures_needed: i32,
     verdict: Option<bool>,
@@ -10,7 +10,7 @@ pub struct Tally {
     in_a_row: i32,
 }
 
-impl Tally {
+impl ResultRun {
     pub fn new(probe: &Probe, verdict: Option<bool>) -> Self {
         let threshold = |field: Option<i32>, default| field.filter(|&count| count > 0).unwrap_or(default);
         Self {
@@ -37,13 +37,13 @@ mod tests {
 
     #[test]
     fn only_a_full_run_changes_the_verdict() {
-        let mut tally = Tally::new(&Probe { success_threshold: Some(2), ..Default::default() }, Some(false));
+        let mut result_run = ResultRun::new(&Probe { success_threshold: Some(2), ..Default::default() }, Some(false));
         let sign = |verdict| match verdict {
             Some(true) => '+',
             Some(false) => '-',
             None => ' ',
         };
-        let verdicts: String = "---+-+++--+----".chars().map(|result| sign(tally.count(result == '+'))).collect();
+        let verdicts: String = "---+-+++--+----".chars().map(|result| sign(result_run.count(result == '+'))).collect();
         assert_eq!(verdicts, "      +      - ");
     }
 }

@@ -2,14 +2,14 @@
 
 use anyhow::{Result, anyhow};
 
-pub struct Allowance {
+pub struct Budget {
     /// What it is for, as the subject of a sentence.
     subject: &'static str,
     mebibytes: usize,
     spent: usize,
 }
 
-impl Allowance {
+impl Budget {
     /// Twice as much as Linux lets a program start with, by default.
     pub fn for_command() -> Self {
         Self { subject: "the container's variables and command", mebibytes: 4, spent: 0 }

@@ -10,10 +10,10 @@ use kube::api::ObjectMeta;
 use nodectl_host::files::names_in;
 use nodectl_host::runtime::{Runtime, labels};
 
-use crate::pod::{Origin, PODS_DIR, Pod, SOURCE};
+use crate::pod::{PODS_DIR, Pod, PodSource, SOURCE};
 
 #[derive(Default)]
-pub struct Trace {
+pub struct RuntimePod {
     /// Empty where only the pod's directory is left.
     pub namespace: String,
     pub name: String,
@@ -22,7 +22,7 @@ pub struct Trace {
     pub fingerprint: u64,
 }
 
-impl Trace {
+impl RuntimePod {
     /// As much of the pod as is needed to remove it.
     pub fn to_pod(&self, uid: &str) -> Pod {
         let metadata = ObjectMeta {
@@ -31,7 +31,10 @@ impl Trace {
             name: Some(self.name.clone()),
             ..Default::default()
         };
-        Pod::new(v1::Pod { metadata, ..Default::default() }, if self.from_file { Origin::File } else { Origin::Api })
+        Pod::new(
+            v1::Pod { metadata, ..Default::default() },
+            if self.from_file { PodSource::File } else { PodSource::Api },
+        )
     }
 
     fn note(&mut self, id: &str, state: i32) {
@@ -42,9 +45,9 @@ impl Trace {
 }
 
 /// The traces, by the pod's uid.
-pub async fn survey(runtime: &Runtime, logs: &Path) -> Result<HashMap<String, Trace>> {
+pub async fn survey(runtime: &Runtime, logs: &Path) -> Result<HashMap<String, RuntimePod>> {
     let (sandboxes, containers) = tokio::try_join!(runtime.sandboxes(&[]), runtime.containers(&[]))?;
-    let mut traces = HashMap::<String, Trace>::new();
+    let mut runtime_pods = HashMap::<String, RuntimePod>::new();
     for sandbox in sandboxes {
         // One without the label was made by hand, and is none of our business.
         let Some(uid) = sandbox.labels.get(labels::POD_UID) else { continue };
@@ -52,26 +55,27 @@ pub async fn survey(runtime: &Runtime, logs: &Path) -> Result<HashMap<String, Tr
         if ![uid, &metadata.namespace, &metadata.name].into_iter().all(|part| is_file_name(part)) {
             continue;
         }
-        let trace = traces.entry(uid.clone()).or_default();
-        (trace.namespace, trace.name) = (metadata.namespace, metadata.name);
-        trace.from_file = sandbox.annotations.get(SOURCE).is_some_and(|source| source == Origin::File.as_str());
-        trace.note(&sandbox.id, sandbox.state);
+        let runtime_pod = runtime_pods.entry(uid.clone()).or_default();
+        (runtime_pod.namespace, runtime_pod.name) = (metadata.namespace, metadata.name);
+        runtime_pod.from_file =
+            sandbox.annotations.get(SOURCE).is_some_and(|source| source == PodSource::File.as_str());
+        runtime_pod.note(&sandbox.id, sandbox.state);
     }
     for container in containers {
-        if let Some(trace) = container.labels.get(labels::POD_UID).and_then(|uid| traces.get_mut(uid)) {
-            trace.note(&container.id, container.state);
+        if let Some(runtime_pod) = container.labels.get(labels::POD_UID).and_then(|uid| runtime_pods.get_mut(uid)) {
+            runtime_pod.note(&container.id, container.state);
         }
     }
     for directory in names_in(logs)? {
         if let Some([namespace, name, uid]) = owner_of_logs(&directory) {
-            let named = || Trace { namespace: namespace.into(), name: name.into(), ..Trace::default() };
-            traces.entry(uid.into()).or_insert_with(named);
+            let named = || RuntimePod { namespace: namespace.into(), name: name.into(), ..RuntimePod::default() };
+            runtime_pods.entry(uid.into()).or_insert_with(named);
         }
     }
     for uid in names_in(Path::new(PODS_DIR))? {
-        traces.entry(uid).or_default();
+        runtime_pods.entry(uid).or_default();
     }
-    Ok(traces)
+    Ok(runtime_pods)
 }
 
 /// The namespace, name and uid in the name of a pod's log directory. Whatever else lies among those is not ours.

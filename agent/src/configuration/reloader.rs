@@ -15,7 +15,7 @@ use crate::file_watch::FileWatch;
 /// The files must read the same twice this far apart: half a file may be valid, and the two are written in turn.
 const SETTLE: Duration = Duration::from_millis(250);
 
-pub struct Keeper {
+pub struct Reloader {
     options: Options,
     /// Where the last known good one is stored.
     copy: PathBuf,
@@ -28,7 +28,7 @@ pub struct Keeper {
     status: watch::Sender<Status>,
 }
 
-impl Keeper {
+impl Reloader {
     pub fn new(options: &Options, copy: PathBuf) -> Self {
         let files = FileWatch::new(flag_files(&options.flags_file).into_iter().chain([&*options.config]));
         let restored = copy.exists().then(|| Configuration::parse(Text::restore(&copy)?, options)).transpose();
@@ -162,32 +162,35 @@ mod tests {
 
     impl Node {
         /// One that has started with `maxPods: 1`.
-        async fn started() -> (Self, Keeper, Configuration) {
+        async fn started() -> (Self, Reloader, Configuration) {
             let node = Self(tempfile::tempdir().unwrap());
             node.write("maxPods: 1");
-            let mut keeper = node.keeper("config.yaml");
-            let first = keeper.first().await.unwrap();
-            keeper.confirm(&first);
-            (node, keeper, first)
+            let mut reloader = node.reloader("config.yaml");
+            let first = reloader.first().await.unwrap();
+            reloader.confirm(&first);
+            (node, reloader, first)
         }
 
         fn write(&self, config: &str) {
             fs::write(self.0.path().join("config.yaml"), config).unwrap();
         }
 
-        fn keeper(&self, config: &str) -> Keeper {
+        fn reloader(&self, config: &str) -> Reloader {
             let [config, flags_file, kubeconfig, bootstrap_kubeconfig, copy] =
                 [config, "flags", "own", "bootstrap", "copy"].map(|name| self.0.path().join(name));
             fs::write(&flags_file, "KUBELET_KUBEADM_ARGS=--hostname-override=n").unwrap();
-            Keeper::new(&Options { config, flags_file, kubeconfig, bootstrap_kubeconfig, beside_kubelet: false }, copy)
+            Reloader::new(
+                &Options { config, flags_file, kubeconfig, bootstrap_kubeconfig, beside_kubelet: false },
+                copy,
+            )
         }
     }
 
     /// The status once `holds` is true of it. The keeper must not ask for a new start meanwhile.
-    async fn settles(keeper: &mut Keeper, running: &Configuration, holds: impl Fn(&Status) -> bool) -> Status {
-        let mut status = keeper.status();
+    async fn settles(reloader: &mut Reloader, running: &Configuration, holds: impl Fn(&Status) -> bool) -> Status {
+        let mut status = reloader.status();
         tokio::select! {
-            edited = keeper.edited(running) => panic!("started anew with {:?}", edited.text),
+            edited = reloader.edited(running) => panic!("started anew with {:?}", edited.text),
             status = status.wait_for(holds) => status.unwrap().clone(),
         }
     }
@@ -204,13 +207,13 @@ mod tests {
             ("authentication: {x509: {clientCAFile: /dev/null}}", "clientCAFile"),
             ("containerRuntimeEndpoint: unix:///no/such/socket", "containerRuntimeEndpoint"),
         ] {
-            let (node, mut keeper, first) = Node::started().await;
+            let (node, mut reloader, first) = Node::started().await;
             node.write(edit);
-            let status = settles(&mut keeper, &first, |status| status.error.is_some()).await;
+            let status = settles(&mut reloader, &first, |status| status.error.is_some()).await;
             assert!(status.error.as_ref().unwrap().contains(cause), "{status:?}");
             assert!(status.assigned != status.active && status.active == status.last_known_good, "{status:?}");
 
-            let mut restarted = node.keeper("config.yaml");
+            let mut restarted = node.reloader("config.yaml");
             let second = restarted.first().await.unwrap();
             restarted.confirm(&second);
             assert_eq!((second.settings.max_pods, &*restarted.status().borrow()), (1, &status));
@@ -219,43 +222,43 @@ mod tests {
 
     #[tokio::test]
     async fn an_edit_that_does_not_start_is_given_up_for_the_last_one_that_did() {
-        let (node, mut keeper, first) = Node::started().await;
+        let (node, mut reloader, first) = Node::started().await;
         node.write("maxPods: 2");
-        let second = keeper.edited(&first).await;
-        keeper.confirm(&second);
+        let second = reloader.edited(&first).await;
+        reloader.confirm(&second);
         node.write("maxPods: 3");
-        let third = keeper.edited(&second).await;
-        let instead = keeper.fall_back(&third, anyhow!("no port")).unwrap();
+        let third = reloader.edited(&second).await;
+        let instead = reloader.fall_back(&third, anyhow!("no port")).unwrap();
         assert_eq!([&second, &third, &instead].map(|it| it.settings.max_pods), [2, 3, 2]);
-        assert!(keeper.fall_back(&instead, anyhow!("no port")).is_err());
+        assert!(reloader.fall_back(&instead, anyhow!("no port")).is_err());
     }
 
     #[tokio::test]
     async fn an_edit_that_is_taken_back_with_a_comment_needs_no_new_start() {
-        let (node, mut keeper, first) = Node::started().await;
+        let (node, mut reloader, first) = Node::started().await;
         node.write("maxPods: many");
-        settles(&mut keeper, &first, |status| status.error.is_some()).await;
+        settles(&mut reloader, &first, |status| status.error.is_some()).await;
         node.write("maxPods: 1 # as before");
-        let status = settles(&mut keeper, &first, |status| status.error.is_none()).await;
+        let status = settles(&mut reloader, &first, |status| status.error.is_none()).await;
         assert_eq!([&status.active, &status.last_known_good], [&status.assigned; 2]);
     }
 
     #[tokio::test]
     async fn an_edit_neither_drops_the_static_pods_nor_renames_the_node() {
-        let (node, mut keeper, first) = Node::started().await;
+        let (node, mut reloader, first) = Node::started().await;
         node.write(&format!("staticPodPath: {}", node.0.path().display()));
-        let second = keeper.edited(&first).await;
-        keeper.confirm(&second);
+        let second = reloader.edited(&first).await;
+        reloader.confirm(&second);
         let says = |words| move |status: &Status| status.error.as_ref().is_some_and(|error| error.contains(words));
         node.write("staticPodpath: /etc");
-        settles(&mut keeper, &second, says("still has manifests")).await;
+        settles(&mut reloader, &second, says("still has manifests")).await;
         fs::write(node.0.path().join("flags"), "KUBELET_KUBEADM_ARGS=--hostname-override=other").unwrap();
-        settles(&mut keeper, &second, says("from n to other")).await;
+        settles(&mut reloader, &second, says("from n to other")).await;
     }
 
     #[tokio::test]
     async fn the_copy_of_one_file_does_not_stand_in_for_another() {
         let (node, ..) = Node::started().await;
-        assert!(node.keeper("other.yaml").first().await.is_err());
+        assert!(node.reloader("other.yaml").first().await.is_err());
     }
 }
