@@ -1,4 +1,4 @@
-//! A node with the flags and reservations that installers pass, on cgroup v1 with the systemd driver.
+//! What a node offers, by the flags and reservations that installers pass and by the size of its machine.
 
 use serde_json::json;
 
@@ -15,6 +15,7 @@ const FLAGS: [(&str, &str); 7] = [
     ("resolv-conf", "/root/resolv.conf"),
 ];
 
+/// On cgroup v1 with the systemd driver.
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_node_is_as_its_flags_and_reservations_say() {
@@ -76,4 +77,27 @@ fn a_node_is_as_its_flags_and_reservations_say() {
         namespace.start(&Pod::new(&format!("many-{number}"), "sleep 600").on("w1"));
     }
     namespace.wait("pod/many-7", |pod| pod["status"]["reason"] == "OutOfpods");
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
+fn the_nodes_capacity_follows_its_processors_while_the_agent_runs() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[]);
+    let (cluster, agent, all) = (Cluster::init(&host), host.agents(), host.sh("nproc"));
+    let processors = host.sh(&format!("awk '/Cpus_allowed_list/ {{ print $2 }}' /proc/{agent}/status"));
+    let namespace = cluster.namespace("capacity");
+    let asking = |cpu: &str| json!({"resources": {"requests": {"cpu": cpu}}});
+    namespace.running(&Pod::new("p", "sleep 600").on("cp1").container(asking("10m")));
+
+    host.sh(&format!("taskset -pc {} {agent}", processors.split(['-', ',']).next().unwrap()));
+    cluster.wait("node/cp1", |node| node["status"]["allocatable"]["cpu"] == "1");
+    let resize = json!({"spec": {"containers": [{"name": "main", "resources": asking("900m")["resources"]}]}});
+    namespace.kubectl(&format!("patch pod/p --subresource resize -p '{resize}'"));
+    namespace.wait("pod/p", |pod| pod["status"]["conditions"].to_string().contains("Deferred"));
+
+    host.sh(&format!("taskset -pc {processors} {agent}"));
+    cluster.wait("node/cp1", |node| node["status"]["allocatable"]["cpu"] == *all);
+    namespace.wait("pod/p", |pod| pod["status"]["containerStatuses"][0]["resources"]["requests"]["cpu"] == "900m");
+    assert_eq!(host.agents(), agent);
 }
