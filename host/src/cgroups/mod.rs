@@ -1,6 +1,7 @@
 //! The cgroups above containers, in version 1 and 2. Under the systemd driver each is a slice, which systemd must set
 //! up itself: it would undo at its next reload whatever was written behind its back.
 
+mod system_bus;
 mod systemd;
 mod usage;
 
@@ -84,7 +85,7 @@ impl Cgroup {
     /// Makes it if need be.
     pub async fn set(&self, limits: &Limits) -> Result<()> {
         match self.driver {
-            CgroupDriver::Systemd => self.set_through_systemd(limits).await,
+            CgroupDriver::Systemd => systemd::start(&slice(&self.names), limits).await,
             CgroupDriver::Cgroupfs if is_version_2() => self.set_in_version_2(limits),
             CgroupDriver::Cgroupfs => self.set_in_version_1(limits),
         }
@@ -144,22 +145,6 @@ impl Cgroup {
         write(&directory, "cpu.max", &format!("{} {CPU_PERIOD_MICROSECONDS}", or(limits.cpu_quota, "max")))?;
         write(&directory, "memory.max", &or(limits.memory, "max"))?;
         write(&directory, "pids.max", &or(limits.processes, "max"))
-    }
-
-    async fn set_through_systemd(&self, limits: &Limits) -> Result<()> {
-        let limit = |limit: Option<i64>| limit.map_or(systemd::INFINITY, i64::unsigned_abs);
-        let (share, memory) = match is_version_2() {
-            true => (("CPUWeight", weight(limits.cpu_shares).unsigned_abs()), "MemoryMax"),
-            false => (("CPUShares", limits.cpu_shares.unsigned_abs()), "MemoryLimit"),
-        };
-        let per_second = limits.cpu_quota.map(|quota| quota.saturating_mul(1_000_000 / CPU_PERIOD_MICROSECONDS));
-        let properties = [
-            share,
-            ("CPUQuotaPerSecUSec", limit(per_second)),
-            (memory, limit(limits.memory)),
-            ("TasksMax", limit(limits.processes)),
-        ];
-        systemd::start_with(&slice(&self.names), &properties).await
     }
 }
 

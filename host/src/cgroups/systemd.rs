@@ -1,81 +1,38 @@
-//! Has systemd start, limit and stop a slice, over D-Bus.
+//! Has systemd start, limit and stop a slice. A machine with no system bus takes `systemctl` for that.
 
-use std::time::Duration;
+use anyhow::Result;
 
-use anyhow::{Context, Result, ensure};
-use futures::TryStreamExt;
-use serde::Serialize;
-use tokio::time::timeout;
-use zbus::message::Type;
-use zbus::{Connection, Message, MessageStream, connection};
-use zbus::{DynamicType, ObjectPath, Variant};
+use super::system_bus::Manager;
+use super::{CPU_PERIOD_MICROSECONDS, Limits, is_version_2, or, weight};
+use crate::programs;
 
-/// systemd's own socket, as `systemctl` uses it: it is there on a machine with no D-Bus daemon too.
-const ADDRESS: &str = "unix:path=/run/systemd/private";
-const LIMIT: Duration = Duration::from_secs(120);
+pub async fn start(unit: &str, limits: &Limits) -> Result<()> {
+    let (share, memory) = match is_version_2() {
+        true => (("CPUWeight", Some(weight(limits.cpu_shares))), ("MemoryMax", limits.memory)),
+        false => (("CPUShares", Some(limits.cpu_shares)), ("MemoryLimit", limits.memory)),
+    };
+    let tasks = ("TasksMax", limits.processes);
+    let permille = limits.cpu_quota.map(|quota| quota.saturating_mul(1000) / CPU_PERIOD_MICROSECONDS);
 
-/// What systemd takes for no limit.
-pub const INFINITY: u64 = u64::MAX;
-
-/// The properties last until the machine restarts.
-pub async fn start_with(unit: &str, properties: &[(&str, u64)]) -> Result<()> {
-    let properties: Vec<_> = properties.iter().map(|&(name, value)| (name, Variant::from(value))).collect();
-    with_manager(async |manager| {
+    if let Some(manager) = Manager::connect().await {
+        let quota = ("CPUQuotaPerSecUSec", permille.map(|permille| permille.saturating_mul(1000)));
         manager.run_job("StartUnit", unit).await?;
-        manager.call("SetUnitProperties", &(unit, true, properties)).await.map(drop)
-    })
-    .await
+        return manager.set_properties(unit, &[share, quota, memory, tasks]).await;
+    }
+    let [share, memory, tasks] =
+        [share, memory, tasks].map(|(name, value)| format!("{name}={}", or(value, "infinity")));
+    let quota = format!("CPUQuota={}", permille.map(|it| format!("{}.{}%", it / 10, it % 10)).unwrap_or_default());
+    systemctl(&["start", "--", unit]).await?;
+    systemctl(&["set-property", "--runtime", "--", unit, &share, &quota, &memory, &tasks]).await
 }
 
 pub async fn stop(unit: &str) -> Result<()> {
-    with_manager(async |manager| manager.run_job("StopUnit", unit).await).await
+    if let Some(manager) = Manager::connect().await {
+        return manager.run_job("StopUnit", unit).await;
+    }
+    systemctl(&["stop", "--", unit]).await
 }
 
-/// A connection hears of every unit's every change and ends when systemd is upgraded, so none is kept.
-async fn with_manager(work: impl AsyncFnOnce(&mut Manager) -> Result<()>) -> Result<()> {
-    let exchange = async {
-        let messages = connection::Builder::address(ADDRESS).p2p().build_message_stream().await;
-        work(&mut Manager(messages.with_context(|| format!("cannot reach systemd at {ADDRESS}"))?)).await
-    };
-    timeout(LIMIT, Box::pin(exchange)).await.context("systemd does not answer")?
-}
-
-/// Replies and signals are read from one stream, so that a job's end cannot be missed or hold up a reply.
-struct Manager(MessageStream);
-
-impl Manager {
-    async fn run_job(&mut self, method: &str, unit: &str) -> Result<()> {
-        let reply = self.call(method, &(unit, "replace")).await?.body();
-        let job: ObjectPath = reply.deserialize()?;
-        loop {
-            let signal =
-                self.next(|message| message.header().member().is_some_and(|name| name == "JobRemoved")).await?.body();
-            let (_, ended, _, result): (u32, ObjectPath, &str, &str) = signal.deserialize()?;
-            if ended == job {
-                ensure!(result == "done", "systemd's job for {unit} has ended as {result:?}");
-                return Ok(());
-            }
-        }
-    }
-
-    async fn call(&mut self, method: &str, arguments: &(impl Serialize + DynamicType)) -> Result<Message> {
-        let request = Message::method_call("/org/freedesktop/systemd1", method);
-        let request = request.interface("org.freedesktop.systemd1.Manager").build(arguments)?;
-        Connection::from(&self.0).send(&request).await?;
-        let serial = request.primary_header().serial_num();
-        let reply = self.next(|message| message.header().reply_serial() == Some(serial)).await?;
-        match reply.message_type() {
-            Type::Error => Err(zbus::Error::from(reply)).with_context(|| format!("systemd refuses {method}")),
-            _ => Ok(reply),
-        }
-    }
-
-    async fn next(&mut self, is_wanted: impl Fn(&Message) -> bool) -> Result<Message> {
-        loop {
-            let message = self.0.try_next().await?.context("systemd has closed the connection")?;
-            if is_wanted(&message) {
-                return Ok(message);
-            }
-        }
-    }
+async fn systemctl(arguments: &[&str]) -> Result<()> {
+    programs::output("systemctl", arguments, "").await.map(drop)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Cluster, KUBECTL, Lab, Pod, Trait};
+use crate::harness::{Cluster, Host, KUBECTL, Lab, Pod, Trait};
 use crate::resources::exercise_cgroups;
 
 const FLAGS: [(&str, &str); 7] = [
@@ -15,16 +15,21 @@ const FLAGS: [(&str, &str); 7] = [
     ("resolv-conf", "/root/resolv.conf"),
 ];
 
-/// On cgroup v1 with the systemd driver.
+fn with_systemd_driver(lab: &Lab) -> Host {
+    let worker = lab.host("w1", 2, &[Trait::Systemd, Trait::ContainerdStopped]);
+    let runc = r#"[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]"#;
+    let by_systemd = format!("{runc}\nruntime_type = \"io.containerd.runc.v2\"\noptions = {{SystemdCgroup = true}}\n");
+    worker.feed("cat >> /etc/containerd/config.toml", &by_systemd).success();
+    worker
+}
+
+/// On cgroup v1 with the systemd driver, and no system bus.
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_node_is_as_its_flags_and_reservations_say() {
     let lab = Lab::new();
     let control = lab.host("cp1", 1, &[]);
-    let worker = lab.host("w1", 2, &[Trait::Systemd, Trait::ContainerdStopped]);
-    let runc = r#"[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]"#;
-    let by_systemd = format!("{runc}\nruntime_type = \"io.containerd.runc.v2\"\noptions = {{SystemdCgroup = true}}\n");
-    worker.feed("cat >> /etc/containerd/config.toml", &by_systemd).success();
+    let worker = with_systemd_driver(&lab);
     worker.sh("ip address add 172.30.0.77/24 dev eth0; echo nameserver 192.0.2.53 > /root/resolv.conf");
     let settings = "{kubeReserved: {cpu: 500m, memory: 1Gi}, systemReserved: {memory: 1Gi}, podPidsLimit: 321}";
     worker.write("/root/patches/kubeletconfiguration.yaml", settings);
@@ -100,4 +105,23 @@ fn the_nodes_capacity_follows_its_processors_while_the_agent_runs() {
     cluster.wait("node/cp1", |node| node["status"]["allocatable"]["cpu"] == *all);
     namespace.wait("pod/p", |pod| pod["status"]["containerStatuses"][0]["resources"]["requests"]["cpu"] == "900m");
     assert_eq!(host.agents(), agent);
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
+fn with_a_system_bus_slices_need_no_systemctl_even_after_systemd_is_upgraded() {
+    let lab = Lab::new();
+    let (cluster, worker) = (Cluster::init(&lab.host("cp1", 1, &[])), with_systemd_driver(&lab));
+    worker.write(
+        "/usr/local/sbin/systemctl",
+        "#!/bin/sh\necho \"$@\" >>/root/systemctl.log\nexec /usr/bin/systemctl \"$@\"\n",
+    );
+    worker.sh("chmod +x /usr/local/sbin/systemctl; systemctl start dbus");
+    worker.until("busctl status org.freedesktop.systemd1");
+    worker.sh(&cluster.join_command());
+    worker.sh("systemctl daemon-reexec");
+
+    exercise_cgroups(&cluster.namespace("bus"), &worker);
+    let calls = worker.sh("cat /root/systemctl.log");
+    assert!(calls.contains("nodectl-agent") && !calls.contains(".slice"), "{calls}");
 }
