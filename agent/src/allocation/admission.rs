@@ -64,7 +64,6 @@ pub fn admit(
         return (Arc::new(Grant::empty(wanted)), Admission::OVER);
     }
     let adopted = Some(resize::as_reported(&wanted)).filter(|adopted| resize::is_resized(&wanted, adopted));
-    let is_resized = adopted.is_some();
     let pod = adopted.map_or_else(|| wanted.clone(), Arc::new);
     let (grant, shortages) = ledger.offer(&pod, &ledger.others(&pod));
     let preempts = match find_room(ledger, &pod, &shortages, circumstances) {
@@ -72,9 +71,7 @@ pub fn admit(
         Err(why) => return (Arc::new(Grant::empty(wanted)), Admission { verdict: rejected(why), unplaced: None }),
     };
     let grant = ledger.record(grant);
-    if is_resized {
-        ledger.defer_resize(wanted);
-    }
+    ledger.update(wanted);
 
     let admission = match check_sysctls(&pod, allowed_unsafe_sysctls).and_then(|()| check_os(&pod.spec)) {
         Err(why) => Admission { verdict: rejected(why), unplaced: None },

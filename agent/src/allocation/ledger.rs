@@ -36,10 +36,6 @@ impl Ledger {
         self.grants().map(Arc::as_ref).filter(|other| other.pod.uid != pod.uid).collect()
     }
 
-    pub fn waiting(&self) -> Vec<Arc<Pod>> {
-        self.waiting.values().cloned().collect()
-    }
-
     /// What the pod would get beside `others`, and what is lacking for that. It changes nothing.
     pub fn offer(&self, pod: &Arc<Pod>, others: &[&Grant]) -> (Grant, Vec<Shortage>) {
         let mut grant = Grant::empty(pod.clone());
@@ -53,31 +49,41 @@ impl Ledger {
         grant
     }
 
-    /// Has `wanted` wait for the next try, so that no resize takes the room of a pod that is yet to be adopted.
-    pub fn defer_resize(&mut self, wanted: Arc<Pod>) {
-        self.waiting.insert(wanted.uid.clone(), wanted);
-    }
-
     pub fn release(&mut self, uid: &str) {
         self.grants.remove(uid);
         self.waiting.remove(uid);
     }
 
-    /// A pod that was rejected, or has been released, stays without anything.
-    pub fn resize(&mut self, wanted: Arc<Pod>) -> Arc<Grant> {
+    /// `None` if the pod asks for other resources than it has, and so waits for [`Self::resize`].
+    pub fn update(&mut self, wanted: Arc<Pod>) -> Option<Arc<Grant>> {
         self.waiting.remove(&wanted.uid);
-        let Some(held) = self.grants.get(&wanted.uid).map(|held| Grant::clone(held)) else {
-            return Arc::new(Grant::empty(wanted));
-        };
-        if !resize::is_resized(&wanted, &held.pod) {
-            return self.record(Grant { pod: wanted, pending_resize: None, ..held });
+        match self.grants.get(&wanted.uid) {
+            // One that was rejected, or has been released, stays without anything.
+            None => Some(Arc::new(Grant::empty(wanted))),
+            Some(held) if resize::is_resized(&wanted, &held.pod) => {
+                self.waiting.insert(wanted.uid.clone(), wanted);
+                None
+            }
+            Some(held) => Some(self.record(Grant { pod: wanted, pending_resize: None, ..Grant::clone(held) })),
         }
-        let grant = self.offer_resize(&wanted, &held.pod).unwrap_or_else(|obstacle| {
-            let pod = Arc::new(resize::with_resources_of(&wanted, &held.pod));
-            self.waiting.insert(wanted.uid.clone(), wanted);
-            Grant { pod, pending_resize: Some(obstacle), ..held }
-        });
-        self.record(grant)
+    }
+
+    pub fn has_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    pub fn resize(&mut self) -> Vec<Arc<Grant>> {
+        let mut grants = Vec::new();
+        for (uid, wanted) in std::mem::take(&mut self.waiting) {
+            let Some(held) = self.grants.get(&uid).map(|held| Grant::clone(held)) else { continue };
+            let grant = self.offer_resize(&wanted, &held.pod).unwrap_or_else(|obstacle| {
+                let pod = Arc::new(resize::with_resources_of(&wanted, &held.pod));
+                self.waiting.insert(uid, wanted);
+                Grant { pod, pending_resize: Some(obstacle), ..held }
+            });
+            grants.push(self.record(grant));
+        }
+        grants
     }
 
     fn offer_resize(&self, wanted: &Arc<Pod>, granted: &Pod) -> Result<Grant, Failure> {

@@ -46,15 +46,16 @@ impl Allocator {
         self.change(|ledger| admission::admit(ledger, pod, circumstances, &self.allowed_unsafe_sysctls))
     }
 
-    /// Takes the latest version of a pod. If that asks for other resources and cannot have them, it keeps its own.
-    pub fn resize(&self, pod: Arc<Pod>) -> Arc<Grant> {
-        self.change(|ledger| ledger.resize(pod))
+    /// Takes the latest version of a pod. `None` if that asks for other resources, which only [`Self::resize`] grants.
+    pub fn update(&self, pod: Arc<Pod>) -> Option<Arc<Grant>> {
+        self.ledger().update(pod)
     }
 
-    /// The grants of the pods that were waiting to be resized, after another try. Any change may have made room.
-    pub fn retry_resizes(&self) -> Vec<Arc<Grant>> {
-        let waiting = self.ledger().waiting();
-        waiting.into_iter().map(|pod| self.resize(pod)).collect()
+    /// Gives the grant of each pod that asks for other resources: with those if there is room, and else with its own.
+    /// It is a step of its own, so that a resize never takes the room of a pod that came in the same list.
+    pub fn resize(&self) -> Vec<Arc<Grant>> {
+        let has_waiting = self.ledger().has_waiting();
+        if has_waiting { self.change(Ledger::resize) } else { Vec::new() }
     }
 
     pub fn release(&self, uid: &str) {

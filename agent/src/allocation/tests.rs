@@ -84,8 +84,8 @@ fn a_rejected_or_released_pod_holds_nothing_whatever_it_asks_for_later() {
     assert_eq!(admit(&allocator, pod("large", "3")), "OutOfcpu");
     assert_eq!(admit(&allocator, pod("first", "2")), "admitted");
     allocator.release("first");
-    allocator.resize(pod("large", "1").into());
-    allocator.resize(pod("first", "2").into());
+    allocator.update(pod("large", "1").into());
+    allocator.update(pod("first", "2").into());
     assert_eq!(admit(&allocator, pod("second", "2")), "admitted");
 }
 
@@ -163,7 +163,8 @@ fn a_resize_is_granted_deferred_or_infeasible() {
         let allocator = node_with(4, 9);
         admit(&allocator, pod("other", "2"));
         admit(&allocator, pod("growing", "1"));
-        assert_eq!(summary(&allocator.resize(pod("growing", cpu).into())), expected);
+        assert!(allocator.update(pod("growing", cpu).into()).is_none());
+        assert_eq!(summary(&allocator.resize()[0]), expected);
     }
 }
 
@@ -172,17 +173,18 @@ fn a_waiting_resize_gets_the_room_that_a_pod_leaves_or_the_node_gains() {
     let allocator = node_with(4, 9);
     admit(&allocator, pod("other", "2"));
     admit(&allocator, pod("growing", "1"));
-    allocator.resize(pod("growing", "3").into());
+    allocator.update(pod("growing", "3").into());
+    assert_eq!(summary(&allocator.resize()[0]), (1, 1, Some("Deferred")));
     allocator.release("other");
-    assert_eq!(summary(&allocator.retry_resizes()[0]), (3, 3, None));
-    assert!(allocator.retry_resizes().is_empty());
+    assert_eq!(summary(&allocator.resize()[0]), (3, 3, None));
+    assert!(allocator.resize().is_empty());
 
-    allocator.resize(pod("growing", "6").into());
-    assert_eq!(summary(&allocator.retry_resizes()[0]), (3, 3, Some("Infeasible")));
+    allocator.update(pod("growing", "6").into());
+    assert_eq!(summary(&allocator.resize()[0]), (3, 3, Some("Infeasible")));
     let reported = allocator.capacity();
     allocator.set_machine_capacity(&capacity(8, 9));
     assert!(reported.has_changed().unwrap() && *reported.borrow() == capacity(8, 9));
-    assert_eq!(summary(&allocator.retry_resizes()[0]), (6, 6, None));
+    assert_eq!(summary(&allocator.resize()[0]), (6, 6, None));
 }
 
 #[test]
@@ -190,7 +192,7 @@ fn a_node_that_shrinks_takes_nothing_back_and_admits_no_more() {
     let allocator = node_with(4, 9);
     admit(&allocator, pod("old", "3"));
     allocator.set_machine_capacity(&capacity(2, 9));
-    assert_eq!(summary(&allocator.resize(pod("old", "3").into())), (3, 3, None));
+    assert_eq!(summary(&allocator.update(pod("old", "3").into()).unwrap()), (3, 3, None));
     assert_eq!(admit(&allocator, pod("new", "1")), "OutOfcpu");
 }
 
@@ -199,5 +201,5 @@ fn after_a_restart_a_pod_has_what_its_status_shows_and_its_resize_still_waits() 
     let allocator = node_with(4, 9);
     admit(&allocator, running_with(pod("growing", "3"), "1"));
     admit(&allocator, running_with(pod("other", "2"), "2"));
-    assert_eq!(summary(&allocator.retry_resizes()[0]), (1, 1, Some("Deferred")));
+    assert_eq!(summary(&allocator.resize()[0]), (1, 1, Some("Deferred")));
 }

@@ -37,7 +37,10 @@ fn driver() -> Calls {
                 std::fs::create_dir_all(&target).unwrap();
                 mounts::mount_tmpfs(target, 1 << 20).unwrap();
             }
-            UNPUBLISH => mounts::unmount_beneath(decode::<wire::UnpublishRequest>(request).target_path).unwrap(),
+            UNPUBLISH => {
+                let target = decode::<wire::UnpublishRequest>(request).target_path;
+                mounts::unmount_beneath(Path::new(&target).parent().unwrap()).unwrap();
+            }
             _ => {}
         }
         Vec::new()

@@ -46,13 +46,13 @@ pub async fn report(manager: &NodeManager) {
             }
         };
         tokio::select! {
-                    () = sleep(pause) => {}
-                    () = changed(&mut health) => {}
-                    () = changed(&mut node) => {}
-                    () = changed(&mut ownership) => {}
-                    () = changed(&mut pressures) => {}
-        () = changed(&mut capacity) => {}
-                }
+            () = sleep(pause) => {}
+            () = changed(&mut health) => {}
+            () = changed(&mut node) => {}
+            () = changed(&mut ownership) => {}
+            () = changed(&mut pressures) => {}
+            () = changed(&mut capacity) => {}
+        }
     }
 }
 

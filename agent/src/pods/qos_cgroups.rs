@@ -20,10 +20,10 @@ use crate::waiting::changed;
 const SETTLE: Duration = Duration::from_secs(1);
 
 /// Keeps all pods within what the node leaves them, and gives the Burstable ones the processor share that they request.
-pub async fn maintain(settings: Arc<Settings>, machine: Arc<Machine>, allocator: Arc<Allocator>) {
+pub async fn maintain(settings: Arc<Settings>, most_processes: Quantity, allocator: Arc<Allocator>) {
     let (cgroups, mut changes, mut known) = (PodCgroups(settings.cgroup_driver), allocator.changes(), [None; 3]);
     loop {
-        let of_all = of_all_pods(&settings, &allocator.capacity().borrow(), machine.most_processes);
+        let of_all = of_all_pods(&settings, &allocator.capacity().borrow(), most_processes);
         let wanted = [
             (QosClass::BestEffort, Limits { cpu_shares: FEWEST_SHARES, ..Limits::default() }),
             (QosClass::Guaranteed, of_all),
@@ -32,7 +32,13 @@ pub async fn maintain(settings: Arc<Settings>, machine: Arc<Machine>, allocator:
         for ((class, limits), known) in wanted.into_iter().zip(&mut known) {
             if known.replace(limits) != Some(limits) {
                 let cgroup = cgroups.of_class(class);
-                Backoff::new("cannot limit the pods as a whole").until(|| cgroup.set(&limits)).await;
+                Backoff::new(if class == QosClass::Burstable {
+                    "cannot set the share of Burstable pods"
+                } else {
+                    "cannot limit the pods as a whole"
+                })
+                .until(|| cgroup.set(&limits))
+                .await;
             }
         }
         changed(&mut changes).await;

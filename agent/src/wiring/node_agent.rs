@@ -55,7 +55,7 @@ impl Plumbing {
 
         let sysctls = self.settings.allowed_unsafe_sysctls.clone();
         let allocator = Arc::new(Allocator::new(&self.machine.capacity.borrow(), sysctls));
-        parts.spawn(qos_cgroups::maintain(self.settings.clone(), self.machine.clone(), allocator.clone()));
+        parts.spawn(qos_cgroups::maintain(self.settings.clone(), self.machine.most_processes, allocator.clone()));
 
         let manager = Manager::new(allocator.clone(), pressures.clone(), handles.clone(), cache.clone());
         let workers = self.workers(&handles, &cache, csi.clone(), services);

@@ -54,7 +54,7 @@ struct WorkerLink {
     desired: watch::Sender<Desired>,
     api_pod: watch::Sender<ApiPod>,
     wake: Arc<Notify>,
-    /// That of the pod's trace in the last survey.
+    /// That of the pod in the last relist.
     fingerprint: u64,
 }
 
@@ -95,7 +95,7 @@ impl Manager {
 
     /// Any news may have made room for a pod that waits to grow, so that is tried first.
     pub fn take_tasks(&mut self) -> Tasks {
-        for grant in self.allocator.retry_resizes() {
+        for grant in self.allocator.resize() {
             self.workers.get(&grant.pod.uid).into_iter().for_each(|worker| worker.pass_on(grant.clone()));
         }
         std::mem::take(&mut self.tasks)
@@ -109,7 +109,7 @@ impl Manager {
         let convert = |pod| Arc::new(Pod::new(pod, PodSource::Api));
         match change {
             Change::Applied(pod) => self.apply(convert(pod)),
-            Change::Deleted(pod) => self.delete(convert(pod)),
+            Change::Deleted(pod) => self.remove(convert(pod)),
             Change::Listed(pods) => self.replace(pods.into_iter().map(convert).collect()),
         }
     }
@@ -188,7 +188,7 @@ impl Manager {
             self.allocator.release(&pod.uid);
         }
         match self.workers.get(&pod.uid) {
-            Some(worker) => worker.pass_on(self.allocator.resize(pod.clone())),
+            Some(worker) => self.allocator.update(pod.clone()).into_iter().for_each(|grant| worker.pass_on(grant)),
             None => self.admit(pod.clone()),
         }
         if let Some(worker) = self.workers.get(&pod.uid) {
@@ -196,7 +196,8 @@ impl Manager {
         }
     }
 
-    fn delete(&mut self, pod: Arc<Pod>) {
+    /// The end of a deletion. Its beginning is an update, with a `deletionTimestamp`.
+    fn remove(&mut self, pod: Arc<Pod>) {
         if pod.annotation(MIRROR).is_some() {
             self.mirrors.get_or_insert_default().remove(&pod.full_name());
             self.match_mirrors();

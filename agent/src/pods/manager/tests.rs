@@ -171,3 +171,13 @@ fn a_survey_wakes_a_worker_only_if_its_containers_have_changed() {
     });
     assert_eq!(woken, [true, false, true]);
 }
+
+#[test]
+fn a_resize_does_not_take_the_room_of_a_pod_that_comes_in_the_same_list() {
+    let started = |cpu| with_status(pod("growing", cpu), json!({"startTime": "2026-01-01T00:00:00Z"}));
+    let mut manager = manager();
+    let growing = manager.start(started(1));
+    manager.on_api_change(Change::Listed(vec![started(2), pod("new", 1)]));
+    assert_eq!(manager.started(), ["new runs"]);
+    assert!(growing.desired.borrow().grant.pending_resize.is_some());
+}

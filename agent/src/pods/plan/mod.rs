@@ -126,6 +126,11 @@ impl Planner<'_> {
 
     fn run_containers(&mut self, sandbox: &Sandbox) {
         let (pod, observed) = (self.pod, self.observed);
+        // Out of turn, since it holds back the others.
+        for run in observed.running_despite_hook() {
+            self.stop(run, Cause::PostStartHookFailed, pod.grace());
+        }
+
         let here = |container: &Container| observed.latest(&container.name).filter(|run| run.sandbox == sandbox.id);
         let initialized = pod.spec.containers.iter().any(|container| here(container).is_some());
         for (role, container) in pod.members() {
@@ -166,9 +171,7 @@ impl Planner<'_> {
                     }
                 }
             }
-            (State::Running, _) if self.observed.has_failed_hook(run) => {
-                self.stop(run, Cause::PostStartHookFailed, grace)
-            }
+            (State::Running, _) if self.observed.has_failed_hook(run) => {}
             (State::Running, Some(probe)) => {
                 let own = probe.of(container).and_then(|probe| probe.termination_grace_period_seconds);
                 let own = own.and_then(|seconds| seconds.try_into().ok()).map(Duration::from_secs);
@@ -213,7 +216,7 @@ impl Planner<'_> {
         let observed = self.observed;
         let is_others_turn = self.attempts.is_building()
             || self.plan.actions.iter().any(|action| matches!(action, Action::Start(_)))
-            || observed.instances.iter().any(|run| run.state == State::Running && observed.has_failed_hook(run));
+            || observed.running_despite_hook().next().is_some();
         let is_name_in_use =
             observed.instances.iter().any(|old| old.name == container.name && old.state == State::Created);
         self.has_cgroup && observed.volumes.is_ready_for(self.pod) && !is_others_turn && !is_name_in_use

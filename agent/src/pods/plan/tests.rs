@@ -306,7 +306,10 @@ fn an_ephemeral_container_waits_for_its_volume_or_is_refused_by_itself() {
 #[test]
 fn a_container_whose_post_start_hook_failed_is_stopped_before_the_next_starts() {
     let failed = |run| with(&[run]).but(|it| it.observed.failed_hooks = [("a".into(), 0)].into());
+    let behind_a_crash =
+        with(&[exited("x", 1), running("z")]).but(|it| it.observed.failed_hooks = [("z".into(), 0)].into());
     check(&[
+        (WITH_SIDECARS, "Always", behind_a_crash, "stop z 30s"),
         (TWO, "Never", failed(running("a")), "stop a 30s"),
         (TWO, "Never", failed(exited("a", 137)), "start b 0/0"),
         (TWO, "Always", failed(Instance { attempt: 1, ..running("a") }), "start b 0/0"),

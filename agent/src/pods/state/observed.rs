@@ -146,6 +146,10 @@ impl Observed {
         self.failed_hooks.get(&run.name) == Some(&run.attempt)
     }
 
+    pub fn running_despite_hook(&self) -> impl Iterator<Item = &Instance> {
+        self.instances.iter().filter(|run| run.state == State::Running && self.has_failed_hook(run))
+    }
+
     /// The sandbox in which containers can run, if there is one.
     pub fn usable_sandbox(&self, on_host_network: bool) -> Option<&Sandbox> {
         let stranded = |sandbox: &Sandbox| {

@@ -50,7 +50,7 @@ impl Running {
     }
 
     fn container(&self) -> Value {
-        self.status()["containerStatuses"][0].take()
+        self.status()["containerStatuses"][0].clone()
     }
 
     async fn until_ready(&self) {
