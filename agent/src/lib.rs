@@ -1,7 +1,7 @@
 //! The node agent: a kubelet as far as the cluster and the tools of a node can tell.
 //!
-//! Each part is a loop that wakes, reads what it needs again, and converges. Parts tell each other things through
-//! `watch` channels, and none waits for another to start: static pods run with no API server and no credentials.
+//! Its tasks are loops that wake, read what they need again, and converge. They tell each other things through
+//! `watch` channels, and may start in any order: static pods run with no API server and no credentials.
 //!
 //! The parts are listed by layer, from the top. None names a part above it, which `tests/architecture.rs` checks.
 

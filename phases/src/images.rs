@@ -44,16 +44,16 @@ pub async fn pull(request: &Request, step: &Step) -> Result<()> {
     environment.permit("pull images")?;
     let socket =
         surroundings::runtime_socket(&environment, request.configuration.init.node_registration.cri_socket.clone())?;
-    let working = runtime::examine(&socket, false).await?;
+    let runtime_info = runtime::examine(&socket, false).await?;
     let mut images = of_release(request, step).await?;
     // No pod starts without the runtime's own choice of sandbox image.
-    if let Some(sandbox) = working.settings.sandbox_image.filter(|sandbox| !images.contains(sandbox))
-        && !working.runtime.has_image(&sandbox).await?
+    if let Some(sandbox) = runtime_info.settings.sandbox_image.filter(|sandbox| !images.contains(sandbox))
+        && !runtime_info.runtime.has_image(&sandbox).await?
     {
         images.push(sandbox);
     }
     for image in images {
-        working.runtime.pull_image(&image).await.map_err(|error| runtime::unpullable(&image, &error))?;
+        runtime_info.runtime.pull_image(&image).await.map_err(|error| runtime::unpullable(&image, &error))?;
         step.output(format!("[config/images] Pulled {image}"));
     }
     Ok(())

@@ -29,7 +29,7 @@ pub enum Verdict {
     /// It does not fit or does not belong. It fails, so that its controller tries elsewhere.
     Rejected(Failure),
     /// It asks for something that the agent does not do. It stays Pending, as a replacement would ask the same.
-    Refused(Failure),
+    Unsupported(Failure),
     /// It has ended or is gone, and needs nothing.
     Over,
 }
@@ -37,19 +37,19 @@ pub enum Verdict {
 /// Room is given at once, so that pods get it in order. The Node, which may have to be waited for, has the last word.
 pub struct Admission {
     verdict: Verdict,
-    unplaced: Option<Arc<Pod>>,
+    needs_node_check: Option<Arc<Pod>>,
 }
 
 impl Admission {
-    pub const OVER: Self = Self { verdict: Verdict::Over, unplaced: None };
+    pub const OVER: Self = Self { verdict: Verdict::Over, needs_node_check: None };
 
     /// `None` where the verdict depends on the Node.
     pub fn verdict(&self) -> Option<Verdict> {
-        self.unplaced.is_none().then(|| self.verdict.clone())
+        self.needs_node_check.is_none().then(|| self.verdict.clone())
     }
 
     pub fn verdict_on(&self, node: &Node) -> Verdict {
-        let misplaced = self.unplaced.as_ref().and_then(|pod| check_placement(&pod.spec, node).err());
+        let misplaced = self.needs_node_check.as_ref().and_then(|pod| check_placement(&pod.spec, node).err());
         misplaced.map_or_else(|| self.verdict.clone(), rejected)
     }
 }
@@ -60,7 +60,7 @@ pub fn admit(
     circumstances: &Circumstances,
     allowed_unsafe_sysctls: &[String],
 ) -> (Arc<Grant>, Admission) {
-    if wanted.has_ended() {
+    if wanted.is_terminal() {
         return (Arc::new(Grant::empty(wanted)), Admission::OVER);
     }
     let adopted = Some(resize::as_reported(&wanted)).filter(|adopted| resize::is_resized(&wanted, adopted));
@@ -68,16 +68,18 @@ pub fn admit(
     let (grant, shortages) = ledger.offer(&pod, &ledger.others(&pod));
     let preempts = match find_room(ledger, &pod, &shortages, circumstances) {
         Ok(preempts) => preempts,
-        Err(why) => return (Arc::new(Grant::empty(wanted)), Admission { verdict: rejected(why), unplaced: None }),
+        Err(why) => {
+            return (Arc::new(Grant::empty(wanted)), Admission { verdict: rejected(why), needs_node_check: None });
+        }
     };
     let grant = ledger.record(grant);
     ledger.update(wanted);
 
     let admission = match check_sysctls(&pod, allowed_unsafe_sysctls).and_then(|()| check_os(&pod.spec)) {
-        Err(why) => Admission { verdict: rejected(why), unplaced: None },
+        Err(why) => Admission { verdict: rejected(why), needs_node_check: None },
         Ok(()) => Admission {
-            verdict: check_support(&pod).map_or_else(Verdict::Refused, |()| Verdict::Admitted { preempts }),
-            unplaced: is_newcomer(&pod).then_some(pod),
+            verdict: check_support(&pod).map_or_else(Verdict::Unsupported, |()| Verdict::Admitted { preempts }),
+            needs_node_check: is_newcomer(&pod).then_some(pod),
         },
     };
     (grant, admission)
@@ -85,7 +87,7 @@ pub fn admit(
 
 /// A pod is admitted once. A static pod is the operator's own word, and is not asked.
 fn is_newcomer(pod: &Pod) -> bool {
-    pod.source == PodSource::Api && pod.reported.start_time.is_none()
+    pod.source == PodSource::Api && pod.api_status.start_time.is_none()
 }
 
 /// Gives the uids of the pods that must go first. The scheduler has checked already, unless the pod named its node.

@@ -60,10 +60,10 @@ mod tests {
             (json!([{"matchExpressions": [rule("size", "Gt", "9"), rule("zone", "In", "a")]}]), false),
             (json!([{}]), false),
         ];
-        for (options, expected) in cases {
-            let required = json!({"nodeSelectorTerms": options});
+        for (terms, expected) in cases {
+            let required = json!({"nodeSelectorTerms": terms});
             let affinity = json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": required}});
-            assert_eq!(selects(&Pod::example(json!({"affinity": affinity})).spec, &node), expected, "{options}");
+            assert_eq!(selects(&Pod::example(json!({"affinity": affinity})).spec, &node), expected, "{terms}");
         }
     }
 }

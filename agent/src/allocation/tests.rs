@@ -35,7 +35,7 @@ fn with_priority(mut pod: Pod, priority: i32) -> Pod {
 fn running_with(mut pod: Pod, cpu: &str) -> Pod {
     let container = json!({"name": "c", "resources": {"requests": {"cpu": cpu}}});
     let status = json!({"startTime": "2026-01-01T00:00:00Z", "containerStatuses": [container]});
-    pod.reported = serde_json::from_value(status).unwrap();
+    pod.api_status = serde_json::from_value(status).unwrap();
     pod
 }
 
@@ -43,7 +43,7 @@ fn in_words(verdict: Verdict) -> String {
     match verdict {
         Verdict::Admitted { preempts } => ["admitted".into()].into_iter().chain(preempts).collect::<Vec<_>>().join(" "),
         Verdict::Rejected(why) => why.reason,
-        Verdict::Refused(why) => format!("refused: {}", why.reason),
+        Verdict::Unsupported(why) => format!("refused: {}", why.reason),
         Verdict::Over => "over".into(),
     }
 }
@@ -140,7 +140,7 @@ fn the_fewest_and_least_pods_make_room() {
         let allocator = node_with(10, most_pods);
         for (uid, class, cpu, priority) in others {
             let mut other = with_priority(pod(uid, cpu), priority);
-            other.reported.qos_class = Some(class.into());
+            other.api_status.qos_class = Some(class.into());
             admit(&allocator, other);
         }
         let circumstances = Circumstances { leaving: [leaving.into()].into(), ..Circumstances::default() };

@@ -6,13 +6,13 @@ use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource};
 use nodectl_host::runtime::cri;
 
-use super::{Launch, services};
-use crate::api::{Content, Kind, Objects, Reference};
+use super::{Containers, Launch, services};
+use crate::api::{Content, Kind, Reference};
 use crate::backoff::Backoff;
-use crate::pod::Pod;
 use crate::pod::budget::Budget;
 use crate::pod::downward::Downward;
 use crate::pod::expansion::expand;
+use crate::pod::{Grant, Pod};
 
 /// A Secret's value need not be text.
 pub struct Variables(BTreeMap<String, Vec<u8>>);
@@ -28,7 +28,7 @@ impl Variables {
 }
 
 pub async fn resolve(launch: &Launch<'_>, budget: &mut Budget) -> Result<Variables> {
-    let links = services::links(launch.containers.services.clone(), launch.pod).await?;
+    let links = services::links(launch.containers.services.clone(), &launch.grant.pod).await?;
     let mut variables = Variables(links.into_iter().map(|(name, value)| (name, value.into_bytes())).collect());
     let mut sources = Sources { launch, fetched: HashMap::new() };
     for source in launch.container.env_from.iter().flatten() {
@@ -60,22 +60,24 @@ pub async fn resolve(launch: &Launch<'_>, budget: &mut Budget) -> Result<Variabl
     Ok(variables)
 }
 
-/// Reads what the variables of an adopted pod come from, so that its containers too can restart in an outage.
-pub async fn read_ahead(objects: &Objects, pod: &Pod) {
-    let mut named = HashSet::new();
-    for (_, container) in pod.members() {
-        for whole in container.env_from.iter().flatten() {
-            named.extend(whole.config_map_ref.iter().map(|map| (Kind::ConfigMap, &map.name)));
-            named.extend(whole.secret_ref.iter().map(|secret| (Kind::Secret, &secret.name)));
+impl Containers {
+    /// Reads what the variables of an adopted pod come from, so that its containers too can restart in an outage.
+    pub async fn prefetch_env_sources(&self, pod: &Pod) {
+        let mut named = HashSet::new();
+        for (_, container) in pod.members() {
+            for whole in container.env_from.iter().flatten() {
+                named.extend(whole.config_map_ref.iter().map(|map| (Kind::ConfigMap, &map.name)));
+                named.extend(whole.secret_ref.iter().map(|secret| (Kind::Secret, &secret.name)));
+            }
+            for key in container.env.iter().flatten().filter_map(|variable| variable.value_from.as_ref()) {
+                named.extend(key.config_map_key_ref.iter().map(|map| (Kind::ConfigMap, &map.name)));
+                named.extend(key.secret_key_ref.iter().map(|secret| (Kind::Secret, &secret.name)));
+            }
         }
-        for key in container.env.iter().flatten().filter_map(|variable| variable.value_from.as_ref()) {
-            named.extend(key.config_map_key_ref.iter().map(|map| (Kind::ConfigMap, &map.name)));
-            named.extend(key.secret_key_ref.iter().map(|secret| (Kind::Secret, &secret.name)));
+        for (kind, name) in named {
+            let reference = Reference { kind, namespace: pod.namespace.clone(), name: name.clone() };
+            Backoff::new(pod.full_name()).until(|| self.objects.fetch_for(&pod.uid, &reference)).await;
         }
-    }
-    for (kind, name) in named {
-        let reference = Reference { kind, namespace: pod.namespace.clone(), name: name.clone() };
-        Backoff::new(pod.full_name()).until(|| objects.fetch_for(&pod.uid, &reference)).await;
     }
 }
 
@@ -88,7 +90,7 @@ struct Sources<'a> {
 impl Sources<'_> {
     /// `None` where an optional source is missing.
     async fn value(&mut self, source: &EnvVarSource) -> Result<Option<Vec<u8>>> {
-        let Launch { containers, pod, container, addresses, .. } = *self.launch;
+        let Launch { containers, grant: Grant { pod, .. }, container, addresses, .. } = *self.launch;
         let (machine, capacity) = (&containers.machine, containers.machine.capacity.borrow().clone());
         let downward = Downward {
             pod,
@@ -112,16 +114,16 @@ impl Sources<'_> {
     async fn key(&mut self, kind: Kind, name: &str, key: &str, optional: Option<bool>) -> Result<Option<Vec<u8>>> {
         let value = self.object(kind, name, optional).await?.and_then(|data| data.get(key).cloned());
         if value.is_none() && optional != Some(true) {
-            bail!("couldn't find key {key} in {kind:?} {}/{name}", self.launch.pod.namespace);
+            bail!("couldn't find key {key} in {kind:?} {}/{name}", self.launch.grant.pod.namespace);
         }
         Ok(value)
     }
 
     async fn object(&mut self, kind: Kind, name: &str, optional: Option<bool>) -> Result<Content> {
-        let reference = Reference { kind, namespace: self.launch.pod.namespace.clone(), name: name.into() };
+        let reference = Reference { kind, namespace: self.launch.grant.pod.namespace.clone(), name: name.into() };
         let content = match self.fetched.get(&reference) {
             Some(content) => content.clone(),
-            None => self.launch.containers.objects.fetch_for(&self.launch.pod.uid, &reference).await?,
+            None => self.launch.containers.objects.fetch_for(&self.launch.grant.pod.uid, &reference).await?,
         };
         self.fetched.insert(reference.clone(), content.clone());
         if optional == Some(true) {

@@ -1,7 +1,6 @@
 //! A container's resources, as the runtime takes them. It translates them for cgroup v2 and for systemd.
 
 use k8s_openapi::api::core::v1::Container;
-use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::cgroups::{CPU_PERIOD_MICROSECONDS, Limits};
 use nodectl_host::runtime::cri;
@@ -9,17 +8,11 @@ use nodectl_host::runtime::cri;
 use crate::machine::Machine;
 use crate::pod::Pod;
 use crate::pod::resources::{self, QosClass};
-use crate::pod::size::Sizing;
 
 const NEARLY_NEVER_KILLED: i64 = -997;
 
-pub fn resources(
-    machine: &Machine,
-    settings: &Settings,
-    pod: &Pod,
-    container: &Container,
-) -> cri::LinuxContainerResources {
-    let sized = to_cri(Sizing::of(settings).container(pod, container));
+pub fn resources(machine: &Machine, pod: &Pod, container: &Container, size: Limits) -> cri::LinuxContainerResources {
+    let sized = to_cri(size);
     cri::LinuxContainerResources {
         // This limit is on memory and swap together, so it leaves no swap.
         memory_swap_limit_in_bytes: if machine.accounts_for_swap { sized.memory_limit_in_bytes } else { 0 },

@@ -19,24 +19,24 @@ use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::Container;
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::paths;
+use nodectl_host::cgroups::Limits;
 use nodectl_host::runtime::{self, Runtime, cri, labels};
 use tokio::sync::watch;
 
 pub use self::annotations::ContainerAnnotations;
-pub use self::environment::read_ahead;
 pub use self::limits::{size_in, to_cri};
-#[cfg(test)]
-pub use self::services::only_api_service;
 pub use self::services::{Services, follow_services};
 pub use self::termination::termination_message;
 use crate::api::Objects;
-use crate::logs;
 use crate::machine::Machine;
-use crate::pod::Pod;
 use crate::pod::budget::Budget;
 use crate::pod::expansion::expand_all;
 use crate::pod::size::Sizing;
-use crate::volumes::{self, Volumes};
+use crate::pod::{Grant, Pod};
+use crate::{logs, volumes};
+
+#[cfg(test)]
+pub use self::services::only_api_service;
 
 /// What it takes to make any pod's containers.
 pub struct Containers {
@@ -45,25 +45,28 @@ pub struct Containers {
     pub runtime: Runtime,
     pub objects: Objects,
     pub services: watch::Receiver<Services>,
-    pub volumes: Arc<Volumes>,
 }
 
 impl Containers {
+    /// Lets go of what was kept for the pod's restarts.
+    pub fn forget(&self, pod: &Pod) {
+        self.objects.forget(&pod.uid);
+    }
+
     pub fn link_log(&self, pod: &Pod, name: &str, id: &str, attempt: u32) -> io::Result<()> {
         fs::create_dir_all(paths::CONTAINER_LOGS_DIR)?;
         symlink(logs::directory(&self.settings, pod).join(log_name(name, attempt)), logs::link(pod, name, id))
     }
 
-    /// Gives a running container the resources that it has in `pod`.
-    pub async fn resize(&self, pod: &Pod, container: &Container, id: &str) -> runtime::Result<()> {
-        self.runtime.resize_container(id, limits::resources(&self.machine, &self.settings, pod, container)).await
+    pub async fn resize(&self, pod: &Pod, container: &Container, id: &str, size: Limits) -> runtime::Result<()> {
+        self.runtime.resize_container(id, limits::resources(&self.machine, pod, container, size)).await
     }
 }
 
 /// One run of a container that is about to begin.
 pub struct Launch<'a> {
     pub containers: &'a Containers,
-    pub pod: &'a Pod,
+    pub grant: &'a Grant,
     pub container: &'a Container,
     pub image: &'a cri::Image,
     pub addresses: &'a [IpAddr],
@@ -76,7 +79,8 @@ pub struct Launch<'a> {
 impl Launch<'_> {
     /// Also makes the files that the container mounts and logs to.
     pub async fn config(&self) -> Result<cri::ContainerConfig> {
-        let Self { containers, pod, container, image, attempt, streak, .. } = *self;
+        let Self { containers, grant: Grant { pod, .. }, container, image, attempt, streak, .. } = *self;
+        let size = Sizing::of(&containers.settings).container(pod, container);
         let mut security_context = security::for_container(pod, container, image, containers.settings.seccomp_default)?;
         if let Some(name) = pod.target_of(&container.name) {
             let id = self.target.with_context(|| format!("unable to find target container {name}"))?;
@@ -101,21 +105,15 @@ impl Launch<'_> {
             args,
             working_dir: container.working_dir.clone().unwrap_or_default(),
             mounts: self.mounts(&variables).await?,
-            devices: volumes::devices(&containers.volumes, pod, container).await?,
+            devices: volumes::devices(&containers.settings.runtime_endpoint, pod, container).await?,
             labels: pod_labels(pod).into_iter().chain([own_label]).collect(),
-            annotations: annotations::write(
-                pod,
-                container,
-                Sizing::of(&containers.settings).container(pod, container),
-                attempt,
-                streak,
-            ),
+            annotations: annotations::write(pod, container, size, attempt, streak),
             log_path: log_name(&container.name, attempt),
             stdin: container.stdin == Some(true),
             stdin_once: container.stdin_once == Some(true),
             tty: container.tty == Some(true),
             linux: Some(cri::LinuxContainerConfig {
-                resources: Some(limits::resources(&containers.machine, &containers.settings, pod, container)),
+                resources: Some(limits::resources(&containers.machine, pod, container, size)),
                 security_context: Some(security_context),
             }),
             envs: variables.into_cri(),

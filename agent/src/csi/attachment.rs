@@ -9,8 +9,8 @@ use k8s_openapi::api::storage::v1::VolumeAttachment;
 use tokio::time::timeout;
 
 use super::Csi;
-use super::ledger::Reservation;
 use super::volume::VolumeId;
+use super::volume_use::Reservation;
 use crate::api::explain;
 
 /// Attaching a disk takes a while, which is not worth an event.
@@ -21,7 +21,7 @@ pub type PublishContext = BTreeMap<String, String>;
 
 /// The volume is reported as in use first: an attachment that is seen after that will not be taken away.
 pub async fn wait(csi: &Csi, id: &VolumeId, reservation: &Reservation) -> Result<PublishContext> {
-    let mut reported = csi.ledger.reported.subscribe();
+    let mut reported = csi.volume_use.reported.subscribe();
     let is_reported = timeout(QUIET_WAIT, reported.wait_for(|&number| number >= reservation.number)).await.is_ok();
     ensure!(is_reported, "the volume is not yet among the node's volumesInUse");
 

@@ -79,7 +79,7 @@ impl Expansion {
             return Ok(());
         }
 
-        let _turn = csi.ledger.turn(&volume.id).await;
+        let _turn = csi.volume_use.turn(&volume.id).await;
         let _pass = gate.pass().await;
         let mut driver = driver.connect().await?;
         let request = requests.expand(&driver, size.units()).await?;

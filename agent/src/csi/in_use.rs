@@ -14,7 +14,7 @@ use crate::backoff::Backoff;
 use crate::waiting::{changed, sleep_or_park};
 
 pub async fn report(csi: &Csi) {
-    let mut changes = csi.ledger.changes();
+    let mut changes = csi.volume_use.changes();
     let (mut nodes, mut policies) = (csi.node.watch(), csi.policies.subscribe());
     let mut backoff = Backoff::new("cannot report the volumes in use");
     let mut sent = Some(BTreeSet::new());
@@ -23,7 +23,7 @@ pub async fn report(csi: &Csi) {
         let pause = match Box::pin(converge(csi, &mut sent)).await {
             Ok(()) => {
                 backoff.reset();
-                csi.ledger.reported.send_replace(latest);
+                csi.volume_use.reported.send_replace(latest);
                 None
             }
             Err(error) => Some(backoff.failed(&error)),
@@ -40,7 +40,7 @@ pub async fn report(csi: &Csi) {
 /// `sent` is the latest patch, which the watch may not show yet, or `None` if that may or may not have arrived.
 async fn converge(csi: &Csi, sent: &mut Option<BTreeSet<String>>) -> Result<()> {
     let node = csi.node.registered().await;
-    let mut volumes = csi.ledger.wanted()?;
+    let mut volumes = csi.volume_use.wanted()?;
     volumes.extend(Staging::all()?.into_iter().map(|staging| staging.id));
     let mut names = BTreeSet::new();
     for id in volumes {

@@ -8,7 +8,6 @@ mod attachment;
 mod driver;
 mod expansion;
 mod in_use;
-mod ledger;
 mod policy;
 mod publisher;
 mod records;
@@ -21,6 +20,7 @@ mod tests;
 mod usage;
 mod version;
 mod volume;
+mod volume_use;
 
 mod wire {
     tonic::include_proto!("csi.v1");
@@ -34,7 +34,6 @@ use nodectl_host::mounts;
 use tokio::sync::{Mutex, watch};
 use tracing::warn;
 
-use self::ledger::Ledger;
 use self::policy::Policies;
 pub use self::publisher::{Gate, Publisher};
 pub use self::records::PLUGIN;
@@ -42,6 +41,7 @@ use self::registry::DriverRegistry;
 pub use self::teardown::unpublish_all;
 pub use self::usage::{Usage, usage};
 pub use self::volume::Volume;
+use self::volume_use::VolumeUse;
 use crate::api::{Api, Events, Objects, OwnNode};
 
 pub struct Csi {
@@ -52,15 +52,15 @@ pub struct Csi {
     registry: watch::Sender<DriverRegistry>,
     /// `None` until the API server has listed them.
     policies: watch::Sender<Option<Policies>>,
-    ledger: Ledger,
+    volume_use: VolumeUse,
     /// Held while the CSINode is being written.
     announcing: Mutex<()>,
 }
 
 impl Csi {
     pub fn new(api: Api, node: OwnNode, events: Events, objects: Objects) -> Self {
-        let (registry, policies, ledger, announcing) = Default::default();
-        Self { api, node, events, objects, registry, policies, ledger, announcing }
+        let (registry, policies, volume_use, announcing) = Default::default();
+        Self { api, node, events, objects, registry, policies, volume_use, announcing }
     }
 
     pub async fn run(self: Arc<Self>) {

@@ -9,12 +9,12 @@ use super::Csi;
 use super::attachment::{self, PublishContext};
 use super::driver::Connection;
 use super::expansion::Expansion;
-use super::ledger::Reservation;
 use super::policy::{self, Policies, Policy};
 use super::records::{Condition, Publication};
 use super::registry::{self, DriverRegistry};
 use super::requests::Requests;
 use super::volume::Volume;
+use super::volume_use::Reservation;
 use super::wire::Ability;
 use crate::fs_group::{fs_group, give_to_group};
 use crate::plugins::call;
@@ -115,7 +115,7 @@ impl Publisher {
         registry::expect(&csi, &volume.id.driver).await.with_context(first_step)?;
 
         let dead = dead_mounts(volume).await.with_context(first_step)?;
-        let _turn = csi.ledger.turn(&volume.id).await;
+        let _turn = csi.volume_use.turn(&volume.id).await;
         let _pass = gate.pass().await;
         let driver = registry::expect(&csi, &volume.id.driver).await.with_context(first_step)?;
         let mut driver = driver.connect().await.with_context(first_step)?;
@@ -130,7 +130,7 @@ impl Publisher {
         if volume.is_inline() {
             return Ok(PublishContext::new());
         }
-        let reservation = self.reservation.get_or_insert_with(|| self.csi.ledger.reserve(&volume.id));
+        let reservation = self.reservation.get_or_insert_with(|| self.csi.volume_use.reserve(&volume.id));
         match policy.needs_attachment {
             true => attachment::wait(&self.csi, &volume.id, reservation).await,
             false => Ok(PublishContext::new()),

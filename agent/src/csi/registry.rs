@@ -31,8 +31,8 @@ impl DriverRegistry {
     /// Takes in the sockets that there are now, and says whether they are others than before.
     pub fn replace(&mut self, sockets: impl Iterator<Item = Socket>) -> bool {
         let registration = |socket: &Socket| self.0.as_ref()?.get(socket).cloned();
-        let with_standing = |socket| (registration(&socket).unwrap_or(Registration::Pending), socket);
-        let next = Some(sockets.map(with_standing).map(|(registration, socket)| (socket, registration)).collect());
+        let with_registration = |socket| (registration(&socket).unwrap_or(Registration::Pending), socket);
+        let next = Some(sockets.map(with_registration).map(|(registration, socket)| (socket, registration)).collect());
         std::mem::replace(&mut self.0, next) != self.0
     }
 

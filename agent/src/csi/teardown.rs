@@ -26,12 +26,12 @@ pub async fn unpublish_all(csi: &Csi, pod: &Pod) -> Result<()> {
     join_all(each).await.into_iter().collect::<Result<()>>()?;
     records::check_all_recorded(&pod.uid)?;
     // A mount with no record may have been removed by hand.
-    csi.ledger.note_removal();
+    csi.volume_use.note_removal();
     Ok(())
 }
 
 async fn unpublish(csi: &Csi, publication: &Publication) -> Result<()> {
-    let _turn = csi.ledger.turn(&publication.id).await;
+    let _turn = csi.volume_use.turn(&publication.id).await;
     let ask = async {
         let mut driver = registry::expect(csi, &publication.id.driver).await?.connect().await?;
         let request = wire::UnpublishRequest {
@@ -43,13 +43,13 @@ async fn unpublish(csi: &Csi, publication: &Publication) -> Result<()> {
     };
     excuse_if_refused(publication.condition()?, ask.await)?;
     publication.remove()?;
-    csi.ledger.note_removal();
+    csi.volume_use.note_removal();
     Ok(())
 }
 
 /// Unstages each volume once no pod has it or waits for it. A pod's deletion does not wait for this.
 pub async fn unstage_unused(csi: &Csi) {
-    let mut changes = csi.ledger.changes();
+    let mut changes = csi.volume_use.changes();
     let (mut begun, mut under_way) = (HashSet::new(), FuturesUnordered::new());
     let mut backoff = Backoff::new("cannot look for staged volumes");
     loop {
@@ -77,7 +77,7 @@ pub async fn unstage_unused(csi: &Csi) {
 fn unused(csi: &Csi) -> Result<Vec<Staging>> {
     let mut staged = Staging::all()?;
     if !staged.is_empty() {
-        let wanted = csi.ledger.wanted()?;
+        let wanted = csi.volume_use.wanted()?;
         staged.retain(|staging| !wanted.contains(&staging.id));
         for device in records::unrecorded_devices()? {
             staged.retain(|staging| records::device_of(&staging.path) != Some(device));
@@ -87,7 +87,7 @@ fn unused(csi: &Csi) -> Result<Vec<Staging>> {
 }
 
 async fn unstage(csi: &Csi, staging: &Staging) -> Result<()> {
-    let _turn = csi.ledger.turn(&staging.id).await;
+    let _turn = csi.volume_use.turn(&staging.id).await;
     if !unused(csi)?.contains(staging) {
         return Ok(());
     }
@@ -103,7 +103,7 @@ async fn unstage(csi: &Csi, staging: &Staging) -> Result<()> {
     };
     excuse_if_refused(staging.condition()?, ask.await)?;
     staging.remove()?;
-    csi.ledger.note_removal();
+    csi.volume_use.note_removal();
     Ok(())
 }
 

@@ -56,7 +56,7 @@ impl EvictionManager {
         );
     }
 
-    /// Deals with one breach at a time, and goes on looking meanwhile.
+    /// Deals with one threshold at a time, and goes on looking meanwhile.
     async fn keep_watch(&self) {
         let mut tracker = Tracker::new(self.settings.eviction_rules(), self.settings.eviction.transition_period);
         let (started, mut round, mut is_round_hard) = (Instant::now(), pin!(Fuse::terminated()), false);

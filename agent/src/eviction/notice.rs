@@ -40,7 +40,7 @@ pub fn eviction(threshold: &MetThreshold, pod: &Pod, usage: Option<&Usage>, soft
     ];
     let grace = if rule.is_hard() { Duration::ZERO } else { soft_grace.unwrap_or(Duration::MAX).min(pod.grace()) };
     Eviction {
-        longest_grace: Some(grace.max(SHORTEST_GRACE)),
+        grace_override: Some(grace.max(SHORTEST_GRACE)),
         annotations: annotations.map(|(key, value)| (key.into(), value)).into(),
         ..Eviction::for_room(Failure::new(EVICTED, message))
     }
@@ -92,7 +92,7 @@ mod tests {
             (5, None, Some(30)),
         ] {
             let eviction = eviction(&threshold(Signal::Pids, patience), &pod, None, most.map(Duration::from_secs));
-            assert_eq!(eviction.longest_grace, expected.map(Duration::from_secs));
+            assert_eq!(eviction.grace_override, expected.map(Duration::from_secs));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One step against a breach: free what nothing uses, and if that is not enough, evict one pod.
+//! One step against a threshold that is met: free what nothing uses, and if that is not enough, evict one pod.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -82,7 +82,7 @@ impl Round<'_> {
             let pod = handle.pod();
             let eviction =
                 notice::eviction(&threshold, &pod, usages.get(&pod.uid), self.manager.settings.eviction.max_pod_grace);
-            let grace = eviction.longest_grace.unwrap_or_default();
+            let grace = eviction.grace_override.unwrap_or_default();
             if handle.evict(eviction) {
                 if timeout(grace.saturating_add(REMOVAL_LIMIT), handle.reach(Progress::Removed)).await.is_err() {
                     warn!("the evicted pod {} is not gone yet", pod.full_name());
@@ -104,7 +104,7 @@ impl Round<'_> {
         handles
     }
 
-    /// The breach as it is now, unless it is over.
+    /// The threshold as it is now, unless it is over.
     fn remaining(&self) -> Option<MetThreshold> {
         let observation = self.manager.signals.read(self.threshold.rule.signal, &self.disks)?;
         (!self.threshold.is_resolved_by(observation)).then_some(MetThreshold { observation, ..self.threshold })

@@ -46,7 +46,7 @@ impl Tracker {
         Self { rules, transition_period, last_crossed: BTreeMap::new() }
     }
 
-    /// Takes a reading for each threshold, and gives the most urgent breach.
+    /// Takes a reading for each threshold, and gives the most urgent one that is met.
     pub fn update(&mut self, read: impl Fn(Signal) -> Option<SignalObservation>, now: Instant) -> Option<MetThreshold> {
         let mut threshold = None;
         for (rule, state) in &mut self.rules {

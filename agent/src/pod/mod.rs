@@ -60,9 +60,9 @@ pub struct Pod {
     /// The spec's ephemeral containers, in the form of the others.
     pub ephemeral: Vec<Container>,
     /// The status as the API server has it.
-    pub reported: PodStatus,
+    pub api_status: PodStatus,
     /// What an eviction has cut its grace period to.
-    pub longest_grace: Option<Duration>,
+    pub grace_override: Option<Duration>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -95,13 +95,13 @@ impl Pod {
             source,
             metadata: pod.metadata,
             spec: pod.spec.unwrap_or_default(),
-            reported: pod.status.unwrap_or_default(),
-            longest_grace: None,
+            api_status: pod.status.unwrap_or_default(),
+            grace_override: None,
         };
         // A list that was read has room for four at least, and each of these takes a kilobyte or two.
         new.spec.containers.shrink_to_fit();
         new.spec.volumes.iter_mut().for_each(Vec::shrink_to_fit);
-        new.reported.container_statuses.iter_mut().for_each(Vec::shrink_to_fit);
+        new.api_status.container_statuses.iter_mut().for_each(Vec::shrink_to_fit);
         new
     }
 
@@ -128,7 +128,7 @@ impl Pod {
 
     /// The status of each, as the API server has it.
     pub fn reported_containers(&self) -> impl Iterator<Item = &ContainerStatus> {
-        statuses::of_containers(&self.reported)
+        statuses::of_containers(&self.api_status)
     }
 
     pub fn container(&self, name: &str) -> Option<&Container> {
@@ -167,12 +167,12 @@ impl Pod {
     pub fn grace(&self) -> Duration {
         let seconds = self.metadata.deletion_grace_period_seconds.or(self.spec.termination_grace_period_seconds);
         let own = Duration::from_secs(seconds.unwrap_or(30).try_into().unwrap_or_default());
-        self.longest_grace.map_or(own, |longest| own.min(longest))
+        self.grace_override.map_or(own, |longest| own.min(longest))
     }
 
     /// Whether the API server already shows it as Succeeded or Failed, from which there is no way back.
-    pub fn has_ended(&self) -> bool {
-        matches!(self.reported.phase.as_deref(), Some("Succeeded" | "Failed"))
+    pub fn is_terminal(&self) -> bool {
+        matches!(self.api_status.phase.as_deref(), Some("Succeeded" | "Failed"))
     }
 
     pub fn reference(&self) -> ObjectReference {

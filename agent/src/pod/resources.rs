@@ -62,7 +62,7 @@ pub fn peak(pod: &Pod, amount: impl Fn(&Container) -> Quantity) -> Quantity {
 
 /// The API server's word holds, since it accepts no status with another.
 pub fn qos_class(pod: &Pod) -> QosClass {
-    match pod.reported.qos_class.as_deref() {
+    match pod.api_status.qos_class.as_deref() {
         Some("Guaranteed") => QosClass::Guaranteed,
         Some("Burstable") => QosClass::Burstable,
         Some("BestEffort") => QosClass::BestEffort,

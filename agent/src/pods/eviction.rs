@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::pod::{Failure, Pod};
+use crate::pod::{Failure, Grant, Pod};
 
 /// The type and the reason of the condition by which a Job knows not to count the failure.
 pub const DISRUPTION: &str = "DisruptionTarget";
@@ -14,7 +14,7 @@ pub const BY_THE_NODE: &str = "TerminationByKubelet";
 pub struct Eviction {
     pub why: Failure,
     /// `None` leaves the pod its own grace period.
-    pub longest_grace: Option<Duration>,
+    pub grace_override: Option<Duration>,
     /// The node needs the room, as opposed to the pod having broken a limit of its own.
     pub is_disruption: bool,
     /// For the event.
@@ -23,7 +23,7 @@ pub struct Eviction {
 
 impl Eviction {
     pub fn for_own_fault(why: Failure) -> Self {
-        Self { why, longest_grace: None, is_disruption: false, annotations: BTreeMap::new() }
+        Self { why, grace_override: None, is_disruption: false, annotations: BTreeMap::new() }
     }
 
     pub fn for_room(why: Failure) -> Self {
@@ -31,18 +31,21 @@ impl Eviction {
     }
 
     /// The one that an earlier run of the agent began, which only the pod's status remembers.
-    pub(super) fn recall(Pod { reported, .. }: &Pod) -> Option<Self> {
+    pub(super) fn recall(Pod { api_status: reported, .. }: &Pod) -> Option<Self> {
         let mut conditions = reported.conditions.iter().flatten();
         conditions
             .find(|it| it.type_ == DISRUPTION && it.status == "True" && it.reason.as_deref() == Some(BY_THE_NODE))?;
         Some(Self::for_room(Failure::new(reported.reason.as_ref()?, reported.message.as_ref()?)))
     }
 
-    /// The pod with no more time to stop than an eviction leaves it.
-    pub(super) fn hurry(eviction: Option<&Self>, pod: Arc<Pod>) -> Arc<Pod> {
-        match eviction.and_then(|eviction| eviction.longest_grace) {
-            None => pod,
-            longest_grace => Arc::new(Pod { longest_grace, ..Arc::unwrap_or_clone(pod) }),
+    /// The grant, whose pod has no more time to stop than an eviction leaves it.
+    pub(super) fn hurry(eviction: Option<&Self>, grant: &Arc<Grant>) -> Arc<Grant> {
+        match eviction.and_then(|eviction| eviction.grace_override) {
+            None => grant.clone(),
+            grace_override => Arc::new(Grant {
+                pod: Arc::new(Pod { grace_override, ..Pod::clone(&grant.pod) }),
+                ..Grant::clone(grant)
+            }),
         }
     }
 }

@@ -1,4 +1,14 @@
 //! What the node wants of one pod's worker, and the hold on it by which the node takes back what the pod uses.
+//!
+//! A pod's end has these marks, as a rule in this order:
+//!
+//! | mark | means |
+//! | --- | --- |
+//! | `Desired::is_termination_requested` | it has a `deletionTimestamp`, or has been removed |
+//! | `Progress::Terminated` | nothing of it runs, or ever will |
+//! | `Pod::is_terminal` | the API server shows it as Succeeded or Failed |
+//! | `Progress::Removed` | nothing of it is left on the node |
+//! | `Desired::is_removed` | its source no longer has it |
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,7 +23,7 @@ use crate::pod::{EVICTED, Grant, Pod};
 pub struct Desired {
     pub grant: Arc<Grant>,
     /// The pod is no longer in its source, so there is nobody to report to.
-    pub gone: bool,
+    pub is_removed: bool,
 
     /// Why it must fail and stop.
     pub eviction: Option<Eviction>,
@@ -23,26 +33,27 @@ pub struct Desired {
 
 impl Desired {
     pub fn present(grant: Arc<Grant>) -> Self {
-        Self { eviction: Eviction::recall(&grant.pod), grant, gone: false, is_reclaimed: false }
+        Self { eviction: Eviction::recall(&grant.pod), grant, is_removed: false, is_reclaimed: false }
     }
 
-    pub fn gone(pod: Arc<Pod>) -> Self {
-        Self { gone: true, ..Self::present(Arc::new(Grant::empty(pod))) }
+    pub fn removed(pod: Arc<Pod>) -> Self {
+        Self { is_removed: true, ..Self::present(Arc::new(Grant::empty(pod))) }
     }
 
-    pub fn is_unwanted(&self) -> bool {
-        self.gone || self.grant.pod.metadata.deletion_timestamp.is_some()
+    pub fn is_termination_requested(&self) -> bool {
+        self.is_removed || self.grant.pod.metadata.deletion_timestamp.is_some()
     }
 
     /// Whether its containers and logs are to go as soon as it has stopped.
     pub fn keeps_nothing(&self) -> bool {
-        let was_evicted = self.grant.pod.has_ended() && self.grant.pod.reported.reason.as_deref() == Some(EVICTED);
-        self.is_unwanted() || self.eviction.is_some() || self.is_reclaimed || was_evicted
+        let was_evicted = self.grant.pod.is_terminal() && self.grant.pod.api_status.reason.as_deref() == Some(EVICTED);
+        self.is_termination_requested() || self.eviction.is_some() || self.is_reclaimed || was_evicted
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Progress {
+    /// Also while it is starting or stopping.
     Running,
     /// Nothing of it runs, or ever will.
     Terminated,
@@ -72,7 +83,7 @@ impl PodHandle {
     /// Whether its resources are free, or about to be.
     pub fn is_leaving(&self) -> bool {
         let desired = self.desired.borrow();
-        self.progress() > Progress::Running || desired.eviction.is_some() || desired.is_unwanted()
+        self.progress() > Progress::Running || desired.eviction.is_some() || desired.is_termination_requested()
     }
 
     /// A second eviction can only shorten the grace period of the first. False if it changes nothing.
@@ -83,9 +94,9 @@ impl PodHandle {
                 return true;
             };
             let is_shorter =
-                eviction.longest_grace.is_some_and(|new| earlier.longest_grace.is_none_or(|old| new < old));
+                eviction.grace_override.is_some_and(|new| earlier.grace_override.is_none_or(|old| new < old));
             if is_shorter {
-                earlier.longest_grace = eviction.longest_grace;
+                earlier.grace_override = eviction.grace_override;
             }
             is_shorter
         })
@@ -96,7 +107,7 @@ impl PodHandle {
         self.progress() == Progress::Terminated
             && self
                 .desired
-                .send_if_modified(|it| it.grant.pod.has_ended() && !std::mem::replace(&mut it.is_reclaimed, true))
+                .send_if_modified(|it| it.grant.pod.is_terminal() && !std::mem::replace(&mut it.is_reclaimed, true))
     }
 
     pub async fn reach(&self, progress: Progress) {

@@ -22,5 +22,5 @@ pub use self::executor::{Executor, StartOrder};
 pub use self::handle::{PodHandle, PodHandles, Progress};
 pub use self::manager::Manager;
 pub use self::status::StatusManager;
-pub use self::sync_loop::run;
-pub use self::worker::Workers;
+pub use self::sync_loop::SyncLoop;
+pub use self::worker::WorkerDeps;

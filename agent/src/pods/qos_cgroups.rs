@@ -11,7 +11,7 @@ use tokio::time::sleep;
 use crate::allocation::Allocator;
 use crate::backoff::Backoff;
 use crate::cgroups::PodCgroups;
-use crate::machine::{Capacity, Machine};
+use crate::machine::Capacity;
 use crate::pod::resources::{QosClass, qos_class};
 use crate::pod::size::shares;
 use crate::waiting::changed;

@@ -1,4 +1,4 @@
-//! A survey of every pod of which the runtime or the disk holds something.
+//! Lists every pod of which the runtime or the disk holds something.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -44,8 +44,8 @@ impl RuntimePod {
     }
 }
 
-/// The traces, by the pod's uid.
-pub async fn survey(runtime: &Runtime, logs: &Path) -> Result<HashMap<String, RuntimePod>> {
+/// By the pod's uid.
+pub async fn runtime_pods(runtime: &Runtime, logs: &Path) -> Result<HashMap<String, RuntimePod>> {
     let (sandboxes, containers) = tokio::try_join!(runtime.sandboxes(&[]), runtime.containers(&[]))?;
     let mut runtime_pods = HashMap::<String, RuntimePod>::new();
     for sandbox in sandboxes {

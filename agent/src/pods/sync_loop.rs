@@ -6,78 +6,90 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use futures::{StreamExt, stream};
 use k8s_openapi::api::core::v1;
+use nodectl_cluster::kubelet::Settings;
 use nodectl_host::runtime::Runtime;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::manager::{Manager, Tasks};
-use super::worker::{self, Workers};
+use super::worker::{self, WorkerDeps};
 use super::{relist, static_pods, status};
-use crate::api::{Api, Change, Ownership};
+use crate::api::{Api, Change, OwnNode, Ownership};
 use crate::backoff::Backoff;
 use crate::pod::Pod;
 use crate::waiting::changed;
 
 /// The safety net under the watches on processes.
-const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
+const RELIST_INTERVAL: Duration = Duration::from_secs(30);
 
-pub async fn run(mut manager: Manager, api: Api, runtime: Runtime, shared: Arc<Workers>) -> Result<()> {
-    let Workers { settings, node, .. } = &*shared;
-    let mut pods = api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", node.name));
-    let mut directory = static_pods::Directory::watch(settings, &node.name)?;
-    let (mut ownership, mut capacity) = (node.ownership(), manager.capacity_changes());
-    let (mut workers, mut mirror_deletions) = (JoinSet::new(), JoinSet::new());
+pub struct SyncLoop {
+    pub settings: Arc<Settings>,
+    pub api: Api,
+    pub node: OwnNode,
+    pub runtime: Runtime,
+    pub deps: Arc<WorkerDeps>,
+}
 
-    let mut backoff = Backoff::new("cannot list the runtime's pods");
-    let mut survey = async |manager: &mut Manager| match relist::survey(&runtime, &settings.pod_logs_dir).await {
-        Ok(runtime_pods) => {
-            backoff.reset();
-            manager.on_survey(&runtime_pods);
-            Instant::now() + SURVEY_INTERVAL
-        }
-        Err(error) => {
-            manager.on_failed_survey();
-            Instant::now() + backoff.failed(&error)
-        }
-    };
-    manager.on_manifests(directory.scan());
-    let mut next_survey = survey(&mut manager).await;
-    ownership.mark_changed();
+impl SyncLoop {
+    pub async fn run(self, mut manager: Manager) -> Result<()> {
+        let Self { settings, api, node, runtime, deps } = self;
+        let mut pods = api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", node.name));
+        let mut directory = static_pods::Directory::watch(&settings, &node.name)?;
+        let (mut ownership, mut capacity) = (node.ownership(), manager.capacity_changes());
+        let (mut workers, mut mirror_deletions) = (JoinSet::new(), JoinSet::new());
 
-    loop {
-        let Tasks { new_workers, stale_mirrors } = manager.take_tasks();
-        for orders in new_workers {
-            workers.spawn(worker::run(shared.clone(), orders));
-        }
-        if mirror_deletions.is_empty() {
-            stale_mirrors
-                .into_iter()
-                .for_each(|mirror| drop(mirror_deletions.spawn(delete_mirror(api.clone(), mirror))));
-        }
-
-        let is_held = *ownership.borrow() == Ownership::Held;
-        tokio::select! {
-            Some(change) = pods.next(), if is_held => {
-                if matches!(change, Change::Listed(_)) {
-                    next_survey = Instant::now();
-                }
-                manager.on_api_change(change);
+        let mut backoff = Backoff::new("cannot list the runtime's pods");
+        let mut list = async |manager: &mut Manager| match relist::runtime_pods(&runtime, &settings.pod_logs_dir).await
+        {
+            Ok(runtime_pods) => {
+                backoff.reset();
+                manager.on_relist(&runtime_pods);
+                Instant::now() + RELIST_INTERVAL
             }
-            () = directory.changed() => {
-                if manager.on_manifests(directory.scan()) {
-                    next_survey = survey(&mut manager).await;
-                }
+            Err(error) => {
+                manager.on_failed_relist();
+                Instant::now() + backoff.failed(&error)
             }
-            () = sleep_until(next_survey) => next_survey = survey(&mut manager).await,
-            Some(ended) = workers.join_next() => manager.on_worker_end(&ended.context("a pod's worker crashed")?),
-            () = changed(&mut ownership) => {
-                if matches!(*ownership.borrow(), Ownership::Lost(_)) {
-                    (pods, next_survey) = (stream::pending().boxed(), Instant::now());
-                    manager.on_api_change(Change::Listed(Vec::new()));
-                }
+        };
+        manager.on_manifests(directory.scan());
+        let mut next_relist = list(&mut manager).await;
+        ownership.mark_changed();
+
+        loop {
+            let Tasks { new_workers, stale_mirrors } = manager.take_tasks();
+            for orders in new_workers {
+                workers.spawn(worker::run(deps.clone(), orders));
             }
-            () = changed(&mut capacity) => {}
-            Some(_) = mirror_deletions.join_next() => {}
+            if mirror_deletions.is_empty() {
+                stale_mirrors
+                    .into_iter()
+                    .for_each(|mirror| drop(mirror_deletions.spawn(delete_mirror(api.clone(), mirror))));
+            }
+
+            let is_held = *ownership.borrow() == Ownership::Held;
+            tokio::select! {
+                Some(change) = pods.next(), if is_held => {
+                    if matches!(change, Change::Listed(_)) {
+                        next_relist = Instant::now();
+                    }
+                    manager.on_api_change(change);
+                }
+                () = directory.changed() => {
+                    if manager.on_manifests(directory.scan()) {
+                        next_relist = list(&mut manager).await;
+                    }
+                }
+                () = sleep_until(next_relist) => next_relist = list(&mut manager).await,
+                Some(ended) = workers.join_next() => manager.on_worker_end(&ended.context("a pod's worker crashed")?),
+                () = changed(&mut ownership) => {
+                    if matches!(*ownership.borrow(), Ownership::Lost(_)) {
+                        (pods, next_relist) = (stream::pending().boxed(), Instant::now());
+                        manager.on_api_change(Change::Listed(Vec::new()));
+                    }
+                }
+                () = changed(&mut capacity) => {}
+                Some(_) = mirror_deletions.join_next() => {}
+            }
         }
     }
 }

@@ -101,7 +101,7 @@ impl Prober {
     }
 
     /// A container that is being stopped may fail its liveness probe. Its readiness still matters.
-    pub fn stop_judging(&self) {
+    pub fn stop_liveness_and_startup(&self) {
         self.stopping.cancel();
     }
 }

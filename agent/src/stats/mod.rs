@@ -23,7 +23,7 @@ use tokio::time::sleep;
 
 pub use self::sample::{memory_of_node, memory_of_pods};
 use self::summary::{Processes, Summary, now};
-use self::volumes::Volumes;
+use self::volumes::VolumeStats;
 use crate::csi::Csi;
 use crate::pod_cache::PodCache;
 
@@ -45,7 +45,7 @@ pub struct Sources {
 pub struct Stats {
     sources: Arc<Sources>,
     latest: Mutex<Option<Reading>>,
-    volumes: Volumes,
+    volumes: VolumeStats,
 }
 
 #[derive(Clone)]
@@ -57,7 +57,7 @@ struct Reading {
 
 impl Stats {
     pub fn new(sources: Arc<Sources>) -> Self {
-        Self { sources, latest: Mutex::default(), volumes: Volumes::new() }
+        Self { sources, latest: Mutex::default(), volumes: VolumeStats::new() }
     }
 
     /// Processor time and memory, with no promise of rates.

@@ -24,7 +24,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3);
 const WALKS_AT_ONCE: usize = 2;
 const TMPFS_MAGIC: rustix::fs::FsWord = 0x0102_1994;
 
-pub struct Volumes {
+pub struct VolumeStats {
     /// By the pod's uid and the volume's name.
     known: Mutex<HashMap<(String, String), watch::Sender<Measurement>>>,
     walks: Arc<Semaphore>,
@@ -36,7 +36,7 @@ struct Measurement {
     latest: Option<(Instant, Option<Volume>)>,
 }
 
-impl Volumes {
+impl VolumeStats {
     pub fn new() -> Self {
         Self { known: Mutex::default(), walks: Arc::new(Semaphore::new(WALKS_AT_ONCE)) }
     }

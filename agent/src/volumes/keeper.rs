@@ -14,7 +14,7 @@ use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::claims::{Provider, Unsupported};
+use super::claims::{Mounter, Unsupported};
 use super::csi_volumes::CsiVolumes;
 use super::projection::ProjectionSources;
 use super::status::{Status, needed};
@@ -131,8 +131,8 @@ impl Task {
         }
         let refused = failures.iter().filter(|failure| failure.is::<Unsupported>()).map(ToString::to_string);
         let unsupported = refused.reduce(|all, this| format!("{all}, {this}"));
-        let overfull = overfull(pod).await.map_err(|error| failures.push(error)).ok().flatten();
-        self.status = Status { ready: Some(ready), unsupported, overfull };
+        let limit_exceeded = limit_exceeded(pod).await.map_err(|error| failures.push(error)).ok().flatten();
+        self.status = Status { ready: Some(ready), unsupported, limit_exceeded };
         failures
     }
 
@@ -141,13 +141,13 @@ impl Task {
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", volume.name);
         let source = Source::of(pod, volume).with_context(failed)?;
         if !self.prepared.contains(&volume.name) {
-            let provider = match (self.csi_volumes.is_ready(&volume.name), &source) {
+            let mounter = match (self.csi_volumes.is_ready(&volume.name), &source) {
                 (Some(false), _) => return Ok(false),
                 (None, Source::Claim(claim)) => claim.set_up(&self.volumes, pod).await?,
-                (None, Source::Csi(_)) => Provider::Driver,
-                _ => Provider::Agent,
+                (None, Source::Csi(_)) => Mounter::Driver,
+                _ => Mounter::Agent,
             };
-            if provider == Provider::Driver {
+            if mounter == Mounter::Driver {
                 self.csi_volumes.start(volume);
                 return Ok(false);
             }
@@ -185,7 +185,7 @@ impl Task {
 }
 
 /// The kubelet's message about the first emptyDir that has outgrown its limit.
-async fn overfull(pod: &Pod) -> Result<Option<String>> {
+async fn limit_exceeded(pod: &Pod) -> Result<Option<String>> {
     for (volume, limit) in limited(pod) {
         let path = Source::of(pod, volume)?.place(pod, &volume.name)?.path;
         if spawn_blocking(|| mounts::disk_usage(path)).await?? > limit.units().unsigned_abs() {

@@ -8,12 +8,12 @@ use nodectl_host::mounts::{self, Missing};
 use nodectl_host::runtime::cri::{self, MountPropagation};
 use tokio::net::UnixStream;
 
-use super::{Source, Volumes, sub_path};
+use super::{Source, sub_path};
 use crate::pod::Pod;
 
 /// Also makes the bind mounts of its subPaths. `variable` looks into the container's environment.
 pub async fn mounts(
-    volumes: &Volumes,
+    runtime_endpoint: &str,
     pod: &Pod,
     container: &Container,
     variable: impl Fn(&str) -> Option<String>,
@@ -32,7 +32,7 @@ pub async fn mounts(
         };
         let is_bound = sub_path.is_some() || (matches!(source, Source::Claim(_) | Source::Csi(_)) && !place.is_hosts);
         if is_bound || !place.is_hosts && mounts::is_mount_point(&path)? {
-            check_visible(volumes, &path).await?;
+            check_visible(runtime_endpoint, &path).await?;
         }
         // Always for a projection: the agent writes there as root, and must find only what it left.
         let is_projection = matches!(source, Source::Projection(_));
@@ -51,12 +51,12 @@ pub async fn mounts(
     Ok(made)
 }
 
-pub async fn devices(volumes: &Volumes, pod: &Pod, container: &Container) -> Result<Vec<cri::Device>> {
+pub async fn devices(runtime_endpoint: &str, pod: &Pod, container: &Container) -> Result<Vec<cri::Device>> {
     let mut made = Vec::new();
     for VolumeDevice { name, device_path } in container.volume_devices.iter().flatten() {
         let place = source_named(pod, name)?.place(pod, name)?;
         ensure!(place.is_block, "volume {name} has volumeMode Filesystem, but is specified in volumeDevices");
-        check_visible(volumes, &place.path).await?;
+        check_visible(runtime_endpoint, &place.path).await?;
         made.push(cri::Device {
             container_path: Path::new("/").join(device_path).to_string_lossy().into(),
             host_path: place.path.to_string_lossy().into(),
@@ -96,8 +96,8 @@ fn make_mount_points(directory: &Path, outer: &VolumeMount, container: &Containe
 }
 
 /// A runtime that does not see a mount would take the empty mount point, and the pod's data would end up there.
-async fn check_visible(volumes: &Volumes, path: &Path) -> Result<()> {
-    let socket = volumes.settings.runtime_endpoint.trim_start_matches("unix://");
+async fn check_visible(runtime_endpoint: &str, path: &Path) -> Result<()> {
+    let socket = runtime_endpoint.trim_start_matches("unix://");
     let connection = UnixStream::connect(socket).await.with_context(|| format!("cannot connect to {socket}"))?;
     // A process outside of our PID namespace has no number here, and cannot be looked at.
     let Some(runtime) = connection.peer_cred()?.pid().filter(|&pid| pid > 0) else { return Ok(()) };

@@ -15,7 +15,7 @@ pub struct Status {
     /// A claim is bound to something that the agent cannot mount: these fields.
     pub unsupported: Option<String>,
     /// An emptyDir has outgrown its limit, as the message says.
-    pub overfull: Option<String>,
+    pub limit_exceeded: Option<String>,
 }
 
 impl Status {

@@ -20,7 +20,7 @@ use crate::machine::Machine;
 use crate::node::NodeManager;
 use crate::pacing::Pacing;
 use crate::pod_cache::PodCache;
-use crate::pods::{self, Executor, Manager, PodHandles, StartOrder, StatusManager, Workers, qos_cgroups};
+use crate::pods::{Executor, Manager, PodHandles, StartOrder, StatusManager, SyncLoop, WorkerDeps, qos_cgroups};
 use crate::probes::Probes;
 use crate::sandboxes::{self, Sandboxes};
 use crate::server::{self, Listeners, Server};
@@ -58,8 +58,17 @@ impl Plumbing {
         parts.spawn(qos_cgroups::maintain(self.settings.clone(), self.machine.most_processes, allocator.clone()));
 
         let manager = Manager::new(allocator.clone(), pressures.clone(), handles.clone(), cache.clone());
-        let workers = self.workers(&handles, &cache, csi.clone(), services);
-        parts.spawn_fallible(pods::run(manager, self.api.clone(), self.runtime.clone(), workers));
+        let deps = self.worker_deps(&handles, &cache, csi.clone(), services);
+        parts.spawn_fallible(
+            SyncLoop {
+                settings: self.settings.clone(),
+                api: self.api.clone(),
+                node: self.node.clone(),
+                runtime: self.runtime.clone(),
+                deps,
+            }
+            .run(manager),
+        );
         parts.spawn(sandboxes::clear_orphans(self.runtime.clone()));
         parts.spawn(logs::keep_rotating(self.runtime.clone(), self.settings.logs.clone()));
 
@@ -115,13 +124,13 @@ impl Plumbing {
         })
     }
 
-    pub fn workers(
+    pub fn worker_deps(
         &self,
         pods: &PodHandles,
         cache: &PodCache,
         csi: Arc<Csi>,
         services: watch::Receiver<containers::Services>,
-    ) -> Arc<Workers> {
+    ) -> Arc<WorkerDeps> {
         let Self { settings, machine, api, node, events, objects, runtime, pacing, .. } = self;
         let volumes = self.volumes(csi);
         let containers = Containers {
@@ -129,16 +138,17 @@ impl Plumbing {
             machine: machine.clone(),
             runtime: runtime.clone(),
             objects: objects.clone(),
-            volumes: volumes.clone(),
+
             services,
         };
+        let probes = Arc::new(Probes::new(runtime.clone(), events.clone(), &machine.info.kubelet_version));
         let executor = Executor {
             runtime: runtime.clone(),
             events: events.clone(),
             cgroups: PodCgroups(settings.cgroup_driver),
             sandboxes: Sandboxes { settings: settings.clone(), runtime: runtime.clone(), api: api.clone() },
             images: Images::new(runtime.clone(), events.clone(), objects.clone(), settings),
-            probes: Arc::new(Probes::new(runtime.clone(), events.clone(), &machine.info.kubelet_version)),
+            probes: probes.clone(),
             pacing: pacing.clone(),
             start_order: StartOrder { node: node.name.clone(), pods: pods.clone(), cache: cache.clone() },
             containers,
@@ -152,10 +162,13 @@ impl Plumbing {
             node_addresses: machine.addresses.clone(),
             runtime_name: self.runtime_name.clone(),
         };
-        Arc::new(Workers {
+        Arc::new(WorkerDeps {
             settings: settings.clone(),
             node: node.clone(),
             events: events.clone(),
+            node_addresses: machine.addresses.clone(),
+            runtime: runtime.clone(),
+            probes,
             health: self.health.clone(),
             pods: pods.clone(),
             executor: Arc::new(executor),

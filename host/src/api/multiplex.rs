@@ -34,8 +34,8 @@ const SLOW: Duration = Duration::from_secs(5);
 type Connector = TimeoutConnector<HttpsConnector<HttpConnector>>;
 
 pub fn client(settings: &Config) -> Result<Client> {
-    let mut lanes = Pool { connector: connector(settings)?, open: Vec::new() };
-    let transport = tower::service_fn(move |request| lanes.with_room().send(request));
+    let mut pool = Pool { connector: connector(settings)?, open: Vec::new() };
+    let transport = tower::service_fn(move |request| pool.with_room().send(request));
     let service = ServiceBuilder::new()
         .layer(settings.base_uri_layer())
         .option_layer(settings.auth_layer()?)
@@ -58,8 +58,8 @@ struct PooledConnection {
 
 impl Pool {
     fn with_room(&mut self) -> Arc<PooledConnection> {
-        self.open.retain(|lane| !lane.was_slow.load(Relaxed));
-        let roomy = self.open.iter().find(|lane| Arc::strong_count(lane) <= STREAMS_PER_CONNECTION).cloned();
+        self.open.retain(|pooled| !pooled.was_slow.load(Relaxed));
+        let roomy = self.open.iter().find(|pooled| Arc::strong_count(pooled) <= STREAMS_PER_CONNECTION).cloned();
         roomy.unwrap_or_else(|| {
             let another = Arc::new(PooledConnection::new(self.connector.clone()));
             self.open.push(another.clone());
@@ -131,12 +131,12 @@ mod tests {
         let url: http::Uri = format!("http://{}", mute.local_addr().unwrap()).parse().unwrap();
         let mut settings = Config::new(url.clone());
         (settings.accept_invalid_certs, settings.root_cert) = (true, Some(Vec::new()));
-        let mut lanes = Pool { connector: connector(&settings).unwrap(), open: Vec::new() };
-        let first = lanes.with_room();
-        assert!(Arc::ptr_eq(&lanes.with_room(), &first));
+        let mut pool = Pool { connector: connector(&settings).unwrap(), open: Vec::new() };
+        let first = pool.with_room();
+        assert!(Arc::ptr_eq(&pool.with_room(), &first));
 
         let unanswered = first.clone().send(Request::get(url).body(Body::empty()).unwrap());
         assert!(timeout(SLOW + Duration::from_secs(1), unanswered).await.is_err());
-        assert!(!Arc::ptr_eq(&lanes.with_room(), &first));
+        assert!(!Arc::ptr_eq(&pool.with_room(), &first));
     }
 }

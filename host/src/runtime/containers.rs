@@ -84,8 +84,8 @@ impl Runtime {
     pub async fn exec(&self, id: &str, command: Vec<String>, limit: Option<Duration>) -> Result<cri::ExecSyncResponse> {
         let request =
             cri::ExecSyncRequest { container_id: id.into(), cmd: command, timeout: limit.map_or(0, whole_seconds) };
-        let deadline = limit.map_or(Duration::MAX, |limit| limit.saturating_add(self.timeout));
-        self.call_within(deadline, self.service().exec_sync(request)).await
+        let longest_call = limit.map_or(Duration::MAX, |limit| limit.saturating_add(self.timeout));
+        self.call_within(longest_call, self.service().exec_sync(request)).await
     }
 }
 

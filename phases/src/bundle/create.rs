@@ -119,7 +119,9 @@ async fn local_sandbox_image(environment: &Environment, request: &Request, step:
     let given = &request.configuration.init.node_registration.cri_socket;
     let socket = surroundings::runtime_socket(environment, given.clone())?;
     match runtime::examine(&socket, false).await {
-        Ok(working) => Ok(working.configured_sandbox_image(&socket).await.map(|image| image.parse()).transpose()?),
+        Ok(runtime_info) => {
+            Ok(runtime_info.configured_sandbox_image(&socket).await.map(|image| image.parse()).transpose()?)
+        }
         Err(_) if given.is_none() => Ok(None),
         Err(fault) => {
             step.warn(

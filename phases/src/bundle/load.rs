@@ -28,16 +28,16 @@ impl Bundle {
     pub(crate) async fn provide(
         &self,
         checks: &mut Checks<'_>,
-        working: &RuntimeInfo,
+        runtime_info: &RuntimeInfo,
         socket: &RuntimeSocket,
         needed: &[String],
     ) -> Result<()> {
         let step = checks.step();
         self.verify(step).await?;
-        let client = client(working, socket).await?.map_err(|fault| checks.refuse("Bundle", fault));
-        let stand_in = self.stand_in_for_sandbox(checks, working, socket).await?;
-        for image in needed.iter().filter(|&image| Some(image) != working.settings.sandbox_image.as_ref()) {
-            if !self.contents.has(image) && !working.runtime.has_image(image).await? {
+        let client = client(runtime_info, socket).await?.map_err(|fault| checks.refuse("Bundle", fault));
+        let stand_in = self.stand_in_for_sandbox(checks, runtime_info, socket).await?;
+        for image in needed.iter().filter(|&image| Some(image) != runtime_info.settings.sandbox_image.as_ref()) {
+            if !self.contents.has(image) && !runtime_info.runtime.has_image(image).await? {
                 checks.fail("ImagePull", self.contents.lacks(image));
             }
         }
@@ -47,11 +47,11 @@ impl Bundle {
         let is_wanted =
             |image: &&Image| needed.contains(&image.name) || !self.contents.is_of_control_plane(&image.name);
         let wanted: Vec<_> = self.images.iter().filter(is_wanted).chain(&stand_in).collect();
-        let absent = absent(working, &wanted).await?;
+        let absent = absent(runtime_info, &wanted).await?;
         if !absent.is_empty() {
             let feed = async |input| self.feed(&absent, input, step).await;
-            client.import(working.settings.snapshotter.as_deref(), feed).await?;
-            wait_until_known(working, &absent).await?;
+            client.import(runtime_info.settings.snapshotter.as_deref(), feed).await?;
+            wait_until_known(runtime_info, &absent).await?;
         }
         // Also those that were here: no registry could bring them back either.
         for image in wanted {
@@ -71,11 +71,11 @@ impl Bundle {
     async fn stand_in_for_sandbox(
         &self,
         checks: &mut Checks<'_>,
-        working: &RuntimeInfo,
+        runtime_info: &RuntimeInfo,
         socket: &RuntimeSocket,
     ) -> Result<Option<Image>> {
         let pause = &self.contents.pause;
-        let Some(wanted) = working.configured_sandbox_image(socket).await else {
+        let Some(wanted) = runtime_info.configured_sandbox_image(socket).await else {
             let fault = Fault::new("the runtime does not say which sandbox image it uses");
             checks.warn(
                 "Bundle",
@@ -83,7 +83,7 @@ impl Bundle {
             );
             return Ok(None);
         };
-        if self.contents.has(&wanted) || working.runtime.has_image(&wanted).await? {
+        if self.contents.has(&wanted) || runtime_info.runtime.has_image(&wanted).await? {
             return Ok(None);
         }
         let name =
@@ -121,8 +121,8 @@ impl Bundle {
     }
 }
 
-async fn client(working: &RuntimeInfo, socket: &RuntimeSocket) -> Result<Result<Ctr, Fault>> {
-    let name = working.runtime.version().await?.runtime_name;
+async fn client(runtime_info: &RuntimeInfo, socket: &RuntimeSocket) -> Result<Result<Ctr, Fault>> {
+    let name = runtime_info.runtime.version().await?.runtime_name;
     if name != "containerd" {
         let help = "a bundle is an OCI archive: import it with that runtime's own tools, and leave out --bundle";
         return Ok(Err(Fault::new(format!("a bundle can be loaded only into containerd, not {name}")).help(help)));
@@ -131,19 +131,27 @@ async fn client(working: &RuntimeInfo, socket: &RuntimeSocket) -> Result<Result<
 }
 
 /// Those that the runtime lacks, or has with other content.
-async fn absent<'a>(working: &RuntimeInfo, images: &[&'a Image]) -> Result<Vec<&'a Image>> {
+async fn absent<'a>(runtime_info: &RuntimeInfo, images: &[&'a Image]) -> Result<Vec<&'a Image>> {
     let mut absent = Vec::new();
     for &image in images {
-        if working.runtime.image(&image.name.to_string()).await?.is_none_or(|found| found.id != image.id.to_string()) {
+        if runtime_info
+            .runtime
+            .image(&image.name.to_string())
+            .await?
+            .is_none_or(|found| found.id != image.id.to_string())
+        {
             absent.push(image);
         }
     }
     Ok(absent)
 }
 
-async fn wait_until_known(working: &RuntimeInfo, images: &[&Image]) -> Result<()> {
+async fn wait_until_known(runtime_info: &RuntimeInfo, images: &[&Image]) -> Result<()> {
     let look = async || {
-        Ok(absent(working, images).await?.first().map_or(Poll::Done(()), |image| Poll::NotYet(image.name.to_string())))
+        Ok(absent(runtime_info, images)
+            .await?
+            .first()
+            .map_or(Poll::Done(()), |image| Poll::NotYet(image.name.to_string())))
     };
     Ok(until(NOTICE_LIMIT, look).await?.map_err(|image| {
         Fault::new(format!("containerd has imported {image}, but does not offer it through CRI"))

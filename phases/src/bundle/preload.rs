@@ -22,9 +22,9 @@ pub async fn run(request: Request, path: &Path, step: &Step) -> Result<()> {
     checks.conclude()?;
 
     let socket = surroundings::node_socket(&environment, request.configuration.init.node_registration.cri_socket)?;
-    let working = runtime::examine(&socket, false).await?;
+    let runtime_info = runtime::examine(&socket, false).await?;
     let is_control_plane = environment.files.exists(Component::ApiServer.manifest_path());
     let needed: Vec<_> = bundle.contents.images.iter().filter(|_| is_control_plane).map(ToString::to_string).collect();
-    bundle.provide(&mut checks, &working, &socket, &needed).await?;
+    bundle.provide(&mut checks, &runtime_info, &socket, &needed).await?;
     Ok(checks.conclude()?)
 }

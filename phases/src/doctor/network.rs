@@ -38,11 +38,11 @@ pub async fn examine(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<
     }
     firewall::check(checks, &listeners(local_node, is_builtin)?, &networking.unwrap_or_default()).await;
 
-    let Ok(working) = runtime::examine(&local_node.socket, false).await else { return Ok(NO_RUNTIME) };
+    let Ok(runtime_info) = runtime::examine(&local_node.socket, false).await else { return Ok(NO_RUNTIME) };
     if is_builtin {
-        working.check_pod_network(checks);
+        runtime_info.check_pod_network(checks);
     }
-    if let Some(why) = working.runtime.conditions().await?.network_problem {
+    if let Some(why) = runtime_info.runtime.conditions().await?.network_problem {
         let help = match is_builtin {
             true => "the agent sets it up once the Node has a pod CIDR: read its log",
             false => "install a CNI add-on",

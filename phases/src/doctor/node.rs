@@ -59,9 +59,9 @@ pub async fn static_pods(local_node: &LocalNode, checks: &mut Checks<'_>) -> Res
         return Ok(Seen::Not("a worker has no control plane"));
     }
     preflight::manifests::check(checks, &local_node.environment.files, local_node.agent())?;
-    let Ok(working) = runtime::examine(&local_node.socket, false).await else { return Ok(NO_RUNTIME) };
+    let Ok(runtime_info) = runtime::examine(&local_node.socket, false).await else { return Ok(NO_RUNTIME) };
     let (files, prober, mut healthy) = (&local_node.environment.files, Prober::new()?, Vec::new());
-    let plane = ControlPlane { runtime: working.runtime, node: local_node.name.clone() };
+    let plane = ControlPlane { runtime: runtime_info.runtime, node: local_node.name.clone() };
     for component in Component::ALL {
         let manifest = match manifest(files, component) {
             Ok(Some(manifest)) => manifest,

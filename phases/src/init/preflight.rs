@@ -27,11 +27,11 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     if let Some(bundle) = &setup.bundle {
         bundle.verify(step).await?;
     }
-    let working = runtime::check(&mut checks, &setup.environment, &plan.runtime_socket()).await?;
-    node::check(&mut checks, setup, &instructions, working.as_ref(), is_rerun).await?;
-    if let Some(working) = working {
+    let runtime_info = runtime::check(&mut checks, &setup.environment, &plan.runtime_socket()).await?;
+    node::check(&mut checks, setup, &instructions, runtime_info.as_ref(), is_rerun).await?;
+    if let Some(runtime_info) = runtime_info {
         let images = plan.images(release);
-        setup.provide_images(&mut checks, &working, &images.all(working.sandbox_image(images))).await?;
+        setup.provide_images(&mut checks, &runtime_info, &images.all(runtime_info.sandbox_image(images))).await?;
     }
     checks.conclude()?;
     setup.claim(step).await

@@ -37,7 +37,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
             refuse_other_version(bundle, &join.cluster(step).await?.setup, step).await?;
         }
     }
-    let working = runtime::check(&mut checks, &join.environment, &socket).await?;
+    let runtime_info = runtime::check(&mut checks, &join.environment, &socket).await?;
     let found = match checks.has_failed() {
         true => timeout(BRIEFLY, join.cluster(step)).await.ok().and_then(Result::ok),
         false => Some(join.cluster(step).await?),
@@ -48,7 +48,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     let is_control_plane = join.configuration.control_plane.is_some();
     step.note(format!("joining as {} with Kubernetes {}", plan.name, release.version));
     let instructions = Instructions::new(setup, &found.kubelet, step).await?;
-    node::check(&mut checks, setup, &instructions, working.as_ref(), join.record.is_some()).await?;
+    node::check(&mut checks, setup, &instructions, runtime_info.as_ref(), join.record.is_some()).await?;
     checks.suspect(suspicions::of_server(&found.kubeconfig.cluster()?.server).await);
     other_clusters_files(join, found, &mut checks)?;
     if is_control_plane {
@@ -64,16 +64,16 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     if is_control_plane && join.record.is_some() && join.environment.files.exists(paths::KUBELET_KUBECONFIG) {
         control_plane::refuse_what_is_an_upgrade(setup, step).await?;
     }
-    if let Some(working) = working {
+    if let Some(runtime_info) = runtime_info {
         let images = plan.images(release);
-        let sandbox = working.sandbox_image(images);
+        let sandbox = runtime_info.sandbox_image(images);
         let needed = match (is_control_plane, &join.bundle) {
             (true, _) => images.all(sandbox),
             // The agent could not pull the add-ons later.
             (false, Some(_)) => images.addons().chain([sandbox]).collect(),
             (false, None) => vec![sandbox],
         };
-        setup.provide_images(&mut checks, &working, &needed).await?;
+        setup.provide_images(&mut checks, &runtime_info, &needed).await?;
     }
     checks.conclude()?;
     setup.claim(step).await

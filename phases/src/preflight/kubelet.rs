@@ -32,13 +32,13 @@ pub async fn check_cgroup_driver(
     checks: &mut Checks<'_>,
     setup: &Setup,
     instructions: &Instructions,
-    working: &RuntimeInfo,
+    runtime_info: &RuntimeInfo,
 ) -> Result<()> {
-    if setup.choices.agent != NodeAgent::Kubelet || working.runtime.announced_cgroup_driver().await?.is_some() {
+    if setup.choices.agent != NodeAgent::Kubelet || runtime_info.runtime.announced_cgroup_driver().await?.is_some() {
         return Ok(());
     }
     let of_kubelet = instructions.setting("cgroup-driver", "cgroupDriver").unwrap_or("cgroupfs".into());
-    let (of_runtime, other_way) = match working.settings.cgroup_driver {
+    let (of_runtime, other_way) = match runtime_info.settings.cgroup_driver {
         Some(CgroupDriver::Cgroupfs) => ("cgroupfs", true),
         Some(CgroupDriver::Systemd) => ("systemd", false),
         None => return Ok(()),

@@ -14,7 +14,7 @@ pub async fn check(
     checks: &mut Checks<'_>,
     setup: &Setup,
     instructions: &Instructions,
-    working: Option<&RuntimeInfo>,
+    runtime_info: Option<&RuntimeInfo>,
     is_rerun: bool,
 ) -> Result<()> {
     let (plan, networking) = (&setup.plan, &setup.plan.cluster.networking);
@@ -26,12 +26,12 @@ pub async fn check(
     ranges::check_each_other(checks, networking, is_builtin);
     ranges::check_host(checks, networking, is_builtin).await?;
     firewall::check(checks, &Listeners::of(setup, instructions.port()), networking).await;
-    if let Some(working) = working {
+    if let Some(runtime_info) = runtime_info {
         if is_builtin {
-            working.check_pod_network(checks);
+            runtime_info.check_pod_network(checks);
         }
-        kubelet::check_cgroup_driver(checks, setup, instructions, working).await?;
-        working.check_sandbox_image(checks, plan, plan.images(setup.release(checks.step()).await?));
+        kubelet::check_cgroup_driver(checks, setup, instructions, runtime_info).await?;
+        runtime_info.check_sandbox_image(checks, plan, plan.images(setup.release(checks.step()).await?));
     }
     Ok(())
 }

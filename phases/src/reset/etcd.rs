@@ -20,7 +20,7 @@ use crate::preflight::runtime::answers;
 use crate::runner::Step;
 
 const API_PATIENCE: Duration = Duration::seconds(3);
-const ROLL_LIMIT: std::time::Duration = std::time::Duration::from_secs(10);
+const HEALTH_CHECK_LIMIT: std::time::Duration = std::time::Duration::from_secs(10);
 const QUORUM_CHECK: &str = "EtcdQuorum";
 
 /// Refuses, while all can still stay as it is, to take away the member on which a working cluster's quorum depends.
@@ -30,7 +30,7 @@ pub async fn spare_quorum(reset: &Reset) -> Result<()> {
     if own.is_given_up() || own.stored_others().next().is_none() {
         return Ok(());
     }
-    let Ok(Ok(member_health)) = timeout(ROLL_LIMIT, async { check_members(&own.client()?).await }).await else {
+    let Ok(Ok(member_health)) = timeout(HEALTH_CHECK_LIMIT, async { check_members(&own.client()?).await }).await else {
         return Ok(());
     };
     if !member_health.depends_on(&flag(&manifest, "initial-advertise-peer-urls").unwrap_or_default()) {

@@ -91,7 +91,7 @@ pub async fn restart(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         found["metadata"]["annotations"].as_object_mut().map(|notes| notes.remove(RESTART_DUE));
         Ok(())
     };
-    let member_health = async {
+    let rollout = async {
         step.note("restarting kube-proxy");
         note_restart_due(api, step).await?;
         try_here(setup, api, step).await?;
@@ -99,7 +99,7 @@ pub async fn restart(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         finish_rollout(api, &format!("{MARK}!={hash}"), step).await?;
         api.edit(step, &daemon_set(), settle).await
     };
-    setup.environment.act(step, "restart kube-proxy", member_health).await
+    setup.environment.act(step, "restart kube-proxy", rollout).await
 }
 
 /// Has this node's pod start again, as it takes the node's address only then.

@@ -48,9 +48,10 @@ pub async fn apply(request: Request, step: &Step) -> Result<()> {
     let images: Vec<_> = work.replacements.iter().flat_map(|it| it.new.images().cloned()).collect();
     let mut checks = run.checks(step);
     if !images.is_empty()
-        && let Some(working) = runtime::check(&mut checks, &setup.environment, &setup.plan.runtime_socket()).await?
+        && let Some(runtime_info) =
+            runtime::check(&mut checks, &setup.environment, &setup.plan.runtime_socket()).await?
     {
-        setup.provide_images(&mut checks, &working, &images).await?;
+        setup.provide_images(&mut checks, &runtime_info, &images).await?;
     }
     checks.conclude()?;
 

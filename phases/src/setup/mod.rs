@@ -125,12 +125,12 @@ impl Setup {
     pub async fn provide_images(
         &self,
         checks: &mut Checks<'_>,
-        working: &RuntimeInfo,
+        runtime_info: &RuntimeInfo,
         images: &[String],
     ) -> Result<()> {
         match &self.bundle {
-            Some(bundle) => bundle.provide(checks, working, &self.plan.runtime_socket(), images).await,
-            None => working.provide(checks, images, &self.plan.registration).await,
+            Some(bundle) => bundle.provide(checks, runtime_info, &self.plan.runtime_socket(), images).await,
+            None => runtime_info.provide(checks, images, &self.plan.registration).await,
         }
     }
 

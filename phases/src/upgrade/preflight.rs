@@ -44,11 +44,11 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
         let question = format!("Upgrade the control plane on {} to {version}?", local.name);
         confirm(environment, step, &question, "upgrade", Flag::Yes).await?;
     }
-    if let Some(working) = runtime::check(&mut checks, environment, &local.socket).await? {
+    if let Some(runtime_info) = runtime::check(&mut checks, environment, &local.socket).await? {
         let mut needed: Vec<_> = replacements.iter().flat_map(|it| it.new.images().cloned()).collect();
         // A worker that reaches a registry pulls an add-on's image when it has to run it.
         needed.extend(target.images().addons().filter(|_| local.is_control_plane() || setup.bundle.is_some()));
-        setup.provide_images(&mut checks, &working, &needed).await?;
+        setup.provide_images(&mut checks, &runtime_info, &needed).await?;
     }
     Ok(checks.conclude()?)
 }

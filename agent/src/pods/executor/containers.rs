@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout};
 use tracing::{info, warn};
 
 use super::start_order::Step;
-use super::{Executor, Job, POST_START_HOOK_FAILED};
+use super::{ActionTask, Executor, POST_START_HOOK_FAILED};
 use crate::containers::Launch;
 use crate::pod::Failure;
 use crate::pods::plan::{Cause, Start};
@@ -17,10 +17,10 @@ use crate::probes::Target;
 /// However little is left of the grace period, a container gets this long between SIGTERM and SIGKILL.
 const SHORTEST_GRACE: Duration = Duration::from_secs(2);
 
-impl Job {
+impl ActionTask {
     pub(super) async fn start(&self, start: Start) -> Result<(), Failure> {
         let Executor { runtime, events, sandboxes, images, containers, pacing, start_order, .. } = &*self.executor;
-        let (pod, &Start { ref name, attempt, streak, .. }) = (&*self.pod, &start);
+        let (pod, &Start { ref name, attempt, streak, .. }) = (&*self.grant.pod, &start);
         let Some(container) = pod.container(name) else { return Ok(()) };
         let about = || pod.container_reference(name);
         let failed = |reason: &str, error: anyhow::Error| {
@@ -31,7 +31,8 @@ impl Job {
         let prepare = async {
             let image = &images.ensure(pod, container).await?;
             let (addresses, target) = (&self.addresses, start.target.as_deref());
-            let launch = Launch { containers, pod, container, image, addresses, target, attempt, streak };
+            let launch =
+                Launch { containers, grant: &self.grant, container, image, addresses, target, attempt, streak };
             let configs = async { anyhow::Ok((sandboxes.config(pod, start.sandbox_attempt)?, launch.config().await?)) };
             configs.await.map_err(|error| failed("CreateContainerConfigError", error))
         };
@@ -74,8 +75,8 @@ impl Job {
         runs_pre_stop_hook: bool,
     ) -> Result<(), Failure> {
         let began = Instant::now();
-        self.executor.events.normal(self.pod.container_reference(name), "Killing", cause.explain(name));
-        info!("stopping {name} of {} ({cause:?})", self.pod.full_name());
+        self.executor.events.normal(self.grant.pod.container_reference(name), "Killing", cause.explain(name));
+        info!("stopping {name} of {} ({cause:?})", self.grant.pod.full_name());
         if runs_pre_stop_hook {
             self.run_pre_stop_hook(id, name, grace).await;
         }
@@ -85,16 +86,16 @@ impl Job {
     }
 
     pub(super) async fn run_pre_stop_hook(&self, id: &str, name: &str, grace: Duration) {
-        if let Some(container) = self.pod.container(name)
+        if let Some(container) = self.grant.pod.container(name)
             && let Ok(Err(error)) = timeout(grace, self.run_hook(container, id, |lifecycle| &lifecycle.pre_stop)).await
         {
             let message = format!("PreStopHook failed: {error:#}");
-            self.executor.events.warning(self.pod.container_reference(name), "FailedPreStopHook", message);
+            self.executor.events.warning(self.grant.pod.container_reference(name), "FailedPreStopHook", message);
         }
     }
 
     pub(super) async fn resize(&self, id: &str, name: &str, from: Limits, to: Limits) -> Result<(), Failure> {
-        let (Executor { cgroups, containers, .. }, pod) = (&*self.executor, &*self.pod);
+        let (Executor { cgroups, containers, .. }, pod) = (&*self.executor, &*self.grant.pod);
         let Some(container) = pod.container(name) else { return Ok(()) };
         // cgroup v2 would take the new limit, and kill the container to keep it.
         if let Some(limit) = to.memory.filter(|&limit| from.memory.is_none_or(|earlier| limit < earlier))
@@ -106,7 +107,7 @@ impl Job {
             );
             return Err(self.warn("ResizeError", message));
         }
-        let resized = containers.resize(pod, container, id).await;
+        let resized = containers.resize(pod, container, id, to).await;
         resized.map_err(|error| self.warn("ResizeError", format!("cannot resize container {name}: {error}")))
     }
 

@@ -1,4 +1,4 @@
-//! Carries out the actions of a plan, and tells of them in events. It decides nothing.
+//! Carries out the actions of a plan, and tells of them in events.  It says when, never whether.
 
 mod containers;
 mod start_order;
@@ -19,7 +19,7 @@ use crate::cgroups::PodCgroups;
 use crate::containers::Containers;
 use crate::images::Images;
 use crate::pacing::Pacing;
-use crate::pod::{Failure, Pod};
+use crate::pod::{Failure, Grant};
 use crate::probes::Probes;
 use crate::sandboxes::Sandboxes;
 
@@ -38,15 +38,15 @@ pub struct Executor {
 }
 
 /// One action on one pod.
-pub struct Job {
+pub struct ActionTask {
     pub executor: Arc<Executor>,
-    pub pod: Arc<Pod>,
+    pub grant: Arc<Grant>,
     pub addresses: Vec<IpAddr>,
     /// Cuts short a pull, a postStart hook, or a wait for its turn.
     pub terminating: CancellationToken,
 }
 
-impl Job {
+impl ActionTask {
     pub async fn carry_out(self, action: Action) -> Result<(), Failure> {
         let Executor { runtime, containers, .. } = &*self.executor;
         match action {
@@ -60,6 +60,7 @@ impl Job {
                 runtime.remove_sandbox(&id).await.map_err(|error| self.untidy(error.into()))
             }
             Action::Start(start) => self.start(start).await,
+            // These only fail, so that the status shows why and the next try is put off.
             Action::Postpone { why, .. } => Err(why),
             Action::Refuse { why, .. } => Err(self.warn(&why.reason, why.message)),
             Action::Resize { id, name, from, to } => self.resize(&id, &name, from, to).await,
@@ -71,13 +72,13 @@ impl Job {
                 self.stop(&id, &name, cause, grace, runs_pre_stop_hook).await
             }
             Action::Remove { id, name, attempt } => {
-                containers.remove(&self.pod, &name, &id, attempt).await.map_err(|error| self.untidy(error))
+                containers.remove(&self.grant.pod, &name, &id, attempt).await.map_err(|error| self.untidy(error))
             }
         }
     }
 
     async fn ensure_pod_cgroup(&self, limits: Limits) -> Result<(), Failure> {
-        let cgroup = self.executor.cgroups.of_pod(&self.pod);
+        let cgroup = self.executor.cgroups.of_pod(&self.grant.pod);
         if let Some((limit, used)) = limits.memory.zip(cgroup.working_set()).filter(|(limit, used)| used > limit) {
             let message = format!(
                 "cannot decrease memory limits: attempting to set pod memory limit ({limit}) \
@@ -91,7 +92,7 @@ impl Job {
     }
 
     async fn run_sandbox(&self, attempt: u32) -> Result<(), Failure> {
-        let (Executor { events, sandboxes, pacing, start_order, .. }, pod) = (&*self.executor, &*self.pod);
+        let (Executor { events, sandboxes, pacing, start_order, .. }, pod) = (&*self.executor, &*self.grant.pod);
         if attempt > 0 {
             events.normal(pod.reference(), "SandboxChanged", "Pod sandbox changed, it will be killed and re-created.");
         }
@@ -102,12 +103,12 @@ impl Job {
     }
 
     fn warn(&self, reason: &str, message: String) -> Failure {
-        self.executor.events.warning(self.pod.reference(), reason, &message);
+        self.executor.events.warning(self.grant.pod.reference(), reason, &message);
         Failure::new(reason, message)
     }
 
     fn untidy(&self, error: anyhow::Error) -> Failure {
-        warn!("cannot remove what is left of an earlier run of {}: {error:#}", self.pod.full_name());
+        warn!("cannot remove what is left of an earlier run of {}: {error:#}", self.grant.pod.full_name());
         Failure::new("RemoveError", error)
     }
 }

@@ -35,9 +35,9 @@ pub struct Manager {
     /// By full name. `None` until the API server has listed this node's pods.
     mirrors: Option<HashMap<String, Arc<Pod>>>,
     /// The full names of the pods that are left alone, since a manifest that cannot be read may describe them.
-    /// `None` until the first survey.
+    /// `None` until the first relist.
     unclaimed: Option<HashSet<String>>,
-    has_survey_failed: bool,
+    has_relist_failed: bool,
     tasks: Tasks,
 }
 
@@ -88,7 +88,7 @@ impl Manager {
             manifests,
             mirrors,
             unclaimed,
-            has_survey_failed: false,
+            has_relist_failed: false,
             tasks,
         }
     }
@@ -114,7 +114,7 @@ impl Manager {
         }
     }
 
-    /// Says whether they are others than before. They take effect with the next survey.
+    /// Says whether they are others than before. They take effect with the next relist.
     pub fn on_manifests(&mut self, manifests: Manifests) -> bool {
         let is_news = manifests != self.manifests;
         if is_news {
@@ -124,7 +124,7 @@ impl Manager {
     }
 
     /// Compares the node with what is wanted. Static pods start from here, so that a forerunner is known first.
-    pub fn on_survey(&mut self, runtime_pods: &HashMap<String, RuntimePod>) {
+    pub fn on_relist(&mut self, runtime_pods: &HashMap<String, RuntimePod>) {
         for (uid, worker) in &mut self.workers {
             let fingerprint = runtime_pods.get(uid).map_or(0, |runtime_pod| runtime_pod.fingerprint);
             if std::mem::replace(&mut worker.fingerprint, fingerprint) != fingerprint {
@@ -145,31 +145,31 @@ impl Manager {
             };
             if is_orphan {
                 info!("removing what is left of the pod {} ({uid})", pod.full_name());
-                self.start_worker(Desired::gone(Arc::new(pod)), Admission::OVER);
+                self.start_worker(Desired::removed(Arc::new(pod)), Admission::OVER);
             } else if pod.source == PodSource::File {
                 unclaimed.insert(pod.full_name());
             }
         }
-        (self.unclaimed, self.has_survey_failed) = (Some(unclaimed), false);
+        (self.unclaimed, self.has_relist_failed) = (Some(unclaimed), false);
         self.start_static_pods();
     }
 
-    pub fn on_failed_survey(&mut self) {
-        self.has_survey_failed = true;
+    pub fn on_failed_relist(&mut self) {
+        self.has_relist_failed = true;
     }
 
     pub fn on_worker_end(&mut self, uid: &str) {
         self.workers.remove(uid);
         self.handles.remove(uid);
         self.cache.remove(uid);
-        if !self.has_survey_failed {
+        if !self.has_relist_failed {
             self.start_static_pods();
         }
     }
 
     fn replace(&mut self, mut pods: Vec<Arc<Pod>>) {
         // Those admitted earlier have the first claim on the node.
-        pods.sort_by_key(|pod| (pod.reported.start_time.is_none(), pod.metadata.creation_timestamp.clone()));
+        pods.sort_by_key(|pod| (pod.api_status.start_time.is_none(), pod.metadata.creation_timestamp.clone()));
         let listed: HashSet<_> = pods.iter().map(|pod| &pod.uid).collect();
         self.dismiss_where(|pod| pod.source == PodSource::Api && !listed.contains(&pod.uid));
 
@@ -184,7 +184,7 @@ impl Manager {
             self.mirrors.get_or_insert_default().insert(pod.full_name(), pod);
             return self.match_mirrors();
         }
-        if pod.has_ended() {
+        if pod.is_terminal() {
             self.allocator.release(&pod.uid);
         }
         match self.workers.get(&pod.uid) {
@@ -204,14 +204,14 @@ impl Manager {
         } else if let Some(worker) = self.workers.get(&pod.uid) {
             self.let_go(&pod.uid);
             worker.api_pod.send_replace(ApiPod::Absent);
-            worker.desired.send_replace(Desired::gone(pod));
+            worker.desired.send_replace(Desired::removed(pod));
         }
     }
 
     fn dismiss_where(&self, is_gone: impl Fn(&Pod) -> bool) {
         for (uid, worker) in self.workers.iter().filter(|(_, worker)| is_gone(&worker.pod())) {
             self.let_go(uid);
-            worker.desired.send_if_modified(|desired| !std::mem::replace(&mut desired.gone, true));
+            worker.desired.send_if_modified(|desired| !std::mem::replace(&mut desired.is_removed, true));
         }
     }
 
@@ -260,7 +260,7 @@ impl Manager {
         let Some(mirrors) = &self.mirrors else { return };
         for worker in self.static_workers() {
             let mirror = mirrors.get(&worker.pod().full_name()).cloned().map_or(ApiPod::Absent, ApiPod::Present);
-            let api_pod = if worker.desired.borrow().gone { ApiPod::Unknown } else { mirror };
+            let api_pod = if worker.desired.borrow().is_removed { ApiPod::Unknown } else { mirror };
             worker.api_pod.send_if_modified(|known| !std::mem::replace(known, api_pod).is_same(known));
         }
         let (Some(unclaimed), running) = (&self.unclaimed, self.static_names()) else { return };
@@ -286,6 +286,6 @@ fn concerns_worker(earlier: &Pod, pod: &Pod) -> bool {
         || (&old.labels, &old.annotations) != (&new.labels, &new.annotations)
         || (&old.deletion_timestamp, old.deletion_grace_period_seconds)
             != (&new.deletion_timestamp, new.deletion_grace_period_seconds)
-        || earlier.has_ended() != pod.has_ended()
-        || (pod.spec.readiness_gates.is_some() && earlier.reported.conditions != pod.reported.conditions)
+        || earlier.is_terminal() != pod.is_terminal()
+        || (pod.spec.readiness_gates.is_some() && earlier.api_status.conditions != pod.api_status.conditions)
 }

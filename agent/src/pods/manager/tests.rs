@@ -41,8 +41,8 @@ fn runtime_pods(uid: &str, source: PodSource, fingerprint: u64) -> HashMap<Strin
 fn in_words(orders: &Orders) -> String {
     let desired = orders.desired.borrow();
     let verdict = match orders.admission.verdict_on(&Node::default()) {
-        _ if desired.gone => "gone".into(),
-        Verdict::Rejected(why) | Verdict::Refused(why) => why.reason,
+        _ if desired.is_removed => "gone".into(),
+        Verdict::Rejected(why) | Verdict::Unsupported(why) => why.reason,
         Verdict::Admitted { .. } | Verdict::Over => "runs".into(),
     };
     format!("{} {verdict}", desired.grant.pod.uid)
@@ -110,10 +110,10 @@ fn the_echo_of_its_own_status_does_not_wake_a_worker_but_a_resize_that_gets_room
 #[test]
 fn what_runs_is_an_orphan_only_once_its_source_has_been_read() {
     let mut manager = manager();
-    manager.on_survey(&runtime_pods("left", PodSource::Api, 1));
+    manager.on_relist(&runtime_pods("left", PodSource::Api, 1));
     assert_eq!(manager.started(), [""; 0]);
     manager.on_api_change(Change::Listed(Vec::new()));
-    manager.on_survey(&runtime_pods("left", PodSource::Api, 1));
+    manager.on_relist(&runtime_pods("left", PodSource::Api, 1));
     assert_eq!(manager.started(), ["left gone"]);
 }
 
@@ -121,12 +121,12 @@ fn what_runs_is_an_orphan_only_once_its_source_has_been_read() {
 fn a_manifest_that_cannot_be_read_spares_a_static_pod_and_its_mirror() {
     let mut manager = manager();
     manager.on_api_change(Change::Listed(vec![mirror()]));
-    manager.on_survey(&runtime_pods("old", PodSource::File, 1));
+    manager.on_relist(&runtime_pods("old", PodSource::File, 1));
     let Tasks { new_workers, stale_mirrors } = manager.take_tasks();
     assert_eq!((new_workers.len(), stale_mirrors.len()), (0, 0));
 
     manager.on_manifests(manifests(&[], true));
-    manager.on_survey(&runtime_pods("old", PodSource::File, 1));
+    manager.on_relist(&runtime_pods("old", PodSource::File, 1));
     assert_eq!(manager.started(), ["old gone"]);
     manager.on_worker_end("old");
     assert_eq!(manager.take_tasks().stale_mirrors.len(), 1);
@@ -136,14 +136,14 @@ fn a_manifest_that_cannot_be_read_spares_a_static_pod_and_its_mirror() {
 fn an_edited_static_pod_waits_for_its_forerunner_also_if_that_is_from_before_a_restart() {
     let mut manager = manager();
     manager.on_manifests(manifests(&["second"], true));
-    manager.on_survey(&runtime_pods("first", PodSource::File, 1));
+    manager.on_relist(&runtime_pods("first", PodSource::File, 1));
     assert_eq!(manager.started(), ["first gone"]);
     manager.on_worker_end("first");
     let second = manager.take_tasks().new_workers.pop().unwrap();
     assert_eq!(in_words(&second), "second runs");
 
     manager.on_manifests(manifests(&["third"], true));
-    manager.on_survey(&HashMap::new());
+    manager.on_relist(&HashMap::new());
     assert_eq!((in_words(&second).as_str(), manager.started().len()), ("second gone", 0));
     manager.on_worker_end("second");
     assert_eq!(manager.started(), ["third runs"]);
@@ -154,19 +154,19 @@ fn no_static_pod_starts_while_the_runtime_cannot_be_listed() {
     let mut manager = manager();
     manager.start(pod("other", 0));
     manager.on_manifests(manifests(&["new"], true));
-    manager.on_failed_survey();
+    manager.on_failed_relist();
     manager.on_worker_end("other");
     assert_eq!(manager.started(), [""; 0]);
-    manager.on_survey(&HashMap::new());
+    manager.on_relist(&HashMap::new());
     assert_eq!(manager.started(), ["new runs"]);
 }
 
 #[test]
-fn a_survey_wakes_a_worker_only_if_its_containers_have_changed() {
+fn a_relist_wakes_a_worker_only_if_its_containers_have_changed() {
     let mut manager = manager();
     let wake = manager.start(pod("web", 1)).wake;
     let woken = [1, 1, 2].map(|fingerprint| {
-        manager.on_survey(&runtime_pods("web", PodSource::Api, fingerprint));
+        manager.on_relist(&runtime_pods("web", PodSource::Api, fingerprint));
         wake.notified().now_or_never().is_some()
     });
     assert_eq!(woken, [true, false, true]);

@@ -1,6 +1,7 @@
 //! Decides what to do next for one pod. Nothing here touches the runtime or the clock.
 
 mod action;
+pub mod false_starts;
 mod resizing;
 pub mod restarts;
 mod stopping;
@@ -54,19 +55,23 @@ pub fn plan(pod: &Pod, PodState { wishes, observed, attempts }: &PodState, now: 
     let mut planner = Planner { pod, wishes, observed, attempts, now, has_cgroup: false, plan };
     planner.abort_slow_stops();
 
-    if wishes.is_unwanted || planner.plan.failure.is_some() || pod.has_ended() || has_run_its_course(pod, observed) {
-        planner.wind_down();
+    if wishes.is_termination_requested
+        || planner.plan.failure.is_some()
+        || pod.is_terminal()
+        || has_run_its_course(pod, observed)
+    {
+        planner.kill_pod();
     } else if planner.is_overdue() {
         let message = "Pod was active on the node longer than the specified deadline";
         planner.plan.failure = Some(Failure::new("DeadlineExceeded", message).into());
-        planner.wind_down();
+        planner.kill_pod();
     } else if planner.plan.refusal.is_none() {
         planner.has_cgroup = planner.ensure_pod_cgroup();
         match observed.usable_sandbox(pod.on_host_network()) {
             Some(sandbox) => planner.run_containers(sandbox),
             None => planner.replace_sandbox(),
         }
-        planner.tidy();
+        planner.collect_garbage();
     }
     planner.plan
 }
@@ -74,11 +79,11 @@ pub fn plan(pod: &Pod, PodState { wishes, observed, attempts }: &PodState, now: 
 /// The first reason for which a pod fails is the one that stays.
 fn failure(wishes: &Wishes, observed: &Observed) -> Option<PodFailure> {
     let evicted = |Eviction { why, is_disruption, annotations, .. }| PodFailure { why, is_disruption, annotations };
-    let overfull = |message| Failure::new(EVICTED, message).into();
+    let limit_exceeded = |message| Failure::new(EVICTED, message).into();
     (observed.failure.clone())
         .or_else(|| wishes.rejection.clone().map(PodFailure::from))
         .or_else(|| wishes.eviction.clone().map(evicted))
-        .or_else(|| observed.volumes.overfull.as_ref().map(overfull))
+        .or_else(|| observed.volumes.limit_exceeded.as_ref().map(limit_exceeded))
 }
 
 /// Whether every main container, or one init container, has exited for good.
@@ -137,7 +142,7 @@ impl Planner<'_> {
             if role == Role::Init && (initialized || here(container).is_some_and(Instance::succeeded)) {
                 continue;
             }
-            self.tend(role, container, sandbox);
+            self.sync_container(role, container, sandbox);
             let has_started = here(container).is_some_and(|run| run.state == State::Running && run.health.started);
             if role == Role::Init || (role == Role::Sidecar && !initialized && !has_started) {
                 break;
@@ -149,7 +154,7 @@ impl Planner<'_> {
     }
 
     /// Brings one container to where it should be.
-    fn tend(&mut self, role: Role, container: &Container, sandbox: &Sandbox) {
+    fn sync_container(&mut self, role: Role, container: &Container, sandbox: &Sandbox) {
         let Some(run) = self.observed.latest(&container.name) else {
             return self.start(container, sandbox, 0, 0);
         };
@@ -223,7 +228,7 @@ impl Planner<'_> {
     }
 
     /// Removes old runs, containers whose start was cut short, and the sandboxes that are then empty.
-    fn tidy(&mut self) {
+    fn collect_garbage(&mut self) {
         let observed = self.observed;
         let present = || observed.instances.iter().filter(|instance| !instance.vanished);
         for instance in present() {

@@ -7,7 +7,7 @@ use crate::pod::Role;
 use crate::pods::state::{Instance, Sandbox, Subject, UnderWay};
 
 impl Planner<'_> {
-    pub(super) fn wind_down(&mut self) {
+    pub(super) fn kill_pod(&mut self) {
         let spent = self.now.duration_since(self.observed.terminating_since.unwrap_or(self.now));
         let quiet = !self.attempts.is_building()
             && !self.attempts.under_way.contains_key(&Subject::Cgroup)

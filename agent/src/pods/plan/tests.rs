@@ -67,7 +67,7 @@ impl PodState {
 
     /// Deleted at the time 0.
     fn ending(self) -> Self {
-        self.but(|it| (it.wishes.is_unwanted, it.observed.terminating_since) = (true, Some(at(0))))
+        self.but(|it| (it.wishes.is_termination_requested, it.observed.terminating_since) = (true, Some(at(0))))
     }
 
     /// For the first time, at the time 5.
@@ -318,12 +318,12 @@ fn a_container_whose_post_start_hook_failed_is_stopped_before_the_next_starts() 
 
 #[test]
 fn the_first_reason_to_fail_is_the_one_that_stays() {
-    let overfull = with(&[]).but(|it| it.observed.volumes.overfull = Some(String::new()));
+    let limit_exceeded = with(&[]).but(|it| it.observed.volumes.limit_exceeded = Some(String::new()));
     let preempted =
-        overfull.clone().but(|it| it.wishes.eviction = Some(Eviction::for_room(Failure::new("Preempting", ""))));
+        limit_exceeded.clone().but(|it| it.wishes.eviction = Some(Eviction::for_room(Failure::new("Preempting", ""))));
     let overdue = preempted.clone().but(|it| it.observed.failure = Some(Failure::new("DeadlineExceeded", "").into()));
     check(&[
-        (ONE, "Always", overfull, "release s, Terminating, Evicted"),
+        (ONE, "Always", limit_exceeded, "release s, Terminating, Evicted"),
         (ONE, "Always", preempted, "release s, Terminating, Preempting"),
         (ONE, "Always", overdue, "release s, Terminating, DeadlineExceeded"),
     ]);

@@ -22,8 +22,10 @@ pub struct PodState {
 #[derive(Debug, Clone, Default)]
 pub struct Wishes {
     /// Deleted, or no longer in its source.
-    pub is_unwanted: bool,
+    pub is_termination_requested: bool,
+    /// It does not fit or belong here, and is to fail.
     pub rejection: Option<Failure>,
+    /// It asks for something that the agent does not do, and is to stay Pending.
     pub refusal: Option<Failure>,
     pub eviction: Option<Eviction>,
     /// Why the pod does not yet have the resources that its spec asks for.

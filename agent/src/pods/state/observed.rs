@@ -1,4 +1,5 @@
 //! The facts about one pod: what the runtime, its volumes and the node show, and what has happened to it.
+//! A restart loses what the agent itself has noted. The actions behind those notes are all safe to take again.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;

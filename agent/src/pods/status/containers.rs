@@ -87,7 +87,7 @@ fn progress(
             "PodInitializing"
         };
         let mut status = never_run(&container.name, &container.image, obstacle.unwrap_or(Failure::new(reason, "")));
-        if plan.stage == Stage::Terminated && (state.wishes.is_unwanted || plan.failure.is_some()) {
+        if plan.stage == Stage::Terminated && (state.wishes.is_termination_requested || plan.failure.is_some()) {
             let terminated = ContainerStateTerminated {
                 exit_code: 137,
                 reason: Some("ContainerStatusUnknown".into()),

@@ -124,7 +124,7 @@ impl Delivery {
         let ready = |status: &PodStatus| {
             status.conditions.iter().flatten().any(|condition| condition.type_ == "Ready" && condition.status == "True")
         };
-        let marked_unready = |pod: &Pod| pod.reported.start_time.is_some() && !ready(&pod.reported);
+        let marked_unready = |pod: &Pod| pod.api_status.start_time.is_some() && !ready(&pod.api_status);
         self.sent.take_if(|(_, sent)| ready(sent) && matches!(api_pod, ApiPod::Present(pod) if marked_unready(pod)));
     }
 

@@ -44,7 +44,7 @@ impl Reporter {
     pub fn report(&self, pod: &Arc<Pod>, state: &PodState, plan: &Plan, now: Timestamp) {
         let StatusManager { events, cache, node_addresses, runtime_name, .. } = &*self.manager;
         let earlier = self.reports.borrow().as_ref().map(|report| report.view.status.clone());
-        let earlier = earlier.as_deref().unwrap_or(&pod.reported);
+        let earlier = earlier.as_deref().unwrap_or(&pod.api_status);
         let status = describe(pod, state, plan, &StatusContext { node_addresses, runtime_name, earlier, now });
         if status != *earlier {
             if let Some(sizes) = completed_resize(earlier, &status) {

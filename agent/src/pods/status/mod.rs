@@ -88,8 +88,8 @@ fn kubelet_name(pod: &Pod) -> String {
 /// A pod has ended only once all of it has stopped, since its resources then go to others.
 fn phase<'a>(pod: &'a Pod, state: &PodState, plan: &Plan) -> &'a str {
     let mut runs = pod.spec.containers.iter().map(|container| containers::runs(state, container).next());
-    match (&pod.reported.phase, plan.stage) {
-        (Some(phase), _) if pod.has_ended() => phase,
+    match (&pod.api_status.phase, plan.stage) {
+        (Some(phase), _) if pod.is_terminal() => phase,
         (_, Stage::Terminated) if plan.failure.is_none() && runs.all(|run| run.is_some_and(Instance::succeeded)) => {
             "Succeeded"
         }
@@ -169,7 +169,7 @@ fn resize_in_progress(pod: &Pod, state: &PodState) -> Lack {
 
 fn closed_gates(pod: &Pod) -> Lack {
     let complaint =
-        |gate: &str| match pod.reported.conditions.iter().flatten().find(|condition| condition.type_ == gate) {
+        |gate: &str| match pod.api_status.conditions.iter().flatten().find(|condition| condition.type_ == gate) {
             None => Some(format!("corresponding condition of pod readiness gate {gate:?} does not exist.")),
             Some(condition) if condition.status == "True" => None,
             Some(condition) => {

@@ -1,21 +1,23 @@
 //! The task that looks after one pod, from its arrival until nothing of it is left.
 
-mod admission;
+mod before_start;
 mod exits;
-mod false_starts;
-mod jobs;
+
 mod observer;
 mod recall;
+mod tasks;
 mod teardown;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 use std::future::pending;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use nodectl_cluster::kubelet::Settings;
+use nodectl_host::runtime::Runtime;
 use tokio::sync::{Notify, watch};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::sleep;
@@ -31,18 +33,22 @@ use super::{Eviction, PodHandles, Progress};
 use crate::allocation::{Admission, Verdict};
 use crate::api::{Events, OwnNode};
 use crate::backoff::Backoff;
-use crate::containers;
+use crate::containers::Containers;
 use crate::health::Health;
 use crate::pod::size::Sizing;
 use crate::pod::{Failure, Grant, Pod};
+use crate::probes::Probes;
 use crate::volumes::{self, Volumes};
 use crate::waiting::{changed, found, sleep_or_park};
 
 /// What all workers share.
-pub struct Workers {
+pub struct WorkerDeps {
     pub settings: Arc<Settings>,
     pub node: OwnNode,
+    pub node_addresses: Vec<IpAddr>,
     pub events: Events,
+    pub runtime: Runtime,
+    pub probes: Arc<Probes>,
     pub health: watch::Receiver<Health>,
     pub pods: PodHandles,
     pub volumes: Arc<Volumes>,
@@ -54,41 +60,44 @@ pub struct Workers {
 pub struct Orders {
     pub desired: watch::Receiver<Desired>,
     pub api_pod: watch::Receiver<ApiPod>,
-    /// Asks the worker to look at the runtime again.
+    /// Has the worker go round its loop. Relists, exits, probes and the pod's volumes all use it.
     pub wake: Arc<Notify>,
     pub admission: Admission,
     pub progress: watch::Sender<Progress>,
 }
 
 /// Gives the pod's uid, once the pod has gone from the node and from its source.
-pub async fn run(workers: Arc<Workers>, Orders { mut desired, api_pod, wake, admission, progress }: Orders) -> String {
-    let mut worker = Worker::new(workers.clone(), desired.clone(), api_pod, wake);
+pub async fn run(deps: Arc<WorkerDeps>, Orders { mut desired, api_pod, wake, admission, progress }: Orders) -> String {
+    let mut worker = Worker::new(deps.clone(), desired.clone(), api_pod, wake);
     worker.await_admission(admission).await;
-    let adopted = Some(worker.pod.clone()).filter(|pod| pod.reported.start_time.is_some() && !pod.has_ended());
-    let read_ahead = async {
-        if let Some(pod) = adopted {
-            Box::pin(containers::read_ahead(&workers.executor.containers.objects, &pod)).await;
-        }
-        pending().await
-    };
+    let admitted = worker.grant.pod.clone();
     tokio::select! {
         () = worker.converge() => {}
-        () = read_ahead => {}
+        () = prefetch_if_adopted(&deps.executor.containers, admitted) => {}
     }
     progress.send_replace(Progress::Terminated);
 
-    let Worker { pod, reporter, volumes, .. } = worker;
+    let Worker { grant, reporter, volumes, .. } = worker;
     if let Some(volumes) = volumes {
         volumes.stop().await;
     }
-    teardown::remove(&workers, &pod, &mut desired).await;
+    teardown::remove(&deps, &grant.pod, &mut desired).await;
     progress.send_replace(Progress::Removed);
 
     // Its last status stays for as long as the pod does.
-    wait_until(&mut desired, Desired::is_unwanted).await;
+    wait_until(&mut desired, Desired::is_termination_requested).await;
     reporter.report_removed();
-    wait_until(&mut desired, |desired| desired.gone).await;
-    pod.uid.clone()
+    wait_until(&mut desired, |desired| desired.is_removed).await;
+    grant.pod.uid.clone()
+}
+
+/// It never ends, so that it only runs beside the worker's loop.
+async fn prefetch_if_adopted(containers: &Containers, pod: Arc<Pod>) {
+    if pod.api_status.start_time.is_some() && !pod.is_terminal() {
+        Box::pin(containers.prefetch_env_sources(&pod)).await;
+    }
+    drop(pod);
+    pending().await
 }
 
 async fn wait_until(desired: &mut watch::Receiver<Desired>, holds: fn(&Desired) -> bool) {
@@ -96,16 +105,16 @@ async fn wait_until(desired: &mut watch::Receiver<Desired>, holds: fn(&Desired) 
 }
 
 struct Worker {
-    workers: Arc<Workers>,
+    deps: Arc<WorkerDeps>,
     desired: watch::Receiver<Desired>,
     wake: Arc<Notify>,
-    pod: Arc<Pod>,
+    grant: Arc<Grant>,
     state: PodState,
     observer: Observer,
     reporter: Reporter,
     /// From the pod's admission on.
     volumes: Option<volumes::Keeper>,
-    jobs: JoinSet<Result<(), Failure>>,
+    tasks: JoinSet<Result<(), Failure>>,
     actions: HashMap<tokio::task::Id, (Action, AbortHandle)>,
     terminating: CancellationToken,
     /// That of the latest plan.
@@ -114,73 +123,68 @@ struct Worker {
 
 impl Worker {
     fn new(
-        workers: Arc<Workers>,
+        deps: Arc<WorkerDeps>,
         desired: watch::Receiver<Desired>,
         api_pod: watch::Receiver<ApiPod>,
         wake: Arc<Notify>,
     ) -> Self {
-        let Workers { settings, executor, status, .. } = &*workers;
-        let pod = desired.borrow().grant.pod.clone();
+        let WorkerDeps { settings, runtime, probes, node_addresses, status, .. } = &*deps;
+        let grant = desired.borrow().grant.clone();
         let wishes =
             Wishes { sizing: Sizing::of(settings), longest_back_off: settings.max_restart_period, ..Wishes::default() };
         Self {
-            state: PodState { wishes, observed: recall::from_status(&pod), ..PodState::default() },
-            observer: Observer::new(
-                executor.runtime.clone(),
-                executor.probes.clone(),
-                status.node_addresses.clone(),
-                wake.clone(),
-            ),
+            state: PodState { wishes, observed: recall::from_status(&grant.pod), ..PodState::default() },
+            observer: Observer::new(runtime.clone(), probes.clone(), node_addresses.clone(), wake.clone()),
             reporter: Reporter::start(status.clone(), api_pod),
             volumes: None,
-            jobs: JoinSet::new(),
+            tasks: JoinSet::new(),
             actions: HashMap::new(),
             terminating: CancellationToken::new(),
             refusal: None,
-            workers,
+            deps,
             desired,
             wake,
-            pod,
+            grant,
         }
     }
 
     async fn await_admission(&mut self, admission: Admission) {
-        if self.desired.borrow().gone {
+        if self.desired.borrow().is_removed {
             return;
         }
-        match admission::verdict(admission, &self.workers.node).await {
+        match before_start::verdict(admission, &self.deps.node).await {
             Verdict::Over => {}
             Verdict::Rejected(why) => self.state.wishes.rejection = Some(why),
-            Verdict::Refused(why) => self.state.wishes.refusal = Some(why),
+            Verdict::Unsupported(why) => self.state.wishes.refusal = Some(why),
             Verdict::Admitted { preempts } => {
                 tokio::select! {
-                    () = admission::preempt(&preempts, &self.workers.pods) => {}
-                    () = wait_until(&mut self.desired, Desired::is_unwanted) => {}
+                    () = before_start::preempt(&preempts, &self.deps.pods) => {}
+                    () = wait_until(&mut self.desired, Desired::is_termination_requested) => {}
                 }
                 self.volumes =
-                    Some(volumes::Keeper::start(self.workers.volumes.clone(), self.pod.clone(), self.wake.clone()));
+                    Some(volumes::Keeper::start(self.deps.volumes.clone(), self.grant.pod.clone(), self.wake.clone()));
             }
         }
     }
 
     /// Observes, plans, reports and acts, until nothing of the pod runs or ever will.
     async fn converge(&mut self) {
-        let mut health = self.workers.health.clone();
-        let mut backoff = Backoff::new(format!("cannot observe the pod {}", self.pod.full_name()));
+        let mut health = self.deps.health.clone();
+        let mut backoff = Backoff::new(format!("cannot observe the pod {}", self.grant.pod.full_name()));
         loop {
             self.take_wishes();
-            let node = health.borrow_and_update().clone();
-            if let Err(error) = self.observe(node).await {
+            let node_health = health.borrow_and_update().clone();
+            if let Err(error) = self.observe(node_health).await {
                 sleep(backoff.failed(&error)).await;
                 continue;
             }
             backoff.reset();
 
             let now = Timestamp::now();
-            let plan = plan(&self.pod, &self.state, now);
+            let plan = plan(&self.grant.pod, &self.state, now);
             self.note(&plan, now);
-            if !self.desired.borrow().gone {
-                self.reporter.report(&self.pod, &self.state, &plan, now);
+            if !self.desired.borrow().is_removed {
+                self.reporter.report(&self.grant.pod, &self.state, &plan, now);
             }
             if plan.stage == Stage::Terminated {
                 return;
@@ -190,7 +194,7 @@ impl Worker {
 
             let rest = plan.wake_at.map(|time| time.duration_since(now).try_into().unwrap_or_default());
             tokio::select! {
-                Some(ended) = self.jobs.join_next_with_id() => self.conclude(ended),
+                Some(ended) = self.tasks.join_next_with_id() => self.conclude(ended),
                 () = changed(&mut self.desired) => {}
                 () = changed(&mut health) => {}
                 () = self.wake.notified() => {}
@@ -207,14 +211,14 @@ impl Worker {
         if let Some(Failure { reason, message }) =
             pending_resize.as_ref().filter(|_| *pending_resize != wishes.pending_resize)
         {
-            self.workers.events.warning(pod.reference(), &format!("Resize{reason}"), message);
+            self.deps.events.warning(pod.reference(), &format!("Resize{reason}"), message);
         }
-        let earlier = std::mem::replace(&mut self.pod, Eviction::hurry(desired.eviction.as_ref(), pod.clone()));
-        if earlier.spec != pod.spec {
+        let earlier = std::mem::replace(&mut self.grant, Eviction::hurry(desired.eviction.as_ref(), &desired.grant));
+        if earlier.pod.spec != pod.spec {
             // A corrected image name deserves a try at once.
             self.state.attempts.backoffs.clear();
         }
-        wishes.is_unwanted = desired.is_unwanted();
+        wishes.is_termination_requested = desired.is_termination_requested();
         (wishes.pending_resize, wishes.eviction) = (pending_resize.clone(), desired.eviction);
     }
 
@@ -222,21 +226,21 @@ impl Worker {
         let PodState { observed, attempts, .. } = &mut self.state;
         (observed.network_ready, observed.withdrawal) = (node.network_is_ready(), node.withdrawal);
         if let Some(volumes) = &self.volumes {
-            volumes.update(&self.pod);
+            volumes.update(&self.grant.pod);
             observed.volumes = volumes.status();
         }
-        self.observer.refresh(&self.pod, observed, attempts).await
+        self.observer.refresh(&self.grant.pod, observed, attempts).await
     }
 
     /// Tells of what a plan is the first to find, and remembers what cannot be taken back.
     fn note(&mut self, plan: &Plan, now: Timestamp) {
-        let (observed, events) = (&mut self.state.observed, &self.workers.events);
+        let (observed, events) = (&mut self.state.observed, &self.deps.events);
         if let (None, Some(PodFailure { why, annotations, .. })) = (&observed.failure, &plan.failure) {
-            events.annotated_warning(self.pod.reference(), &why.reason, &why.message, annotations.clone());
+            events.annotated_warning(self.grant.pod.reference(), &why.reason, &why.message, annotations.clone());
             observed.failure.clone_from(&plan.failure);
         }
         if let Some(Failure { reason, message }) = plan.refusal.as_ref().filter(|_| plan.refusal != self.refusal) {
-            events.warning(self.pod.reference(), reason, message);
+            events.warning(self.grant.pod.reference(), reason, message);
         }
         self.refusal.clone_from(&plan.refusal);
         if plan.stage != Stage::Running {

@@ -11,9 +11,9 @@ use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::exits::wake_on_exit;
-use super::false_starts::{Circumstances, is_false_start};
 use crate::containers::{self, ContainerAnnotations};
-use crate::pod::{Pod, RestartPolicy};
+use crate::pod::Pod;
+use crate::pods::plan::false_starts::{Provenance, is_false_start};
 use crate::pods::state::{Attempts, Exit, Instance, Observed, Sandbox, State};
 use crate::probes::{Probed, Prober, Probes, Target};
 
@@ -35,8 +35,8 @@ impl Observer {
     }
 
     /// A container that is being stopped may fail its liveness probe.
-    pub fn stop_judging(&self, id: &str) {
-        self.probers.get(id).into_iter().for_each(Prober::stop_judging);
+    pub fn stop_liveness_and_startup(&self, id: &str) {
+        self.probers.get(id).into_iter().for_each(Prober::stop_liveness_and_startup);
     }
 
     /// Lists the pod's sandboxes and containers, and inspects only those whose state has changed.
@@ -74,7 +74,7 @@ impl Observer {
             observed.addresses.clone_from(&sandbox.addresses);
         }
         (observed.sandboxes, observed.instances) = (sandboxes, instances);
-        self.supervise(pod, observed, attempts);
+        self.sync_probers(pod, observed, attempts);
         Ok(())
     }
 
@@ -109,16 +109,13 @@ impl Observer {
         let Instance { health, is_stopping, is_replaced, .. } = known.cloned().unwrap_or_default();
         let Inspected { status, pid } = self.runtime.inspect_container(&listed.id).await?;
         let metadata = listed.metadata.unwrap_or_default();
-        let circumstances = Circumstances {
-            is_inherited: self.inherited.as_ref().is_some_and(|ids| ids.contains(&listed.id)),
-            may_run_twice: pod.restart_policy() != RestartPolicy::Never
-                && pod.ephemeral.iter().all(|container| container.name != metadata.name),
-        };
+        let is_inherited = self.inherited.as_ref().is_some_and(|ids| ids.contains(&listed.id));
+        let provenance = Provenance::of(pod, &metadata.name, is_inherited);
         let state = match status.state() {
             cri::ContainerState::ContainerCreated => State::Created,
             cri::ContainerState::ContainerRunning => State::Running,
             cri::ContainerState::ContainerUnknown => State::Unknown,
-            cri::ContainerState::ContainerExited if is_false_start(&status, circumstances) => State::Created,
+            cri::ContainerState::ContainerExited if is_false_start(&status, provenance) => State::Created,
             cri::ContainerState::ContainerExited => State::Exited(Exit {
                 code: status.exit_code,
                 reason: status.reason.clone(),
@@ -154,7 +151,7 @@ impl Observer {
     }
 
     /// Probes each container from the end of its postStart hook, and lets go of what no longer runs.
-    fn supervise(&mut self, pod: &Pod, observed: &mut Observed, attempts: &Attempts) {
+    fn sync_probers(&mut self, pod: &Pod, observed: &mut Observed, attempts: &Attempts) {
         let Observed { instances, sandboxes, addresses, failed_hooks, .. } = observed;
         for instance in instances.iter_mut() {
             let starting =

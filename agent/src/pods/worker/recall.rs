@@ -8,13 +8,13 @@ use crate::pods::state::{Exit, Instance, Observed, State};
 use crate::probes::Health;
 
 pub fn from_status(pod: &Pod) -> Observed {
-    let reported = &pod.reported;
+    let reported = &pod.api_status;
     let failure = |reason| Failure::new(reason, reported.message.as_deref().unwrap_or_default()).into();
     Observed {
         instances: pod.reported_containers().filter_map(last_run).collect(),
         addresses: reported.pod_ips.iter().flatten().filter_map(|address| address.ip.parse().ok()).collect(),
         start_time: reported.start_time.as_ref().map_or_else(Timestamp::now, |time| time.0),
-        failure: reported.reason.as_ref().filter(|_| pod.has_ended()).map(failure),
+        failure: reported.reason.as_ref().filter(|_| pod.is_terminal()).map(failure),
         ..Observed::default()
     }
 }

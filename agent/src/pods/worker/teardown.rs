@@ -1,21 +1,22 @@
-//! Removes what a terminated pod leaves behind. Each step is retried until it has worked.
+//! Removes what a terminated pod leaves behind. Its cgroup and volumes go at once, and the rest once nobody
+//! can want its logs.
 
 use tokio::sync::watch;
 
-use super::{Workers, wait_until};
+use super::{WorkerDeps, wait_until};
 use crate::backoff::Backoff;
 use crate::discard::discard;
 use crate::pod::Pod;
 use crate::pods::executor::Executor;
 use crate::pods::handle::Desired;
 
-pub async fn remove(workers: &Workers, pod: &Pod, desired: &mut watch::Receiver<Desired>) {
-    let Executor { cgroups, sandboxes, containers, .. } = &*workers.executor;
+pub async fn remove(deps: &WorkerDeps, pod: &Pod, desired: &mut watch::Receiver<Desired>) {
+    let Executor { cgroups, sandboxes, containers, .. } = &*deps.executor;
     let backoff = |task| Backoff::new(format!("cannot {task} {}", pod.full_name()));
-    containers.objects.forget(&pod.uid);
+    containers.forget(pod);
     cgroups.remove(pod).await;
 
-    let release_volumes = backoff("release the volumes of").until(|| workers.volumes.release(pod));
+    let release_volumes = backoff("release the volumes of").until(|| deps.volumes.release(pod));
     let remove_containers = async {
         wait_until(desired, Desired::keeps_nothing).await;
         backoff("remove the containers of").until(|| containers.remove_all(pod)).await;

@@ -7,6 +7,7 @@ use tonic::Code;
 
 use super::*;
 use crate::allocation::{Allocator, Circumstances};
+use crate::containers;
 use crate::pod::{EVICTED, PodSource};
 use crate::pod_cache::PodCache;
 use crate::pods::PodHandle;
@@ -30,7 +31,7 @@ fn pod(policy: &str, mut container: Value) -> v1::Pod {
 impl Running {
     fn start(node: &TestNode, pod: v1::Pod) -> Self {
         let (plumbing, cache) = (node.plumbing(), PodCache::default());
-        let workers = plumbing.workers(
+        let workers = plumbing.worker_deps(
             &PodHandles::default(),
             &cache,
             plumbing.csi(),
@@ -63,7 +64,7 @@ impl Running {
     }
 
     fn delete(&self) {
-        self.desired.send_modify(|desired| desired.gone = true);
+        self.desired.send_modify(|desired| desired.is_removed = true);
     }
 
     async fn assert_leaves_nothing(self, node: &TestNode) {
@@ -144,7 +145,7 @@ fn an_eviction_shortens_a_stop_and_does_not_run_its_hook_again() {
         let eviction = Eviction::for_room(Failure::new(EVICTED, ""));
         worker.handle.evict(eviction.clone());
         node.runtime.calls.until("StopContainer", 1).await;
-        worker.handle.evict(Eviction { longest_grace: Some(Duration::from_secs(1)), ..eviction });
+        worker.handle.evict(Eviction { grace_override: Some(Duration::from_secs(1)), ..eviction });
         node.runtime.calls.until("StopContainer", 2).await;
         node.runtime.calls.release("StopContainer");
 

@@ -24,7 +24,7 @@ pub struct Claim {
 
 /// Who mounts a volume.
 #[derive(PartialEq)]
-pub enum Provider {
+pub enum Mounter {
     Agent,
     Driver,
 }
@@ -40,11 +40,11 @@ impl Claim {
     }
 
     /// Leaves a driver's volume to the caller.
-    pub async fn set_up(&self, volumes: &Volumes, pod: &Pod) -> Result<Provider> {
+    pub async fn set_up(&self, volumes: &Volumes, pod: &Pod) -> Result<Mounter> {
         let binding = self.binding(volumes, pod).await?;
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", binding.name);
         match &binding.storage {
-            Storage::Csi(_) => return Ok(Provider::Driver),
+            Storage::Csi(_) => return Ok(Mounter::Driver),
             Storage::HostPath(source) => host_path::prepare(source).with_context(failed)?,
             Storage::Local { path, mount_options } => {
                 local::check(self, &binding.name, path)?;
@@ -54,7 +54,7 @@ impl Claim {
                     .with_context(failed)?;
             }
         }
-        self.record(pod, &binding).map(|()| Provider::Agent)
+        self.record(pod, &binding).map(|()| Mounter::Agent)
     }
 
     pub(super) async fn binding(&self, volumes: &Volumes, pod: &Pod) -> Result<Binding> {

@@ -39,15 +39,15 @@ impl Restore<'_> {
         machine::any_node(&mut checks, self.local.agent()).await?;
         manifests::check(&mut checks, &self.environment.files, self.local.agent())?;
         checks.conclude()?;
-        let working = runtime::check(&mut checks, &self.environment, socket).await?;
-        if let Some(working) = &working {
+        let runtime_info = runtime::check(&mut checks, &self.environment, socket).await?;
+        if let Some(runtime_info) = &runtime_info {
             if self.local.record.as_ref().is_some_and(|record| record.pod_network == PodNetwork::Builtin) {
-                working.check_pod_network(&mut checks);
+                runtime_info.check_pod_network(&mut checks);
             }
             let images: Vec<_> = self.manifests.iter().flat_map(|(_, manifest)| manifest.images()).cloned().collect();
             match Bundle::requested(&self.environment.files, &request.options)? {
-                Some(bundle) => bundle.provide(&mut checks, working, socket, &images).await?,
-                None => working.provide(&mut checks, &images, registration).await?,
+                Some(bundle) => bundle.provide(&mut checks, runtime_info, socket, &images).await?,
+                None => runtime_info.provide(&mut checks, &images, registration).await?,
             }
         }
         checks.conclude()?;
@@ -57,7 +57,7 @@ impl Restore<'_> {
             let address = self.local.endpoint.as_ref().and_then(|endpoint| endpoint.advertise_address);
             kernel::prepare(&self.environment, address, socket, self.step).await?;
         }
-        working.context("a restore needs the container runtime")
+        runtime_info.context("a restore needs the container runtime")
     }
 
     /// `--yes` is in every script that restores, so it cannot stand for files that no snapshot has of itself.

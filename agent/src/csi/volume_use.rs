@@ -10,7 +10,7 @@ use super::records::Publication;
 use super::volume::VolumeId;
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct VolumeUse {
     turns: Mutex<HashMap<VolumeId, Weak<Turns<()>>>>,
     /// Also signals a change in the records.
     reservations: watch::Sender<Reservations>,
@@ -30,7 +30,7 @@ pub struct Reservation {
     all: watch::Sender<Reservations>,
 }
 
-impl Ledger {
+impl VolumeUse {
     /// One operation at a time on a volume, in the order of asking.
     pub async fn turn(&self, id: &VolumeId) -> OwnedMutexGuard<()> {
         let turns = {

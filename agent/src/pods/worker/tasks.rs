@@ -6,7 +6,7 @@ use tokio::task::{self, JoinError};
 use super::Worker;
 use crate::images::PULL_FAILED;
 use crate::pod::Failure;
-use crate::pods::executor::{Job, POST_START_HOOK_FAILED};
+use crate::pods::executor::{ActionTask, POST_START_HOOK_FAILED};
 use crate::pods::plan::{Action, Start};
 use crate::pods::state::{Subject, UnderWay};
 
@@ -18,26 +18,26 @@ impl Worker {
             _ => None,
         };
         if let Some((id, is_replaced)) = stopped {
-            self.observer.stop_judging(id);
+            self.observer.stop_liveness_and_startup(id);
             if let Some(run) = self.state.observed.instance_mut(id) {
                 (run.is_stopping, run.is_replaced) = (true, run.is_replaced || is_replaced);
             }
         }
-        let under_way = stopped.map_or(UnderWay::Other, |_| UnderWay::Stop { pod_grace: self.pod.grace() });
+        let under_way = stopped.map_or(UnderWay::Other, |_| UnderWay::Stop { pod_grace: self.grant.pod.grace() });
         self.state.attempts.under_way.insert(action.subject(), under_way);
 
-        let job = Job {
-            executor: self.workers.executor.clone(),
-            pod: self.pod.clone(),
+        let task = ActionTask {
+            executor: self.deps.executor.clone(),
+            grant: self.grant.clone(),
             addresses: self.state.observed.addresses.clone(),
             terminating: self.terminating.clone(),
         };
-        let handle = self.jobs.spawn(job.carry_out(action.clone()));
+        let handle = self.tasks.spawn(task.carry_out(action.clone()));
         self.actions.insert(handle.id(), (action, handle));
     }
 
     pub(super) fn abort(&self, subject: &Subject) {
-        self.actions.values().filter(|(action, _)| action.subject() == *subject).for_each(|(_, job)| job.abort());
+        self.actions.values().filter(|(action, _)| action.subject() == *subject).for_each(|(_, task)| task.abort());
     }
 
     pub(super) fn conclude(&mut self, ended: Result<(task::Id, Result<(), Failure>), JoinError>) {
@@ -66,8 +66,8 @@ impl Worker {
     }
 
     fn tell_of_pull_back_off(&self, name: &str) {
-        let (events, about) = (&self.workers.events, || self.pod.container_reference(name));
-        let image = self.pod.container(name).and_then(|container| container.image.as_deref()).unwrap_or_default();
+        let (events, about) = (&self.deps.events, || self.grant.pod.container_reference(name));
+        let image = self.grant.pod.container(name).and_then(|container| container.image.as_deref()).unwrap_or_default();
         events.warning(about(), "Failed", format!("Error: {PULL_FAILED}"));
         events.normal(about(), "BackOff", format!("Back-off pulling image {image:?}"));
         events.warning(about(), "Failed", "Error: ImagePullBackOff");

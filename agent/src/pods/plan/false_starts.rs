@@ -2,6 +2,8 @@
 
 use nodectl_host::runtime::cri;
 
+use crate::pod::{Pod, RestartPolicy};
+
 /// How containerd's message begins when a start has failed before the command could run.
 const EARLY_STEPS: [&str; 4] = [
     "failed to create containerd task",
@@ -13,23 +15,30 @@ const EARLY_STEPS: [&str; 4] = [
 const LATE_STEPS: [&str; 2] = ["failed to start containerd task", "failed to update container \""];
 
 #[derive(Clone, Copy, Debug)]
-pub struct Circumstances {
+pub struct Provenance {
     /// An earlier run of the agent made the container, and reported no end of it.
     pub is_inherited: bool,
     pub may_run_twice: bool,
+}
+
+impl Provenance {
+    pub fn of(pod: &Pod, container: &str, is_inherited: bool) -> Self {
+        let is_ephemeral = pod.ephemeral.iter().any(|ephemeral| ephemeral.name == container);
+        Self { is_inherited, may_run_twice: pod.restart_policy() != RestartPolicy::Never && !is_ephemeral }
+    }
 }
 
 /// Whether an exited container is to be made again as if it had never been: its failure says nothing about it.
 ///
 /// A start that is cut off fails in many words, such as `signal: killed`, which a real failure may have too. So each
 /// inherited start that ran nothing gets another try, and if that fails under this agent's eyes, it counts.
-pub fn is_false_start(status: &cri::ContainerStatus, circumstances: Circumstances) -> bool {
+pub fn is_false_start(status: &cri::ContainerStatus, provenance: Provenance) -> bool {
     let failed_in = |steps: &[&str]| steps.iter().any(|step| status.message.starts_with(step));
     let was_cancelled = status.message.contains("context canceled");
     status.reason == "StartError"
         && match failed_in(&LATE_STEPS) {
-            true => was_cancelled && circumstances.may_run_twice,
-            false => was_cancelled || circumstances.is_inherited && failed_in(&EARLY_STEPS),
+            true => was_cancelled && provenance.may_run_twice,
+            false => was_cancelled || provenance.is_inherited && failed_in(&EARLY_STEPS),
         }
 }
 
@@ -54,8 +63,8 @@ mod tests {
         ] {
             let status =
                 cri::ContainerStatus { reason: reason.into(), message: format!("{step}{cause}"), ..Default::default() };
-            let circumstances = Circumstances { is_inherited, may_run_twice };
-            assert_eq!(is_false_start(&status, circumstances), expected, "{status:?} with {circumstances:?}");
+            let provenance = Provenance { is_inherited, may_run_twice };
+            assert_eq!(is_false_start(&status, provenance), expected, "{status:?} with {provenance:?}");
         }
     }
 }
