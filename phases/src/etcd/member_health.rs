@@ -127,8 +127,7 @@ impl Entry {
 /// A member that knows no leader is cut off from those that have one.
 fn is_quorum<'a>(entries: impl Iterator<Item = &'a Entry>) -> bool {
     let voters = entries.filter(|entry| !entry.member.is_learner);
-    let (working, lost): (Vec<_>, Vec<_>) =
-        voters.partition(|it| it.status.as_ref().is_ok_and(|it| it.leader != 0));
+    let (working, lost): (Vec<_>, Vec<_>) = voters.partition(|it| it.status.as_ref().is_ok_and(|it| it.leader != 0));
     working.len() > lost.len()
 }
 

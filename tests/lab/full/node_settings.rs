@@ -112,11 +112,9 @@ fn the_nodes_capacity_follows_its_processors_while_the_agent_runs() {
 fn with_a_system_bus_slices_need_no_systemctl_even_after_systemd_is_upgraded() {
     let lab = Lab::new();
     let (cluster, worker) = (Cluster::init(&lab.host("cp1", 1, &[])), with_systemd_driver(&lab));
-    worker.write(
-        "/usr/local/sbin/systemctl",
-        "#!/bin/sh\necho \"$@\" >>/root/systemctl.log\nexec /usr/bin/systemctl \"$@\"\n",
-    );
-    worker.sh("chmod +x /usr/local/sbin/systemctl; systemctl start dbus");
+    worker.sh("mv /usr/bin/systemctl /root/");
+    worker.write("/usr/bin/systemctl", "#!/bin/sh\necho \"$@\" >>/root/systemctl.log\nexec /root/systemctl \"$@\"\n");
+    worker.sh("chmod +x /usr/bin/systemctl; systemctl start dbus");
     worker.until("busctl status org.freedesktop.systemd1");
     worker.sh(&cluster.join_command());
     worker.sh("systemctl daemon-reexec");
