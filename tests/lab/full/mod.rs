@@ -24,6 +24,7 @@ mod stock_hosts;
 mod stock_machines;
 mod suspicions;
 mod true_success;
+mod upgrade_failures;
 mod upgrade_from_kubeadm;
 mod upgrade_kills;
 mod upgrade_of_etcd;

@@ -1,6 +1,5 @@
 //! From 1.33.4 to 1.34.3.
 
-mod failures;
 mod rolling;
 
 use serde_json::Value;
@@ -16,11 +15,11 @@ pub fn plan(control: &Host, arguments: &str) -> Value {
 }
 
 /// The tags in the manifests of the API server, the controller-manager and the scheduler.
-fn tags(control: &Host) -> String {
+pub fn tags(control: &Host) -> String {
     control.sh("sed -n 's/^ *image: .*://p' /etc/kubernetes/manifests/kube-*.yaml | xargs")
 }
 
-fn running_version(control: &Host) -> String {
+pub fn running_version(control: &Host) -> String {
     control.sh(&format!("set -o pipefail; curl -sk https://{}:6443/version | jq -r .gitVersion", control.address))
 }
 

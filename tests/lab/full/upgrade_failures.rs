@@ -1,7 +1,7 @@
 //! A single control plane whose upgrade goes wrong.
 
-use super::{APPLY, BUNDLE, running_version, tags, wait_until_upgraded};
 use crate::harness::{Cluster, Host, INIT, Lab, Pod};
+use crate::upgrade::{APPLY, BUNDLE, running_version, tags, wait_until_upgraded};
 
 const API_SERVER: &str = "registry.k8s.io/kube-apiserver";
 const MANIFESTS: &str = "/etc/kubernetes/manifests";
@@ -29,7 +29,7 @@ fn kill_when(control: &Host, command: &str, condition: &str) {
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_component_that_does_not_come_up_is_rolled_back() {
     let lab = Lab::new();
     let (control, cluster) = with_new_images(&lab);
@@ -76,7 +76,7 @@ fn a_component_that_does_not_come_up_is_rolled_back() {
 }
 
 #[test]
-#[ignore = "needs root and the lab: run scripts/test"]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn an_upgrade_that_is_killed_finishes_when_it_is_run_again() {
     let lab = Lab::new();
     let (control, cluster) = with_new_images(&lab);
