@@ -22,7 +22,7 @@ use crate::waiting::{Poll, until};
 
 const PODS_AT_ONCE: usize = 8;
 /// The runtime may still be busy with what the agent or the kubelet last asked of it.
-const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
+pub(super) const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let mut cleanup = Cleanup { reset, step, faults: Faults::default() };
