@@ -24,21 +24,20 @@ pub async fn maintain(settings: Arc<Settings>, most_processes: Quantity, allocat
     let (cgroups, mut changes, mut known) = (PodCgroups(settings.cgroup_driver), allocator.changes(), [None; 3]);
     loop {
         let of_all = of_all_pods(&settings, &allocator.capacity().borrow(), most_processes);
+        let share = |cpu_shares| Limits { cpu_shares, ..Limits::default() };
         let wanted = [
-            (QosClass::BestEffort, Limits { cpu_shares: FEWEST_SHARES, ..Limits::default() }),
-            (QosClass::Guaranteed, of_all),
-            (QosClass::Burstable, Limits { cpu_shares: shares(burstable_request(&allocator)), ..Limits::default() }),
+            (QosClass::BestEffort, share(FEWEST_SHARES), "cannot limit the pods as a whole"),
+            (QosClass::Guaranteed, of_all, "cannot limit the pods as a whole"),
+            (
+                QosClass::Burstable,
+                share(shares(burstable_request(&allocator))),
+                "cannot set the share of Burstable pods",
+            ),
         ];
-        for ((class, limits), known) in wanted.into_iter().zip(&mut known) {
+        for ((class, limits, complaint), known) in wanted.into_iter().zip(&mut known) {
             if known.replace(limits) != Some(limits) {
                 let cgroup = cgroups.of_class(class);
-                Backoff::new(if class == QosClass::Burstable {
-                    "cannot set the share of Burstable pods"
-                } else {
-                    "cannot limit the pods as a whole"
-                })
-                .until(|| cgroup.set(&limits))
-                .await;
+                Backoff::new(complaint).until(|| cgroup.set(&limits)).await;
             }
         }
         changed(&mut changes).await;
