@@ -22,7 +22,7 @@ use crate::waiting::{Poll, until};
 
 const PODS_AT_ONCE: usize = 8;
 /// The runtime may still be busy with what the agent or the kubelet last asked of it.
-pub(super) const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
+const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let mut cleanup = Cleanup { reset, step, faults: Faults::default() };
@@ -109,16 +109,19 @@ async fn remove_pods(reset: &Reset, step: &Step) -> Result<()> {
     let remove = async |id: String, name: String| {
         let attempt = async || {
             let removal = runtime.stop_sandbox(&id).await.and(runtime.remove_sandbox(&id).await);
-            let Err(error) = removal else { return Ok(Poll::Done(())) };
-            step.waiting(format!("waiting to remove the pod {name}"));
-            Ok(Poll::NotYet(error.to_string()))
+            removal.inspect_err(|_| step.waiting(format!("waiting to remove the pod {name}")))
         };
-        until(REMOVAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg).with_context(|| format!("pod {name}"))
+        retry_removal(attempt).await.with_context(|| format!("pod {name}"))
     };
     // A sandbox without the label is not a pod: somebody made it by hand.
     let pods = runtime.sandboxes(&[]).await?.into_iter();
     let removals = pods.filter_map(|mut sandbox| Some(remove(sandbox.id, sandbox.labels.remove(labels::POD_NAME)?)));
     stream::iter(removals).buffer_unordered(PODS_AT_ONCE).collect::<Vec<_>>().await.into_iter().collect()
+}
+
+pub(super) async fn retry_removal(removal: impl AsyncFn() -> nodectl_host::runtime::Result<()>) -> Result<()> {
+    let attempt = async || Ok(removal().await.map_or_else(|error| Poll::NotYet(error.to_string()), Poll::Done));
+    until(REMOVAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg)
 }
 
 /// A directory that the operator chose may hold more than a cluster's certificates, so these go by name.

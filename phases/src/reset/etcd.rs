@@ -14,12 +14,11 @@ use nodectl_host::runtime::{Runtime, labels};
 use tokio::time::timeout;
 
 use super::Reset;
-use super::cleanup_node::REMOVAL_LIMIT;
+use super::cleanup_node::retry_removal;
 use crate::clients::etcd::{self, Etcd, Member};
 use crate::etcd::{check_members, storage, take_out};
 use crate::preflight::runtime::answers;
 use crate::runner::Step;
-use crate::waiting::{Poll, until};
 
 const API_PATIENCE: Duration = Duration::seconds(3);
 const HEALTH_CHECK_LIMIT: std::time::Duration = std::time::Duration::from_secs(10);
@@ -230,10 +229,7 @@ async fn stop(reset: &Reset) -> Result<()> {
     let runtime = Runtime::connect(&reset.socket.to_string())?;
     for sandbox in runtime.sandboxes(&[(labels::POD_NAMESPACE, "kube-system"), ("component", "etcd")]).await? {
         // A member that was just removed exits by itself, and containerd 2 fails a stop that meets that exit.
-        let attempt = async || {
-            Ok(runtime.stop_sandbox(&sandbox.id).await.map_or_else(|error| Poll::NotYet(error.to_string()), Poll::Done))
-        };
-        until(REMOVAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg).context("cannot stop etcd")?;
+        retry_removal(async || runtime.stop_sandbox(&sandbox.id).await).await.context("cannot stop etcd")?;
     }
     Ok(())
 }
