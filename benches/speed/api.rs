@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::harness::{Host, KUBECTL, Pod, is_ready};
 
 const PODS: &str = "/api/v1/namespaces/default/pods";
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct Api {
     socket: PathBuf,
@@ -52,7 +52,7 @@ impl Api {
     /// The body of an answer that tells of success. HTTP/1.0 has no chunks.
     fn send(&self, method: &str, path: &str, body: &str) -> Option<BufReader<UnixStream>> {
         let mut stream = UnixStream::connect(&self.socket).ok()?;
-        stream.set_read_timeout(Some(PATIENCE)).ok()?;
+        stream.set_read_timeout(Some(TIMEOUT)).ok()?;
         let headers = format!("Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
         stream.write_all(format!("{method} {path} HTTP/1.0\r\n{headers}\r\n\r\n{body}").as_bytes()).ok()?;
         let mut answer = BufReader::new(stream);
@@ -67,7 +67,7 @@ fn soon<T>(what: &str, attempt: impl Fn() -> Option<T>) -> T {
         if let Some(outcome) = attempt() {
             return outcome;
         }
-        assert!(began.elapsed() < PATIENCE, "waited in vain until {what}");
+        assert!(began.elapsed() < TIMEOUT, "waited in vain until {what}");
         sleep(Duration::from_millis(20));
     }
 }

@@ -21,7 +21,7 @@ use crate::runner::Step;
 use crate::waiting::{Poll, until};
 
 /// The agent takes the lock for a moment when it renews certificates.
-const LOCK_PATIENCE: Duration = Duration::seconds(3);
+const LOCK_TIMEOUT: Duration = Duration::seconds(3);
 
 pub struct Environment {
     pub files: Files,
@@ -45,7 +45,7 @@ impl Environment {
             Err(error) if error.is::<Fault>() => Ok(Poll::NotYet(error.to_string())),
             taken => taken.map(Poll::Done),
         };
-        let lock = until(LOCK_PATIENCE, attempt).await?.map_err(|why| Fault::from_text(&why))?;
+        let lock = until(LOCK_TIMEOUT, attempt).await?.map_err(|why| Fault::from_text(&why))?;
         self.lock.get_or_init(|| lock);
         [paths::KUBERNETES_DIR, paths::MANIFESTS_DIR, paths::KUBELET_DIR, paths::KUBELET_PKI_DIR, paths::STATE_DIR]
             .into_iter()

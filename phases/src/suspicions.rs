@@ -21,7 +21,7 @@ use crate::runner::Step;
 
 /// A new certificate is dated five minutes back, which is all the skew that it forgives.
 const MOST_SKEW: SignedDuration = SignedDuration::from_mins(2);
-const ENDPOINT_PATIENCE: duration::Duration = duration::Duration::seconds(4);
+const ENDPOINT_TIMEOUT: duration::Duration = duration::Duration::seconds(4);
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
 
 /// All that may stand between this host and the API server at this URL.
@@ -59,7 +59,7 @@ pub async fn of_control_plane(plan: &Plan) -> Vec<Fault> {
 /// Whether the server in an administrator's `kubeconfig` fails to answer as the cluster whose API server is at `own`.
 pub async fn of_endpoint(environment: &Environment, kubeconfig: &Path, own: SocketAddr) -> Option<Fault> {
     let server = environment.kubeconfig(kubeconfig).ok()?.cluster().ok()?.server.clone();
-    let api = environment.api_at(kubeconfig, ENDPOINT_PATIENCE).await.ok()?;
+    let api = environment.api_at(kubeconfig, ENDPOINT_TIMEOUT).await.ok()?;
     let error = api.version(&Step::new(drop)).await.err()?;
     // A refusal comes from the cluster, and an unfit certificate is told of elsewhere.
     if Refusal::code_of(&error).is_some() {

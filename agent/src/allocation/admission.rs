@@ -63,8 +63,7 @@ pub fn admit(
     if wanted.is_terminal() {
         return (Arc::new(Grant::empty(wanted)), Admission::OVER);
     }
-    let adopted = Some(resize::as_reported(&wanted)).filter(|adopted| resize::is_resized(&wanted, adopted));
-    let pod = adopted.map_or_else(|| wanted.clone(), Arc::new);
+    let pod = resize::as_reported(&wanted).map_or_else(|| wanted.clone(), Arc::new);
     let (grant, shortages) = ledger.offer(&pod, &ledger.others(&pod));
     let preempts = match find_room(ledger, &pod, &shortages, circumstances) {
         Ok(preempts) => preempts,
@@ -73,7 +72,9 @@ pub fn admit(
         }
     };
     let grant = ledger.record(grant);
-    ledger.update(wanted);
+    if !Arc::ptr_eq(&pod, &wanted) {
+        ledger.update(wanted);
+    }
 
     let admission = match check_sysctls(&pod, allowed_unsafe_sysctls).and_then(|()| check_os(&pod.spec)) {
         Err(why) => Admission { verdict: rejected(why), needs_node_check: None },

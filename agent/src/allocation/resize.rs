@@ -16,10 +16,12 @@ pub fn is_resized(wanted: &Pod, granted: &Pod) -> bool {
     wanted.spec.resources != granted.spec.resources || wanted.members().zip(granted.members()).any(differs)
 }
 
-/// What an earlier run of the agent had granted, which only the pod's status remembers.
-pub fn as_reported(pod: &Pod) -> Pod {
-    let status = |name: &str| pod.reported_containers().find(|status| status.name == name);
-    with_resources(pod, |name| status(name)?.resources.clone().map(Some))
+/// What an earlier run of the agent had granted, which only the pod's status remembers. `None` if that is as asked.
+pub fn as_reported(pod: &Pod) -> Option<Pod> {
+    let reported = |name: &str| pod.reported_containers().find(|status| status.name == name)?.resources.as_ref();
+    let differs = |it: &Container| reported(&it.name).is_some_and(|granted| it.resources.as_ref() != Some(granted));
+    let is_resized = pod.members().any(|(_, container)| differs(container));
+    is_resized.then(|| with_resources(pod, |name| reported(name).cloned().map(Some)))
 }
 
 fn with_resources(pod: &Pod, of: impl Fn(&str) -> Option<Option<ResourceRequirements>>) -> Pod {

@@ -1,16 +1,12 @@
 use k8s_openapi::api::core::v1::Node;
-use nodectl_cluster::quantity::Quantity;
+
 use serde_json::{Value, json};
 
 use super::*;
 use crate::pod::PodSource;
+use crate::testing::capacity;
 
 const CRITICAL: i32 = 2_000_000_000;
-
-fn capacity(cpu: u64, pods: u64) -> Capacity {
-    let amounts = [("cpu", cpu), ("pods", pods)].map(|(name, units)| (name.into(), Quantity::from_units(units)));
-    Capacity { whole: amounts.clone().into(), allocatable: amounts.into() }
-}
 
 fn node_with(cpu: u64, pods: u64) -> Allocator {
     Allocator::new(&capacity(cpu, pods), Vec::new())

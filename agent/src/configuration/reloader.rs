@@ -186,7 +186,7 @@ mod tests {
         }
     }
 
-    /// The status once `holds` is true of it. The keeper must not ask for a new start meanwhile.
+    /// The status once `holds` is true of it. The reloader must not ask for a new start meanwhile.
     async fn settles(reloader: &mut Reloader, running: &Configuration, holds: impl Fn(&Status) -> bool) -> Status {
         let mut status = reloader.status();
         tokio::select! {

@@ -124,7 +124,30 @@ fn is_other_service(error: &anyhow::Error) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Mutex;
+    use std::time::SystemTime;
+
+    use prost::Message;
+
     use super::*;
+    use crate::testing::grpc::{self, decode};
+
+    #[tokio::test]
+    async fn a_plugin_of_a_type_that_has_no_handler_is_told_so_once() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (path, told) = (scratch.path().join("plugin.sock"), Arc::new(Mutex::new(Vec::new())));
+        let heard = told.clone();
+        grpc::serve(path.to_str().unwrap(), Default::default(), move |method, request| {
+            if method == "GetInfo" {
+                return PluginInfo { r#type: "OddPlugin".into(), ..Default::default() }.encode_to_vec();
+            }
+            heard.lock().unwrap().push(decode::<RegistrationStatus>(request));
+            Vec::new()
+        });
+        attend(Arc::new([]), Socket { made: SystemTime::UNIX_EPOCH, path, inode: 1 }).await;
+        let [status] = &told.lock().unwrap()[..] else { panic!("the plugin was not told once") };
+        assert!(!status.plugin_registered && status.error.contains("of type \"OddPlugin\""), "{status:?}");
+    }
 
     #[test]
     fn an_endpoint_is_an_absolute_path_or_the_socket_itself() {

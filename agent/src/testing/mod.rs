@@ -106,9 +106,9 @@ impl TestNode {
     }
 }
 
-pub fn capacity(cpu: u64) -> Capacity {
+pub fn capacity(cpu: u64, pods: u64) -> Capacity {
     let amounts =
-        [("cpu", cpu), ("memory", 1 << 30), ("pods", 110)].map(|(name, n)| (name.into(), Quantity::from_units(n)));
+        [("cpu", cpu), ("memory", 1 << 30), ("pods", pods)].map(|(name, n)| (name.into(), Quantity::from_units(n)));
     Capacity { whole: amounts.clone().into(), allocatable: amounts.into() }
 }
 
@@ -116,7 +116,7 @@ fn machine() -> Machine {
     Machine {
         addresses: vec![[10, 0, 0, 1].into()],
         identity: Identity { boot_id: String::new(), machine_id: String::new(), system_uuid: String::new() },
-        capacity: watch::Sender::new(capacity(4)),
+        capacity: watch::Sender::new(capacity(4, 110)),
         info: Default::default(),
         extra_labels: Default::default(),
         most_processes: Quantity::from_units(1000),

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::keeper::{QUIET_FAILURES, SHORTEST_LATER_PAUSE};
+use super::reconciler::{QUIET_FAILURES, SHORTEST_LATER_PAUSE};
 use super::{Source, Volumes};
 use crate::backoff::Backoff;
 use crate::csi::{Gate, Publisher};

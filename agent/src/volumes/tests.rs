@@ -25,14 +25,14 @@ fn volumes(node: &TestNode) -> Arc<Volumes> {
     plumbing.volumes(plumbing.csi())
 }
 
-/// Goes by the keeper's signal alone, as a worker does.
-async fn ready(node: &TestNode, pod: &Arc<Pod>) -> Keeper {
+/// Goes by the reconciler's signal alone, as a worker does.
+async fn ready(node: &TestNode, pod: &Arc<Pod>) -> Reconciler {
     let wake = Arc::<Notify>::default();
-    let keeper = Keeper::start(volumes(node), pod.clone(), wake.clone());
-    while !keeper.status().is_ready_for(pod) {
+    let reconciler = Reconciler::start(volumes(node), pod.clone(), wake.clone());
+    while !reconciler.status().is_ready_for(pod) {
         wake.notified().await;
     }
-    keeper
+    reconciler
 }
 
 fn read(pod: &Pod, plugin: &str, volume: &str, file: &str) -> String {
@@ -44,12 +44,12 @@ fn a_volume_whose_object_is_late_holds_up_no_other_and_is_told_of() {
     isolated(async {
         let (node, pod) =
             (TestNode::new(), pod(json!({"late": {"configMap": {"name": "map"}}, "own": {"emptyDir": {}}})));
-        let keeper = Keeper::start(volumes(&node), pod.clone(), Arc::default());
+        let reconciler = Reconciler::start(volumes(&node), pod.clone(), Arc::default());
         node.api_server.until_event(r#"FailedMount: MountVolume.SetUp failed for volume "late""#).await;
-        assert_eq!(keeper.status().ready, Some(["own".into()].into()));
+        assert_eq!(reconciler.status().ready, Some(["own".into()].into()));
 
         node.api_server.put(CONFIG_MAP, json!({"data": {"key": "1"}}));
-        until(|| keeper.status().is_ready_for(&pod)).await;
+        until(|| reconciler.status().is_ready_for(&pod)).await;
         assert_eq!(read(&pod, "configmap", "late", "key"), "1");
     });
 }
@@ -60,11 +60,11 @@ fn an_edit_that_breaks_a_volume_leaves_its_files_until_it_is_mended() {
         let source = json!({"configMap": {"name": "map", "items": [{"key": "key", "path": "file"}]}});
         let (node, pod) = (TestNode::new(), pod(json!({"v": source})));
         node.api_server.put(CONFIG_MAP, json!({"data": {"key": "1"}}));
-        let keeper = ready(&node, &pod).await;
+        let reconciler = ready(&node, &pod).await;
 
         node.api_server.put(CONFIG_MAP, json!({"data": {"misspelt": "2"}}));
         node.api_server.until_event("non-existent config key").await;
-        assert!(keeper.status().is_ready_for(&pod));
+        assert!(reconciler.status().is_ready_for(&pod));
         assert_eq!(read(&pod, "configmap", "v", "file"), "1");
 
         node.api_server.put(CONFIG_MAP, json!({"data": {"key": "3"}}));
@@ -78,10 +78,10 @@ fn nothing_is_written_once_it_has_stopped_so_a_release_leaves_nothing() {
         let memory = json!({"emptyDir": {"medium": "Memory"}});
         let (node, pod) = (TestNode::new(), pod(json!({"v": {"configMap": {"name": "map"}}, "memory": memory})));
         node.api_server.put(CONFIG_MAP, json!({"data": {"key": "1"}}));
-        let keeper = ready(&node, &pod).await;
+        let reconciler = ready(&node, &pod).await;
 
         node.api_server.put(CONFIG_MAP, json!({"data": {"key": "2"}}));
-        keeper.stop().await;
+        reconciler.stop().await;
         node.api_server.put(CONFIG_MAP, json!({"data": {"key": "3"}}));
         a_moment().await;
         assert_ne!(read(&pod, "configmap", "v", "key"), "3");
@@ -114,11 +114,11 @@ fn a_claim_is_polled_until_it_is_bound_and_after_a_restart_needs_no_api_server()
         let claim = |phase| json!({"spec": {"volumeName": "disk"}, "status": {"phase": phase}});
         node.api_server.put("namespaces/space/persistentvolumeclaims/data", claim("Pending"));
         node.api_server.put("persistentvolumes/disk", json!({"spec": {"hostPath": {"path": "/var"}}}));
-        let keeper = Keeper::start(volumes(&node), pod.clone(), Arc::default());
+        let reconciler = Reconciler::start(volumes(&node), pod.clone(), Arc::default());
         node.api_server.until_event("PVC is not bound").await;
         node.api_server.put("namespaces/space/persistentvolumeclaims/data", claim("Bound"));
-        until(|| keeper.status().is_ready_for(&pod)).await;
-        keeper.stop().await;
+        until(|| reconciler.status().is_ready_for(&pod)).await;
+        reconciler.stop().await;
 
         node.api_server.go_down();
         assert_eq!(ready(&node, &pod).await.status().ready, Some(["v".into()].into()));

@@ -23,7 +23,7 @@ use crate::setup::Setup;
 use crate::setup::first_control_plane::settle;
 
 /// Certificates are often looked at because the API server is down.
-const API_PATIENCE: Duration = Duration::seconds(1);
+const API_TIMEOUT: Duration = Duration::seconds(1);
 
 pub struct Certificates {
     setup: Setup,
@@ -45,7 +45,7 @@ impl Certificates {
         }
         let path = request.options.kubeconfig.clone().unwrap_or_else(|| paths::ADMIN_KUBECONFIG.into());
         let fetch = async {
-            let api = environment.api_at(&path, API_PATIENCE).await?;
+            let api = environment.api_at(&path, API_TIMEOUT).await?;
             let text = api.entry(&Step::new(drop), stored::CLUSTER).await?.unwrap_or_default();
             let stored = Configuration::parse(stored::CLUSTER.config_map, text.as_bytes(), UnknownFields::Warn)?;
             stored.check(&[Kind::Cluster])?;

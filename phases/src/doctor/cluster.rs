@@ -17,7 +17,7 @@ use crate::setup::node::why_not_ready;
 use crate::{etcd, suspicions};
 
 /// Long enough for the client to say what it suspects.
-pub const API_PATIENCE: Duration = Duration::seconds(4);
+pub const API_TIMEOUT: Duration = Duration::seconds(4);
 
 pub async fn etcd(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
     if !local_node.is_control_plane() {
@@ -34,7 +34,7 @@ pub async fn etcd(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<See
 pub async fn node(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
     let (name, files) = (&local_node.name, &local_node.environment.files);
     displacement::recall(files, name)?.map_or(Ok(()), Err)?;
-    let Ok(api) = local_node.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_PATIENCE).await else {
+    let Ok(api) = local_node.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_TIMEOUT).await else {
         return Ok(Seen::Not("it has no usable kubelet.conf"));
     };
     let Some(node) = api.get::<Node>(checks.step(), None, name.as_str()).await? else {

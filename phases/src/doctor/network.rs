@@ -11,7 +11,7 @@ use nodectl_cluster::record::PodNetwork;
 use nodectl_host::control_plane::manifest;
 use nodectl_host::kernel;
 
-use super::cluster::API_PATIENCE;
+use super::cluster::API_TIMEOUT;
 use super::node::NO_RUNTIME;
 use super::{LocalNode, Seen};
 use crate::preflight::firewall::{self, Listeners};
@@ -59,7 +59,7 @@ async fn networking(local_node: &LocalNode) -> Option<Networking> {
         let pod_subnet = subnets(Component::ControllerManager, "cluster-cidr");
         return Some(Networking { service_subnet, pod_subnet, ..Networking::default() });
     }
-    let api = local_node.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_PATIENCE).await.ok()?;
+    let api = local_node.environment.api_at(Path::new(paths::KUBELET_KUBECONFIG), API_TIMEOUT).await.ok()?;
     Some(Stored::read(&api, &Step::new(drop)).await.ok()?.cluster.networking)
 }
 

@@ -7,7 +7,7 @@ use nodectl_cluster::settings::{Document, Settings, SnapshotSchedule};
 use nodectl_cluster::{paths, stored};
 use nodectl_host::snapshots::Snapshots;
 
-use super::cluster::API_PATIENCE;
+use super::cluster::API_TIMEOUT;
 use super::{LocalNode, Seen};
 use crate::clients::api::Api;
 use crate::environment::Environment;
@@ -106,7 +106,7 @@ fn whole(age: SignedDuration) -> SignedDuration {
 
 async fn connect(environment: &Environment) -> Option<(Local, Api)> {
     let local = Local::examine(environment).ok()?;
-    let api = local.api(environment, API_PATIENCE).await.ok()?;
+    let api = local.api(environment, API_TIMEOUT).await.ok()?;
     api.entry(&Step::new(drop), stored::CLUSTER).await.ok()??;
     Some((local, api))
 }

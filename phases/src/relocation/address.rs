@@ -23,14 +23,14 @@ use crate::setup::agent::ExtraFlags;
 pub const NODE_IP: &str = "node-ip";
 /// The cluster is often down when a node must move.
 const GLANCE: Duration = Duration::seconds(2);
-const WORKERS_PATIENCE: Duration = Duration::seconds(15);
+const WORKERS_TIMEOUT: Duration = Duration::seconds(15);
 
 /// A control plane's are where it is advertised, and then its flag's. A worker's are its flag's and its Node's.
 pub async fn present(local: &Local, environment: &Environment, step: &Step) -> Result<Vec<IpAddr>> {
     if let Some(own) = local.address() {
         return Ok([own.ip()].into_iter().chain(flagged(&local.flags)).collect());
     }
-    let node = local.api(environment, WORKERS_PATIENCE).await?.get::<Node>(step, None, local.name.as_str()).await;
+    let node = local.api(environment, WORKERS_TIMEOUT).await?.get::<Node>(step, None, local.name.as_str()).await;
     let help = "a worker moves with the cluster's help; if that has moved too, pass --control-plane-endpoint";
     let node =
         node.map_err(|error| Fault::new(Fault::from_text(&error.root_cause().to_string()).message).help(help))?;

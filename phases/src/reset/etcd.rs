@@ -20,7 +20,7 @@ use crate::etcd::{check_members, storage, take_out};
 use crate::preflight::runtime::answers;
 use crate::runner::Step;
 
-const API_PATIENCE: Duration = Duration::seconds(3);
+const API_TIMEOUT: Duration = Duration::seconds(3);
 const HEALTH_CHECK_LIMIT: std::time::Duration = std::time::Duration::from_secs(10);
 const QUORUM_CHECK: &str = "EtcdQuorum";
 
@@ -217,7 +217,7 @@ impl<'a> Own<'a> {
 /// Where the members are, for when this node's data does not say.
 async fn advertised_urls(reset: &Reset, step: &Step) -> Result<Vec<String>> {
     let kubeconfig = reset.options.kubeconfig.as_deref().unwrap_or(Path::new(paths::ADMIN_KUBECONFIG));
-    let api = reset.environment.api_at(kubeconfig, API_PATIENCE).await?;
+    let api = reset.environment.api_at(kubeconfig, API_TIMEOUT).await?;
     etcd::advertised_urls(&api, step).await
 }
 

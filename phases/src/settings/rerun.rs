@@ -26,7 +26,7 @@ use crate::setup::Setup;
 use crate::setup::control_plane::refuse_unfinished_upgrade;
 
 /// An API server that listens, and does not answer within this, is taken to be down.
-const API_PATIENCE: Duration = Duration::seconds(10);
+const API_TIMEOUT: Duration = Duration::seconds(10);
 /// nodectl works these out anew each time, unless they are given.
 const DERIVED_FLAGS: [&str; 4] =
     ["hostname-override", "register-with-taints", "container-runtime-endpoint", "pod-infra-container-image"];
@@ -151,7 +151,7 @@ pub async fn live_api(environment: &Environment, retry_for: Duration) -> Option<
     let own = local::manifest(&environment.files, Component::ApiServer).ok()??.api_endpoint()?;
     let server = Endpoint::from(own).url();
     Prober::new().ok()?.status(&server).await?;
-    let api = environment.api_through(Path::new(paths::ADMIN_KUBECONFIG), &server, API_PATIENCE).await.ok()?;
+    let api = environment.api_through(Path::new(paths::ADMIN_KUBECONFIG), &server, API_TIMEOUT).await.ok()?;
     for entry in [stored::CLUSTER, stored::KUBELET] {
         api.entry(&Step::new(drop), entry).await.ok()??;
     }

@@ -8,7 +8,7 @@ use crate::testing::{api_pod, capacity};
 
 /// Of a node with two processors.
 fn manager() -> Manager {
-    let allocator = Arc::new(Allocator::new(&capacity(2), Vec::new()));
+    let allocator = Arc::new(Allocator::new(&capacity(2, 110), Vec::new()));
     Manager::new(allocator, watch::channel(None).1, PodHandles::default(), PodCache::default())
 }
 

@@ -113,7 +113,7 @@ struct Worker {
     observer: Observer,
     reporter: Reporter,
     /// From the pod's admission on.
-    volumes: Option<volumes::Keeper>,
+    volumes: Option<volumes::Reconciler>,
     tasks: JoinSet<Result<(), Failure>>,
     actions: HashMap<tokio::task::Id, (Action, AbortHandle)>,
     terminating: CancellationToken,
@@ -161,8 +161,11 @@ impl Worker {
                     () = before_start::preempt(&preempts, &self.deps.pods) => {}
                     () = wait_until(&mut self.desired, Desired::is_termination_requested) => {}
                 }
-                self.volumes =
-                    Some(volumes::Keeper::start(self.deps.volumes.clone(), self.grant.pod.clone(), self.wake.clone()));
+                self.volumes = Some(volumes::Reconciler::start(
+                    self.deps.volumes.clone(),
+                    self.grant.pod.clone(),
+                    self.wake.clone(),
+                ));
             }
         }
     }

@@ -152,27 +152,26 @@ impl Observer {
 
     /// Probes each container from the end of its postStart hook, and lets go of what no longer runs.
     fn sync_probers(&mut self, pod: &Pod, observed: &mut Observed, attempts: &Attempts) {
-        let Observed { instances, sandboxes, addresses, failed_hooks, .. } = observed;
-        for instance in instances.iter_mut() {
-            let starting =
-                attempts.is_starting(&instance.name) || failed_hooks.get(&instance.name) == Some(&instance.attempt);
+        for instance in &observed.instances {
+            let starting = attempts.is_starting(&instance.name) || observed.has_failed_hook(instance);
             if instance.state == State::Running
                 && !starting
                 && !self.probers.contains_key(&instance.id)
                 && let Some(container) = pod.container(&instance.name)
             {
                 let subject = Probed {
-                    target: Target::new(&self.probes, container, &instance.id, addresses.first().copied()),
+                    target: Target::new(&self.probes, container, &instance.id, observed.addresses.first().copied()),
                     about: pod.container_reference(&instance.name),
                     started: instance.started.unwrap_or_default(),
                 };
                 let prober = Prober::start(&self.probes, container, subject, instance.health, self.wake.clone());
                 self.probers.insert(instance.id.clone(), prober);
             }
-            if let Some(prober) = self.probers.get(&instance.id).filter(|_| instance.state == State::Running) {
-                instance.health = prober.health();
-            }
         }
+        for instance in observed.instances.iter_mut().filter(|instance| instance.state == State::Running) {
+            instance.health = self.probers.get(&instance.id).map_or(instance.health, Prober::health);
+        }
+        let Observed { instances, sandboxes, .. } = observed;
         let runs = |id: &String| {
             instances.iter().any(|instance| instance.id == *id && instance.may_be_running())
                 || sandboxes.iter().any(|sandbox| sandbox.id == *id && sandbox.ready)

@@ -37,7 +37,7 @@ impl Running {
             plumbing.csi(),
             watch::channel(containers::only_api_service()).1,
         );
-        let allocator = Allocator::new(&capacity(2), Vec::new());
+        let allocator = Allocator::new(&capacity(2, 110), Vec::new());
         let (grant, admission) = allocator.admit(Arc::new(Pod::new(pod, PodSource::Api)), &Circumstances::default());
         let (desired, progress) = (watch::Sender::new(Desired::present(grant)), watch::Sender::new(Progress::Running));
         let handle = PodHandle::new(desired.clone(), progress.subscribe());

@@ -31,14 +31,14 @@ pub const QUIET_FAILURES: Duration = Duration::from_secs(1);
 /// A claim can only be polled, and may stay unbound for long.
 pub const SHORTEST_LATER_PAUSE: Duration = Duration::from_millis(500);
 
-pub struct Keeper {
+pub struct Reconciler {
     pod: watch::Sender<Arc<Pod>>,
     status: watch::Receiver<Status>,
     gate: Gate,
     task: AbortOnDropHandle<()>,
 }
 
-impl Keeper {
+impl Reconciler {
     /// `wake` is notified when the status changes.
     pub fn start(volumes: Arc<Volumes>, pod: Arc<Pod>, wake: Arc<Notify>) -> Self {
         let ((pod, pods), (reports, status)) = (watch::channel(pod), watch::channel(Status::default()));
