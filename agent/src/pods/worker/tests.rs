@@ -176,9 +176,11 @@ fn after_a_restart_what_runs_is_adopted_with_the_same_status() {
         let (node, pod) = (TestNode::new(), pod("Always", json!({})));
         let worker = Running::start(&node, pod.clone());
         worker.until_ready().await;
-        let before = worker.status();
+        let mut reported = worker.stop(&pod);
+        reported.status.as_mut().unwrap().start_time = serde_json::from_value("2020-01-01T00:00:00Z".into()).unwrap();
+        let before = json!(reported.status);
 
-        let worker = Running::start(&node, worker.stop(&pod));
+        let worker = Running::start(&node, reported);
         worker.until_ready().await;
         a_moment().await;
         assert_eq!(worker.status(), before);
