@@ -17,7 +17,7 @@ pub fn is_dns_name(name: &str) -> bool {
 }
 
 /// Whether the API takes this as a label's key or a taint's: a name, with an optional DNS name and a slash before it.
-pub(crate) fn is_label_key(key: &str) -> bool {
+pub fn is_label_key(key: &str) -> bool {
     let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
     prefix.is_none_or(is_dns_name) && !name.is_empty() && is_label_value(name)
 }

@@ -14,6 +14,8 @@ pub const KUBELET_INSTANCE_CONFIG: &str = "/var/lib/kubelet/instance-config.yaml
 pub const KUBELET_FLAGS: &str = "/var/lib/kubelet/kubeadm-flags.env";
 pub const KUBELET_PKI_DIR: &str = "/var/lib/kubelet/pki";
 pub const KUBELET_CLIENT_CURRENT: &str = "/var/lib/kubelet/pki/kubelet-client-current.pem";
+/// It is read last, and so wins over the delay that some distributions set for their own upgrades.
+pub const LOGIND_SETTINGS: &str = "/etc/systemd/logind.conf.d/zz-nodectl.conf";
 pub const PLUGINS_DIR: &str = "/var/lib/kubelet/plugins";
 pub const PLUGINS_REGISTRY_DIR: &str = "/var/lib/kubelet/plugins_registry";
 

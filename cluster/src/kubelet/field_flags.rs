@@ -1,32 +1,43 @@
-//! The flags that are another way to write a field about eviction, images or logs.
+//! The flags that are another way to write a field.
 
 use serde_json::{Map, Value, json};
 
-use self::Form::{Integer, Pairs, Text};
+use self::Form::{Gates, Integer, Pairs, Text};
 use super::fields::FIELDS;
+use super::managers::boolean;
 use super::{Finding, Settings};
 
 #[derive(Clone, Copy)]
 enum Form {
     Text,
     Integer,
-    /// A list of signals, each with this sign and a value.
+    /// A list of names, each with this sign and a value.
     Pairs(char),
+    /// A list of names, each with `=true` or `=false`.
+    Gates,
 }
 
-const FLAGS: [(&str, &str, Form); 12] = [
+const FLAGS: [(&str, &str, Form); 20] = [
     ("container-log-max-files", "containerLogMaxFiles", Integer),
     ("container-log-max-size", "containerLogMaxSize", Text),
+    ("cpu-manager-policy", "cpuManagerPolicy", Text),
+    ("cpu-manager-policy-options", "cpuManagerPolicyOptions", Pairs('=')),
     ("eviction-hard", "evictionHard", Pairs('<')),
     ("eviction-max-pod-grace-period", "evictionMaxPodGracePeriod", Integer),
     ("eviction-minimum-reclaim", "evictionMinimumReclaim", Pairs('=')),
     ("eviction-pressure-transition-period", "evictionPressureTransitionPeriod", Text),
     ("eviction-soft", "evictionSoft", Pairs('<')),
     ("eviction-soft-grace-period", "evictionSoftGracePeriod", Pairs('=')),
+    ("feature-gates", "featureGates", Gates),
     ("image-gc-high-threshold", "imageGCHighThresholdPercent", Integer),
     ("image-gc-low-threshold", "imageGCLowThresholdPercent", Integer),
+    ("memory-manager-policy", "memoryManagerPolicy", Text),
     ("minimum-image-ttl-duration", "imageMinimumGCAge", Text),
     ("node-status-max-images", "nodeStatusMaxImages", Integer),
+    ("reserved-cpus", "reservedSystemCPUs", Text),
+    ("topology-manager-policy", "topologyManagerPolicy", Text),
+    ("topology-manager-policy-options", "topologyManagerPolicyOptions", Pairs('=')),
+    ("topology-manager-scope", "topologyManagerScope", Text),
 ];
 
 /// The part of a KubeletConfiguration that flags have given. Every value in it is valid.
@@ -51,14 +62,20 @@ impl FieldFlags {
 
 fn checked(field: &str, form: Form, text: &str) -> Result<Value, String> {
     let bad = |expected: &str| format!("must be {expected}, not {text:?}");
+    let pairs = |sign: char, read: fn(&str) -> Option<Value>| {
+        let pair = |item: &str| item.split_once(sign).and_then(|(name, value)| Some((name.into(), read(value)?)));
+        text.split(',').filter(|item| !item.is_empty()).map(pair).collect::<Option<Map<_, _>>>()
+    };
     let value = match form {
         Text => text.into(),
         Integer => text.parse::<i64>().map_err(|_| bad("a whole number"))?.into(),
         Pairs(sign) => {
-            let pair = |item: &str| item.split_once(sign).map(|(signal, value)| (signal.into(), value.into()));
-            let pairs = text.split(',').filter(|item| !item.is_empty()).map(pair).collect::<Option<Map<_, _>>>();
-            pairs.ok_or_else(|| bad(&format!("a list of SIGNAL{sign}VALUE")))?.into()
+            let name = if field.starts_with("eviction") { "SIGNAL" } else { "OPTION" };
+            pairs(sign, |value| Some(value.into())).ok_or_else(|| bad(&format!("a list of {name}{sign}VALUE")))?.into()
         }
+        Gates => pairs('=', |value| boolean(value).map(Value::from))
+            .ok_or_else(|| bad("a list of GATE=true or GATE=false"))?
+            .into(),
     };
     let mut kinds = FIELDS.iter().filter(|(name, ..)| *name == field);
     if let Some(expected) = kinds.find_map(|(_, kind, _)| kind.expectation(&value)) {

@@ -165,7 +165,7 @@ mod tests {
             ("node-labels", "node-role.kubernetes.io/worker=", Some(Severity::Error)),
             ("node-labels", "rack=a/1", Some(Severity::Error)),
             ("tls-min-version", "VersionTLS13", Some(Severity::Error)),
-            ("cpu-manager-policy", "static", Some(Severity::Warning)),
+            ("pods-per-core", "10", Some(Severity::Warning)),
         ];
         for (name, value, severity) in cases {
             assert_eq!(parse(name, value).1.first().map(|finding| finding.severity), severity, "{name}={value}");

@@ -163,7 +163,7 @@ mod tests {
             (json!({"enforceNodeAllocatable": ["pods", "kube-reserved"]}), "enforceNodeAllocatable", Error, "kube-res"),
             (json!({"enforceNodeAllocatable": ["pods", "none"]}), "enforceNodeAllocatable", Error, "both"),
             (json!({"enforceNodeAllocatable": [], "cgroupsPerQOS": false}), "cgroupsPerQOS", Warning, "not honoured"),
-            (json!({"cpuManagerPolicy": "static"}), "cpuManagerPolicy", Warning, "--node-agent=kubelet"),
+            (json!({"podsPerCore": 10}), "podsPerCore", Warning, "--node-agent=kubelet"),
             (json!({"tlsCipherSuites": ["TLS_AES_128_GCM_SHA256"]}), "tlsCipherSuites", Error, "--node-agent=kubelet"),
         ];
         for (configuration, field, severity, words) in cases {

@@ -11,7 +11,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fields::is_blank;
-use super::{Eviction, Finding, ImageRetention, LogRetention, Threshold, eviction, retention};
+use super::{
+    Eviction, Finding, ImageRetention, LogRetention, Managers, ShutdownStage, Threshold, eviction, features, managers,
+    retention, shutdown,
+};
 use crate::quantity::Quantity;
 use crate::{duration, paths};
 
@@ -35,6 +38,15 @@ pub enum TlsVersion {
     V12,
     #[serde(rename = "VersionTLS13")]
     V13,
+}
+
+/// Which of the node's images a pod may use only if it could pull them too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PullVerification {
+    NeverVerify,
+    NeverVerifyPreloadedImages,
+    NeverVerifyAllowlistedImages,
+    AlwaysVerify,
 }
 
 #[derive(Debug, Clone)]
@@ -90,6 +102,9 @@ pub struct Settings {
     pub lease_duration: Duration,
     pub status_update_frequency: Duration,
     pub status_report_frequency: Duration,
+    pub feature_gates: BTreeMap<String, bool>,
+    pub managers: Managers,
+    pub shutdown: Vec<ShutdownStage>,
 
     pub static_pod_path: Option<PathBuf>,
     pub file_check_frequency: Duration,
@@ -105,7 +120,17 @@ pub struct Settings {
     /// `None` for no limit.
     pub parallel_image_pulls: Option<u32>,
     pub volume_stats_period: Duration,
+    /// `swapBehavior: LimitedSwap`
+    pub has_limited_swap: bool,
+    /// The length of a user namespace's range of ids.
+    pub ids_per_pod: u32,
+    /// `None` leaves it to the feature gate.
+    pub pull_verification: Option<PullVerification>,
+    pub unverified_images: Vec<String>,
 }
+
+/// A user namespace has a multiple of this many ids.
+const ID_BLOCK: u32 = 1 << 16;
 
 impl Settings {
     pub fn parse(configuration: &Value) -> Result<Self, Finding> {
@@ -121,6 +146,10 @@ impl Settings {
         };
         let pull_limit = source.get("maxParallelImagePulls")?;
         let serial_pulls = source.get("serializeImagePulls")?.unwrap_or(pull_limit.is_none());
+        let ids_per_pod: u32 = source.get("userNamespaces.idsPerPod")?.unwrap_or(ID_BLOCK);
+        if !ids_per_pod.is_multiple_of(ID_BLOCK) {
+            return Err(Finding::error("userNamespaces.idsPerPod", format!("must be a multiple of {ID_BLOCK}")));
+        }
         let settings = Self {
             runtime_endpoint: source
                 .get("containerRuntimeEndpoint")?
@@ -166,6 +195,9 @@ impl Settings {
             lease_duration: Duration::from_secs(source.get("nodeLeaseDurationSeconds")?.unwrap_or(40)),
             status_update_frequency: source.duration("nodeStatusUpdateFrequency", 10)?,
             status_report_frequency: source.duration("nodeStatusReportFrequency", 300)?,
+            feature_gates: BTreeMap::new(),
+            managers: Managers::default(),
+            shutdown: shutdown::stages(&source)?,
 
             static_pod_path: source.get("staticPodPath")?,
             file_check_frequency: source.duration("fileCheckFrequency", 20)?,
@@ -181,20 +213,36 @@ impl Settings {
             max_restart_period: source.duration("crashLoopBackOff.maxContainerRestartPeriod", 300)?,
             parallel_image_pulls: if serial_pulls { Some(1) } else { pull_limit },
             volume_stats_period: source.duration("volumeStatsAggPeriod", 60)?,
+            has_limited_swap: source.at("memorySwap.swapBehavior") == "LimitedSwap",
+            ids_per_pod,
+            pull_verification: source.get("imagePullCredentialsVerificationPolicy")?,
+            unverified_images: source.get("preloadedImagesVerificationAllowlist")?.unwrap_or_default(),
         };
         settings.amended(configuration)
     }
 
-    /// With what `configuration` says of eviction, images and logs.
+    /// With what `configuration` says of the fields that a flag can set too.
     pub(super) fn amended(mut self, configuration: &Value) -> Result<Self, Finding> {
         eviction::amend(&mut self, &Source(configuration))?;
         retention::amend(&mut self, &Source(configuration))?;
+        managers::amend(&mut self, &Source(configuration))?;
+        self.feature_gates.extend(Source(configuration).get::<BTreeMap<_, _>>("featureGates")?.unwrap_or_default());
         Ok(self)
     }
 
     /// What is wrong only in combination. A flag may supply either half, so ask once flags are applied.
     pub(super) fn contradictions(&self) -> impl Iterator<Item = Finding> + use<> {
-        eviction::contradiction(&self.eviction).into_iter().chain(retention::contradiction(&self.images))
+        let has_idle_list = !self.unverified_images.is_empty()
+            && self.pull_verification != Some(PullVerification::NeverVerifyAllowlistedImages);
+        let idle_list = has_idle_list.then(|| {
+            Finding::error("preloadedImagesVerificationAllowlist", "needs the policy NeverVerifyAllowlistedImages")
+        });
+        let single = [eviction::contradiction(&self.eviction), retention::contradiction(&self.images), idle_list];
+        single
+            .into_iter()
+            .flatten()
+            .chain(managers::contradictions(self))
+            .chain(features::not_honoured(&self.feature_gates))
     }
 }
 
@@ -226,7 +274,7 @@ impl Source<'_> {
         Ok(())
     }
 
-    fn duration(&self, path: &str, default_seconds: u64) -> Result<Duration, Finding> {
+    pub fn duration(&self, path: &str, default_seconds: u64) -> Result<Duration, Finding> {
         let mut duration = Duration::from_secs(default_seconds);
         self.amend_duration(path, &mut duration).map(|()| duration)
     }

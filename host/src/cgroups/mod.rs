@@ -48,12 +48,14 @@ pub fn is_version_2() -> bool {
 
 /// Those without which a pod's limits cannot be enforced.
 pub fn missing_controllers() -> Vec<&'static str> {
-    let unified = fs::read_to_string(Path::new(ROOT).join("cgroup.controllers")).ok();
-    let is_enabled = |controller: &str| match &unified {
-        Some(enabled) => enabled.split_whitespace().any(|name| name == controller),
-        None => Path::new(ROOT).join(controller).join("cgroup.procs").exists(),
-    };
     ["cpu", "memory", "pids"].into_iter().filter(|controller| !is_enabled(controller)).collect()
+}
+
+pub fn is_enabled(controller: &str) -> bool {
+    match fs::read_to_string(Path::new(ROOT).join("cgroup.controllers")) {
+        Ok(enabled) => enabled.split_whitespace().any(|name| name == controller),
+        Err(_) => Path::new(ROOT).join(controller).join("cgroup.procs").exists(),
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +92,26 @@ impl Cgroup {
             CgroupDriver::Cgroupfs => self.set_in_version_1(limits),
         }
         .with_context(|| format!("cannot set up the cgroup {}", self.path()))
+    }
+
+    /// Each limit is in bytes, beside a page size such as `2MB`. systemd leaves this controller to others.
+    pub fn limit_huge_pages(&self, limits: &[(String, u64)]) -> Result<()> {
+        let (directory, is_unified) = (self.directory("hugetlb"), is_version_2());
+        let limit = || {
+            if is_unified {
+                let above: Vec<_> = directory.ancestors().skip(1).take_while(|it| it.starts_with(ROOT)).collect();
+                above.iter().rev().try_for_each(|parent| write(parent, "cgroup.subtree_control", "+hugetlb"))?;
+            }
+            fs::create_dir_all(&directory)?;
+            let file = if is_unified { "max" } else { "limit_in_bytes" };
+            limits
+                .iter()
+                .try_for_each(|(size, bytes)| write(&directory, &format!("hugetlb.{size}.{file}"), &bytes.to_string()))
+        };
+        match is_enabled("hugetlb") {
+            true => limit().with_context(|| format!("cannot limit the huge pages of the cgroup {}", self.path())),
+            false => Ok(()),
+        }
     }
 
     /// It need not exist, but must hold no process.

@@ -7,6 +7,7 @@ mod sysctl;
 use std::path::Path;
 
 use anyhow::Result;
+use nodectl_cluster::paths::LOGIND_SETTINGS;
 
 pub use self::forwarding::forwarding;
 pub use self::modules::Module;
@@ -27,9 +28,9 @@ pub fn persist(settings: &[Sysctl]) -> Result<()> {
     files.write(SYSCTL_FILE, format!("{HEADING}{settings}"), PUBLIC).map(drop)
 }
 
-/// Undoes [`persist`]. The running kernel stays as it is, since other programs may rely on it by now.
+/// Undoes [`persist`], and the agent's delay of shutdowns. The running kernel stays as it is, since other programs may rely on it by now.
 pub fn forget() -> Result<()> {
     // On a read-only file system, even deleting what is not there is an error.
-    let present = [MODULES_FILE, SYSCTL_FILE].into_iter().filter(|path| Path::new(path).exists());
+    let present = [MODULES_FILE, SYSCTL_FILE, LOGIND_SETTINGS].into_iter().filter(|path| Path::new(path).exists());
     present.map(|path| durable::remove(path).map(drop)).fold(Ok(()), Result::and)
 }

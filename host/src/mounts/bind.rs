@@ -1,7 +1,7 @@
 //! Bind mounts from a descriptor, so that what is mounted is what was checked, whatever has become of its path.
 
 use std::fs;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -26,6 +26,12 @@ impl Source {
         rustix::fs::open(path, HANDLE, Mode::empty())
             .map(Self)
             .with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    /// Fails for all but a regular file, as a pipe would block and a device might act.
+    pub fn open_for_reading(&self) -> Result<fs::File> {
+        ensure!(FileType::from_raw_mode(rustix::fs::fstat(&self.0)?.st_mode).is_file(), "it is not a regular file");
+        Ok(fs::File::open(format!("/proc/self/fd/{}", self.0.as_raw_fd()))?)
     }
 
     /// Mounts it, without the mounts inside it, in place of any other mount at `target`, which is made to suit.

@@ -53,7 +53,17 @@ impl Runtime {
 
     /// A pull takes as long as it takes: the runtime gives up on one that makes no progress.
     pub async fn pull_image_as(&self, name: &str, auth: Option<cri::AuthConfig>) -> Result<()> {
-        let request = cri::PullImageRequest { image: Some(spec(name)), auth };
+        self.pull_image_for(name, auth, None).await
+    }
+
+    /// The sandbox tells the runtime which handler's snapshotter is to get the image.
+    pub async fn pull_image_for(
+        &self,
+        name: &str,
+        auth: Option<cri::AuthConfig>,
+        sandbox_config: Option<cri::PodSandboxConfig>,
+    ) -> Result<()> {
+        let request = cri::PullImageRequest { image: Some(spec(name)), auth, sandbox_config };
         self.call_within(Duration::MAX, self.images().pull_image(request)).await?;
         Ok(())
     }

@@ -75,6 +75,20 @@ pub struct Conditions {
     pub network_problem: Option<String>,
 }
 
+/// What the runtime says that it can do. containerd says nothing before version 2.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Abilities {
+    /// By name. That of the default one is empty.
+    pub handlers: BTreeMap<String, cri::RuntimeHandlerFeatures>,
+    pub features: Option<cri::RuntimeFeatures>,
+}
+
+impl Abilities {
+    pub fn of_handler(&self, name: &str) -> cri::RuntimeHandlerFeatures {
+        self.handlers.get(name).copied().unwrap_or_default()
+    }
+}
+
 /// A status, with the process behind it where the runtime tells.
 #[derive(Debug, Clone)]
 pub struct Inspected<T> {
@@ -107,6 +121,10 @@ impl Runtime {
     }
 
     pub async fn conditions(&self) -> Result<Conditions> {
+        Ok(self.status().await?.0)
+    }
+
+    pub async fn status(&self) -> Result<(Conditions, Abilities)> {
         let response = self.call(self.service().status(cri::StatusRequest { verbose: false })).await?;
         let conditions = response.status.unwrap_or_default().conditions;
         let problem = |kind: &str| match conditions.iter().find(|condition| condition.r#type == kind) {
@@ -114,7 +132,11 @@ impl Runtime {
             Some(condition) => Some(format!("{kind}=false reason:{} message:{}", condition.reason, condition.message)),
             None => Some(format!("the runtime does not report {kind}")),
         };
-        Ok(Conditions { runtime_problem: problem("RuntimeReady"), network_problem: problem("NetworkReady") })
+        let handlers = response.runtime_handlers.into_iter().map(|it| (it.name, it.features.unwrap_or_default()));
+        Ok((
+            Conditions { runtime_problem: problem("RuntimeReady"), network_problem: problem("NetworkReady") },
+            Abilities { handlers: handlers.collect(), features: response.features },
+        ))
     }
 
     /// Tells the runtime the node's pod CIDRs, comma-separated, for a CNI configuration template if it has one.
