@@ -97,7 +97,11 @@ impl Agent {
 impl Switch {
     async fn run(self, session: &Session) -> Result<()> {
         let request = self.flags.0.request(session, &[Kind::Init])?;
-        switch::run(&request, self.agent, nodectl_agent::unsupported_fields, &plain_step()).await
+        let refusal = match self.agent {
+            NodeAgent::Embedded => nodectl_agent::unsupported_fields,
+            NodeAgent::Kubelet => nodectl_agent::held_devices,
+        };
+        switch::run(&request, self.agent, refusal, &plain_step()).await
     }
 }
 

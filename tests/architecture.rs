@@ -34,16 +34,16 @@ const INPUT_AND_OUTPUT: [&str; 19] = [
 /// The agent's layers from the top, each with its parts.
 const LAYERS: [(&str, &str); 7] = [
     ("wiring", "lib wiring"),
-    ("serving and reporting", "endpoint eviction node renewal server snapshots"),
+    ("serving and reporting", "endpoint eviction node renewal server shutdown snapshots"),
     ("pods", "pods"),
     ("allocation", "allocation"),
     (
         "what a pod is made of",
-        "cgroups containers csi fs_group images logs pod_cache probes sandboxes stats tokens volumes",
+        "cgroups containers csi devices dra fs_group images logs pod_cache probes sandboxes stats tokens volumes",
     ),
     (
         "plumbing",
-        "api backoff cluster_settings configuration credentials discard file_watch health heap machine network pacing plugins waiting",
+        "api backoff cluster_settings configuration credentials discard file_watch health heap machine network pacing plugins turns waiting",
     ),
     ("values", "pod"),
 ];

@@ -1,8 +1,8 @@
-//! Whether the runtime and the pod network work, by the runtime's own word.
+//! Whether the runtime and the pod network work, and what the runtime can do, by the runtime's own word.
 
 use std::time::Duration;
 
-use nodectl_host::runtime::{Conditions, Runtime};
+use nodectl_host::runtime::{Abilities, Conditions, Runtime};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
@@ -43,6 +43,7 @@ pub async fn monitor(
     interval: Duration,
     mut network: watch::Receiver<State>,
     reports: watch::Sender<Health>,
+    abilities: watch::Sender<Abilities>,
 ) {
     let mut backoff = Backoff::new("the node is not ready");
     let mut withdrawal = None;
@@ -53,7 +54,11 @@ pub async fn monitor(
         {
             withdrawal = Some(latest.clone());
         }
-        let conditions = runtime.conditions().await.unwrap_or_else(|error| Conditions {
+        let told = runtime.status().await.map(|(conditions, latest)| {
+            abilities.send_if_modified(|known| std::mem::replace(known, latest) != *known);
+            conditions
+        });
+        let conditions = told.unwrap_or_else(|error| Conditions {
             runtime_problem: Some(error.to_string()),
             network_problem: Some(error.to_string()),
         });

@@ -15,6 +15,7 @@ mod eviction;
 mod node;
 mod renewal;
 mod server;
+mod shutdown;
 mod snapshots;
 
 // Pods.
@@ -27,6 +28,8 @@ mod allocation;
 mod cgroups;
 mod containers;
 mod csi;
+mod devices;
+mod dra;
 mod fs_group;
 mod images;
 mod logs;
@@ -52,6 +55,7 @@ mod machine;
 mod network;
 mod pacing;
 mod plugins;
+mod turns;
 mod waiting;
 
 // Values.
@@ -73,6 +77,7 @@ pub use crate::allocation::unsupported_fields;
 pub use crate::configuration::Options;
 use crate::configuration::Reloader;
 use crate::credentials::Credentials;
+pub use crate::pods::held_devices;
 use crate::wiring::Parts;
 
 /// Well within the time that a service gets to stop.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{self, PodStatus};
+use kube::api::ObjectMeta;
 use tokio::sync::watch;
 
 use crate::pod::{Pod, PodSource};
@@ -69,8 +70,8 @@ impl PodCache {
 
 impl View {
     pub fn to_api(&self) -> v1::Pod {
-        let Pod { metadata, spec, .. } = &*self.pod;
-        v1::Pod { metadata: metadata.clone(), spec: Some(spec.clone()), status: Some((*self.status).clone()) }
+        let metadata = ObjectMeta { annotations: Some(self.pod.annotations_on_node()), ..self.pod.metadata.clone() };
+        v1::Pod { metadata, spec: Some(self.pod.spec.clone()), status: Some((*self.status).clone()) }
     }
 }
 

@@ -32,7 +32,7 @@ use crate::{converge, relocation};
 
 const NAMES_SHOWN: usize = 7;
 
-/// `refusal` says why nodectl's agent would not run a pod.
+/// `refusal` says why a pod could not carry on under the `wanted` agent.
 pub async fn run(request: &Request, wanted: NodeAgent, refusal: fn(&Pod) -> Option<String>, step: &Step) -> Result<()> {
     let environment = Rc::new(Environment::new(&request.options));
     environment.permit("change this node's agent")?;
@@ -66,9 +66,7 @@ pub async fn run(request: &Request, wanted: NodeAgent, refusal: fn(&Pod) -> Opti
     let instructions = Instructions::new(&setup, &written, step).await?;
     let mut checks = Checks::new(step, &request.configuration.init.node_registration.ignore_preflight_errors);
     check(&mut checks, &setup, &instructions).await?;
-    if wanted == NodeAgent::Embedded {
-        check_pods(&mut checks, &local, &api, refusal).await?;
-    }
+    check_pods(&mut checks, &local, &api, refusal).await?;
     checks.conclude()?;
     instructions.warn(step);
     if !request.options.is_confirmed {
@@ -129,9 +127,13 @@ async fn check_pods(
     let refused = |pod: &Pod| Some(format!("{}/{} ({})", pod.namespace()?, pod.name_any(), refusal(pod)?));
     let refused: Vec<_> = pods.iter().filter_map(refused).collect();
     if !refused.is_empty() {
-        let fault =
-            Fault::new(format!("nodectl's agent does not support these pods: {}", some_of(&refused, NAMES_SHOWN)));
-        checks.fail("Pods", fault.help("move them to a node that keeps the stock kubelet"));
+        let (problem, help) = match local.agent() {
+            NodeAgent::Kubelet => {
+                ("nodectl's agent does not support these pods", "move them to a node that keeps the stock kubelet")
+            }
+            NodeAgent::Embedded => ("the kubelet would not know which devices these pods have", "drain the node first"),
+        };
+        checks.fail("Pods", Fault::new(format!("{problem}: {}", some_of(&refused, NAMES_SHOWN))).help(help));
     }
     Ok(())
 }

@@ -4,14 +4,15 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::Node;
+use nodectl_host::runtime::Abilities;
 
 use super::ledger::Ledger;
 use super::placement::{check_os, check_placement};
 use super::pressure::{Pressure, check_pressure};
-use super::providers::Shortage;
+use super::shortage::Shortage;
 use super::support::check_support;
 use super::sysctls::check_sysctls;
-use super::{preemption, resize};
+use super::{Policy, preemption, resize};
 use crate::pod::{Failure, Grant, Pod, PodSource};
 
 /// What admission needs to know of the node, beside its grants.
@@ -20,6 +21,8 @@ pub struct Circumstances {
     pub pressures: BTreeSet<Pressure>,
     /// The uids of the pods whose resources are about to be free.
     pub leaving: HashSet<String>,
+    pub is_shutting_down: bool,
+    pub runtime: Abilities,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -58,10 +61,15 @@ pub fn admit(
     ledger: &mut Ledger,
     wanted: Arc<Pod>,
     circumstances: &Circumstances,
-    allowed_unsafe_sysctls: &[String],
+    policy: &Policy,
 ) -> (Arc<Grant>, Admission) {
     if wanted.is_terminal() {
+        ledger.release(&wanted.uid);
         return (Arc::new(Grant::empty(wanted)), Admission::OVER);
+    }
+    if circumstances.is_shutting_down && is_newcomer(&wanted) {
+        let why = Failure::new("NodeShutdown", "Pod was rejected as the node is shutting down.");
+        return (Arc::new(Grant::empty(wanted)), Admission { verdict: rejected(why), needs_node_check: None });
     }
     let pod = resize::as_reported(&wanted).map_or_else(|| wanted.clone(), Arc::new);
     let (grant, shortages) = ledger.offer(&pod, &ledger.others(&pod));
@@ -76,10 +84,14 @@ pub fn admit(
         ledger.update(wanted);
     }
 
-    let admission = match check_sysctls(&pod, allowed_unsafe_sysctls).and_then(|()| check_os(&pod.spec)) {
+    let fitness = check_sysctls(&pod, &policy.allowed_unsafe_sysctls)
+        .and_then(|()| check_os(&pod.spec))
+        .and_then(|()| check_groups_policy(&pod, &circumstances.runtime));
+    let admission = match fitness {
         Err(why) => Admission { verdict: rejected(why), needs_node_check: None },
         Ok(()) => Admission {
-            verdict: check_support(&pod).map_or_else(Verdict::Unsupported, |()| Verdict::Admitted { preempts }),
+            verdict: check_support(&pod, &policy.features)
+                .map_or_else(Verdict::Unsupported, |()| Verdict::Admitted { preempts }),
             needs_node_check: is_newcomer(&pod).then_some(pod),
         },
     };
@@ -96,8 +108,11 @@ fn find_room(
     ledger: &Ledger,
     pod: &Arc<Pod>,
     shortages: &[Shortage],
-    Circumstances { pressures, leaving }: &Circumstances,
+    Circumstances { pressures, leaving, .. }: &Circumstances,
 ) -> Result<Vec<String>, Failure> {
+    if let (Some(first), true) = (shortages.first(), shortages.iter().any(|it| matches!(it, Shortage::Essential(_)))) {
+        return Err(first.to_failure());
+    }
     let is_amount = |shortage: &Shortage| shortage.lack().is_some();
     let preempt = || preemption::plan(ledger, pod, leaving);
     if pod.source == PodSource::File && shortages.iter().any(is_amount) {
@@ -111,6 +126,20 @@ fn find_room(
     shortages.iter().all(is_amount).then(preempt).flatten().ok_or_else(|| first.to_failure())
 }
 
-fn rejected(Failure { reason, message }: Failure) -> Verdict {
-    Verdict::Rejected(Failure::new(reason, format!("Pod was rejected: {message}")))
+/// A runtime that does not know the policy would give the containers groups that the pod has ruled out.
+fn check_groups_policy(pod: &Pod, runtime: &Abilities) -> Result<(), Failure> {
+    let policy = pod.spec.security_context.as_ref().and_then(|context| context.supplemental_groups_policy.as_deref());
+    if policy == Some("Strict") && !runtime.features.is_some_and(|features| features.supplemental_groups_policy) {
+        let message = "SupplementalGroupsPolicy=Strict is not supported in this node";
+        return Err(Failure::new("SupplementalGroupsPolicyNotSupported", message));
+    }
+    Ok(())
+}
+
+pub fn rejection(Failure { reason, message }: Failure) -> Failure {
+    Failure::new(reason, format!("Pod was rejected: {message}"))
+}
+
+fn rejected(why: Failure) -> Verdict {
+    Verdict::Rejected(rejection(why))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nodectl_cluster::quantity::Quantity;
 
 use super::ledger::Ledger;
-use super::providers::Shortage;
+use super::shortage::Shortage;
 use crate::pod::resources::{QosClass, qos_class};
 use crate::pod::{Grant, Pod};
 

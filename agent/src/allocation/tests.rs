@@ -4,13 +4,9 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::pod::PodSource;
-use crate::testing::capacity;
+use crate::testing::{allocator as allocator_for, capacity};
 
 const CRITICAL: i32 = 2_000_000_000;
-
-fn node_with(cpu: u64, pods: u64) -> Allocator {
-    Allocator::new(&capacity(cpu, pods), Vec::new())
-}
 
 fn pod(uid: &str, cpu: &str) -> Pod {
     let container = json!({"name": "c", "resources": {"requests": {"cpu": cpu}}});
@@ -68,7 +64,7 @@ fn a_pod_needs_room_and_free_ports() {
         ("0", json!({"hostPort": 80}), 2, "NodePorts"),
     ];
     for (cpu, port, most_pods, expected) in cases {
-        let allocator = node_with(2, most_pods);
+        let allocator = allocator_for(2, most_pods);
         admit(&allocator, with_port(pod("old", "1500m"), json!({"hostPort": 80, "hostIP": "10.0.0.1"})));
         assert_eq!(admit(&allocator, with_port(pod("new", cpu), port)), expected);
     }
@@ -76,7 +72,7 @@ fn a_pod_needs_room_and_free_ports() {
 
 #[test]
 fn a_rejected_or_released_pod_holds_nothing_whatever_it_asks_for_later() {
-    let allocator = node_with(2, 9);
+    let allocator = allocator_for(2, 9);
     assert_eq!(admit(&allocator, pod("large", "3")), "OutOfcpu");
     assert_eq!(admit(&allocator, pod("first", "2")), "admitted");
     allocator.release("first");
@@ -87,7 +83,7 @@ fn a_rejected_or_released_pod_holds_nothing_whatever_it_asks_for_later() {
 
 #[test]
 fn pods_that_run_already_and_static_ones_are_not_turned_away() {
-    let allocator = node_with(2, 9);
+    let allocator = allocator_for(2, 9);
     let short = Circumstances { pressures: [Pressure::Disk].into(), ..Circumstances::default() };
     assert_eq!(admit_in(&allocator, pod("new", "1"), &short), "Evicted");
     assert_eq!(admit_in(&allocator, running_with(pod("adopted", "3"), "3"), &short), "admitted");
@@ -101,14 +97,14 @@ fn the_node_has_the_last_word_on_a_newcomer_only() {
     choosy.spec.node_selector = Some([("disk".into(), "ssd".into())].into());
     let labelled: Node = serde_json::from_value(json!({"metadata": {"labels": {"disk": "ssd"}}})).unwrap();
 
-    let (_, admission) = node_with(2, 9).admit(choosy.clone().into(), &Circumstances::default());
+    let (_, admission) = allocator_for(2, 9).admit(choosy.clone().into(), &Circumstances::default());
     assert_eq!(admission.verdict(), None);
     assert_eq!(
         [Node::default(), labelled].map(|node| in_words(admission.verdict_on(&node))),
         ["NodeAffinity", "admitted"]
     );
 
-    let (_, admission) = node_with(2, 9).admit(running_with(choosy, "1").into(), &Circumstances::default());
+    let (_, admission) = allocator_for(2, 9).admit(running_with(choosy, "1").into(), &Circumstances::default());
     assert_eq!(admission.verdict().map(in_words).as_deref(), Some("admitted"));
 }
 
@@ -133,7 +129,7 @@ fn the_fewest_and_least_pods_make_room() {
         ("1", 9, CRITICAL - 1, "", "OutOfcpu"),
     ];
     for (cpu, most_pods, priority, leaving, expected) in cases {
-        let allocator = node_with(10, most_pods);
+        let allocator = allocator_for(10, most_pods);
         for (uid, class, cpu, priority) in others {
             let mut other = with_priority(pod(uid, cpu), priority);
             other.api_status.qos_class = Some(class.into());
@@ -147,7 +143,7 @@ fn the_fewest_and_least_pods_make_room() {
 
 #[test]
 fn nobody_is_preempted_for_a_pod_whose_port_is_taken() {
-    let allocator = node_with(2, 9);
+    let allocator = allocator_for(2, 9);
     admit(&allocator, with_port(pod("old", "2"), json!({"hostPort": 80})));
     let critical = with_priority(pod("new", "1"), CRITICAL);
     assert_eq!(admit(&allocator, with_port(critical, json!({"hostPort": 80}))), "OutOfcpu");
@@ -156,36 +152,36 @@ fn nobody_is_preempted_for_a_pod_whose_port_is_taken() {
 #[test]
 fn a_resize_is_granted_deferred_or_infeasible() {
     for (cpu, expected) in [("2", (2, 2, None)), ("3", (1, 1, Some("Deferred"))), ("5", (1, 1, Some("Infeasible")))] {
-        let allocator = node_with(4, 9);
+        let allocator = allocator_for(4, 9);
         admit(&allocator, pod("other", "2"));
         admit(&allocator, pod("growing", "1"));
         assert!(allocator.update(pod("growing", cpu).into()).is_none());
-        assert_eq!(summary(&allocator.resize()[0]), expected);
+        assert_eq!(summary(&allocator.take_revised()[0]), expected);
     }
 }
 
 #[test]
 fn a_waiting_resize_gets_the_room_that_a_pod_leaves_or_the_node_gains() {
-    let allocator = node_with(4, 9);
+    let allocator = allocator_for(4, 9);
     admit(&allocator, pod("other", "2"));
     admit(&allocator, pod("growing", "1"));
     allocator.update(pod("growing", "3").into());
-    assert_eq!(summary(&allocator.resize()[0]), (1, 1, Some("Deferred")));
+    assert_eq!(summary(&allocator.take_revised()[0]), (1, 1, Some("Deferred")));
     allocator.release("other");
-    assert_eq!(summary(&allocator.resize()[0]), (3, 3, None));
-    assert!(allocator.resize().is_empty());
+    assert_eq!(summary(&allocator.take_revised()[0]), (3, 3, None));
+    assert!(allocator.take_revised().is_empty());
 
     allocator.update(pod("growing", "6").into());
-    assert_eq!(summary(&allocator.resize()[0]), (3, 3, Some("Infeasible")));
+    assert_eq!(summary(&allocator.take_revised()[0]), (3, 3, Some("Infeasible")));
     let reported = allocator.capacity();
     allocator.set_machine_capacity(&capacity(8, 9));
     assert!(reported.has_changed().unwrap() && *reported.borrow() == capacity(8, 9));
-    assert_eq!(summary(&allocator.resize()[0]), (6, 6, None));
+    assert_eq!(summary(&allocator.take_revised()[0]), (6, 6, None));
 }
 
 #[test]
 fn a_node_that_shrinks_takes_nothing_back_and_admits_no_more() {
-    let allocator = node_with(4, 9);
+    let allocator = allocator_for(4, 9);
     admit(&allocator, pod("old", "3"));
     allocator.set_machine_capacity(&capacity(2, 9));
     assert_eq!(summary(&allocator.update(pod("old", "3").into()).unwrap()), (3, 3, None));
@@ -194,8 +190,22 @@ fn a_node_that_shrinks_takes_nothing_back_and_admits_no_more() {
 
 #[test]
 fn after_a_restart_a_pod_has_what_its_status_shows_and_its_resize_still_waits() {
-    let allocator = node_with(4, 9);
+    let allocator = allocator_for(4, 9);
     admit(&allocator, running_with(pod("growing", "3"), "1"));
     admit(&allocator, running_with(pod("other", "2"), "2"));
-    assert_eq!(summary(&allocator.resize()[0]), (1, 1, Some("Deferred")));
+    assert_eq!(summary(&allocator.take_revised()[0]), (1, 1, Some("Deferred")));
+}
+
+#[test]
+fn a_pods_own_resources_are_resized_from_1_36_and_read_back_from_its_status() {
+    let sized =
+        |cpu: &str| Pod::example(json!({"resources": {"requests": {"cpu": cpu}}, "containers": [{"name": "c"}]}));
+    for (minor, expected) in [(35, (1, 1, Some("Infeasible"))), (36, (2, 2, None))] {
+        let policy = Policy { features: Features::new(minor, &[].into()), ..Policy::default() };
+        let allocator = Allocator { policy, ..allocator_for(4, 9) };
+        let mut grown = sized("2");
+        grown.api_status.resources = sized("1").spec.resources;
+        assert_eq!(summary(&allocator.admit(grown.into(), &Circumstances::default()).0), (1, 1, None));
+        assert_eq!(summary(&allocator.take_revised()[0]), expected);
+    }
 }

@@ -1,6 +1,7 @@
 //! The KubeletConfiguration and the flags: what they say, and which version of them the agent runs with.
 
 mod demands;
+mod managers;
 mod reloader;
 mod status;
 mod text;
@@ -15,6 +16,7 @@ use nodectl_host::machine;
 use serde_json::Value;
 
 pub use self::demands::{check_enforceable, check_reservations};
+pub use self::managers::topology_for;
 pub use self::reloader::Reloader;
 pub use self::status::{Status, announce_errors};
 use self::text::Text;

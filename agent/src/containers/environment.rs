@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource};
 use nodectl_host::runtime::cri;
 
-use super::{Containers, Launch, services};
+use super::{Containers, Launch, env_file, services};
 use crate::api::{Content, Kind, Reference};
 use crate::backoff::Backoff;
 use crate::pod::budget::Budget;
@@ -20,6 +20,11 @@ pub struct Variables(BTreeMap<String, Vec<u8>>);
 impl Variables {
     pub fn text(&self, name: &str) -> Option<String> {
         self.0.get(name).map(|value| String::from_utf8_lossy(value).into())
+    }
+
+    /// With those of `defaults` that it lacks.
+    pub fn or(self, defaults: BTreeMap<String, String>) -> Self {
+        Self(defaults.into_iter().map(|(name, value)| (name, value.into_bytes())).chain(self.0).collect())
     }
 
     pub fn into_cri(self) -> Vec<cri::KeyValue> {
@@ -106,6 +111,8 @@ impl Sources<'_> {
             self.key(Kind::ConfigMap, &selector.name, &selector.key, selector.optional).await
         } else if let Some(selector) = &source.secret_key_ref {
             self.key(Kind::Secret, &selector.name, &selector.key, selector.optional).await
+        } else if let Some(selector) = &source.file_key_ref {
+            Ok(env_file::value(pod, selector, machine.features.minor)?.map(String::into_bytes))
         } else {
             bail!("a valueFrom has no source that this version knows")
         }

@@ -1,25 +1,64 @@
 //! A container's resources, as the runtime takes them. It translates them for cgroup v2 and for systemd.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::api::core::v1::Container;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::cgroups::{CPU_PERIOD_MICROSECONDS, Limits};
 use nodectl_host::runtime::cri;
 
-use crate::machine::Machine;
-use crate::pod::Pod;
+use super::Containers;
+use crate::machine::swap_bytes;
 use crate::pod::resources::{self, QosClass};
+use crate::pod::size::page_size_name;
+use crate::pod::{Grant, Pod, Role};
 
 const NEARLY_NEVER_KILLED: i64 = -997;
 
-pub fn resources(machine: &Machine, pod: &Pod, container: &Container, size: Limits) -> cri::LinuxContainerResources {
-    let sized = to_cri(size);
-    cri::LinuxContainerResources {
-        // This limit is on memory and swap together, so it leaves no swap.
-        memory_swap_limit_in_bytes: if machine.accounts_for_swap { sized.memory_limit_in_bytes } else { 0 },
-        oom_score_adj: oom_score_adj(pod, container, machine.capacity.borrow().whole("memory")),
+impl Containers {
+    pub(super) fn resources(&self, grant: &Grant, container: &Container, size: Limits) -> cri::LinuxContainerResources {
+        let (Self { machine, .. }, pod, sized) = (self, &*grant.pod, to_cri(size));
+        let node_memory = machine.capacity.borrow().whole("memory");
+        let memory = grant.assignment.containers.get(&container.name).and_then(|share| share.memory.as_ref());
+        let of_pod = |resource: &str| resources::pod_limit(pod, resource);
+        let huge_pages = self.huge_pages(|it| resources::limit(container, it).or(of_pod(it)).unwrap_or_default());
+        cri::LinuxContainerResources {
+            // This limit is on memory and swap together, so it leaves no swap. Version 2's own wins over it.
+            memory_swap_limit_in_bytes: if machine.accounts_for_swap { sized.memory_limit_in_bytes } else { 0 },
+            oom_score_adj: oom_score_adj(pod, container, node_memory),
+            cpuset_cpus: grant.cpus_of(&container.name).map(ToString::to_string).unwrap_or_default(),
+            cpuset_mems: memory.map(|memory| memory.numa_nodes.to_string()).unwrap_or_default(),
+            hugepage_limits: huge_pages
+                .into_iter()
+                .map(|(page_size, limit)| cri::HugepageLimit { page_size, limit })
+                .collect(),
+            unified: if machine.has_cgroup_v2 {
+                self.of_version_2(pod, container, node_memory)
+            } else {
+                BTreeMap::new()
+            },
+            ..sized
+        }
+    }
+
+    /// A limit in bytes for each size of page that the machine has, beside the kernel's name for that size.
+    pub fn huge_pages(&self, limit: impl Fn(&str) -> Quantity) -> Vec<(String, u64)> {
+        let capacity = self.machine.capacity.borrow();
+        let sizes = capacity.whole.keys().filter_map(|resource| Some((resource, resources::huge_page_size(resource)?)));
+        sizes.map(|(resource, size)| (page_size_name(size), limit(resource).units().unsigned_abs())).collect()
+    }
+
+    fn of_version_2(&self, pod: &Pod, container: &Container, node_memory: Quantity) -> BTreeMap<String, String> {
         // The OOM killer takes the whole container, not one process of it.
-        unified: machine.has_cgroup_v2.then(|| ("memory.oom.group".into(), "1".into())).into_iter().collect(),
-        ..sized
+        let mut files = BTreeMap::from([("memory.oom.group".into(), "1".into())]);
+        if let swap @ 1.. = swap_bytes() {
+            let may_swap = self.settings.has_limited_swap && resources::may_swap(pod, container);
+            let request = resources::request(container, "memory").filter(|_| may_swap).unwrap_or_default();
+            // As large a part of the swap as it has asked for of the memory.
+            let part = i128::from(request.units()) * i128::from(swap) / i128::from(node_memory.units().max(1));
+            files.insert("memory.swap.max".into(), part.to_string());
+        }
+        files
     }
 }
 
@@ -52,8 +91,9 @@ fn oom_score_adj(pod: &Pod, container: &Container, node_memory: Quantity) -> i64
         QosClass::BestEffort => 1000,
         QosClass::Burstable => {
             let of = |container| resources::request(container, "memory").unwrap_or_default();
+            let is_sidecar = pod.members().any(|(role, it)| role == Role::Sidecar && it.name == container.name);
             // A sidecar must not go before the containers that it serves.
-            let served = pod.spec.containers.iter().map(of).min().filter(|_| container.restart_policy.is_some());
+            let served = pod.spec.containers.iter().map(of).min().filter(|_| is_sidecar);
             let request = of(container).max(served.unwrap_or_default());
             (1000 - request.millis() / node_memory.units().max(1)).clamp(1000 + NEARLY_NEVER_KILLED, 999)
         }

@@ -7,21 +7,33 @@ use nodectl_host::runtime::cri;
 
 use super::environment::Variables;
 use super::hosts_file::write_hosts_file;
+use super::security::id_mappings;
 use super::{Launch, termination};
 use crate::pod::Grant;
-use crate::volumes;
+use crate::volumes::Mounting;
 
 impl Launch<'_> {
-    pub(super) async fn mounts(&self, variables: &Variables) -> Result<Vec<cri::Mount>> {
-        let Self { containers, grant: Grant { pod, .. }, container, addresses, attempt, .. } = *self;
+    /// And the volumes that it has as block devices.
+    pub(super) async fn mounts(
+        &self,
+        variables: &Variables,
+        of_devices: Vec<cri::Mount>,
+    ) -> Result<(Vec<cri::Mount>, Vec<cri::Device>)> {
+        let Self { containers, grant: Grant { pod, assignment, .. }, container, addresses, attempt, .. } = *self;
         let own_file = |host_path: PathBuf, container_path: &str| cri::Mount {
             host_path: host_path.to_string_lossy().into(),
             container_path: container_path.into(),
             selinux_relabel: true,
             ..Default::default()
         };
-        let mut mounts =
-            volumes::mounts(&containers.settings.runtime_endpoint, pod, container, |name| variables.text(name)).await?;
+        let mounting = Mounting {
+            pod: pod.clone(),
+            runtime_endpoint: containers.settings.runtime_endpoint.clone(),
+            can_recurse: containers.abilities.borrow().of_handler(self.handler).recursive_read_only_mounts,
+            images: self.volume_images.clone(),
+        };
+        let (of_volumes, block_devices) = mounting.of(container, |name| variables.text(name)).await?;
+        let mut mounts = [of_devices, of_volumes].concat();
         if !mounts.iter().any(|mount| Path::new(&mount.container_path) == Path::new("/etc/hosts")) {
             let readonly = container.security_context.as_ref().and_then(|context| context.read_only_root_filesystem);
             let file = write_hosts_file(pod, &containers.settings, addresses)?;
@@ -30,6 +42,9 @@ impl Launch<'_> {
         if let Some(path) = container.termination_message_path.as_deref().filter(|path| !path.is_empty()) {
             mounts.push(own_file(termination::make_file(pod, &container.name, attempt)?, path));
         }
-        Ok(mounts)
+        for mount in mounts.iter_mut().filter(|mount| mount.image.is_none()) {
+            (mount.uid_mappings, mount.gid_mappings) = (id_mappings(assignment), id_mappings(assignment));
+        }
+        Ok((mounts, block_devices))
     }
 }

@@ -9,7 +9,8 @@ use nodectl_host::files::names_in;
 use nodectl_host::runtime::cri::security_profile::ProfileType;
 use nodectl_host::runtime::cri::{self, NamespaceMode};
 
-use crate::pod::Pod;
+use crate::pod::Grant;
+use crate::pod::assignment::Assignment;
 
 const SECCOMP_PROFILES: &str = "/var/lib/kubelet/seccomp";
 const APPARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io";
@@ -35,17 +36,18 @@ static THROTTLE_COUNTERS: LazyLock<Vec<String>> = LazyLock::new(|| {
 });
 const READ_ONLY_PATHS: [&str; 5] = ["/proc/bus", "/proc/fs", "/proc/irq", "/proc/sys", "/proc/sysrq-trigger"];
 
-pub fn for_sandbox(pod: &Pod) -> cri::LinuxSandboxSecurityContext {
+pub fn for_sandbox(grant @ Grant { pod, .. }: &Grant) -> cri::LinuxSandboxSecurityContext {
     let shared = pod.spec.security_context.clone().unwrap_or_default();
     let is_privileged =
         |container: &Container| container.security_context.as_ref().is_some_and(|own| own.privileged == Some(true));
     cri::LinuxSandboxSecurityContext {
-        namespace_options: Some(namespaces(pod)),
+        namespace_options: Some(namespaces(grant)),
         privileged: pod.containers().any(is_privileged),
         run_as_user: shared.run_as_user.map(id),
         // The runtime takes no group without a user.
         run_as_group: shared.run_as_user.and(shared.run_as_group).map(id),
         supplemental_groups: groups(&shared),
+        supplemental_groups_policy: groups_policy(&shared),
         selinux_options: shared.se_linux_options.map(selinux),
         seccomp: Some(profile(ProfileType::RuntimeDefault, "")),
     }
@@ -53,7 +55,7 @@ pub fn for_sandbox(pod: &Pod) -> cri::LinuxSandboxSecurityContext {
 
 /// A container's own setting wins over the pod's, and the pod's over the image's.
 pub fn for_container(
-    pod: &Pod,
+    grant @ Grant { pod, .. }: &Grant,
     container: &Container,
     image: &cri::Image,
     seccomp_by_default: bool,
@@ -74,17 +76,28 @@ pub fn for_container(
             _ => {}
         }
     }
+    let (masked_paths, readonly_paths) = match own.proc_mount.as_deref() {
+        Some("Unmasked") => {
+            ensure!(grant.assignment.user_ids.is_some(), "procMount: Unmasked needs hostUsers: false");
+            (Vec::new(), Vec::new())
+        }
+        _ => (
+            MASKED_PATHS.map(Into::into).into_iter().chain(THROTTLE_COUNTERS.iter().cloned()).collect(),
+            READ_ONLY_PATHS.map(Into::into).into(),
+        ),
+    };
     Ok(cri::LinuxContainerSecurityContext {
-        namespace_options: Some(namespaces(pod)),
+        namespace_options: Some(namespaces(grant)),
         privileged: own.privileged == Some(true),
         run_as_user: uid.map(id),
         run_as_username: if uid.is_none() { image.username.clone() } else { String::new() },
         run_as_group: own.run_as_group.or(shared.run_as_group).map(id),
         supplemental_groups: groups(&shared),
+        supplemental_groups_policy: groups_policy(&shared),
         readonly_rootfs: own.read_only_root_filesystem == Some(true),
         no_new_privs: own.allow_privilege_escalation == Some(false),
-        masked_paths: MASKED_PATHS.map(Into::into).into_iter().chain(THROTTLE_COUNTERS.iter().cloned()).collect(),
-        readonly_paths: READ_ONLY_PATHS.map(Into::into).into(),
+        masked_paths,
+        readonly_paths,
         seccomp: Some(seccomp(&own, &shared, seccomp_by_default)?),
         apparmor: apparmor(&own, &shared, pod.annotation(&format!("{APPARMOR_ANNOTATION}/{}", container.name)))?,
         selinux_options: own.se_linux_options.or(shared.se_linux_options).map(selinux),
@@ -102,7 +115,7 @@ pub fn share_processes_of(target_id: &str, context: &mut cri::LinuxContainerSecu
     }
 }
 
-fn namespaces(pod: &Pod) -> cri::NamespaceOption {
+fn namespaces(Grant { pod, assignment, .. }: &Grant) -> cri::NamespaceOption {
     let mode = |on_host: Option<bool>, otherwise| if on_host == Some(true) { NamespaceMode::Node } else { otherwise };
     let processes =
         if pod.spec.share_process_namespace == Some(true) { NamespaceMode::Pod } else { NamespaceMode::Container };
@@ -111,7 +124,30 @@ fn namespaces(pod: &Pod) -> cri::NamespaceOption {
         ipc: mode(pod.spec.host_ipc, NamespaceMode::Pod).into(),
         pid: mode(pod.spec.host_pid, processes).into(),
         target_id: String::new(),
+        userns_options: assignment.user_ids.map(|_| cri::UserNamespace {
+            mode: NamespaceMode::Pod.into(),
+            uids: id_mappings(assignment),
+            gids: id_mappings(assignment),
+        }),
     }
+}
+
+/// Root in the pod is the first of its ids on the host. Empty for a pod in the host's user namespace.
+pub fn id_mappings(assignment: &Assignment) -> Vec<cri::IdMapping> {
+    Vec::from_iter(assignment.user_ids.map(|ids| cri::IdMapping {
+        host_id: ids.first,
+        container_id: 0,
+        length: ids.length,
+    }))
+}
+
+fn groups_policy(shared: &PodSecurityContext) -> i32 {
+    shared
+        .supplemental_groups_policy
+        .as_deref()
+        .and_then(cri::SupplementalGroupsPolicy::from_str_name)
+        .unwrap_or_default()
+        .into()
 }
 
 fn seccomp(own: &SecurityContext, shared: &PodSecurityContext, by_default: bool) -> Result<cri::SecurityProfile> {
@@ -178,11 +214,12 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::pod::Pod;
 
     fn context(shared: Value, own: Value, image: cri::Image) -> Result<cri::LinuxContainerSecurityContext> {
         let pod =
             Pod::example(json!({"securityContext": shared, "containers": [{"name": "c", "securityContext": own}]}));
-        for_container(&pod, &pod.spec.containers[0], &image, true)
+        for_container(&Grant::empty(pod.clone().into()), &pod.spec.containers[0], &image, true)
     }
 
     #[test]

@@ -22,6 +22,8 @@ pub struct Policy {
     pub serves_persistent: bool,
     pub serves_inline: bool,
     pub fs_group: FsGroup,
+    /// It takes the mount option `context`.
+    pub mounts_with_label: bool,
     pub tokens: Vec<TokenRequest>,
     pub wants_tokens_as_secrets: bool,
     /// How often the driver is asked how many volumes the node can take.
@@ -55,8 +57,7 @@ impl From<CSIDriverSpec> for Policy {
             prevent_pod_scheduling_if_missing: _,
             storage_capacity: _,
             requires_republish,
-            // It allows a shortcut. Without that, the runtime relabels the files.
-            se_linux_mount: _,
+            se_linux_mount,
             service_account_token_in_secrets,
             token_requests,
             volume_lifecycle_modes,
@@ -73,6 +74,7 @@ impl From<CSIDriverSpec> for Policy {
                 Some("File") => FsGroup::Always,
                 _ => FsGroup::ReadWriteOnceWithFsType,
             },
+            mounts_with_label: se_linux_mount == Some(true),
             tokens: token_requests.unwrap_or_default(),
             wants_tokens_as_secrets: service_account_token_in_secrets == Some(true),
             limit_period: limit_seconds.filter(|&it| it > 0).map(|it| Duration::from_secs(it.unsigned_abs())),

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tokio::sync::{RwLock, RwLockReadGuard, watch};
 
-use super::Csi;
 use super::attachment::{self, PublishContext};
 use super::driver::Connection;
 use super::expansion::Expansion;
@@ -16,6 +15,7 @@ use super::requests::Requests;
 use super::volume::Volume;
 use super::volume_use::Reservation;
 use super::wire::Ability;
+use super::{Csi, teardown};
 use crate::fs_group::{fs_group, give_to_group};
 use crate::plugins::call;
 use crate::pod::Pod;
@@ -197,10 +197,19 @@ async fn stage(
         !volume.allows("ReadWriteOncePod") || sharers.iter().all(|other| other.pod_uid == pod.uid),
         "volume uses the ReadWriteOncePod access mode and is already in use by another pod"
     );
+    let label = &volume.se_linux_label;
+    if let Some(other) = sharers.iter().find(|other| other.se_linux_label != *label && other.pod_uid != pod.uid) {
+        let [theirs, own] = [&other.se_linux_label, label].map(|label| label.as_deref().unwrap_or_default());
+        bail!("conflicting SELinux labels of volume {}: {theirs:?} and {own:?}", volume.name);
+    }
     if !requests.is_staged_by(driver) {
         return Ok(());
     }
     let earlier = staging.condition()?;
+    // The first mount of a file system fixes its label.
+    if earlier == Condition::Uncertain && sharers.is_empty() && staging.se_linux_label()? != *label {
+        teardown::ask_to_unstage(driver, &staging).await?;
+    }
     for other in sharers.iter().filter(|other| other.staging() == staging) {
         if earlier == Condition::Uncertain && other.condition()? == Condition::Mounted && !dead.contains(&other.pod_uid)
         {
@@ -208,9 +217,9 @@ async fn stage(
         }
     }
     let request = requests.stage(driver, context).await?;
-    staging.record(Condition::Uncertain)?;
+    staging.record(Condition::Uncertain, label.clone())?;
     if let Err(failure) = call(request, |request| driver.client.node_stage_volume(request)).await {
-        staging.record(earlier.after(&failure))?;
+        staging.record(earlier.after(&failure), label.clone())?;
         return Err(failure.into());
     }
     Ok(())

@@ -100,11 +100,11 @@ impl Requests<'_> {
     }
 
     fn capability(&self, driver: &Connection) -> Result<wire::VolumeCapability> {
-        let Volume { is_block, fs_type, mount_options, access_modes, .. } = self.volume;
+        let Volume { is_block, fs_type, access_modes, .. } = self.volume;
         let group = fs_group(self.pod)?.filter(|_| driver.can(Ability::VolumeMountGroup));
         let mount = wire::MountVolume {
             fs_type: fs_type.clone(),
-            mount_flags: mount_options.clone(),
+            mount_flags: self.volume.mount_flags(),
             volume_mount_group: group.map(|group| group.to_string()).unwrap_or_default(),
         };
         // CSI has room for one mode, and the kubelet gives the first.

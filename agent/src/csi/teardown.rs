@@ -7,12 +7,13 @@ use futures::StreamExt;
 use futures::future::join_all;
 use futures::stream::FuturesUnordered;
 
+use super::driver::Connection;
 use super::records::{self, Condition, Publication, Staging};
 use super::requests::text;
 use super::wire::{self, Ability};
 use super::{Csi, registry};
 use crate::backoff::Backoff;
-use crate::plugins::{RpcError, call};
+use crate::plugins::{RpcError, call, until_done};
 use crate::pod::Pod;
 use crate::waiting::{changed, sleep_or_park};
 
@@ -59,7 +60,7 @@ pub async fn unstage_unused(csi: &Csi) {
                 let new = unused.into_iter().filter(|staging| begun.insert(staging.clone()));
                 under_way.extend(new.map(|staging| async move {
                     let backoff = Backoff::new(format!("cannot unstage {}", staging.id.unique_name()));
-                    backoff.until(|| unstage(csi, &staging)).await;
+                    until_done(backoff, || unstage(csi, &staging)).await;
                     staging
                 }));
                 None
@@ -94,16 +95,18 @@ async fn unstage(csi: &Csi, staging: &Staging) -> Result<()> {
     let ask = async {
         let mut driver = registry::expect(csi, &staging.id.driver).await?.connect().await?;
         // The kubelet leaves a record also for a driver that does not stage.
-        if driver.can(Ability::StageUnstageVolume) {
-            let request =
-                wire::UnstageRequest { volume_id: staging.id.handle.clone(), staging_target_path: text(&staging.path) };
-            call(request, |request| driver.client.node_unstage_volume(request)).await?;
-        }
-        Ok(())
+        if driver.can(Ability::StageUnstageVolume) { ask_to_unstage(&mut driver, staging).await } else { Ok(()) }
     };
     excuse_if_refused(staging.condition()?, ask.await)?;
     staging.remove()?;
     csi.volume_use.note_removal();
+    Ok(())
+}
+
+pub async fn ask_to_unstage(driver: &mut Connection, staging: &Staging) -> Result<()> {
+    let request =
+        wire::UnstageRequest { volume_id: staging.id.handle.clone(), staging_target_path: text(&staging.path) };
+    call(request, |request| driver.client.node_unstage_volume(request)).await?;
     Ok(())
 }
 

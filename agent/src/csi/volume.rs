@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use aws_lc_rs::digest::{SHA256, digest};
 use k8s_openapi::api::core::v1::{CSIPersistentVolumeSource, CSIVolumeSource, SecretReference};
+use nodectl_cluster::kubelet::{Feature, Features};
 use serde::{Deserialize, Serialize};
 
-use super::policy::{FsGroup, Policy};
+use super::Csi;
+use super::policy::{self, FsGroup, Policy};
 use super::records::Publication;
-use crate::pod::Pod;
+use crate::pod::{Pod, selinux};
 
 /// The names in `vol_data.json`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,6 +50,9 @@ pub struct Volume {
     pub(super) stage_secret: Option<SecretReference>,
     pub(super) publish_secret: Option<SecretReference>,
     pub(super) expand_secret: Option<SecretReference>,
+    /// The SELinux label that it is mounted with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub se_linux_label: Option<String>,
 }
 
 impl Volume {
@@ -67,6 +72,7 @@ impl Volume {
             stage_secret: None,
             publish_secret: node_publish_secret_ref.map(|secret| in_namespace(secret.name)),
             expand_secret: None,
+            se_linux_label: None,
         }
     }
 
@@ -103,7 +109,24 @@ impl Volume {
             stage_secret,
             publish_secret,
             expand_secret,
+            se_linux_label: None,
         }
+    }
+
+    /// For a node that has SELinux. `name` is the pod's for this volume.
+    pub async fn choose_label(&mut self, csi: &Csi, features: &Features, pod: &Pod, name: &str) -> Result<()> {
+        let is_one_pods =
+            self.access_modes == ["ReadWriteOncePod"] && features.has(Feature::SELinuxMountReadWriteOncePod);
+        let is_allowed = !self.is_block && (is_one_pods || features.has(Feature::SELinuxMount));
+        if is_allowed && policy::of(csi, &self.id.driver).await.mounts_with_label {
+            self.se_linux_label = selinux::mount_label(pod, name)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn mount_flags(&self) -> Vec<String> {
+        let context = self.se_linux_label.iter().map(|label| format!("context=\"{label}\""));
+        self.mount_options.iter().cloned().chain(context).collect()
     }
 
     /// Where the driver has put it. What is written to a bare mount point is deleted with the pod.
@@ -120,6 +143,7 @@ impl Volume {
             pod_uid: pod.uid.clone(),
             is_block: self.is_block,
             is_inline: self.is_inline(),
+            se_linux_label: self.se_linux_label.clone(),
         }
     }
 

@@ -1,17 +1,17 @@
 //! What the disk does not say: which volumes pods are waiting for, and which are being worked on.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
-use tokio::sync::{Mutex as Turns, OwnedMutexGuard, watch};
+use tokio::sync::{OwnedMutexGuard, watch};
 
 use super::records::Publication;
 use super::volume::VolumeId;
+use crate::turns::Turns;
 
 #[derive(Default)]
 pub struct VolumeUse {
-    turns: Mutex<HashMap<VolumeId, Weak<Turns<()>>>>,
+    turns: Turns<VolumeId>,
     /// Also signals a change in the records.
     reservations: watch::Sender<Reservations>,
     /// The number of the latest reservation that the Node's status has taken into account.
@@ -31,16 +31,9 @@ pub struct Reservation {
 }
 
 impl VolumeUse {
-    /// One operation at a time on a volume, in the order of asking.
+    /// One operation at a time on a volume.
     pub async fn turn(&self, id: &VolumeId) -> OwnedMutexGuard<()> {
-        let turns = {
-            let mut all = self.turns.lock().unwrap_or_else(PoisonError::into_inner);
-            all.retain(|_, turns| turns.strong_count() > 0);
-            let turns = all.get(id).and_then(Weak::upgrade).unwrap_or_default();
-            all.insert(id.clone(), Arc::downgrade(&turns));
-            turns
-        };
-        turns.lock_owned().await
+        self.turns.take(id.clone()).await
     }
 
     pub fn reserve(&self, id: &VolumeId) -> Reservation {

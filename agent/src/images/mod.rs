@@ -1,15 +1,21 @@
-//! Gets a container's image, as its pull policy says.
+//! Gets the image of a container or of a volume, as its pull policy says.
 
-mod pull_secrets;
+mod logins;
+mod pull_records;
+mod verification;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::Container;
+use k8s_openapi::api::core::v1::{Container, ObjectReference};
 use nodectl_cluster::bundle::Reference;
-use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::kubelet::{Features, Settings};
 use nodectl_host::runtime::{Runtime, cri};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+pub use self::verification::Verification;
 use crate::api::{Events, Objects};
 use crate::pod::{Failure, Pod};
 
@@ -20,45 +26,93 @@ pub struct Images {
     events: Events,
     objects: Objects,
     pulls: Semaphore,
+    /// `None` where every pod may use every image of the node's.
+    verification: Option<Arc<Verification>>,
+}
+
+/// An image, and whom it is for.
+struct Wanted<'a> {
+    name: &'a str,
+    policy: Option<&'a str>,
+    pod: &'a Pod,
+    about: ObjectReference,
+    sandbox: &'a cri::PodSandboxConfig,
 }
 
 impl Images {
-    pub fn new(runtime: Runtime, events: Events, objects: Objects, settings: &Settings) -> Self {
-        Self {
-            runtime,
-            events,
-            objects,
-            pulls: Semaphore::new(settings.parallel_image_pulls.map_or(Semaphore::MAX_PERMITS, |most| most as usize)),
-        }
+    pub fn new(runtime: Runtime, events: Events, objects: Objects, settings: &Settings, features: &Features) -> Self {
+        let pulls = Semaphore::new(settings.parallel_image_pulls.map_or(Semaphore::MAX_PERMITS, |most| most as usize));
+        Self { runtime, events, objects, pulls, verification: Verification::of(settings, features).map(Arc::new) }
     }
 
-    pub async fn ensure(&self, pod: &Pod, container: &Container) -> Result<cri::Image, Failure> {
+    pub fn verification(&self) -> Option<Arc<Verification>> {
+        self.verification.clone()
+    }
+
+    pub async fn of_container(
+        &self,
+        pod: &Pod,
+        container: &Container,
+        sandbox: &cri::PodSandboxConfig,
+    ) -> Result<cri::Image, Failure> {
         let (name, policy) = (container.image.as_deref().unwrap_or_default(), container.image_pull_policy.as_deref());
-        let (events, about) = (&self.events, || pod.container_reference(&container.name));
+        self.ensure(Wanted { name, policy, pod, about: pod.container_reference(&container.name), sandbox }).await
+    }
+
+    /// Those that the container mounts, by the volume's name.
+    pub async fn of_volumes(
+        &self,
+        pod: &Pod,
+        container: &Container,
+        sandbox: &cri::PodSandboxConfig,
+    ) -> Result<BTreeMap<String, cri::ImageSpec>, Failure> {
+        let mut images = BTreeMap::new();
+        for volume in pod.spec.volumes.iter().flatten() {
+            let is_mounted = container.volume_mounts.iter().flatten().any(|mount| mount.name == volume.name);
+            if let Some(source) = volume.image.as_ref().filter(|_| is_mounted) {
+                let (name, policy) = (source.reference.as_deref().unwrap_or_default(), source.pull_policy.as_deref());
+                let image =
+                    Box::pin(self.ensure(Wanted { name, policy, pod, about: pod.reference(), sandbox })).await?;
+                images
+                    .insert(volume.name.clone(), cri::ImageSpec { image: image.id, user_specified_image: name.into() });
+            }
+        }
+        Ok(images)
+    }
+
+    async fn ensure(&self, wanted: Wanted<'_>) -> Result<cri::Image, Failure> {
+        let (Wanted { name, policy, .. }, events, about) = (&wanted, &self.events, || wanted.about.clone());
         if let Err(fault) = name.split('@').next().unwrap_or_default().parse::<Reference>() {
             let message = format!("Failed to apply default image tag {name:?}: {}", fault.message);
             events.warning(about(), "InspectFailed", &message);
             return Err(Failure::new("InvalidImageName", message));
         }
-        if policy != Some("Always") {
+        if *policy != Some("Always") {
             let present = self.runtime.image(name).await.map_err(|error| {
                 let message = format!("Failed to inspect image {name:?}: {error}");
                 events.warning(about(), "InspectFailed", &message);
                 Failure::new("ImageInspectError", message)
             })?;
-            if let Some(image) = present {
-                events.normal(about(), "Pulled", format!("Container image {name:?} already present on machine"));
+            if let Some(image) = present
+                && Box::pin(self.may_use(&wanted, &image)).await
+            {
+                let access = if self.verification.is_some() { " and can be accessed by the pod" } else { "" };
+                events.normal(
+                    about(),
+                    "Pulled",
+                    format!("Container image {name:?} already present on machine{access}"),
+                );
                 return Ok(image);
             }
         }
-        if policy == Some("Never") {
+        if *policy == Some("Never") {
             let message = format!("Container image {name:?} is not present with pull policy of Never");
             events.warning(about(), "ErrImageNeverPull", &message);
             return Err(Failure::new("ErrImageNeverPull", message));
         }
         events.normal(about(), "Pulling", format!("Pulling image {name:?}"));
         let began = Instant::now();
-        let image = self.pull(pod, name).await.map_err(|error| {
+        let image = Box::pin(self.pull(&wanted)).await.map_err(|error| {
             events.warning(about(), "Failed", format!("Failed to pull image {name:?}: {error:#}"));
             Failure::new(PULL_FAILED, error)
         })?;
@@ -68,15 +122,32 @@ impl Images {
         Ok(image)
     }
 
-    /// Tries each of the pod's credentials that is for this image, or none if it has none.
-    async fn pull(&self, pod: &Pod, name: &str) -> Result<cri::Image> {
-        let mut credentials = pull_secrets::for_image(&self.objects, &self.events, pod, name).await.into_iter();
+    /// The pod's Secrets are read only for an image that needs one.
+    async fn may_use(&self, &Wanted { name, pod, .. }: &Wanted<'_>, image: &cri::Image) -> bool {
+        let Some(verification) = &self.verification else { return true };
+        verification.allows(name, image, &[])
+            || verification.allows(name, image, &logins::of_pod(&self.objects, &self.events, pod, name).await)
+    }
+
+    /// Tries each login that is for this image, the pod's before the node's, or none if there is none.
+    async fn pull(&self, &Wanted { name, pod, sandbox, .. }: &Wanted<'_>) -> Result<cri::Image> {
+        let of_pod = logins::of_pod(&self.objects, &self.events, pod, name).await;
+        let mut logins = of_pod.into_iter().chain(logins::of_node(&self.events, name));
         let _turn = self.pulls.acquire().await?;
-        let mut outcome = self.runtime.pull_image_as(name, credentials.next()).await;
-        while let (Err(_), Some(next)) = (&outcome, credentials.next()) {
-            outcome = self.runtime.pull_image_as(name, Some(next)).await;
+        let intent = self.verification.as_ref().map(|it| it.intend(name)).transpose()?;
+        let mut login = logins.next();
+        loop {
+            let auth = login.as_ref().map(|login| login.auth.clone());
+            match self.runtime.pull_image_for(name, auth, Some(sandbox.clone())).await {
+                Ok(()) => break,
+                Err(error) => match logins.next() {
+                    None => return Err(error.into()),
+                    next => login = next,
+                },
+            }
         }
-        outcome?;
-        self.runtime.image(name).await?.context("the image is gone again")
+        let image = self.runtime.image(name).await?.context("the image is gone again")?;
+        intent.map(|intent| intent.fulfil(&image, login.as_ref())).transpose()?;
+        Ok(image)
     }
 }

@@ -1,12 +1,14 @@
 //! How much the machine has of each resource, and how much of that pods may have.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::paths;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::machine;
-use rustix::process::getpid;
-use std::collections::BTreeMap;
+
+use super::topology::{HUGE_PAGES, huge_pages, online_cpus};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Capacity {
@@ -17,9 +19,9 @@ pub struct Capacity {
 impl Capacity {
     pub fn measure(settings: &Settings) -> Result<Self> {
         let disk = rustix::fs::statvfs(paths::KUBELET_DIR).context("cannot examine the kubelet's directory")?;
-        let cpus = rustix::thread::sched_getaffinity(Some(getpid())).context("cannot count the processors")?.count();
+
         let totals = [
-            ("cpu", cpus.into(), None),
+            ("cpu", online_cpus()?.len() as u64, None),
             ("memory", machine::memory_bytes(), Some("memory.available")),
             ("ephemeral-storage", disk.f_blocks * disk.f_frsize, Some("nodefs.available")),
             ("pods", settings.max_pods.into(), None),
@@ -32,6 +34,12 @@ impl Capacity {
             whole.insert(resource.into(), Quantity::from_units(total));
             allocatable.insert(resource.into(), Quantity::from_units(total).saturating_sub(held_back));
         }
+        for (resource, bytes) in huge_pages(HUGE_PAGES)? {
+            let pool = Quantity::from_units(bytes);
+            allocatable.entry("memory".into()).and_modify(|memory| *memory = memory.saturating_sub(pool));
+            whole.insert(resource.clone(), pool);
+            allocatable.insert(resource, pool);
+        }
         Ok(Self { whole, allocatable })
     }
 
@@ -42,7 +50,8 @@ impl Capacity {
     /// The size of a file system that shares its pool, as on ZFS, moves a little with every write.
     pub fn differs_much_from(&self, known: &Self) -> bool {
         self.whole.iter().any(|(resource, amount)| {
-            let tolerance = if resource == "cpu" { 0 } else { amount.units().unsigned_abs() / 100 };
+            let is_rough = resource == "memory" || resource == "ephemeral-storage";
+            let tolerance = if is_rough { amount.units().unsigned_abs() / 100 } else { 0 };
             amount.units().abs_diff(known.whole(resource).units()) > tolerance
         })
     }

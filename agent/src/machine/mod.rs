@@ -1,6 +1,8 @@
 //! This machine: its addresses, identity and resources. Only the last change while the agent runs.
 
 mod capacity;
+mod topology;
+pub mod user_ids;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,15 +11,20 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::NodeSystemInfo;
-use nodectl_cluster::kubelet::{Flags, Settings};
+use nodectl_cluster::kubelet::{Features, Flags, Settings};
 use nodectl_cluster::paths;
 use nodectl_cluster::quantity::Quantity;
+use nodectl_cluster::version::KubernetesVersion;
 use nodectl_host::files::Files;
 use nodectl_host::machine::Identity;
 use nodectl_host::{addresses, cgroups, node_record};
 use tokio::sync::watch;
 
 pub use self::capacity::Capacity;
+pub use self::topology::{Cpu, Topology};
+
+#[cfg(test)]
+pub use self::topology::NumaNode;
 
 pub struct Machine {
     /// At least one, and at most one of each family. The first is the primary one.
@@ -35,6 +42,8 @@ pub struct Machine {
     pub has_cgroup_v2: bool,
     /// Without it, a runtime refuses a limit on swap.
     pub accounts_for_swap: bool,
+    pub has_selinux: bool,
+    pub features: Features,
 }
 
 impl Machine {
@@ -43,10 +52,15 @@ impl Machine {
         let most_processes =
             fs::read_to_string("/proc/sys/kernel/pid_max").context("cannot read the kernel's pid_max")?;
         let identity = Identity::of_this_machine();
+        let record = node_record::read(&Files::default())?;
+        let record =
+            record.with_context(|| format!("there is no {}, which init or join writes", paths::NODE_RECORD))?;
         Ok(Self {
             addresses: node_addresses(&flags.node_ips).await?,
             capacity: watch::Sender::new(Capacity::measure(settings)?),
-            info: system_info(&identity)?,
+            info: system_info(&identity, &record.kubernetes_version),
+            features: Features::new(record.kubernetes_version.minor(), &settings.feature_gates),
+            has_selinux: ["/sys/fs/selinux/enforce", "/etc/selinux/config"].iter().all(|path| Path::new(path).exists()),
             identity,
             extra_labels: flags.node_labels.clone(),
             most_processes: most_processes.trim().parse()?,
@@ -73,14 +87,18 @@ async fn node_addresses(given: &[IpAddr]) -> Result<Vec<IpAddr>> {
     Ok(given.to_vec())
 }
 
-fn system_info(identity: &Identity) -> Result<NodeSystemInfo> {
-    let record = node_record::read(&Files::default())?;
-    let record = record.with_context(|| format!("there is no {}, which init or join writes", paths::NODE_RECORD))?;
-    let version = record.kubernetes_version.to_string();
+/// It is read each time, since swap may be turned on after the agent has started.
+pub fn swap_bytes() -> u64 {
+    let system = rustix::system::sysinfo();
+    u64::from(system.mem_unit).saturating_mul(system.totalswap as _)
+}
+
+fn system_info(identity: &Identity, version: &KubernetesVersion) -> NodeSystemInfo {
+    let version = version.to_string();
     let separator = if version.contains('+') { '.' } else { '+' };
     let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
     let os_image = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME=")).unwrap_or("Unknown");
-    Ok(NodeSystemInfo {
+    NodeSystemInfo {
         architecture: go_architecture().into(),
         boot_id: identity.boot_id.clone(),
         kernel_version: rustix::system::uname().release().to_string_lossy().into(),
@@ -90,7 +108,7 @@ fn system_info(identity: &Identity) -> Result<NodeSystemInfo> {
         os_image: os_image.trim_matches('"').into(),
         system_uuid: identity.system_uuid.clone(),
         ..Default::default()
-    })
+    }
 }
 
 fn go_architecture() -> &'static str {

@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{
-    DaemonEndpoint, Node, NodeAddress, NodeCondition, NodeDaemonEndpoints, NodeSpec, NodeStatus, NodeSystemInfo, Taint,
+    DaemonEndpoint, Node, NodeAddress, NodeCondition, NodeDaemonEndpoints, NodeSpec, NodeStatus, NodeSwapStatus,
+    NodeSystemInfo, Taint,
 };
 use kube::api::{ObjectMeta, Patch, PatchParams, PostParams};
 use nodectl_cluster::quantity::Quantity;
@@ -15,9 +16,10 @@ use tokio::time::{Instant, sleep};
 use tracing::{info, warn};
 
 use super::ownership::{self, Heartbeats, Pulse};
-use super::{NodeManager, conditions, lease};
+use super::{NodeManager, conditions, extended_resources, features, lease};
 use crate::api::{OwnNode, Ownership, explain};
 use crate::backoff::Backoff;
+use crate::machine::swap_bytes;
 use crate::waiting::changed;
 
 /// How often another machine's Lease is read.
@@ -30,7 +32,8 @@ pub async fn report(manager: &NodeManager) {
     let mut pressures = manager.pressures.clone();
     // So that a restart does not show a node that is short as sound.
     pressures.wait_for(Option::is_some).await.ok();
-    let mut capacity = manager.allocator.capacity();
+    let (mut capacity, mut abilities) = (manager.allocator.capacity(), manager.abilities.clone());
+    let mut is_shutting_down = manager.is_shutting_down.clone();
     let mut reporter = Reporter { manager, runtime_version: String::new(), sent: None, stranger: None };
     let mut backoff = Backoff::new("cannot report the node's status");
     while !matches!(*ownership.borrow_and_update(), Ownership::Lost(_)) {
@@ -52,6 +55,8 @@ pub async fn report(manager: &NodeManager) {
             () = changed(&mut ownership) => {}
             () = changed(&mut pressures) => {}
             () = changed(&mut capacity) => {}
+            () = changed(&mut abilities) => {}
+            () = changed(&mut is_shutting_down) => {}
         }
     }
 }
@@ -105,7 +110,11 @@ impl Reporter<'_> {
     fn is_up_to_date(&self, status: &NodeStatus, shown: Option<&Node>) -> bool {
         let is_recent = |sent: &Sent| sent.at.elapsed() < self.manager.settings.status_report_frequency;
         self.sent.as_ref().is_some_and(|sent| sent.status == *status && is_recent(sent))
-            && shown.is_none_or(|node| !is_unknown(node) && self.manager.machine.identity.has_reported(node))
+            && shown.is_none_or(|node| {
+                !is_unknown(node)
+                    && extended_resources::withdrawn(node).next().is_none()
+                    && self.manager.machine.identity.has_reported(node)
+            })
     }
 
     /// Whether the machine that the Node names is gone. If it proves to be at work, this one gives up.
@@ -136,12 +145,17 @@ impl Reporter<'_> {
         // The labels of a Node that was there already are set once. Its taints and spec are the cluster's business.
         let own = if self.sent.is_none() { self.metadata() } else { ObjectMeta::default() };
         let metadata = ObjectMeta { resource_version: node.metadata.resource_version.clone(), ..own };
-        let patch = Patch::Strategic(patch(metadata, update)?);
+        let patch = Patch::Strategic(patch(metadata, update, node)?);
         let send =
             async |client| kube::Api::all(client).patch_status(name.as_str(), &PatchParams::default(), &patch).await;
         let conditions = conditions_of(&api.request(send).await.map_err(explain)?);
         if self.sent.replace(Sent { status, at: Instant::now() }).is_none() {
             info!("registered the node");
+        }
+        let (earlier_boot, boot) =
+            (node.status.as_ref().and_then(|it| Some(&it.node_info.as_ref()?.boot_id)), &machine.info.boot_id);
+        if earlier_boot.is_some_and(|earlier| !earlier.is_empty() && earlier != boot) {
+            events.warning(events.node(), "Rebooted", format!("Node {name} has been rebooted, boot id: {boot}"));
         }
         for reason in conditions::turns(&conditions, &earlier) {
             info!("status is now {reason}");
@@ -165,7 +179,10 @@ impl Reporter<'_> {
         let quantities = |amounts: &BTreeMap<String, Quantity>| {
             Some(amounts.iter().map(|(resource, &amount)| (resource.clone(), amount.into())).collect())
         };
-        let (problem, capacity) = (health.borrow().problem(), self.manager.allocator.capacity().borrow().clone());
+        let shutdown = self.manager.is_shutting_down.borrow().then(|| "node is shutting down".into());
+        let swap = i64::try_from(swap_bytes()).ok().filter(|&bytes| bytes > 0);
+        let (problem, capacity) =
+            (shutdown.or(health.borrow().problem()), self.manager.allocator.capacity().borrow().clone());
         NodeStatus {
             addresses: Some(internal.chain([address("Hostname", name.to_string())]).collect()),
             capacity: quantities(&capacity.whole),
@@ -177,9 +194,10 @@ impl Reporter<'_> {
             }),
             node_info: Some(NodeSystemInfo {
                 container_runtime_version: self.runtime_version.clone(),
+                swap: swap.map(|bytes| NodeSwapStatus { capacity: Some(bytes) }),
                 ..machine.info.clone()
             }),
-            ..Default::default()
+            ..features::describe(&machine.features, &settings.managers, &self.manager.abilities.borrow())
         }
     }
 
@@ -223,8 +241,14 @@ fn dated(status: &NodeStatus, earlier: &[NodeCondition]) -> NodeStatus {
 }
 
 /// Conditions and resources merge with those that others report. Addresses must not: two may be of one type.
-fn patch(metadata: ObjectMeta, status: NodeStatus) -> Result<Value> {
+fn patch(metadata: ObjectMeta, status: NodeStatus, node: &Node) -> Result<Value> {
     let mut status = serde_json::to_value(status)?;
+    for resource in extended_resources::withdrawn(node) {
+        // A plugin's resource goes back into the capacity with this very patch.
+        if status["capacity"].get(resource).is_none() {
+            status["allocatable"][resource] = Value::Null;
+        }
+    }
     if let Some(addresses) = status.get_mut("addresses").and_then(Value::as_array_mut) {
         addresses.push(json!({"$patch": "replace"}));
     }

@@ -1,7 +1,11 @@
 //! Finds plugins by their sockets, and takes each through the handshake to the [`Handler`] of its type.
+//! It also has what it takes to call them, and to serve them.
 
+mod authority;
 mod handshake;
+mod retry;
 mod rpc;
+mod serving;
 mod sockets;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +18,9 @@ use futures::future::BoxFuture;
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
-pub use self::rpc::{RpcError, call, dial};
+pub use self::retry::{CallBackoff, until_done};
+pub use self::rpc::{RpcError, call, call_within, dial};
+pub use self::serving::{listen, serve};
 pub use self::sockets::Socket;
 use self::sockets::Sockets;
 use crate::backoff::Backoff;
@@ -45,12 +51,12 @@ pub trait Handler: Send + Sync {
     fn noun(&self) -> &'static str;
 
     /// All the sockets that there are now. Any new one may be this handler's, until `register` or `deregister` says.
-    fn note_sockets(&self, sockets: &BTreeSet<Socket>);
+    fn note_sockets(&self, _: &BTreeSet<Socket>) {}
 
     fn register<'a>(&'a self, socket: &'a Socket, plugin: Plugin) -> BoxFuture<'a, Result<Upkeep<'a>, Refusal>>;
 
     /// The socket is no plugin's of this type, or no longer.
-    fn deregister(&self, socket: &Socket);
+    fn deregister(&self, _: &Socket) {}
 }
 
 pub async fn run(handlers: Arc<[Arc<dyn Handler>]>) -> Result<()> {

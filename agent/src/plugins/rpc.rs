@@ -25,9 +25,20 @@ pub async fn call<M, T, F>(message: M, send: impl FnOnce(Request<M>) -> F) -> Re
 where
     F: Future<Output = Result<Response<T>, Status>>,
 {
+    call_within(CALL_TIMEOUT, message, send).await
+}
+
+pub async fn call_within<M, T, F>(
+    limit: Duration,
+    message: M,
+    send: impl FnOnce(Request<M>) -> F,
+) -> Result<T, RpcError>
+where
+    F: Future<Output = Result<Response<T>, Status>>,
+{
     let mut request = Request::new(message);
-    request.set_timeout(CALL_TIMEOUT);
-    let answer = timeout(CALL_TIMEOUT, Box::pin(send(request))).await;
+    request.set_timeout(limit);
+    let answer = timeout(limit, Box::pin(send(request))).await;
     let answer = answer.unwrap_or_else(|_| Err(Status::deadline_exceeded("the driver did not answer in time")));
     answer.map(Response::into_inner).map_err(RpcError)
 }

@@ -25,12 +25,13 @@ impl Downward<'_> {
             map.iter().flatten().map(|(key, value)| format!("{key}={}", quoted(value))).collect::<Vec<_>>().join("\n")
         };
         let entry = |map: &Option<BTreeMap<String, String>>, key| map.as_ref().and_then(|map| map.get(key).cloned());
+        let annotations = || Some(self.pod.annotations_on_node());
         let subscripted = path.strip_suffix("']").and_then(|path| path.split_once("['"));
         Ok(match (path, subscripted) {
             (_, Some(("metadata.labels", key))) => entry(&metadata.labels, key).unwrap_or_default(),
-            (_, Some(("metadata.annotations", key))) => entry(&metadata.annotations, key).unwrap_or_default(),
+            (_, Some(("metadata.annotations", key))) => entry(&annotations(), key).unwrap_or_default(),
             ("metadata.labels", _) => lines(&metadata.labels),
-            ("metadata.annotations", _) => lines(&metadata.annotations),
+            ("metadata.annotations", _) => lines(&annotations()),
             ("metadata.name", _) => self.pod.name.clone(),
             ("metadata.namespace", _) => self.pod.namespace.clone(),
             ("metadata.uid", _) => self.pod.uid.clone(),
@@ -44,14 +45,15 @@ impl Downward<'_> {
         })
     }
 
-    /// A container with no limit is limited by the node. `asker` is the container meant where the selector names none.
+    /// A container with no limit is limited by its pod, or else by the node. `asker` is the container meant where the selector names none.
     pub fn resource(&self, selector: &ResourceFieldSelector, asker: &str) -> Result<String> {
         let name = selector.container_name.as_deref().filter(|name| !name.is_empty()).unwrap_or(asker);
         let container = self.pod.container(name).with_context(|| format!("container {name:?} not found"))?;
         let amount = match selector.resource.split_once('.') {
             Some(("requests", resource)) => resources::request(container, resource),
             Some(("limits", resource)) => {
-                resources::limit(container, resource).or(self.allocatable.get(resource).copied())
+                let of_node = self.allocatable.get(resource).copied();
+                resources::limit(container, resource).or(resources::pod_limit(self.pod, resource)).or(of_node)
             }
             _ => bail!("unsupported container resource: {}", selector.resource),
         };

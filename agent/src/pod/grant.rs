@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use nodectl_cluster::kubelet::IdSet;
 use nodectl_cluster::quantity::Quantity;
 
+use super::assignment::Assignment;
 use super::{Failure, Pod};
 
 #[derive(Debug, Clone)]
@@ -16,6 +18,9 @@ pub struct Grant {
     /// Its share of the node's allocatable resources, by name.
     pub amounts: BTreeMap<String, Quantity>,
     pub host_ports: Vec<HostPort>,
+    pub assignment: Assignment,
+    /// Under the static CPU policy, the processors of the containers that have none of their own.
+    pub shared_cpus: Option<IdSet>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -29,7 +34,14 @@ pub struct HostPort {
 impl Grant {
     /// That of a pod which holds nothing.
     pub fn empty(pod: Arc<Pod>) -> Self {
-        Self { pod, pending_resize: None, amounts: BTreeMap::new(), host_ports: Vec::new() }
+        let (pending_resize, amounts, host_ports, assignment, shared_cpus) = Default::default();
+        Self { pod, pending_resize, amounts, host_ports, assignment, shared_cpus }
+    }
+
+    /// The processors that a container is held to, if it is.
+    pub fn cpus_of(&self, container: &str) -> Option<&IdSet> {
+        let own = self.assignment.containers.get(container).map(|share| &share.cpus);
+        own.filter(|cpus| !cpus.is_empty()).or(self.shared_cpus.as_ref())
     }
 
     pub fn amount(&self, resource: &str) -> Quantity {

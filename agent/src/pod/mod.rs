@@ -1,17 +1,22 @@
 //! A pod as a value, and all that follows from its spec alone. Nothing here does I/O.
 
 pub mod affinity;
+pub mod assignment;
 pub mod budget;
+pub mod claims;
 pub mod downward;
+pub mod env_file;
 pub mod expansion;
 mod failure;
 mod grant;
 pub mod hostname;
 pub mod resources;
+pub mod selinux;
 pub mod size;
 pub mod statuses;
 pub mod sysctls;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -82,6 +87,16 @@ pub enum RestartPolicy {
     Never,
 }
 
+impl RestartPolicy {
+    fn named(name: Option<&str>) -> Self {
+        match name {
+            Some("Never") => Self::Never,
+            Some("OnFailure") => Self::OnFailure,
+            _ => Self::Always,
+        }
+    }
+}
+
 impl Pod {
     pub fn new(pod: v1::Pod, source: PodSource) -> Self {
         let ephemeral = pod.spec.iter().flat_map(|spec| spec.ephemeral_containers.iter().flatten());
@@ -143,6 +158,17 @@ impl Pod {
         self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
     }
 
+    /// With those that the kubelet adds to a pod of the API's. A static pod has them already.
+    pub fn annotations_on_node(&self) -> BTreeMap<String, String> {
+        let mut annotations = self.metadata.annotations.clone().unwrap_or_default();
+        annotations.insert(SOURCE.into(), self.source.as_str().into());
+        if let Some(created) = self.metadata.creation_timestamp.as_ref().filter(|_| self.source == PodSource::Api) {
+            // A time that stays the same when the agent restarts, so that no file changes then.
+            annotations.insert(SEEN.into(), format!("{:.9}", created.0));
+        }
+        annotations
+    }
+
     pub fn directory(&self) -> PathBuf {
         Path::new(PODS_DIR).join(&self.uid)
     }
@@ -156,11 +182,13 @@ impl Pod {
     }
 
     pub fn restart_policy(&self) -> RestartPolicy {
-        match self.spec.restart_policy.as_deref() {
-            Some("Never") => RestartPolicy::Never,
-            Some("OnFailure") => RestartPolicy::OnFailure,
-            _ => RestartPolicy::Always,
-        }
+        RestartPolicy::named(self.spec.restart_policy.as_deref())
+    }
+
+    /// A container's own wins over the pod's.
+    pub fn restart_policy_of(&self, container: &str) -> RestartPolicy {
+        let own = self.container(container).and_then(|container| container.restart_policy.as_deref());
+        RestartPolicy::named(own.or(self.spec.restart_policy.as_deref()))
     }
 
     /// How long its containers get to stop.

@@ -1,6 +1,6 @@
 //! What a pod asks for, and the class of service that follows from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::core::v1::Container;
 use k8s_openapi::apimachinery::pkg::api::resource;
@@ -28,7 +28,7 @@ pub fn pod_limit(pod: &Pod, resource: &str) -> Option<Quantity> {
     amount(pod.spec.resources.as_ref()?.limits.as_ref()?, resource)
 }
 
-fn pod_request(pod: &Pod, resource: &str) -> Option<Quantity> {
+pub fn pod_request(pod: &Pod, resource: &str) -> Option<Quantity> {
     amount(pod.spec.resources.as_ref()?.requests.as_ref()?, resource)
 }
 
@@ -41,10 +41,54 @@ fn amount(amounts: &BTreeMap<String, resource::Quantity>, resource: &str) -> Opt
     Quantity::try_from(amounts.get(resource)?).ok().filter(|&amount| amount != Quantity::ZERO)
 }
 
+/// The size of a page in bytes, for a resource such as `hugepages-2Mi`.
+pub fn huge_page_size(resource: &str) -> Option<u64> {
+    Some(resource.strip_prefix("hugepages-")?.parse::<Quantity>().ok()?.units().unsigned_abs())
+}
+
+/// One that a device plugin or the operator adds to a node.
+pub fn is_extended(resource: &str) -> bool {
+    resource.contains('/') && !resource.contains("kubernetes.io/")
+}
+
+/// Every resource that the pod, or one of its containers, has a request or a limit for.
+pub fn named_by(pod: &Pod) -> BTreeSet<&str> {
+    let all = pod.members().filter_map(|(_, container)| container.resources.as_ref()).chain(&pod.spec.resources);
+    let amounts = all.flat_map(|resources| resources.requests.iter().chain(&resources.limits));
+    amounts.chain(&pod.spec.overhead).flat_map(BTreeMap::keys).map(String::as_str).collect()
+}
+
+/// Whether the static policies of the CPU and memory managers give its containers something of their own.
+pub fn can_be_pinned(pod: &Pod) -> bool {
+    let has_pod_level = |name| pod_request(pod, name).or(pod_limit(pod, name)).is_some();
+    qos_class(pod) == QosClass::Guaranteed && !["cpu", "memory"].into_iter().any(has_pod_level)
+}
+
+/// Whether the container gets swap under `LimitedSwap`.
+pub fn may_swap(pod: &Pod, container: &Container) -> bool {
+    let asked = request(container, "memory");
+    qos_class(pod) == QosClass::Burstable
+        && !pod.is_critical()
+        && asked.is_some()
+        && asked != limit(container, "memory")
+}
+
+/// How many processors the container has for itself under the static policy.
+pub fn exclusive_cpus(pod: &Pod, container: &Container) -> usize {
+    let whole = request(container, "cpu").filter(|cpu| cpu.millis() % 1000 == 0 && can_be_pinned(pod));
+    whole.map_or(0, |cpu| cpu.units().try_into().unwrap_or(usize::MAX))
+}
+
 /// The most that the pod requests at any one time.
 pub fn peak_request(pod: &Pod, resource: &str) -> Quantity {
     let of_containers = || peak(pod, |container| request(container, resource).unwrap_or_default());
     pod_request(pod, resource).unwrap_or_else(of_containers) + overhead(pod, resource).unwrap_or_default()
+}
+
+/// The pod's own limit, or else the most that the limits of its containers come to.
+pub fn peak_limit(pod: &Pod, resource: &str) -> Quantity {
+    let of_containers = || peak(pod, |container| limit(container, resource).unwrap_or_default());
+    pod_limit(pod, resource).unwrap_or_else(of_containers) + overhead(pod, resource).unwrap_or_default()
 }
 
 /// The largest sum of `amount` over the containers that can run at once.

@@ -1,33 +1,41 @@
 //! Requests and limits as a cgroup has them, for a container and for a whole pod.
 
 use k8s_openapi::api::core::v1::Container;
-use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::kubelet::{Feature, Features, Settings};
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::cgroups::{CPU_PERIOD_MICROSECONDS, FEWEST_SHARES, Limits, MOST_SHARES};
 
-use super::Pod;
 use super::resources::{self, peak};
+use super::{Grant, Pod};
 
 const SHORTEST_QUOTA: i64 = 1000;
 
-/// What the node's configuration has to say about sizes.
+/// What the node's configuration, and the pod's grant, have to say about sizes.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Sizing {
     pub ignores_cpu_limits: bool,
     pub processes_per_pod: Option<i64>,
+    /// A quota would only throttle a container that has processors of its own.
+    pub spares_exclusive_cpus: bool,
 }
 
 impl Sizing {
-    pub fn of(settings: &Settings) -> Self {
-        Self { ignores_cpu_limits: !settings.cpu_cfs_quota, processes_per_pod: settings.pod_pids_limit }
+    pub fn of(settings: &Settings, features: &Features, grant: &Grant) -> Self {
+        Self {
+            ignores_cpu_limits: !settings.cpu_cfs_quota,
+            processes_per_pod: settings.pod_pids_limit,
+            spares_exclusive_cpus: grant.assignment.has_exclusive_cpus()
+                && features.has(Feature::DisableCPUQuotaWithExclusiveCPUs),
+        }
     }
 
     /// A container with no limit of its own has the pod's, so that it can see what that is.
     pub fn container(self, pod: &Pod, container: &Container) -> Limits {
         let limit = |resource| resources::limit(container, resource).or(resources::pod_limit(pod, resource));
+        let is_spared = self.spares_exclusive_cpus && resources::exclusive_cpus(pod, container) > 0;
         Limits {
             cpu_shares: shares(resources::request(container, "cpu").unwrap_or_default()),
-            cpu_quota: limit("cpu").and_then(|limit| self.quota(limit)),
+            cpu_quota: limit("cpu").filter(|_| !is_spared).and_then(|limit| self.quota(limit)),
             memory: limit("memory").map(Quantity::units),
             processes: None,
         }
@@ -41,7 +49,10 @@ impl Sizing {
                 is(container).map_or(Some(wanted), |now| Some(of_container(now)?.max(wanted)))
             };
             let together = match resources::pod_limit(pod, resource) {
-                Some(own) => in_units(own)?,
+                Some(own) => pod
+                    .members()
+                    .filter_map(|(_, container)| of_container(is(container)?))
+                    .fold(in_units(own)?, i64::max),
                 None if pod.members().any(|(_, container)| larger(container).is_none()) => return None,
                 None => {
                     peak(pod, |container| Quantity::from_units(larger(container).unwrap_or(0).unsigned_abs())).units()
@@ -72,6 +83,11 @@ impl Sizing {
 
 pub fn shares(cpu: Quantity) -> i64 {
     (cpu.millis().saturating_mul(1024) / 1000).clamp(FEWEST_SHARES, MOST_SHARES)
+}
+
+/// The size of a page as the kernel's cgroups name it, such as `2MB`.
+pub fn page_size_name(bytes: u64) -> String {
+    format!("{}B", Quantity::from_units(bytes).to_string().trim_end_matches('i'))
 }
 
 #[cfg(test)]

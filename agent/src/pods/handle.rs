@@ -110,6 +110,10 @@ impl PodHandle {
                 .send_if_modified(|it| it.grant.pod.is_terminal() && !std::mem::replace(&mut it.is_reclaimed, true))
     }
 
+    pub async fn until_reported_as_ended(&self) {
+        self.desired.subscribe().wait_for(|desired| desired.is_removed || desired.grant.pod.is_terminal()).await.ok();
+    }
+
     pub async fn reach(&self, progress: Progress) {
         // A worker that has ended has been through every stage.
         self.progress.clone().wait_for(|&reached| reached >= progress).await.ok();

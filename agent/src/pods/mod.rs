@@ -4,6 +4,7 @@
 //! observes the runtime, asks [`plan`] what to do, reports the [`status`], and has the [`executor`] act. The runtime is
 //! the truth, so a restart of the agent is nothing special.
 
+mod checkpoint;
 mod eviction;
 mod executor;
 mod handle;
@@ -17,10 +18,11 @@ mod status;
 mod sync_loop;
 mod worker;
 
+pub use self::checkpoint::{Checkpoint, held_devices};
 pub use self::eviction::Eviction;
 pub use self::executor::{Executor, StartOrder};
 pub use self::handle::{PodHandle, PodHandles, Progress};
-pub use self::manager::Manager;
+pub use self::manager::{Manager, NodeState};
 pub use self::status::StatusManager;
 pub use self::sync_loop::SyncLoop;
 pub use self::worker::WorkerDeps;

@@ -9,6 +9,7 @@ use nodectl_host::cgroups::{FEWEST_SHARES, Limits};
 use tokio::time::sleep;
 
 use crate::allocation::Allocator;
+use crate::api::Events;
 use crate::backoff::Backoff;
 use crate::cgroups::PodCgroups;
 use crate::machine::Capacity;
@@ -20,7 +21,7 @@ use crate::waiting::changed;
 const SETTLE: Duration = Duration::from_secs(1);
 
 /// Keeps all pods within what the node leaves them, and gives the Burstable ones the processor share that they request.
-pub async fn maintain(settings: Arc<Settings>, most_processes: Quantity, allocator: Arc<Allocator>) {
+pub async fn maintain(settings: Arc<Settings>, most_processes: Quantity, allocator: Arc<Allocator>, events: Events) {
     let (cgroups, mut changes, mut known) = (PodCgroups(settings.cgroup_driver), allocator.changes(), [None; 3]);
     loop {
         let of_all = of_all_pods(&settings, &allocator.capacity().borrow(), most_processes);
@@ -38,6 +39,13 @@ pub async fn maintain(settings: Arc<Settings>, most_processes: Quantity, allocat
             if known.replace(limits) != Some(limits) {
                 let cgroup = cgroups.of_class(class);
                 Backoff::new(complaint).until(|| cgroup.set(&limits)).await;
+                if class == QosClass::Guaranteed {
+                    events.normal(
+                        events.node(),
+                        "NodeAllocatableEnforced",
+                        "Updated Node Allocatable limit across pods",
+                    );
+                }
             }
         }
         changed(&mut changes).await;

@@ -35,7 +35,7 @@ impl SyncLoop {
         let Self { settings, api, node, runtime, deps } = self;
         let mut pods = api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", node.name));
         let mut directory = static_pods::Directory::watch(&settings, &node.name)?;
-        let (mut ownership, mut capacity) = (node.ownership(), manager.capacity_changes());
+        let (mut ownership, mut revisions) = (node.ownership(), manager.revisions());
         let (mut workers, mut mirror_deletions) = (JoinSet::new(), JoinSet::new());
 
         let mut backoff = Backoff::new("cannot list the runtime's pods");
@@ -87,7 +87,7 @@ impl SyncLoop {
                         manager.on_api_change(Change::Listed(Vec::new()));
                     }
                 }
-                () = changed(&mut capacity) => {}
+                () = changed(&mut revisions) => {}
                 Some(_) = mirror_deletions.join_next() => {}
             }
         }

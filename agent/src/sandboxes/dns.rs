@@ -13,15 +13,45 @@ const MOST_SEARCHES: usize = 32;
 
 /// `host_resolver` is the text of the node's file, if it has been told to use one.
 pub fn config(pod: &Pod, settings: &Settings, host_resolver: Option<&str>) -> DnsConfig {
-    let host = host_resolver.map_or_else(|| parse("nameserver 127.0.0.1"), parse);
-    let in_cluster = match pod.spec.dns_policy.as_deref() {
+    let mut config = as_asked(pod, settings, host_resolver);
+    config.servers.truncate(MOST_SERVERS);
+    config.searches.truncate(MOST_SEARCHES);
+    config
+}
+
+/// The reason and the message for each way in which the pod gets other than it asked for.
+pub fn warnings(pod: &Pod, settings: &Settings, host_resolver: Option<&str>) -> Vec<(&'static str, String)> {
+    let DnsConfig { servers, searches, .. } = as_asked(pod, settings, host_resolver);
+    let lists = [
+        ("Nameserver", "nameservers", servers, MOST_SERVERS),
+        ("Search Line", "search paths", searches, MOST_SEARCHES),
+    ];
+    let cut = lists.into_iter().filter(|(.., list, most)| list.len() > *most).map(|(title, items, list, most)| {
+        let kept = list[..most].join(" ");
+        (
+            "DNSConfigForming",
+            format!("{title} limits were exceeded, some {items} have been omitted, these are applied: {kept}"),
+        )
+    });
+    let lacks_server = uses_cluster_dns(pod) && settings.cluster_dns.is_empty();
+    let fallback = || ("MissingClusterDNS", "the node has no clusterDNS, so the pod gets the dnsPolicy Default".into());
+    cut.chain(lacks_server.then(fallback)).collect()
+}
+
+fn uses_cluster_dns(pod: &Pod) -> bool {
+    match pod.spec.dns_policy.as_deref() {
         Some("ClusterFirstWithHostNet") => true,
         Some("ClusterFirst") | None => !pod.on_host_network(),
         Some(_) => false,
-    };
+    }
+}
+
+fn as_asked(pod: &Pod, settings: &Settings, host_resolver: Option<&str>) -> DnsConfig {
+    let host = host_resolver.map_or_else(|| parse("nameserver 127.0.0.1"), parse);
+
     let mut config = if pod.spec.dns_policy.as_deref() == Some("None") {
         DnsConfig::default()
-    } else if in_cluster && !settings.cluster_dns.is_empty() {
+    } else if uses_cluster_dns(pod) && !settings.cluster_dns.is_empty() {
         let own = |domain| [format!("{}.svc.{domain}", pod.namespace), format!("svc.{domain}"), String::clone(domain)];
         DnsConfig {
             servers: settings.cluster_dns.iter().map(ToString::to_string).collect(),
@@ -40,10 +70,9 @@ pub fn config(pod: &Pod, settings: &Settings, host_resolver: Option<&str>) -> Dn
             set_option(&mut config, value.map_or(name.into(), |value| format!("{name}:{value}")));
         }
     }
-    for (list, most) in [(&mut config.servers, MOST_SERVERS), (&mut config.searches, MOST_SEARCHES)] {
+    for list in [&mut config.servers, &mut config.searches] {
         let mut seen = HashSet::new();
         list.retain(|entry| seen.insert(entry.clone()));
-        list.truncate(most);
     }
     config
 }

@@ -7,7 +7,8 @@ use nodectl_cluster::kubelet::{AuthorizationMode, Settings, TlsVersion};
 use serde_json::{Value, json};
 
 pub fn in_force(settings: &Settings, document: &Value) -> Value {
-    let areas = [access(settings), node(settings, document), pressure(settings), pods(settings)];
+    let areas =
+        [access(settings), node(settings, document), pressure(settings), pods(settings), managers(settings, document)];
     let fields = areas.iter().filter_map(Value::as_object).flatten().filter(|(_, value)| !value.is_null());
     json!({ "kubeletconfig": fields.collect::<BTreeMap<_, _>>() })
 }
@@ -61,6 +62,10 @@ fn node(settings: &Settings, document: &Value) -> Value {
         "nodeStatusReportFrequency": written(settings.status_report_frequency),
         "oomScoreAdj": settings.oom_score_adj,
         "maxOpenFiles": settings.max_open_files,
+        "featureGates": Some(&settings.feature_gates).filter(|it| !it.is_empty()),
+        "shutdownGracePeriod": document["shutdownGracePeriod"],
+        "shutdownGracePeriodCriticalPods": document["shutdownGracePeriodCriticalPods"],
+        "shutdownGracePeriodByPodPriority": document["shutdownGracePeriodByPodPriority"],
     })
 }
 
@@ -101,10 +106,27 @@ fn pods(settings: &Settings) -> Value {
         "cpuCFSQuota": settings.cpu_cfs_quota,
         "podPidsLimit": settings.pod_pids_limit.unwrap_or(-1),
         "cgroupsPerQOS": true,
+        "memorySwap": { "swapBehavior": if settings.has_limited_swap { "LimitedSwap" } else { "NoSwap" } },
+        "userNamespaces": { "idsPerPod": settings.ids_per_pod },
+        "imagePullCredentialsVerificationPolicy": settings.pull_verification,
+        "preloadedImagesVerificationAllowlist": Some(&settings.unverified_images).filter(|it| !it.is_empty()),
         "seccompDefault": settings.seccomp_default,
         "allowedUnsafeSysctls": settings.allowed_unsafe_sysctls,
         "crashLoopBackOff": { "maxContainerRestartPeriod": written(settings.max_restart_period) },
         "volumeStatsAggPeriod": written(settings.volume_stats_period),
+    })
+}
+
+fn managers(Settings { managers, .. }: &Settings, document: &Value) -> Value {
+    json!({
+        "cpuManagerPolicy": if managers.has_static_cpus { "static" } else { "none" },
+        "cpuManagerPolicyOptions": Some(&managers.cpu_options).filter(|it| !it.is_empty()),
+        "reservedSystemCPUs": Some(&managers.reserved_cpus).filter(|it| !it.is_empty()),
+        "memoryManagerPolicy": if managers.has_static_memory { "Static" } else { "None" },
+        "reservedMemory": document["reservedMemory"],
+        "topologyManagerPolicy": managers.topology_policy,
+        "topologyManagerPolicyOptions": Some(&managers.topology_options).filter(|it| !it.is_empty()),
+        "topologyManagerScope": if managers.aligns_whole_pods { "pod" } else { "container" },
     })
 }
 

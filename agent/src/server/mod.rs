@@ -5,6 +5,7 @@ mod configz;
 mod container_logs;
 mod log_options;
 mod metrics;
+pub mod pod_resources;
 mod routes;
 mod streams;
 mod tls;

@@ -99,7 +99,7 @@ async fn measure(sources: Arc<Sources>, pod: Arc<Pod>, volume: v1::Volume, walks
         return Some(Volume { name, pvc_ref, disk: told_by_driver(usage), is_on_node_disk: false });
     }
     let path = volumes::path(&pod, &volume).ok()??;
-    if pvc_ref.is_some() {
+    if pvc_ref.is_some() || volume.nfs.is_some() {
         let disk = spawn_blocking(move || file_system(&path)).await.ok()??;
         return Some(Volume { name, pvc_ref, disk, is_on_node_disk: false });
     }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use k8s_openapi::api::core::v1;
-use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::kubelet::{Features, Settings};
 use nodectl_cluster::names::NodeName;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::machine::Identity;
@@ -23,6 +23,7 @@ use tokio::time::{sleep, timeout};
 pub use self::api_server::ApiServer;
 pub use self::calls::Calls;
 pub use self::runtime::FakeRuntime;
+use crate::allocation::Allocator;
 use crate::api::{Api, Events, Objects, OwnNode, Ownership};
 use crate::health::Health;
 use crate::machine::{Capacity, Machine};
@@ -98,6 +99,7 @@ impl TestNode {
             runtime: Runtime::connect(&endpoint).unwrap(),
             runtime_name: "fake".into(),
             health: watch::channel(Health { conditions, withdrawal: None }).1,
+            abilities: watch::channel(Default::default()).1,
             api,
             node,
             events,
@@ -112,6 +114,12 @@ pub fn capacity(cpu: u64, pods: u64) -> Capacity {
     Capacity { whole: amounts.clone().into(), allocatable: amounts.into() }
 }
 
+pub fn allocator(cpu: u64, pods: u64) -> Allocator {
+    let allocator = Allocator::default();
+    allocator.set_machine_capacity(&capacity(cpu, pods));
+    allocator
+}
+
 fn machine() -> Machine {
     Machine {
         addresses: vec![[10, 0, 0, 1].into()],
@@ -124,5 +132,7 @@ fn machine() -> Machine {
         has_given_addresses: false,
         has_cgroup_v2: false,
         accounts_for_swap: false,
+        has_selinux: false,
+        features: Features::new(37, &[].into()),
     }
 }

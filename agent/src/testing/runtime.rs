@@ -112,6 +112,7 @@ impl Contents {
             created_at: now(),
             labels,
             annotations,
+            runtime_handler: request.runtime_handler,
         });
         cri::Id { id }
     }

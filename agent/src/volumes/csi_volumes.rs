@@ -15,6 +15,7 @@ use super::reconciler::{QUIET_FAILURES, SHORTEST_LATER_PAUSE};
 use super::{Source, Volumes};
 use crate::backoff::Backoff;
 use crate::csi::{Gate, Publisher};
+use crate::plugins::CallBackoff;
 use crate::pod::Pod;
 use crate::waiting::changed;
 
@@ -65,19 +66,21 @@ struct Task {
 
 impl Task {
     async fn run(mut self, mut pods: watch::Receiver<Arc<Pod>>) {
-        let mut backoff = Backoff::new("");
+        let (mut backoff, mut calls) = (Backoff::new(""), CallBackoff::default());
         loop {
             let pod = pods.borrow_and_update().clone();
             let pause = match Box::pin(self.converge(&pod)).await {
                 Ok(()) => {
                     backoff.reset();
+                    calls = CallBackoff::default();
                     UPKEEP_PERIOD
                 }
                 Err(error) => {
                     if backoff.waited() >= QUIET_FAILURES {
                         self.volumes.events.warning(pod.reference(), "FailedMount", format!("{error:#}"));
                     }
-                    backoff.pause().max(SHORTEST_LATER_PAUSE)
+                    let sooner = backoff.pause().max(SHORTEST_LATER_PAUSE);
+                    calls.after(&error).unwrap_or(sooner)
                 }
             };
             drop(pod);

@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::{Container, EmptyDirVolumeSource};
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::mounts;
@@ -28,6 +28,26 @@ pub fn prepare(path: &Path, in_memory: Option<Quantity>, group: Option<u32>) -> 
         fs::set_permissions(path, Permissions::from_mode(mode))?;
     }
     Ok(())
+}
+
+/// The size of the pages of a volume of huge pages, which must be one that the pod has asked for.
+pub fn huge_page_size(pod: &Pod, source: &EmptyDirVolumeSource) -> Result<Option<u64>> {
+    let Some(suffix) = source.medium.as_deref().and_then(|medium| medium.strip_prefix("HugePages")) else {
+        return Ok(None);
+    };
+    let asked: Vec<_> = resources::named_by(pod).into_iter().filter_map(resources::huge_page_size).collect();
+    match (resources::huge_page_size(&format!("hugepages{suffix}")), &asked[..]) {
+        (Some(size), _) if asked.contains(&size) => Ok(Some(size)),
+        (None, &[only]) if suffix.is_empty() => Ok(Some(only)),
+        (None, [_, ..]) if suffix.is_empty() => {
+            bail!("medium: HugePages can't be used if the pod asks for several sizes")
+        }
+        _ => bail!("medium: HugePages{suffix} needs a request for huge pages of that size"),
+    }
+}
+
+pub fn is_on_disk(source: &EmptyDirVolumeSource) -> bool {
+    source.medium.as_deref().is_none_or(str::is_empty)
 }
 
 pub fn is_in_memory(source: &EmptyDirVolumeSource) -> bool {

@@ -6,6 +6,8 @@ mod csi_volumes;
 mod empty_dir;
 mod host_path;
 mod mounting;
+mod nfs;
+mod pod_certificates;
 mod projection;
 mod reconciler;
 mod status;
@@ -13,24 +15,30 @@ mod sub_path;
 mod teardown;
 #[cfg(test)]
 mod tests;
+mod trust_bundles;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::{Container, EmptyDirVolumeSource, HostPathVolumeSource, Volume, VolumeMount};
+use anyhow::{Context, Result, bail, ensure};
+use k8s_openapi::api::core::v1::{
+    Container, EmptyDirVolumeSource, HostPathVolumeSource, NFSVolumeSource, Volume, VolumeMount,
+};
 use nodectl_cluster::kubelet::Settings;
+use nodectl_host::mounts;
 
 use self::claims::Claim;
 pub use self::claims::groups;
-pub use self::mounting::{devices, mounts};
+pub use self::mounting::Mounting;
 use self::projection::Projection;
 pub use self::reconciler::Reconciler;
 pub use self::status::Status;
+pub use self::trust_bundles::TrustBundles;
 use crate::api::{Api, Events, Objects, OwnNode};
 use crate::csi::{self, Csi};
 use crate::machine::Machine;
 use crate::pod::Pod;
+use crate::turns::Turns;
 
 /// What it takes to provide any pod's volumes.
 pub struct Volumes {
@@ -41,6 +49,9 @@ pub struct Volumes {
     pub events: Events,
     pub objects: Objects,
     pub csi: Arc<Csi>,
+    pub trust_bundles: TrustBundles,
+    /// By a device that is being formatted or mounted.
+    pub disks: Turns<u64>,
 }
 
 /// The kinds of volume that the agent provides. Admission has refused the others.
@@ -53,6 +64,9 @@ enum Source<'a> {
     Claim(Claim),
     /// An inline CSI volume.
     Csi(Box<csi::Volume>),
+    Nfs(&'a NFSVolumeSource),
+    /// The runtime mounts it, from an image that is pulled with the container's own.
+    Image,
 }
 
 /// Where a volume is on the node, and how containers get it.
@@ -64,6 +78,8 @@ struct Place {
     /// A path of the host, whose labels and propagation are the operator's business.
     is_hosts: bool,
     is_block: bool,
+    /// The mount gives its files their SELinux label, so the runtime must not.
+    has_label: bool,
 }
 
 impl<'a> Source<'a> {
@@ -72,6 +88,8 @@ impl<'a> Source<'a> {
         let inline = |source| Self::Csi(csi::Volume::inline(pod, &volume.name, source).into());
         simple
             .or_else(|| volume.csi.as_ref().map(inline))
+            .or(volume.nfs.as_ref().map(Self::Nfs))
+            .or(volume.image.as_ref().map(|_| Self::Image))
             .or_else(|| Projection::of(volume).map(Self::Projection))
             .or_else(|| Claim::of(pod, volume).map(Self::Claim))
             .context("its source is not supported")
@@ -84,9 +102,11 @@ impl<'a> Source<'a> {
             Self::EmptyDir(_) => (own_path(pod, "empty-dir", name), false),
             Self::Projection(projection) => (own_path(pod, projection.plugin, name), false),
             Self::Claim(claim) => return claim.place(pod),
+            Self::Nfs(source) => return nfs::place(pod, name, source.read_only == Some(true)),
+            Self::Image => bail!("an image has no path on the node"),
             Self::Csi(volume) => return Place::of_csi(pod, volume),
         };
-        Ok(Place { name: name.into(), path, is_read_only: false, is_hosts, is_block: false })
+        Ok(Place { name: name.into(), path, is_read_only: false, is_hosts, is_block: false, has_label: false })
     }
 
     /// A claim has one only once it has been set up.
@@ -94,15 +114,28 @@ impl<'a> Source<'a> {
         match self {
             Self::Csi(volume) => Ok(Some((**volume).clone())),
             Self::Claim(claim) => claim.csi_volume(pod),
-            Self::HostPath(_) | Self::EmptyDir(_) | Self::Projection(_) => Ok(None),
+            Self::HostPath(_) | Self::EmptyDir(_) | Self::Projection(_) | Self::Nfs(_) | Self::Image => Ok(None),
         }
     }
 }
 
 impl Place {
+    /// What is written to a bare mount point is deleted with the pod.
+    fn of_mount(name: &str, path: PathBuf, is_read_only: bool) -> Result<Self> {
+        ensure!(mounts::is_mount_point(&path)?, "volume {name:?} is no longer mounted");
+        Ok(Self { name: name.into(), path, is_read_only, is_hosts: false, is_block: false, has_label: false })
+    }
+
     fn of_csi(pod: &Pod, volume: &csi::Volume) -> Result<Self> {
         let csi::Volume { is_read_only, is_block, .. } = *volume;
-        Ok(Self { name: volume.name.clone(), path: volume.path(pod)?, is_read_only, is_hosts: false, is_block })
+        Ok(Self {
+            name: volume.name.clone(),
+            path: volume.path(pod)?,
+            is_read_only,
+            is_hosts: false,
+            is_block,
+            has_label: volume.se_linux_label.is_some(),
+        })
     }
 }
 
@@ -141,10 +174,15 @@ fn mounts_of<'a>(pod: &'a Pod, volume: &'a Volume) -> impl Iterator<Item = &'a V
     all.filter(|mount| mount.name == volume.name)
 }
 
-/// The names of the volumes that it mounts or has as devices.
+/// The names of the volumes that it mounts, has as devices, or takes variables from.
 fn used_by(container: &Container) -> impl Iterator<Item = &String> {
+    let files = container
+        .env
+        .iter()
+        .flatten()
+        .filter_map(|it| Some(&it.value_from.as_ref()?.file_key_ref.as_ref()?.volume_name));
     let devices = container.volume_devices.iter().flatten().map(|device| &device.name);
-    container.volume_mounts.iter().flatten().map(|mount| &mount.name).chain(devices)
+    container.volume_mounts.iter().flatten().map(|mount| &mount.name).chain(devices).chain(files)
 }
 
 /// A volume that no container uses is not set up, so it cannot hold the pod back.

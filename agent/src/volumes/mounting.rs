@@ -1,38 +1,81 @@
 //! A container's `volumeMounts` and `volumeDevices`, as the runtime takes them.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use k8s_openapi::api::core::v1::{Container, VolumeDevice, VolumeMount};
 use nodectl_host::mounts::{self, Missing};
 use nodectl_host::runtime::cri::{self, MountPropagation};
 use tokio::net::UnixStream;
+use tokio::runtime::Handle;
+use tokio::task::spawn_blocking;
 
 use super::{Source, sub_path};
 use crate::pod::Pod;
 
-/// Also makes the bind mounts of its subPaths. `variable` looks into the container's environment.
-pub async fn mounts(
-    runtime_endpoint: &str,
-    pod: &Pod,
-    container: &Container,
-    variable: impl Fn(&str) -> Option<String>,
-) -> Result<Vec<cri::Mount>> {
-    let mut made = Vec::new();
-    for (index, mount) in container.volume_mounts.iter().flatten().enumerate() {
-        let source = source_named(pod, &mount.name)?;
-        let place = source.place(pod, &mount.name)?;
+pub struct Mounting {
+    pub pod: Arc<Pod>,
+    pub runtime_endpoint: String,
+    /// Whether the runtime can make a mount read-only with all below it.
+    pub can_recurse: bool,
+    /// By the name of their volume.
+    pub images: BTreeMap<String, cri::ImageSpec>,
+}
+
+impl Mounting {
+    /// Also makes the bind mounts of its subPaths. `variable` looks into the container's environment.
+    pub async fn of(
+        self,
+        container: &Container,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<(Vec<cri::Mount>, Vec<cri::Device>)> {
+        let parts = container.volume_mounts.iter().flatten().map(|mount| sub_path::of(mount, &variable));
+        let (parts, container) = (parts.collect::<Result<Vec<_>>>()?, container.clone());
+        // To look at a volume whose server is down takes until that is back.
+        spawn_blocking(move || {
+            let mounts = container.volume_mounts.iter().flatten().zip(parts).enumerate();
+            let mounts = mounts.map(|(index, (mount, part))| self.mount(&container, index, mount, part));
+            let devices = container.volume_devices.iter().flatten().map(|device| self.device(device));
+            Ok((mounts.collect::<Result<_>>()?, devices.collect::<Result<_>>()?))
+        })
+        .await?
+    }
+
+    fn mount(
+        &self,
+        container: &Container,
+        index: usize,
+        mount: &VolumeMount,
+        part: Option<PathBuf>,
+    ) -> Result<cri::Mount> {
+        let common = cri::Mount {
+            container_path: Path::new("/").join(&mount.mount_path).to_string_lossy().into(),
+            propagation: propagation(mount, container)?.into(),
+            recursive_read_only: self.is_recursive(mount)?,
+            ..Default::default()
+        };
+        if let Some(image) = self.images.get(&mount.name) {
+            let part = part.unwrap_or_default();
+            let descends = part.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
+            ensure!(descends, "the subPath {part:?} must be relative, and must not contain '..'");
+            let image_sub_path = part.to_string_lossy().into();
+            return Ok(cri::Mount { image: Some(image.clone()), image_sub_path, readonly: true, ..common });
+        }
+        let source = source_named(&self.pod, &mount.name)?;
+        let place = source.place(&self.pod, &mount.name)?;
         ensure!(!place.is_block, "volume {} has volumeMode Block, but is specified in volumeMounts", mount.name);
-        let sub_path = sub_path::of(mount, &variable)?;
-        let path = match &sub_path {
+        let path = match &part {
             None => place.path.clone(),
-            Some(sub_path) => sub_path::bind(pod, &place, sub_path, &container.name, index).with_context(|| {
+            Some(part) => sub_path::bind(&self.pod, &place, part, &container.name, index).with_context(|| {
                 format!("failed to prepare subPath for volumeMount {:?} of container {:?}", mount.name, container.name)
             })?,
         };
-        let is_bound = sub_path.is_some() || (matches!(source, Source::Claim(_) | Source::Csi(_)) && !place.is_hosts);
+        let is_bound = part.is_some() || (matches!(source, Source::Claim(_) | Source::Csi(_)) && !place.is_hosts);
         if is_bound || !place.is_hosts && mounts::is_mount_point(&path)? {
-            check_visible(runtime_endpoint, &path).await?;
+            self.check_visible(&path)?;
         }
         // Always for a projection: the agent writes there as root, and must find only what it left.
         let is_projection = matches!(source, Source::Projection(_));
@@ -40,30 +83,54 @@ pub async fn mounts(
         if is_projection && path.is_dir() {
             make_mount_points(&path, mount, container)?;
         }
-        made.push(cri::Mount {
+        Ok(cri::Mount {
             host_path: path.to_string_lossy().into(),
-            container_path: Path::new("/").join(&mount.mount_path).to_string_lossy().into(),
             readonly: mount.read_only == Some(true) || is_projection || is_read_only,
-            selinux_relabel: !place.is_hosts && !is_read_only,
-            propagation: propagation(mount, container)?.into(),
-        });
+            selinux_relabel: !place.is_hosts && !place.has_label && !is_read_only,
+            ..common
+        })
     }
-    Ok(made)
-}
 
-pub async fn devices(runtime_endpoint: &str, pod: &Pod, container: &Container) -> Result<Vec<cri::Device>> {
-    let mut made = Vec::new();
-    for VolumeDevice { name, device_path } in container.volume_devices.iter().flatten() {
-        let place = source_named(pod, name)?.place(pod, name)?;
+    fn device(&self, VolumeDevice { name, device_path }: &VolumeDevice) -> Result<cri::Device> {
+        let place = source_named(&self.pod, name)?.place(&self.pod, name)?;
         ensure!(place.is_block, "volume {name} has volumeMode Filesystem, but is specified in volumeDevices");
-        check_visible(runtime_endpoint, &place.path).await?;
-        made.push(cri::Device {
+        if !place.is_hosts {
+            self.check_visible(&place.path)?;
+        }
+        Ok(cri::Device {
             container_path: Path::new("/").join(device_path).to_string_lossy().into(),
             host_path: place.path.to_string_lossy().into(),
             permissions: if place.is_read_only { "r" } else { "mrw" }.into(),
-        });
+        })
     }
-    Ok(made)
+
+    fn is_recursive(&self, mount: &VolumeMount) -> Result<bool> {
+        match mount.recursive_read_only.as_deref() {
+            Some("Enabled") if !self.can_recurse => bail!(
+                "failed to resolve recursive read-only mode: volume {:?} requested recursive read-only mode, but it is \
+                 not supported by the runtime",
+                mount.name
+            ),
+            Some("Enabled" | "IfPossible") => Ok(self.can_recurse),
+            _ => Ok(false),
+        }
+    }
+
+    /// A runtime that does not see a mount would take the empty mount point, and the pod's data would end up there.
+    fn check_visible(&self, path: &Path) -> Result<()> {
+        let socket = self.runtime_endpoint.trim_start_matches("unix://");
+        let connection = Handle::current().block_on(UnixStream::connect(socket));
+        let peer = connection.with_context(|| format!("cannot connect to {socket}"))?.peer_cred()?;
+        // A process outside of our PID namespace has no number here, and cannot be looked at.
+        let Some(runtime) = peer.pid().filter(|&pid| pid > 0) else { return Ok(()) };
+        ensure!(
+            mounts::is_seen_by(runtime, path)?,
+            "the container runtime does not see the mount at {}: run the agent in the runtime's mount namespace, or in \
+             one whose mounts propagate to it",
+            path.display()
+        );
+        Ok(())
+    }
 }
 
 fn source_named<'a>(pod: &'a Pod, name: &str) -> Result<Source<'a>> {
@@ -92,20 +159,5 @@ fn make_mount_points(directory: &Path, outer: &VolumeMount, container: &Containe
         mounts::open_beneath(directory, path, Missing::Make)
             .with_context(|| format!("cannot make the mount point {path:?} in volume {:?}", outer.name))?;
     }
-    Ok(())
-}
-
-/// A runtime that does not see a mount would take the empty mount point, and the pod's data would end up there.
-async fn check_visible(runtime_endpoint: &str, path: &Path) -> Result<()> {
-    let socket = runtime_endpoint.trim_start_matches("unix://");
-    let connection = UnixStream::connect(socket).await.with_context(|| format!("cannot connect to {socket}"))?;
-    // A process outside of our PID namespace has no number here, and cannot be looked at.
-    let Some(runtime) = connection.peer_cred()?.pid().filter(|&pid| pid > 0) else { return Ok(()) };
-    ensure!(
-        mounts::is_seen_by(runtime, path)?,
-        "the container runtime does not see the mount at {}: run the volumes in the runtime's mount namespace, or in one \
-         whose mounts propagate to it",
-        path.display()
-    );
     Ok(())
 }

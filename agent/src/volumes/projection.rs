@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail};
+use futures::FutureExt;
 use futures::future::select_all;
 use k8s_openapi::api::core::v1::{
     ConfigMapProjection, DownwardAPIProjection, KeyToPath, SecretProjection, Volume, VolumeProjection,
 };
+use tokio::sync::watch;
 
-use super::Volumes;
 use super::atomic::{File, Files};
+use super::pod_certificates::PodCertificate;
+use super::{Volumes, trust_bundles};
 use crate::api::{Data, Kind, Reference, Subscription};
 use crate::fs_group::fs_group;
 use crate::machine::Machine;
@@ -17,6 +20,7 @@ use crate::pod::Pod;
 use crate::pod::budget::Budget;
 use crate::pod::downward::Downward;
 use crate::tokens::Tokens;
+use crate::waiting::changed;
 
 const DEFAULT_MODE: i32 = 0o644;
 
@@ -32,6 +36,9 @@ pub struct Projection {
 pub struct ProjectionSources {
     objects: HashMap<Reference, Subscription>,
     pub tokens: Tokens,
+    trust_bundles: Option<watch::Receiver<trust_bundles::Known>>,
+    /// By the volume's name and the place among its sources.
+    certificates: HashMap<(String, usize), PodCertificate>,
 }
 
 impl Projection {
@@ -64,11 +71,16 @@ impl Projection {
         &self,
         volumes: &Volumes,
         pod: &Pod,
+        volume: &str,
         sources: &mut ProjectionSources,
         budget: &mut Budget,
     ) -> Result<Files> {
         let mut files = Files::new();
-        for source in &self.sources {
+        // Where the pod says who will read its credentials, nobody else can.
+        let user = sole_user(pod);
+        let mode = (user.is_some() || fs_group(pod)?.is_some()).then_some(0o600);
+        let private = |text: String| File { user, ..self.file(text.into_bytes(), mode) };
+        for (index, source) in self.sources.iter().enumerate() {
             let map = source.config_map.as_ref().map(|map| (Kind::ConfigMap, &map.name, &map.items, map.optional));
             let secret =
                 source.secret.as_ref().map(|secret| (Kind::Secret, &secret.name, &secret.items, secret.optional));
@@ -89,10 +101,18 @@ impl Projection {
             if let Some(wanted) = &source.service_account_token {
                 let (audience, seconds) = (wanted.audience.as_deref(), wanted.expiration_seconds);
                 let token = sources.tokens.issued(&volumes.api, pod, audience, seconds).await?.text;
-                // Where the pod says who will read the token, nobody else can.
-                let user = sole_user(pod);
-                let mode = (user.is_some() || fs_group(pod)?.is_some()).then_some(0o600);
-                files.insert(wanted.path.clone().into(), File { user, ..self.file(token.into_bytes(), mode) });
+                files.insert(wanted.path.clone().into(), private(token));
+            }
+            if let Some(wanted) = &source.cluster_trust_bundle {
+                let known = sources.trust_bundles.get_or_insert_with(|| volumes.trust_bundles.subscribe(&volumes.api));
+                let anchors = trust_bundles::select(&known.borrow_and_update(), wanted)?;
+                budget.spend(anchors.len())?;
+                files.insert(wanted.path.clone().into(), private(anchors));
+            }
+            if let Some(wanted) = &source.pod_certificate {
+                let start = || PodCertificate::start(volumes, pod, wanted);
+                let issued = sources.certificates.entry((volume.into(), index)).or_insert_with(start).files(wanted)?;
+                files.extend(issued.into_iter().map(|(path, text)| (path.into(), private(text))));
             }
         }
         Ok(files)
@@ -150,12 +170,12 @@ impl Projection {
 }
 
 impl ProjectionSources {
-    /// Returns when one of the objects has changed.
+    /// Returns when one of them has changed.
     pub async fn changed(&mut self) {
-        if self.objects.is_empty() {
-            return std::future::pending().await;
-        }
-        select_all(self.objects.values_mut().map(|subscription| Box::pin(subscription.changed()))).await;
+        let objects = self.objects.values_mut().map(|subscription| subscription.changed().boxed());
+        let certificates = self.certificates.values_mut().map(|certificate| certificate.changed().boxed());
+        let bundles = self.trust_bundles.iter_mut().map(|known| changed(known).boxed());
+        select_all(objects.chain(certificates).chain(bundles).chain([std::future::pending().boxed()])).await;
     }
 }
 

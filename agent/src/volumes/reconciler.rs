@@ -1,4 +1,4 @@
-//! The task that sets up a pod's volumes, beside the making of its sandbox, and then keeps them current.
+//! The task that sets up a pod's volumes, and then keeps them current.
 
 use std::collections::HashSet;
 use std::fs::DirBuilder;
@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use k8s_openapi::api::core::v1::{Volume, VolumeMount};
 use nodectl_cluster::quantity::Quantity;
-use nodectl_host::mounts;
+use nodectl_host::{durable, mounts};
 use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
 use tokio_util::task::AbortOnDropHandle;
@@ -18,7 +18,7 @@ use super::claims::{Mounter, Unsupported};
 use super::csi_volumes::CsiVolumes;
 use super::projection::ProjectionSources;
 use super::status::{Status, needed};
-use super::{Place, Source, Volumes, atomic, empty_dir, host_path, in_use, mounts_of};
+use super::{Place, Source, Volumes, atomic, empty_dir, host_path, in_use, mounts_of, nfs};
 use crate::backoff::Backoff;
 use crate::csi::Gate;
 use crate::fs_group::fs_group;
@@ -145,6 +145,10 @@ impl Task {
                 (Some(false), _) => return Ok(false),
                 (None, Source::Claim(claim)) => claim.set_up(&self.volumes, pod).await?,
                 (None, Source::Csi(_)) => Mounter::Driver,
+                (None, Source::Nfs(source)) => {
+                    nfs::mount(pod, &volume.name, source, &[]).await.map(|()| Mounter::Agent).with_context(failed)?
+                }
+                (None, Source::Image) => return Ok(true),
                 _ => Mounter::Agent,
             };
             if mounter == Mounter::Driver {
@@ -155,7 +159,10 @@ impl Task {
             self.prepared.insert(volume.name.clone());
         }
         if let Source::Projection(projection) = &source {
-            let files = projection.files(&self.volumes, pod, &mut self.sources, budget).await.with_context(failed)?;
+            let files = projection
+                .files(&self.volumes, pod, &volume.name, &mut self.sources, budget)
+                .await
+                .with_context(failed)?;
             atomic::write(&source.place(pod, &volume.name)?.path, files, fs_group(pod)?).with_context(failed)?;
         }
         Ok(true)
@@ -168,13 +175,17 @@ impl Task {
         match source {
             Source::HostPath(source) => host_path::prepare(source)?,
             Source::EmptyDir(source) => {
+                if let Some(page_size) = empty_dir::huge_page_size(pod, source)? {
+                    durable::make_directory(&path, 0o750)?;
+                    mounts::mount_hugetlbfs(&path, page_size)?;
+                }
                 let size = size(empty_dir::size_limit(source)?);
                 empty_dir::prepare(&path, empty_dir::is_in_memory(source).then_some(size), group)?;
             }
             Source::Projection(projection) => {
                 empty_dir::prepare(&path, projection.is_in_memory().then(|| size(None)), group)?
             }
-            Source::Claim(_) | Source::Csi(_) => {}
+            Source::Claim(_) | Source::Csi(_) | Source::Nfs(_) | Source::Image => {}
         }
         let propagates = |mount: &VolumeMount| mount.mount_propagation.as_ref().is_some_and(|mode| mode != "None");
         if !is_hosts && mounts_of(pod, volume).any(propagates) {
@@ -198,7 +209,7 @@ async fn limit_exceeded(pod: &Pod) -> Result<Option<String>> {
 /// The emptyDirs on disk that have a limit. Only eviction can enforce it, and a critical pod is never evicted.
 fn limited(pod: &Pod) -> impl Iterator<Item = (&Volume, Quantity)> {
     in_use(pod).filter(|_| !pod.is_critical()).filter_map(|volume| {
-        let source = volume.empty_dir.as_ref().filter(|source| !empty_dir::is_in_memory(source))?;
+        let source = volume.empty_dir.as_ref().filter(|source| empty_dir::is_on_disk(source))?;
         Some((volume, empty_dir::size_limit(source).ok()??))
     })
 }

@@ -1,6 +1,7 @@
 //! Builds each part from what it needs, and starts it. No part names this one.
 
 pub mod node_agent;
+mod workers;
 
 use std::sync::Arc;
 
@@ -61,8 +62,8 @@ pub async fn start(
     runtime: Runtime,
     parts: &mut Parts,
 ) -> Result<()> {
-    let introduce = || async { tokio::try_join!(runtime.version(), runtime.settings()) };
-    let (version, told) = Backoff::new("waiting for the container runtime").until(introduce).await;
+    let introduce = || async { tokio::try_join!(runtime.version(), runtime.settings(), runtime.status()) };
+    let (version, told, (_, abilities)) = Backoff::new("waiting for the container runtime").until(introduce).await;
     settings.cgroup_driver = told.cgroup_driver.unwrap_or(settings.cgroup_driver);
     let is_beside_kubelet = options.beside_kubelet;
 
@@ -103,13 +104,21 @@ pub async fn start(
     durable::make_directory(PODS_DIR, 0o750)?;
     let machine = Machine::examine(&settings, &flags).await?;
     configuration::check_enforceable(&settings, &machine)?;
+    let topology = configuration::topology_for(&settings, &machine.capacity.borrow())?;
     csi::share_mounts();
     info!("starting as node {name}, with the {:?} cgroup driver", settings.cgroup_driver);
     // The ports are taken before any pod is touched, so that a second agent or a kubelet stops this one here.
     let listeners = server::Listeners::bind(&settings, &name).await?;
 
     let (known_health, health) = watch::channel(Default::default());
-    parts.spawn(health::monitor(runtime.clone(), settings.status_update_frequency, network, known_health));
+    let (known_abilities, abilities) = watch::channel(abilities);
+    parts.spawn(health::monitor(
+        runtime.clone(),
+        settings.status_update_frequency,
+        network,
+        known_health,
+        known_abilities,
+    ));
     parts.spawn(configuration::announce_errors(configuration.clone(), events.clone()));
     #[cfg(target_env = "gnu")]
     parts.spawn(crate::heap::trim());
@@ -126,7 +135,7 @@ pub async fn start(
         runtime,
         pacing,
         health,
+        abilities,
     };
-    plumbing.start_node_agent(listeners, document, parts);
-    Ok(())
+    plumbing.start_node_agent(topology, listeners, document, parts)
 }

@@ -2,30 +2,24 @@
 
 use std::sync::Arc;
 
-use nodectl_cluster::kubelet::Settings;
-use nodectl_host::runtime::Runtime;
+use anyhow::Result;
+use nodectl_cluster::kubelet::{Feature, Settings};
+use nodectl_host::runtime::{Abilities, Runtime};
 use serde_json::Value;
 use tokio::sync::watch;
 
 use super::Parts;
-use crate::allocation::Allocator;
 use crate::api::{Api, Events, Objects, OwnNode};
 use crate::cgroups::PodCgroups;
-use crate::containers::{self, Containers};
-use crate::csi::Csi;
 use crate::eviction::{EvictionManager, ImageGc, Signals};
 use crate::health::Health;
-use crate::images::Images;
-use crate::machine::Machine;
+use crate::machine::{Machine, Topology};
 use crate::node::NodeManager;
 use crate::pacing::Pacing;
-use crate::pod_cache::PodCache;
-use crate::pods::{Executor, Manager, PodHandles, StartOrder, StatusManager, SyncLoop, WorkerDeps, qos_cgroups};
-use crate::probes::Probes;
-use crate::sandboxes::{self, Sandboxes};
+use crate::pods::{Manager, NodeState, SyncLoop, WorkerDeps, qos_cgroups};
 use crate::server::{self, Listeners, Server};
-use crate::volumes::Volumes;
-use crate::{configuration, logs, plugins, stats};
+use crate::shutdown::Shutdown;
+use crate::{configuration, containers, logs, plugins, sandboxes, stats};
 
 /// The handles from which they take theirs.
 pub struct Plumbing {
@@ -40,49 +34,69 @@ pub struct Plumbing {
     pub runtime_name: String,
     pub pacing: Arc<Pacing>,
     pub health: watch::Receiver<Health>,
+    pub abilities: watch::Receiver<Abilities>,
 }
 
 impl Plumbing {
-    pub fn start_node_agent(self, listeners: Listeners, document: Value, parts: &mut Parts) {
-        let (handles, cache) = (PodHandles::default(), PodCache::default());
+    pub fn start_node_agent(
+        self,
+        topology: Topology,
+        listeners: Listeners,
+        document: Value,
+        parts: &mut Parts,
+    ) -> Result<()> {
         let (known_pressures, pressures) = watch::channel(None);
+        let (is_under_way, is_shutting_down) = watch::channel(false);
         let (known_services, services) = watch::channel(Default::default());
         parts.spawn(containers::follow_services(self.api.clone(), known_services));
+        let deps = self.worker_deps(topology, services)?;
+        Self::start_plugins(&deps, parts);
 
-        let csi = self.csi();
-        parts.spawn(csi.clone().run());
-        parts.spawn_fallible(plugins::run(Arc::new([csi.clone() as Arc<dyn plugins::Handler>])));
+        let (allocator, handles, cache) = (deps.allocator.clone(), deps.pods.clone(), deps.status.cache.clone());
+        let state = NodeState {
+            pressures: pressures.clone(),
+            runtime: self.abilities.clone(),
+            is_shutting_down: is_shutting_down.clone(),
+        };
+        let manager = Manager::new(allocator.clone(), state, handles.clone(), cache.clone());
+        let Self {
+            settings, configuration, machine, api, node, events, runtime, runtime_name, health, abilities, ..
+        } = self;
+        let sync_loop = SyncLoop {
+            settings: settings.clone(),
+            api: api.clone(),
+            node: node.clone(),
+            runtime: runtime.clone(),
+            deps: deps.clone(),
+        };
+        parts.spawn_fallible(sync_loop.run(manager));
+        parts.spawn(deps.checkpoint.clone().keep_current());
+        parts.spawn(qos_cgroups::maintain(settings.clone(), machine.most_processes, allocator.clone(), events.clone()));
+        parts.spawn(sandboxes::clear_orphans(runtime.clone()));
+        parts.spawn(logs::keep_rotating(runtime.clone(), settings.logs.clone()));
+        if !settings.shutdown.is_empty() && machine.features.has(Feature::GracefulNodeShutdown) {
+            let (stages, pods, events) = (settings.shutdown.clone(), handles.clone(), events.clone());
+            parts.spawn_fallible(Shutdown { stages, pods, events, is_under_way }.run());
+        }
 
-        let sysctls = self.settings.allowed_unsafe_sysctls.clone();
-        let allocator = Arc::new(Allocator::new(&self.machine.capacity.borrow(), sysctls));
-        parts.spawn(qos_cgroups::maintain(self.settings.clone(), self.machine.most_processes, allocator.clone()));
-
-        let manager = Manager::new(allocator.clone(), pressures.clone(), handles.clone(), cache.clone());
-        let deps = self.worker_deps(&handles, &cache, csi.clone(), services);
-        parts.spawn_fallible(
-            SyncLoop {
-                settings: self.settings.clone(),
-                api: self.api.clone(),
-                node: self.node.clone(),
-                runtime: self.runtime.clone(),
-                deps,
-            }
-            .run(manager),
-        );
-        parts.spawn(sandboxes::clear_orphans(self.runtime.clone()));
-        parts.spawn(logs::keep_rotating(self.runtime.clone(), self.settings.logs.clone()));
-
-        let Self { settings, configuration, machine, api, node, events, runtime, runtime_name, health, .. } = self;
         let stats = Arc::new(stats::Sources {
             node: node.name.clone(),
             settings: settings.clone(),
             runtime: runtime.clone(),
             pods: cache.clone(),
-            csi,
+            csi: deps.volumes.csi.clone(),
         });
+        let verification = deps.executor.images.verification();
         let eviction = EvictionManager {
             signals: Signals::new(runtime.clone(), PodCgroups(settings.cgroup_driver)),
-            images: ImageGc::new(settings.clone(), runtime.clone(), runtime_name, events.clone(), handles.clone()),
+            images: ImageGc::new(
+                settings.clone(),
+                runtime.clone(),
+                runtime_name,
+                events.clone(),
+                handles.clone(),
+                verification,
+            ),
             settings: settings.clone(),
             events: events.clone(),
             pods: handles,
@@ -97,83 +111,32 @@ impl Plumbing {
             node: node.clone(),
             runtime: runtime.clone(),
             images: eviction.images.reported(),
+            allocator: allocator.clone(),
+            device_plugins: deps.executor.containers.device_plugins.clone(),
             events,
-            allocator,
             health,
+            abilities,
+            is_shutting_down,
             pressures,
         };
         let server = Server { settings, configuration, machine, api, node, runtime, pods: cache, stats };
         parts.spawn(eviction.run());
         parts.spawn(node_manager.run());
         parts.spawn_fallible(server::run(Arc::new(server), listeners, document));
+        parts.spawn_fallible(server::pod_resources::serve(allocator));
+        Ok(())
     }
 
-    pub fn csi(&self) -> Arc<Csi> {
-        Arc::new(Csi::new(self.api.clone(), self.node.clone(), self.events.clone(), self.objects.clone()))
-    }
-
-    pub fn volumes(&self, csi: Arc<Csi>) -> Arc<Volumes> {
-        Arc::new(Volumes {
-            settings: self.settings.clone(),
-            machine: self.machine.clone(),
-            api: self.api.clone(),
-            node: self.node.clone(),
-            events: self.events.clone(),
-            objects: self.objects.clone(),
-            csi,
-        })
-    }
-
-    pub fn worker_deps(
-        &self,
-        pods: &PodHandles,
-        cache: &PodCache,
-        csi: Arc<Csi>,
-        services: watch::Receiver<containers::Services>,
-    ) -> Arc<WorkerDeps> {
-        let Self { settings, machine, api, node, events, objects, runtime, pacing, .. } = self;
-        let volumes = self.volumes(csi);
-        let containers = Containers {
-            settings: settings.clone(),
-            machine: machine.clone(),
-            runtime: runtime.clone(),
-            objects: objects.clone(),
-
-            services,
-        };
-        let probes = Arc::new(Probes::new(runtime.clone(), events.clone(), &machine.info.kubelet_version));
-        let executor = Executor {
-            runtime: runtime.clone(),
-            events: events.clone(),
-            cgroups: PodCgroups(settings.cgroup_driver),
-            sandboxes: Sandboxes { settings: settings.clone(), runtime: runtime.clone(), api: api.clone() },
-            images: Images::new(runtime.clone(), events.clone(), objects.clone(), settings),
-            probes: probes.clone(),
-            pacing: pacing.clone(),
-            start_order: StartOrder { node: node.name.clone(), pods: pods.clone(), cache: cache.clone() },
-            containers,
-        };
-        let status = StatusManager {
-            api: api.clone(),
-            node: node.clone(),
-            events: events.clone(),
-            pacing: pacing.clone(),
-            cache: cache.clone(),
-            node_addresses: machine.addresses.clone(),
-            runtime_name: self.runtime_name.clone(),
-        };
-        Arc::new(WorkerDeps {
-            settings: settings.clone(),
-            node: node.clone(),
-            events: events.clone(),
-            node_addresses: machine.addresses.clone(),
-            runtime: runtime.clone(),
-            probes,
-            health: self.health.clone(),
-            pods: pods.clone(),
-            executor: Arc::new(executor),
-            status: Arc::new(status),
-            volumes,
-        })
+    fn start_plugins(WorkerDeps { volumes, executor, .. }: &WorkerDeps, parts: &mut Parts) {
+        let (csi, devices, dra) =
+            (volumes.csi.clone(), executor.containers.device_plugins.clone(), executor.dra.clone());
+        parts.spawn_fallible(plugins::run(Arc::new([
+            csi.clone() as Arc<dyn plugins::Handler>,
+            devices.clone(),
+            dra.clone(),
+        ])));
+        parts.spawn(csi.run());
+        parts.spawn_fallible(async move { devices.run().await });
+        parts.spawn(async move { dra.run().await });
     }
 }

@@ -3,21 +3,18 @@
 use k8s_openapi::api::core::v1::ContainerPort;
 
 use super::{Provider, Shortage};
-use crate::machine::Capacity;
+
 use crate::pod::{Grant, HostPort, Role};
 
 pub struct HostPorts;
 
 impl Provider for HostPorts {
-    /// A Node's status has no place for them.
-    fn capacity(&self, _: &mut Capacity) {}
-
-    fn allocate(&self, grant: &mut Grant, others: &[&Grant]) -> Option<Shortage> {
+    fn allocate(&self, grant: &mut Grant, others: &[&Grant]) -> Vec<Shortage> {
         let lasting = grant.pod.members().filter(|(role, _)| *role != Role::Init);
         grant.host_ports =
             lasting.flat_map(|(_, container)| container.ports.iter().flatten()).filter_map(on_host).collect();
         let is_taken = |wanted| others.iter().flat_map(|other| &other.host_ports).any(|taken| collide(wanted, taken));
-        grant.host_ports.iter().any(is_taken).then_some(Shortage::HostPorts)
+        grant.host_ports.iter().any(is_taken).then_some(Shortage::HostPorts).into_iter().collect()
     }
 }
 

@@ -1,12 +1,14 @@
 //! The fields of a container.
 
 use k8s_openapi::api::core::v1::{
-    Container, EnvFromSource, EnvVarSource, GRPCAction, HTTPGetAction, Lifecycle, LifecycleHandler, Probe,
-    ResourceRequirements, SecurityContext,
+    Container, ContainerRestartRule, ContainerRestartRuleOnExitCodes, EnvFromSource, EnvVarSource, GRPCAction,
+    HTTPGetAction, Lifecycle, LifecycleHandler, Probe, ResourceRequirements, SecurityContext,
 };
+use nodectl_cluster::kubelet::Feature;
 use nodectl_cluster::quantity::Quantity;
 
 use super::{Review, is_other_than, is_set};
+use crate::pod::resources::huge_page_size;
 
 const RESOURCES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 
@@ -39,23 +41,16 @@ impl Review {
             volume_mounts,
             working_dir: _,
         } = container;
-        self.refuse(
-            path,
-            [
-                (
-                    "restartPolicy",
-                    if is_init { is_other_than(restart_policy, "Always") } else { is_set(restart_policy) },
-                ),
-                ("restartPolicyRules", is_set(restart_policy_rules)),
-            ],
-        );
+        let has_own_policy = if is_init { is_other_than(restart_policy, "Always") } else { is_set(restart_policy) };
+        self.gated(path, "restartPolicy", has_own_policy, Feature::ContainerRestartRules);
+        restart_policy_rules.iter().flatten().for_each(|rule| self.restart_rule(path, rule));
         for (name, source) in
             env.iter().flatten().filter_map(|variable| Some((&variable.name, variable.value_from.as_ref()?)))
         {
             let EnvVarSource { config_map_key_ref, field_ref: _, file_key_ref, resource_field_ref: _, secret_key_ref } =
                 source;
             let path = format!("{path}.env[{name}].valueFrom");
-            self.refuse(&path, [("fileKeyRef", file_key_ref.is_some())]);
+            self.gated(&path, "fileKeyRef", file_key_ref.is_some(), Feature::EnvFiles);
             self.needs_api(
                 &path,
                 [("configMapKeyRef", config_map_key_ref.is_some()), ("secretKeyRef", secret_key_ref.is_some())],
@@ -89,23 +84,32 @@ impl Review {
             windows_options: _,
         }) = security_context
         {
-            // An unmasked /proc is safe only in a user namespace.
-            self.refuse(path, [("securityContext.procMount", is_other_than(proc_mount, "Default"))]);
+            self.gated(path, "securityContext.procMount", is_other_than(proc_mount, "Default"), Feature::ProcMountType);
         }
     }
 
     pub(super) fn resources(
         &mut self,
         path: &str,
-        ResourceRequirements { claims, limits, requests }: &ResourceRequirements,
+        ResourceRequirements { claims: _, limits, requests }: &ResourceRequirements,
     ) {
-        self.refuse(path, [("claims", is_set(claims))]);
+        // A name with a domain is an extended resource's, or a DeviceClass's.
+        let is_known = |name: &str| RESOURCES.contains(&name) || huge_page_size(name).is_some() || name.contains('/');
         for (field, amounts) in [("requests", requests), ("limits", limits)] {
             for (resource, amount) in amounts.iter().flatten() {
-                let met = Quantity::try_from(amount)
-                    .is_ok_and(|amount| amount == Quantity::ZERO || RESOURCES.contains(&&**resource));
+                let met = Quantity::try_from(amount).is_ok_and(|amount| amount == Quantity::ZERO || is_known(resource));
                 self.refuse(path, [(&format!("{field}.{resource}"), !met)]);
             }
+        }
+    }
+
+    fn restart_rule(&mut self, path: &str, ContainerRestartRule { action, exit_codes }: &ContainerRestartRule) {
+        let (None | Some(ContainerRestartRuleOnExitCodes { operator: _, values: _ })) = exit_codes;
+        let field = "restartPolicyRules";
+        match action.as_str() {
+            "Restart" => self.gated(path, field, true, Feature::ContainerRestartRules),
+            "RestartAllContainers" => self.gated(path, field, true, Feature::RestartAllContainersOnContainerExits),
+            _ => self.refuse(path, [("restartPolicyRules.action", true)]),
         }
     }
 

@@ -7,35 +7,35 @@ mod container;
 mod volume;
 
 use k8s_openapi::api::core::v1::{Container, PodSecurityContext, PodSpec};
+use nodectl_cluster::kubelet::{Feature, Features};
 
 use crate::pod::{Failure, Pod, PodSource};
 
-pub fn check_support(pod: &Pod) -> Result<(), Failure> {
+pub fn check_support(pod: &Pod, features: &Features) -> Result<(), Failure> {
     let mut review =
-        Review { is_static: pod.source == PodSource::File, refused: Vec::new(), api_references: Vec::new() };
+        Review { is_static: pod.source == PodSource::File, features: features.clone(), ..Review::default() };
     review.spec(&pod.spec);
-    if !review.refused.is_empty() {
-        return Err(unsupported(&review.refused.join(", ")));
-    }
-    if !review.api_references.is_empty() {
-        let message = format!("a static pod cannot refer to API objects: {}", review.api_references.join(", "));
-        return Err(Failure::new("InvalidStaticPod", message));
-    }
-    Ok(())
+    review.gated(
+        "status",
+        "extendedResourceClaimStatus",
+        pod.api_status.extended_resource_claim_status.is_some(),
+        Feature::DRAExtendedResource,
+    );
+    review.verdict()
 }
 
-/// The fields for which the agent would refuse a pod of the API's, if it has any.
+/// The fields for which the agent would refuse a pod of the API's, whatever its feature gates, if it has any.
 pub fn unsupported_fields(pod: &k8s_openapi::api::core::v1::Pod) -> Option<String> {
-    let mut review = Review { is_static: false, refused: Vec::new(), api_references: Vec::new() };
+    let mut review = Review::default();
     review.spec(pod.spec.as_ref()?);
     (!review.refused.is_empty()).then(|| review.refused.join(", "))
 }
 
 /// These arrive while the pod runs, so each is refused in its own status.
-pub fn check_ephemeral(container: &Container) -> Result<(), Failure> {
-    let mut review = Review { is_static: false, refused: Vec::new(), api_references: Vec::new() };
+pub fn check_ephemeral(container: &Container, features: &Features) -> Result<(), Failure> {
+    let mut review = Review { features: features.clone(), ..Review::default() };
     review.container(&format!("spec.ephemeralContainers[{}]", container.name), container, false);
-    if review.refused.is_empty() { Ok(()) } else { Err(unsupported(&review.refused.join(", "))) }
+    review.verdict()
 }
 
 pub fn unsupported(fields: &str) -> Failure {
@@ -44,13 +44,38 @@ pub fn unsupported(fields: &str) -> Failure {
     Failure::new("Unsupported", message)
 }
 
+#[derive(Default)]
 struct Review {
     is_static: bool,
+    features: Features,
     refused: Vec<String>,
+    /// A sentence for each field whose feature gate is off.
+    lacking_gates: Vec<String>,
     api_references: Vec<String>,
 }
 
 impl Review {
+    fn verdict(self) -> Result<(), Failure> {
+        if !self.refused.is_empty() {
+            Err(unsupported(&self.refused.join(", ")))
+        } else if !self.lacking_gates.is_empty() {
+            Err(Failure::new("Unsupported", self.lacking_gates.join("; ")))
+        } else if !self.api_references.is_empty() {
+            let message = format!("a static pod cannot refer to API objects: {}", self.api_references.join(", "));
+            Err(Failure::new("InvalidStaticPod", message))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A kubelet would run the pod as if it had not asked.
+    fn gated(&mut self, path: &str, field: &str, is_asked: bool, feature: Feature) {
+        if is_asked && !self.features.has(feature) {
+            self.lacking_gates
+                .push(format!("{path}.{field} needs the feature gate {feature}, which is off on this node"));
+        }
+    }
+
     /// Refuses each field of the object at `path` that is paired with `true`.
     fn refuse<const N: usize>(&mut self, path: &str, fields: [(&str, bool); N]) {
         self.refused.extend(fields.iter().filter(|(_, asked)| *asked).map(|(field, _)| format!("{path}.{field}")));
@@ -75,7 +100,7 @@ impl Review {
             eviction_responders: _,
             host_aliases: _,
             host_ipc: _,
-            host_network: _,
+            host_network,
             host_pid: _,
             host_users,
             hostname: _,
@@ -108,8 +133,14 @@ impl Review {
             topology_spread_constraints: _,
             volumes,
         } = spec;
-        self.refuse("spec", [("hostUsers", *host_users == Some(false)), ("resourceClaims", is_set(resource_claims))]);
-        self.needs_api("spec", [("imagePullSecrets", is_set(image_pull_secrets))]);
+        let has_own_users = *host_users == Some(false);
+        self.refuse("spec", [("hostUsers: false with hostNetwork", has_own_users && *host_network == Some(true))]);
+        self.gated("spec", "hostUsers", has_own_users, Feature::UserNamespacesSupport);
+        self.gated("spec", "resourceClaims", is_set(resource_claims), Feature::DynamicResourceAllocation);
+        self.needs_api(
+            "spec",
+            [("imagePullSecrets", is_set(image_pull_secrets)), ("resourceClaims", is_set(resource_claims))],
+        );
         resources.iter().for_each(|resources| self.resources("spec.resources", resources));
         security_context.iter().for_each(|context| self.security(context));
         for container in init_containers.iter().flatten() {
@@ -126,7 +157,7 @@ impl Review {
             app_armor_profile: _,
             fs_group: _,
             fs_group_change_policy: _,
-            // Under either policy, the runtime relabels every volume that the agent provides.
+
             se_linux_change_policy: _,
             run_as_group: _,
             run_as_non_root: _,
@@ -139,10 +170,8 @@ impl Review {
             // The API defines it as having no effect on Linux.
             windows_options: _,
         } = context;
-        self.refuse(
-            "spec.securityContext",
-            [("supplementalGroupsPolicy", is_other_than(supplemental_groups_policy, "Merge"))],
-        );
+        let is_strict = is_other_than(supplemental_groups_policy, "Merge");
+        self.gated("spec.securityContext", "supplementalGroupsPolicy", is_strict, Feature::SupplementalGroupsPolicy);
     }
 }
 
@@ -162,37 +191,46 @@ mod tests {
     use super::*;
 
     fn verdict(spec: Value, source: PodSource) -> Result<(), Failure> {
-        check_support(&Pod { source, ..Pod::example(spec) })
+        check_support(&Pod { source, ..Pod::example(spec) }, &Features::new(34, &[].into()))
+    }
+
+    fn with_container(mut fields: Value) -> Value {
+        fields["name"] = "c".into();
+        json!({"containers": [fields]})
     }
 
     #[test]
     fn each_refusal_names_its_field() {
-        let container = |fields: Value| {
-            let mut container = fields;
-            container["name"] = "c".into();
-            json!({"containers": [container]})
-        };
         let cases = [
-            (json!({"hostUsers": false}), "spec.hostUsers"),
-            (json!({"volumes": [{"name": "v", "nfs": {}}]}), "spec.volumes[v].nfs"),
+            (json!({"hostUsers": false, "hostNetwork": true}), "spec.hostUsers: false with hostNetwork"),
+            (json!({"volumes": [{"name": "v", "rbd": {}}]}), "spec.volumes[v].rbd"),
             (json!({"volumes": [{"name": "v"}]}), "spec.volumes[v].(a source unknown to this version)"),
-            (
-                json!({"volumes": [{"name": "v", "emptyDir": {"medium": "HugePages"}}]}),
-                "spec.volumes[v].emptyDir.medium",
-            ),
-            (
-                container(json!({"resources": {"limits": {"example.test/gpu": "1"}}})),
-                "[c].resources.limits.example.test/gpu",
-            ),
-            (container(json!({"restartPolicy": "Never"})), "spec.containers[c].restartPolicy"),
-            (
-                container(json!({"volumeMounts": [{"name": "v", "recursiveReadOnly": "Enabled"}]})),
-                "[v].recursiveReadOnly",
-            ),
+            (json!({"volumes": [{"name": "v", "emptyDir": {"medium": "Tape"}}]}), "spec.volumes[v].emptyDir.medium"),
+            (with_container(json!({"resources": {"limits": {"gpu": "1"}}})), "[c].resources.limits.gpu"),
+            (with_container(json!({"lifecycle": {"stopSignal": "SIGINT"}})), "[c].lifecycle.stopSignal"),
         ];
         for (spec, field) in cases {
             let message = verdict(spec, PodSource::Api).unwrap_err().message;
             assert!(message.contains(field) && message.contains("--node-agent=kubelet"), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_field_is_taken_from_the_minor_that_has_its_gate_on_and_names_the_gate_before() {
+        let projected = |source| json!({"volumes": [{"name": "v", "projected": {"sources": [source]}}]});
+        let restart_all = json!({"restartPolicy": "Never", "restartPolicyRules": [{"action": "RestartAllContainers"}]});
+        for (spec, gate, first_minor) in [
+            (json!({"resourceClaims": [{"name": "c"}]}), "DynamicResourceAllocation", 34),
+            (with_container(json!({"restartPolicy": "Never"})), "ContainerRestartRules", 35),
+            (with_container(json!({"env": [{"name": "A", "valueFrom": {"fileKeyRef": {}}}]})), "EnvFiles", 35),
+            (json!({"volumes": [{"name": "v", "image": {}}]}), "ImageVolume", 35),
+            (with_container(restart_all), "RestartAllContainersOnContainerExits", 36),
+            (projected(json!({"clusterTrustBundle": {}})), "ClusterTrustBundleProjection", 37),
+            (projected(json!({"podCertificate": {}})), "PodCertificateRequest", 37),
+        ] {
+            let on = |minor| check_support(&Pod::example(spec.clone()), &Features::new(minor, &[].into()));
+            assert_eq!(on(first_minor), Ok(()));
+            assert!(on(first_minor - 1).unwrap_err().message.contains(&format!("feature gate {gate},")), "{gate}");
         }
     }
 

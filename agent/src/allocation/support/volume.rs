@@ -1,11 +1,13 @@
 //! The fields of a volume, and of its mounts.
 
 use k8s_openapi::api::core::v1::{
-    ConfigMapProjection, ConfigMapVolumeSource, DownwardAPIProjection, DownwardAPIVolumeFile, DownwardAPIVolumeSource,
-    EmptyDirVolumeSource, EphemeralVolumeSource, HostPathVolumeSource, KeyToPath, PersistentVolumeClaimVolumeSource,
+    ClusterTrustBundleProjection, ConfigMapProjection, ConfigMapVolumeSource, DownwardAPIProjection,
+    DownwardAPIVolumeFile, DownwardAPIVolumeSource, EmptyDirVolumeSource, EphemeralVolumeSource, HostPathVolumeSource,
+    ImageVolumeSource, KeyToPath, NFSVolumeSource, PersistentVolumeClaimVolumeSource, PodCertificateProjection,
     ProjectedVolumeSource, SecretProjection, SecretVolumeSource, ServiceAccountTokenProjection, Volume, VolumeMount,
     VolumeProjection,
 };
+use nodectl_cluster::kubelet::Feature;
 
 use super::{Review, is_other_than, is_set};
 
@@ -20,18 +22,11 @@ impl Review {
             mount_propagation: _,
             name: _,
             read_only: _,
-            recursive_read_only,
+            recursive_read_only: _,
             sub_path: _,
             sub_path_expr: _,
         } = mount;
-        self.refuse(
-            path,
-            [
-                ("bindMountOptions", is_set(bind_mount_options)),
-                // `IfPossible` allows for a node that cannot.
-                ("recursiveReadOnly", recursive_read_only.as_deref() == Some("Enabled")),
-            ],
-        );
+        self.refuse(path, [("bindMountOptions", is_set(bind_mount_options))]);
     }
 
     pub(super) fn volume(&mut self, volume: &Volume) {
@@ -83,9 +78,7 @@ impl Review {
                 ("gcePersistentDisk", gce_persistent_disk.is_some()),
                 ("gitRepo", git_repo.is_some()),
                 ("glusterfs", glusterfs.is_some()),
-                ("image", image.is_some()),
                 ("iscsi", iscsi.is_some()),
-                ("nfs", nfs.is_some()),
                 ("photonPersistentDisk", photon_persistent_disk.is_some()),
                 ("portworxVolume", portworx_volume.is_some()),
                 ("quobyte", quobyte.is_some()),
@@ -107,14 +100,18 @@ impl Review {
             ],
         );
 
+        self.gated(path, "image", image.is_some(), Feature::ImageVolume);
+        let (None | Some(ImageVolumeSource { pull_policy: _, reference: _ })) = image;
+        let (None | Some(NFSVolumeSource { path: _, read_only: _, server: _ })) = nfs;
         // What a claim is bound to is reviewed once it is bound.
         let (None | Some(PersistentVolumeClaimVolumeSource { claim_name: _, read_only: _ })) = persistent_volume_claim;
         let (None | Some(EphemeralVolumeSource { volume_claim_template: _ })) = ephemeral;
         let (None | Some(HostPathVolumeSource { path: _, type_: _ })) = host_path;
         if let Some(EmptyDirVolumeSource { medium, mode, size_limit: _ }) = empty_dir {
+            let is_huge = medium.as_deref().is_some_and(|it| it == "HugePages" || it.starts_with("HugePages-"));
             self.refuse(
                 path,
-                [("emptyDir.medium", is_other_than(medium, "Memory")), ("emptyDir.mode", mode.is_some())],
+                [("emptyDir.medium", is_other_than(medium, "Memory") && !is_huge), ("emptyDir.mode", mode.is_some())],
             );
         }
         if let Some(ConfigMapVolumeSource { default_mode: _, default_user, items, name: _, optional: _ }) = config_map {
@@ -153,14 +150,38 @@ impl Review {
             secret,
             service_account_token,
         } = source;
-        self.refuse(
-            path,
-            [("clusterTrustBundle", cluster_trust_bundle.is_some()), ("podCertificate", pod_certificate.is_some())],
-        );
+        if let Some(ClusterTrustBundleProjection {
+            label_selector: _,
+            name: _,
+            optional: _,
+            path: _,
+            signer_name: _,
+            user,
+        }) = cluster_trust_bundle
+        {
+            self.gated(path, "clusterTrustBundle", true, Feature::ClusterTrustBundleProjection);
+            self.refuse(path, [("clusterTrustBundle.user", user.is_some())]);
+        }
+        if let Some(PodCertificateProjection {
+            certificate_chain_path: _,
+            credential_bundle_path: _,
+            key_path: _,
+            key_type: _,
+            max_expiration_seconds: _,
+            signer_name: _,
+            user,
+            user_annotations: _,
+        }) = pod_certificate
+        {
+            self.gated(path, "podCertificate", true, Feature::PodCertificateRequest);
+            self.refuse(path, [("podCertificate.user", user.is_some())]);
+        }
         self.needs_api(
             path,
             [
                 ("configMap", config_map.is_some()),
+                ("clusterTrustBundle", cluster_trust_bundle.is_some()),
+                ("podCertificate", pod_certificate.is_some()),
                 ("secret", secret.is_some()),
                 ("serviceAccountToken", service_account_token.is_some()),
             ],

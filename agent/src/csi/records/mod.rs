@@ -34,6 +34,8 @@ struct Record {
     attachment: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     volume_lifecycle_mode: Option<String>,
+    #[serde(rename = "seLinuxMountContext", skip_serializing_if = "Option::is_none")]
+    se_linux_label: Option<String>,
     /// Our own addition, in its first format.
     #[serde(rename = "nodectlCondition1", skip_serializing_if = "Option::is_none")]
     condition: Option<Condition>,

@@ -25,6 +25,7 @@ pub struct Publication {
     pub pod_uid: String,
     pub is_block: bool,
     pub is_inline: bool,
+    pub se_linux_label: Option<String>,
 }
 
 impl Publication {
@@ -43,7 +44,8 @@ impl Publication {
             for name in subdirectories(&directory)? {
                 let Some(record) = read(&directory.join(&name))? else { continue };
                 let is_inline = record.volume_lifecycle_mode.as_deref() == Some(INLINE);
-                all.push(Self { id: record.id, name, pod_uid: uid.into(), is_block, is_inline });
+                let se_linux_label = record.se_linux_label.filter(|label| !label.is_empty());
+                all.push(Self { id: record.id, name, pod_uid: uid.into(), is_block, is_inline, se_linux_label });
             }
         }
         Ok(all)
@@ -108,6 +110,7 @@ impl Publication {
             node_name: Some(node.into()),
             attachment: Some(self.id.attachment_name(node)),
             volume_lifecycle_mode: Some(if self.is_inline { INLINE } else { "Persistent" }.into()),
+            se_linux_label: self.se_linux_label.clone(),
             condition: Some(condition),
         };
         write(&self.directory(), &record)

@@ -45,11 +45,22 @@ impl Staging {
         Ok(read(&self.directory)?.map_or(Condition::Absent, |it| it.condition.unwrap_or(Condition::Uncertain)))
     }
 
+    pub fn se_linux_label(&self) -> Result<Option<String>> {
+        Ok(read(&self.directory)?.and_then(|record| record.se_linux_label).filter(|label| !label.is_empty()))
+    }
+
     /// Also makes the path, which is the node's task.
-    pub fn record(&self, condition: Condition) -> Result<()> {
+    pub fn record(&self, condition: Condition, se_linux_label: Option<String>) -> Result<()> {
         let (id, condition) = (self.id.clone(), Some(condition));
-        let record =
-            Record { id, name: None, node_name: None, attachment: None, volume_lifecycle_mode: None, condition };
+        let record = Record {
+            id,
+            name: None,
+            node_name: None,
+            attachment: None,
+            volume_lifecycle_mode: None,
+            se_linux_label,
+            condition,
+        };
         write(&self.directory, &record)?;
         // A mount whose server has gone cannot be examined, and is the driver's to mend.
         if is_mounted(&self.path) { Ok(()) } else { durable::make_directory(&self.path, 0o750) }

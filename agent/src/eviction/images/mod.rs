@@ -18,6 +18,7 @@ use self::records::{ImageRecords, Unused};
 use super::signals::{SignalObservation, Signals};
 use crate::api::Events;
 use crate::backoff::Backoff;
+use crate::images::Verification;
 use crate::pods::PodHandles;
 
 const SURVEY_INTERVAL: Duration = Duration::from_secs(15);
@@ -31,6 +32,7 @@ pub struct ImageGc {
     pub runtime_name: String,
     pub events: Events,
     pub pods: PodHandles,
+    verification: Option<Arc<Verification>>,
     /// The largest images, for the Node's status. `None` until they have been listed.
     pub reported: watch::Sender<Option<Vec<ContainerImage>>>,
     /// Held for the whole of a collection, so that there is one at a time.
@@ -44,6 +46,7 @@ impl ImageGc {
         runtime_name: String,
         events: Events,
         pods: PodHandles,
+        verification: Option<Arc<Verification>>,
     ) -> Self {
         Self {
             settings,
@@ -51,6 +54,7 @@ impl ImageGc {
             runtime_name,
             events,
             pods,
+            verification,
             reported: watch::Sender::default(),
             records: Mutex::default(),
         }
@@ -130,7 +134,12 @@ impl ImageGc {
 
     async fn survey(&self, records: &mut ImageRecords) -> Result<()> {
         let Self { runtime, settings, reported, .. } = self;
-        let (images, containers) = tokio::try_join!(runtime.all_images(), runtime.containers(&[]))?;
+        let list = async { Ok(runtime.all_images().await?) };
+        let images = match &self.verification {
+            Some(verification) => verification.tidy(list).await?,
+            None => list.await?,
+        };
+        let containers = runtime.containers(&[]).await?;
         let mut in_use = spared::of_pods(&self.pods);
         in_use.extend(containers.into_iter().flat_map(|it| [it.image_ref, it.image.unwrap_or_default().image]));
         records.update(images, &in_use, Instant::now());

@@ -11,11 +11,14 @@ use tokio::time::timeout;
 
 use crate::pods::{PodHandles, Progress};
 
-/// Those that a pod may yet start a container from.
+/// Those that a pod may yet start a container from, or has as volumes.
 pub fn of_pods(pods: &PodHandles) -> HashSet<String> {
     let running = pods.all().into_iter().filter(|handle| handle.progress() == Progress::Running);
     let pods: Vec<_> = running.map(|handle| handle.pod()).collect();
-    let names: HashSet<_> = pods.iter().flat_map(|pod| pod.containers()).filter_map(|it| it.image.as_deref()).collect();
+    let of_containers = pods.iter().flat_map(|pod| pod.containers()).filter_map(|it| it.image.as_deref());
+    let volumes = pods.iter().flat_map(|pod| pod.spec.volumes.iter().flatten());
+    let names: HashSet<_> =
+        of_containers.chain(volumes.filter_map(|it| it.image.as_ref()?.reference.as_deref())).collect();
     names.into_iter().flat_map(spellings).collect()
 }
 

@@ -20,7 +20,7 @@ const SHORTEST_GRACE: Duration = Duration::from_secs(2);
 impl ActionTask {
     pub(super) async fn start(&self, start: Start) -> Result<(), Failure> {
         let Executor { runtime, events, sandboxes, images, containers, pacing, start_order, .. } = &*self.executor;
-        let (pod, &Start { ref name, attempt, streak, .. }) = (&*self.grant.pod, &start);
+        let (pod, &Start { ref name, ref handler, attempt, streak, round, .. }) = (&*self.grant.pod, &start);
         let Some(container) = pod.container(name) else { return Ok(()) };
         let about = || pod.container_reference(name);
         let failed = |reason: &str, error: anyhow::Error| {
@@ -29,20 +29,37 @@ impl ActionTask {
         };
 
         let prepare = async {
-            let image = &images.ensure(pod, container).await?;
+            let unfit = |error| failed("CreateContainerConfigError", error);
+            let sandbox = sandboxes.config(&self.grant, start.sandbox_attempt).map_err(unfit)?;
+            let image = &images.of_container(pod, container, &sandbox).await?;
+            let volume_images = &images.of_volumes(pod, container, &sandbox).await?;
             let (addresses, target) = (&self.addresses, start.target.as_deref());
-            let launch =
-                Launch { containers, grant: &self.grant, container, image, addresses, target, attempt, streak };
-            let configs = async { anyhow::Ok((sandboxes.config(pod, start.sandbox_attempt)?, launch.config().await?)) };
-            configs.await.map_err(|error| failed("CreateContainerConfigError", error))
+            let launch = Launch {
+                containers,
+                grant: &self.grant,
+                container,
+                image,
+                volume_images,
+                handler,
+                addresses,
+                target,
+                attempt,
+                streak,
+                round,
+            };
+            Ok::<_, Failure>((sandbox, launch.config().await.map_err(unfit)?))
         };
         let Some(prepared) = self.terminating.run_until_cancelled(prepare).await else { return Ok(()) };
         let (sandbox, config) = prepared?;
 
+        let [created_message, started_message] = match containers.machine.features.minor {
+            ..=34 => [format!("Created container: {name}"), format!("Started container {name}")],
+            _ => ["Container created".into(), "Container started".into()],
+        };
         let create_and_start = async {
             let created = runtime.create_container(&start.sandbox, sandbox, config).await;
             let id = created.map_err(|error| failed("CreateContainerError", error.into()))?;
-            events.normal(about(), "Created", format!("Created container: {name}"));
+            events.normal(about(), "Created", created_message);
             // Before the start, which may outlast this run of the agent.
             if let Err(error) = containers.link_log(pod, name, &id, attempt) {
                 warn!("cannot link the log of {name} of {}: {error}", pod.full_name());
@@ -55,7 +72,7 @@ impl ActionTask {
         };
         let started = pacing.containers.pass(pod.is_critical(), &self.terminating, create_and_start).await;
         let Some(id) = started.transpose()?.flatten() else { return Ok(()) };
-        events.normal(about(), "Started", format!("Started container {name}"));
+        events.normal(about(), "Started", started_message);
         info!("started {name} of {} (attempt {attempt})", pod.full_name());
 
         let hook = self.run_hook(container, &id, |lifecycle| &lifecycle.post_start);
@@ -107,7 +124,7 @@ impl ActionTask {
             );
             return Err(self.warn("ResizeError", message));
         }
-        let resized = containers.resize(pod, container, id, to).await;
+        let resized = containers.resize(&self.grant, container, id, to).await;
         resized.map_err(|error| self.warn("ResizeError", format!("cannot resize container {name}: {error}")))
     }
 

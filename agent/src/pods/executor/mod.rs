@@ -1,4 +1,4 @@
-//! Carries out the actions of a plan, and tells of them in events.  It says when, never whether.
+//! Carries out the actions of a plan, and tells of them in events. It says when, never whether.
 
 mod containers;
 mod start_order;
@@ -17,9 +17,10 @@ use super::plan::Action;
 use crate::api::Events;
 use crate::cgroups::PodCgroups;
 use crate::containers::Containers;
+use crate::dra::Dra;
 use crate::images::Images;
 use crate::pacing::Pacing;
-use crate::pod::{Failure, Grant};
+use crate::pod::{Failure, Grant, resources};
 use crate::probes::Probes;
 use crate::sandboxes::Sandboxes;
 
@@ -32,6 +33,7 @@ pub struct Executor {
     pub sandboxes: Sandboxes,
     pub images: Images,
     pub containers: Containers,
+    pub dra: Arc<Dra>,
     pub probes: Arc<Probes>,
     pub pacing: Arc<Pacing>,
     pub start_order: StartOrder,
@@ -48,8 +50,17 @@ pub struct ActionTask {
 
 impl ActionTask {
     pub async fn carry_out(self, action: Action) -> Result<(), Failure> {
-        let Executor { runtime, containers, .. } = &*self.executor;
+        let Executor { runtime, containers, dra, .. } = &*self.executor;
         match action {
+            Action::PrepareClaims => Box::pin(dra.prepare(&self.grant.pod)).await.map_err(|error| {
+                self.warn("FailedPrepareDynamicResources", format!("Failed to prepare dynamic resources: {error:#}"))
+            }),
+            Action::UnprepareClaims => Box::pin(dra.unprepare(&self.grant.pod.uid)).await.map_err(|error| {
+                self.warn("FailedKillPod", format!("Failed to unprepare dynamic resources: {error:#}"))
+            }),
+            Action::SetCpus { id, cpus } => containers.set_cpus(&id, &cpus).await.map_err(|error| {
+                self.warn("ResizeError", format!("cannot move a container to the processors {cpus}: {error}"))
+            }),
             Action::EnsurePodCgroup(limits) => self.ensure_pod_cgroup(limits).await,
             Action::RunSandbox { attempt } => self.run_sandbox(attempt).await,
             Action::StopSandbox { id } => {
@@ -88,7 +99,15 @@ impl ActionTask {
         }
         let failed =
             |error| self.warn("FailedCreatePodContainer", format!("unable to ensure pod container exists: {error:#}"));
-        cgroup.set(&limits).await.map_err(failed)
+        cgroup.set(&limits).await.map_err(failed)?;
+        let huge_pages =
+            self.executor.containers.huge_pages(|resource| resources::peak_limit(&self.grant.pod, resource));
+        // Each container is limited too, so a pod that has none needs no more.
+        if huge_pages.iter().any(|&(_, bytes)| bytes > 0) {
+            cgroup.limit_huge_pages(&huge_pages).map_err(failed)
+        } else {
+            Ok(())
+        }
     }
 
     async fn run_sandbox(&self, attempt: u32) -> Result<(), Failure> {
@@ -97,7 +116,7 @@ impl ActionTask {
             events.normal(pod.reference(), "SandboxChanged", "Pod sandbox changed, it will be killed and re-created.");
         }
         self.terminating.run_until_cancelled(start_order.await_turn(pod, Step::Sandbox)).await;
-        let start = Box::pin(sandboxes.run(pod, attempt));
+        let start = Box::pin(sandboxes.run(&self.grant, attempt));
         let started = pacing.sandboxes.pass(pod.is_critical(), &self.terminating, start).await.transpose().map(drop);
         started.map_err(|error| self.warn("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {error:#}")))
     }

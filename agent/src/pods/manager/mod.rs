@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1;
+use nodectl_host::runtime::Abilities;
 use tokio::sync::{Notify, watch};
 use tracing::info;
 
@@ -19,13 +20,12 @@ use super::worker::Orders;
 use super::{PodHandle, PodHandles, Progress};
 use crate::allocation::{Admission, Allocator, Circumstances, Pressures};
 use crate::api::Change;
-use crate::machine::Capacity;
 use crate::pod::{Grant, MIRROR, Pod, PodSource};
 use crate::pod_cache::PodCache;
 
 pub struct Manager {
     allocator: Arc<Allocator>,
-    pressures: watch::Receiver<Pressures>,
+    node: NodeState,
     handles: PodHandles,
     cache: PodCache,
 
@@ -39,6 +39,13 @@ pub struct Manager {
     unclaimed: Option<HashSet<String>>,
     has_relist_failed: bool,
     tasks: Tasks,
+}
+
+/// What a pod's admission depends on, and others find out.
+pub struct NodeState {
+    pub pressures: watch::Receiver<Pressures>,
+    pub runtime: watch::Receiver<Abilities>,
+    pub is_shutting_down: watch::Receiver<bool>,
 }
 
 /// What the manager wants done.
@@ -66,22 +73,20 @@ impl WorkerLink {
     fn pass_on(&self, grant: Arc<Grant>) {
         self.desired.send_if_modified(|desired| {
             let earlier = std::mem::replace(&mut desired.grant, grant);
-            concerns_worker(&earlier.pod, &desired.grant.pod) || earlier.pending_resize != desired.grant.pending_resize
+            let Grant { pod, pending_resize, assignment, shared_cpus, .. } = &*desired.grant;
+            concerns_worker(&earlier.pod, pod)
+                || (&earlier.pending_resize, &earlier.assignment, &earlier.shared_cpus)
+                    != (pending_resize, assignment, shared_cpus)
         });
     }
 }
 
 impl Manager {
-    pub fn new(
-        allocator: Arc<Allocator>,
-        pressures: watch::Receiver<Pressures>,
-        handles: PodHandles,
-        cache: PodCache,
-    ) -> Self {
+    pub fn new(allocator: Arc<Allocator>, node: NodeState, handles: PodHandles, cache: PodCache) -> Self {
         let (workers, manifests, mirrors, unclaimed, tasks) = Default::default();
         Self {
             allocator,
-            pressures,
+            node,
             handles,
             cache,
             workers,
@@ -95,14 +100,15 @@ impl Manager {
 
     /// Any news may have made room for a pod that waits to grow, so that is tried first.
     pub fn take_tasks(&mut self) -> Tasks {
-        for grant in self.allocator.resize() {
+        for grant in self.allocator.take_revised() {
             self.workers.get(&grant.pod.uid).into_iter().for_each(|worker| worker.pass_on(grant.clone()));
         }
         std::mem::take(&mut self.tasks)
     }
 
-    pub fn capacity_changes(&self) -> watch::Receiver<Capacity> {
-        self.allocator.capacity()
+    /// Tells when [`Self::take_tasks`] has work although the manager has had no news.
+    pub fn revisions(&self) -> watch::Receiver<()> {
+        self.allocator.revisions()
     }
 
     pub fn on_api_change(&mut self, change: Change<v1::Pod>) {
@@ -151,6 +157,11 @@ impl Manager {
             }
         }
         (self.unclaimed, self.has_relist_failed) = (Some(unclaimed), false);
+        // A pod that has never run has left nothing in the runtime, and may still be in its source.
+        if self.mirrors.is_some() {
+            let is_known = |uid: &str| self.workers.contains_key(uid) || self.manifests.has_uid(uid);
+            self.allocator.forget(|uid| !is_known(uid) && !runtime_pods.contains_key(uid));
+        }
         self.start_static_pods();
     }
 
@@ -162,6 +173,7 @@ impl Manager {
         self.workers.remove(uid);
         self.handles.remove(uid);
         self.cache.remove(uid);
+        self.allocator.forget(|other| other == uid);
         if !self.has_relist_failed {
             self.start_static_pods();
         }
@@ -223,8 +235,13 @@ impl Manager {
 
     fn admit(&mut self, pod: Arc<Pod>) {
         let leaving = self.handles.all().into_iter().filter(PodHandle::is_leaving).map(|it| it.pod().uid.clone());
-        let pressures = self.pressures.borrow().clone().unwrap_or_default();
-        let (grant, admission) = self.allocator.admit(pod, &Circumstances { pressures, leaving: leaving.collect() });
+        let circumstances = Circumstances {
+            pressures: self.node.pressures.borrow().clone().unwrap_or_default(),
+            runtime: self.node.runtime.borrow().clone(),
+            is_shutting_down: *self.node.is_shutting_down.borrow(),
+            leaving: leaving.collect(),
+        };
+        let (grant, admission) = self.allocator.admit(pod, &circumstances);
         self.start_worker(Desired::present(grant), admission);
     }
 
@@ -287,5 +304,6 @@ fn concerns_worker(earlier: &Pod, pod: &Pod) -> bool {
         || (&old.deletion_timestamp, old.deletion_grace_period_seconds)
             != (&new.deletion_timestamp, new.deletion_grace_period_seconds)
         || earlier.is_terminal() != pod.is_terminal()
+        || earlier.api_status.resource_claim_statuses != pod.api_status.resource_claim_statuses
         || (pod.spec.readiness_gates.is_some() && earlier.api_status.conditions != pod.api_status.conditions)
 }

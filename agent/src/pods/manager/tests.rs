@@ -4,12 +4,16 @@ use serde_json::json;
 
 use super::*;
 use crate::allocation::Verdict;
-use crate::testing::{api_pod, capacity};
+use crate::testing::{allocator, api_pod};
 
 /// Of a node with two processors.
 fn manager() -> Manager {
-    let allocator = Arc::new(Allocator::new(&capacity(2, 110), Vec::new()));
-    Manager::new(allocator, watch::channel(None).1, PodHandles::default(), PodCache::default())
+    let node = NodeState {
+        pressures: watch::channel(None).1,
+        runtime: watch::channel(Abilities::default()).1,
+        is_shutting_down: watch::channel(false).1,
+    };
+    Manager::new(Arc::new(allocator(2, 110)), node, PodHandles::default(), PodCache::default())
 }
 
 fn pod(uid: &str, cpu: u32) -> v1::Pod {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use nodectl_cluster::kubelet::IdSet;
 use nodectl_host::cgroups::Limits;
 
 use crate::pod::Failure;
@@ -12,6 +13,8 @@ use crate::probes;
 pub enum Action {
     /// Make the pod's cgroup, or change its limits.
     EnsurePodCgroup(Limits),
+    PrepareClaims,
+    UnprepareClaims,
     RunSandbox {
         attempt: u32,
     },
@@ -39,6 +42,11 @@ pub enum Action {
         from: Limits,
         to: Limits,
     },
+    /// Move a running container to other processors.
+    SetCpus {
+        id: String,
+        cpus: IdSet,
+    },
     /// Run the preStop hook of a sidecar whose turn to stop has not come.
     RunPreStopHook {
         id: String,
@@ -65,8 +73,11 @@ pub struct Start {
     pub name: String,
     pub sandbox: String,
     pub sandbox_attempt: u32,
+    /// The sandbox's.
+    pub handler: String,
     pub attempt: u32,
     pub streak: u32,
+    pub round: u32,
     /// The id of the container whose processes an ephemeral one is to see.
     pub target: Option<String>,
 }
@@ -78,6 +89,7 @@ pub enum Cause {
     ImageChanged,
     Resized,
     StateUnknown,
+    RestartingAll,
     PostStartHookFailed,
     ProbeFailed { probe: probes::Kind, is_last_run: bool },
 }
@@ -86,6 +98,7 @@ impl Action {
     pub fn subject(&self) -> Subject {
         match self {
             Self::EnsurePodCgroup(_) => Subject::Cgroup,
+            Self::PrepareClaims | Self::UnprepareClaims => Subject::Claims,
             Self::RunSandbox { .. } => Subject::NewSandbox,
             Self::Start(Start { name, .. }) | Self::Postpone { name, .. } | Self::Refuse { name, .. } => {
                 Subject::NewInstance(name.clone())
@@ -93,6 +106,7 @@ impl Action {
             Self::StopSandbox { id }
             | Self::RemoveSandbox { id }
             | Self::Resize { id, .. }
+            | Self::SetCpus { id, .. }
             | Self::RunPreStopHook { id, .. }
             | Self::Stop { id, .. }
             | Self::Remove { id, .. } => Subject::Existing(id.clone()),
@@ -114,6 +128,7 @@ impl Cause {
             | Self::PostStartHookFailed
             | Self::ProbeFailed { is_last_run: true, .. } => format!("Stopping container {name}"),
             Self::ImageChanged => format!("Container {name} definition changed, will be restarted"),
+            Self::RestartingAll => format!("Container {name} is restarted with all the others"),
             Self::Resized => format!("Container {name} resize requires restart"),
             Self::StateUnknown => format!("Container {name} is in an unknown state, will be restarted"),
             Self::ProbeFailed { probe, .. } => {

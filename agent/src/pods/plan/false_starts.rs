@@ -24,7 +24,7 @@ pub struct Provenance {
 impl Provenance {
     pub fn of(pod: &Pod, container: &str, is_inherited: bool) -> Self {
         let is_ephemeral = pod.ephemeral.iter().any(|ephemeral| ephemeral.name == container);
-        Self { is_inherited, may_run_twice: pod.restart_policy() != RestartPolicy::Never && !is_ephemeral }
+        Self { is_inherited, may_run_twice: pod.restart_policy_of(container) != RestartPolicy::Never && !is_ephemeral }
     }
 }
 

@@ -16,9 +16,9 @@ use k8s_openapi::api::core::v1::Container;
 pub use self::action::{Action, Cause, Start};
 use self::restarts::Restart;
 use super::Eviction;
-use super::state::{Attempts, Instance, Observed, PodFailure, PodState, Sandbox, State, Subject, Wishes};
+use super::state::{Attempts, Claims, Instance, Observed, PodFailure, PodState, Sandbox, State, Subject, Wishes};
 use crate::allocation;
-use crate::pod::{EVICTED, Failure, Pod, RestartPolicy, Role};
+use crate::pod::{EVICTED, Failure, Pod, RestartPolicy, Role, claims};
 
 /// The current run, and the one whose log `kubectl logs --previous` shows.
 const RUNS_KEPT: usize = 2;
@@ -37,6 +37,10 @@ pub struct Plan {
     pub failure: Option<PodFailure>,
     /// Why the agent starts nothing of this pod.
     pub refusal: Option<Failure>,
+    /// A run of an earlier round makes way for a new one, whatever its restart policy says.
+    pub round: u32,
+    /// Its sandbox waits for nothing else.
+    pub awaits_network: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -51,14 +55,16 @@ pub enum Stage {
 pub fn plan(pod: &Pod, PodState { wishes, observed, attempts }: &PodState, now: Timestamp) -> Plan {
     let refusal =
         wishes.refusal.clone().or_else(|| observed.volumes.unsupported.as_deref().map(allocation::unsupported));
-    let plan = Plan { failure: failure(wishes, observed), refusal, ..Plan::default() };
-    let mut planner = Planner { pod, wishes, observed, attempts, now, has_cgroup: false, plan };
+    let plan =
+        Plan { failure: failure(wishes, observed), refusal, round: restarts::round(pod, observed), ..Plan::default() };
+    let mut planner = Planner { pod, wishes, observed, attempts, now, has_cgroup: false, has_claims: false, plan };
     planner.abort_slow_stops();
 
     if wishes.is_termination_requested
         || planner.plan.failure.is_some()
         || pod.is_terminal()
-        || has_run_its_course(pod, observed)
+        || observed.terminating_since.is_some()
+        || has_run_its_course(pod, observed, planner.plan.round)
     {
         planner.kill_pod();
     } else if planner.is_overdue() {
@@ -67,6 +73,7 @@ pub fn plan(pod: &Pod, PodState { wishes, observed, attempts }: &PodState, now: 
         planner.kill_pod();
     } else if planner.plan.refusal.is_none() {
         planner.has_cgroup = planner.ensure_pod_cgroup();
+        planner.has_claims = planner.bring_claims_to(Claims::Prepared, Action::PrepareClaims);
         match observed.usable_sandbox(pod.on_host_network()) {
             Some(sandbox) => planner.run_containers(sandbox),
             None => planner.replace_sandbox(),
@@ -87,17 +94,19 @@ fn failure(wishes: &Wishes, observed: &Observed) -> Option<PodFailure> {
 }
 
 /// Whether every main container, or one init container, has exited for good.
-fn has_run_its_course(pod: &Pod, observed: &Observed) -> bool {
-    let last_exit = |container: &Container| observed.latest(&container.name).filter(|run| run.exit().is_some());
-    let is_over = |container| last_exit(container).is_some_and(|run| !restarts::is_due(pod, Role::Main, run));
-    let init_failed = pod.members().any(|(role, container)| {
-        role == Role::Init && last_exit(container).is_some_and(|run| !run.succeeded() && !run.is_replaced)
-    });
+fn has_run_its_course(pod: &Pod, observed: &Observed, round: u32) -> bool {
+    let last_run = |role, container: &Container| {
+        let run = observed.latest(&container.name).filter(|run| run.round == round && run.exit().is_some());
+        run.filter(|run| !restarts::is_due(pod, role, run))
+    };
+    let has_failed =
+        |(role, container)| role == Role::Init && last_run(role, container).is_some_and(|run| !run.succeeded());
     // A new sandbox would mean running the init containers a second time.
     let sandbox_lost = observed.usable_sandbox(pod.on_host_network()).is_none()
         && observed.instances.iter().any(|instance| instance.state != State::Created);
-    pod.spec.containers.iter().all(is_over)
-        || (pod.restart_policy() == RestartPolicy::Never && (init_failed || sandbox_lost))
+    pod.spec.containers.iter().all(|container| last_run(Role::Main, container).is_some())
+        || pod.members().any(has_failed)
+        || (pod.restart_policy() == RestartPolicy::Never && sandbox_lost)
 }
 
 struct Planner<'a> {
@@ -108,6 +117,8 @@ struct Planner<'a> {
     now: Timestamp,
     /// Whether the pod's cgroup is as it should be. Nothing starts or grows before that.
     has_cgroup: bool,
+    /// Whether its claims are prepared, if it has any.
+    has_claims: bool,
     plan: Plan,
 }
 
@@ -118,12 +129,23 @@ impl Planner<'_> {
         deadline.is_some_and(|deadline| self.has_come(deadline))
     }
 
+    /// True once they are as `wanted`, or if the pod has none.
+    fn bring_claims_to(&mut self, wanted: Claims, action: Action) -> bool {
+        let is_so = !claims::has_any(self.pod) || self.observed.claims == wanted;
+        if !is_so {
+            self.propose(action);
+        }
+        is_so
+    }
+
     fn replace_sandbox(&mut self) {
         let observed = self.observed;
         let cleared = !self.attempts.is_building()
             && self.stop_containers(Cause::SandboxChanged, Duration::ZERO)
             && self.stop_sandboxes(observed.sandboxes.iter());
-        if cleared && self.has_cgroup && (observed.network_ready || self.pod.on_host_network()) {
+        let is_ready = cleared && self.has_cgroup && self.has_claims && observed.volumes.is_ready_for(self.pod);
+        self.plan.awaits_network = is_ready && !observed.network_ready && !self.pod.on_host_network();
+        if is_ready && !self.plan.awaits_network {
             let attempt = observed.sandboxes.first().map_or(0, |sandbox| sandbox.attempt.saturating_add(1));
             self.propose(Action::RunSandbox { attempt });
         }
@@ -136,7 +158,15 @@ impl Planner<'_> {
             self.stop(run, Cause::PostStartHookFailed, pod.grace());
         }
 
-        let here = |container: &Container| observed.latest(&container.name).filter(|run| run.sandbox == sandbox.id);
+        let round = self.plan.round;
+        let latest = pod.members().filter_map(|(_, container)| observed.latest(&container.name));
+        let behind: Vec<_> = latest.filter(|run| run.round < round && run.may_be_running()).collect();
+        if !behind.is_empty() {
+            return behind.into_iter().for_each(|run| self.stop(run, Cause::RestartingAll, Duration::ZERO));
+        }
+
+        let here =
+            |it: &Container| observed.latest(&it.name).filter(|run| run.sandbox == sandbox.id && run.round == round);
         let initialized = pod.spec.containers.iter().any(|container| here(container).is_some());
         for (role, container) in pod.members() {
             if role == Role::Init && (initialized || here(container).is_some_and(Instance::succeeded)) {
@@ -163,11 +193,12 @@ impl Planner<'_> {
         match (&run.state, run.health.failed) {
             (State::Exited(exit), _) => {
                 let next = run.attempt.saturating_add(1);
+                let is_behind = run.round < self.plan.round;
                 let replaced = run.is_replaced || outdated && restarts::is_due(self.pod, role, run);
                 // An init container that succeeded comes here only in a new sandbox, which needs it run again.
-                if replaced || (role == Role::Init && run.succeeded()) {
+                if replaced || (role == Role::Init && run.succeeded() && !is_behind) {
                     self.start(container, sandbox, next, 0);
-                } else if restarts::is_due(self.pod, role, run) {
+                } else if is_behind || restarts::is_due(self.pod, role, run) {
                     let Restart { delay, streak } = restarts::after(run, exit, self.wishes.longest_back_off);
                     if self.has_come(exit.at.checked_add(delay).unwrap_or(exit.at)) {
                         self.start(container, sandbox, next, streak);
@@ -180,7 +211,7 @@ impl Planner<'_> {
             (State::Running, Some(probe)) => {
                 let own = probe.of(container).and_then(|probe| probe.termination_grace_period_seconds);
                 let own = own.and_then(|seconds| seconds.try_into().ok()).map(Duration::from_secs);
-                let is_last_run = self.pod.restart_policy() == RestartPolicy::Never && role != Role::Sidecar;
+                let is_last_run = self.pod.restart_policy_of(&container.name) == RestartPolicy::Never;
                 self.stop(run, Cause::ProbeFailed { probe, is_last_run }, own.unwrap_or(grace));
             }
             (State::Running, None) if outdated => self.stop(run, Cause::ImageChanged, grace),
@@ -200,7 +231,7 @@ impl Planner<'_> {
         if let Some(volume) = self.observed.volumes.lacking(container) {
             let why = Failure::new("ContainerCreating", format!("the volume {volume:?} is not ready"));
             self.propose(Action::Postpone { name, why });
-        } else if let Err(why) = allocation::check_ephemeral(container) {
+        } else if let Err(why) = allocation::check_ephemeral(container, &self.wishes.features) {
             self.propose(Action::Refuse { name, why });
         } else {
             self.start(container, sandbox, 0, 0);
@@ -211,8 +242,18 @@ impl Planner<'_> {
         if self.may_start(container) {
             let name = container.name.clone();
             let target = self.pod.target_of(&name).and_then(|target| Some(self.observed.latest(target)?.id.clone()));
-            let (sandbox, sandbox_attempt) = (sandbox.id.clone(), sandbox.attempt);
-            self.propose(Action::Start(Start { name, sandbox, sandbox_attempt, attempt, streak, target }));
+            let (Sandbox { id: sandbox, attempt: sandbox_attempt, handler, .. }, round) =
+                (sandbox.clone(), self.plan.round);
+            self.propose(Action::Start(Start {
+                name,
+                sandbox,
+                sandbox_attempt,
+                handler,
+                attempt,
+                streak,
+                round,
+                target,
+            }));
         }
     }
 
@@ -224,7 +265,11 @@ impl Planner<'_> {
             || observed.running_despite_hook().next().is_some();
         let is_name_in_use =
             observed.instances.iter().any(|old| old.name == container.name && old.state == State::Created);
-        self.has_cgroup && observed.volumes.is_ready_for(self.pod) && !is_others_turn && !is_name_in_use
+        self.has_cgroup
+            && self.has_claims
+            && observed.volumes.is_ready_for(self.pod)
+            && !is_others_turn
+            && !is_name_in_use
     }
 
     /// Removes old runs, containers whose start was cut short, and the sandboxes that are then empty.

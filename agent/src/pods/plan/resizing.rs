@@ -23,6 +23,11 @@ impl Planner<'_> {
     }
 
     pub(super) fn resize(&mut self, container: &Container, run: &Instance) {
+        if let Some(cpus) =
+            self.wishes.cpus.get(&container.name).filter(|cpus| **cpus != run.cpus && run.size.is_some())
+        {
+            return self.propose(Action::SetCpus { id: run.id.clone(), cpus: cpus.clone() });
+        }
         let wanted = self.wishes.sizing.container(self.pod, container);
         let Some(now) = run.size.filter(|&now| now != wanted && self.has_cgroup) else { return };
         if needs_restart(container, run.first_size.unwrap_or(now), wanted) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Action, Cause, Planner, Stage};
 use crate::pod::Role;
-use crate::pods::state::{Instance, Sandbox, Subject, UnderWay};
+use crate::pods::state::{Claims, Instance, Sandbox, Subject, UnderWay};
 
 impl Planner<'_> {
     pub(super) fn kill_pod(&mut self) {
@@ -12,7 +12,9 @@ impl Planner<'_> {
         let quiet = !self.attempts.is_building()
             && !self.attempts.under_way.contains_key(&Subject::Cgroup)
             && self.stop_containers(Cause::PodEnding, spent.try_into().unwrap_or_default())
-            && self.stop_sandboxes(self.observed.sandboxes.iter());
+            && self.stop_sandboxes(self.observed.sandboxes.iter())
+// Once the pod has ended, its devices go to others.
+&& self.bring_claims_to(Claims::Unprepared, Action::UnprepareClaims);
         self.plan.stage = if quiet { Stage::Terminated } else { Stage::Terminating };
     }
 

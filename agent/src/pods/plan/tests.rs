@@ -85,6 +85,9 @@ fn in_words(plan: &Plan) -> String {
         Action::EnsurePodCgroup(limits) => format!("cgroup {}", limits.memory.unwrap_or(0)),
         Action::Resize { id, to, .. } => format!("resize {id} {}", to.memory.unwrap_or(0)),
         Action::RunPreStopHook { id, grace, .. } => format!("hook {id} {grace:?}"),
+        Action::PrepareClaims => "prepare".into(),
+        Action::UnprepareClaims => "unprepare".into(),
+        Action::SetCpus { id, cpus } => format!("pin {id} {cpus}"),
         Action::RunSandbox { attempt } => format!("sandbox {attempt}"),
         Action::StopSandbox { id } => format!("release {id}"),
         Action::RemoveSandbox { id } | Action::Remove { id, .. } => format!("remove {id}"),
@@ -336,4 +339,48 @@ fn a_shorter_grace_period_cuts_a_stop_short() {
         with(&[running("a")]).ending().but(|it| it.attempts.under_way = [(Subject::Existing("a".into()), stop)].into())
     };
     check(&[(ONE, "Always", stopping(30), "Terminating"), (ONE, "Always", stopping(60), "abort, Terminating")]);
+}
+
+#[test]
+fn a_sandbox_waits_for_volumes_and_claims_and_the_pod_ends_only_once_those_are_unprepared() {
+    let claiming = "resourceClaims: [{name: c, resourceClaimName: c}], containers: [{name: a, image: i}]";
+    let new = || with(&[]).but(|it| it.observed.sandboxes.clear());
+    let stopped = |claims| with_dead_sandbox(&[exited("a", 0)], true).but(|it| it.observed.claims = claims);
+    check(&[
+        (ONE, "Never", new().but(|it| it.observed.volumes.ready = None), ""),
+        (claiming, "Never", new(), "prepare"),
+        (claiming, "Never", new().but(|it| it.observed.claims = Claims::Prepared), "sandbox 0"),
+        (claiming, "Always", with(&[exited("a", 1)]), "prepare"),
+        (claiming, "Never", stopped(Claims::Prepared), "unprepare, Terminating"),
+        (claiming, "Never", stopped(Claims::Unprepared), "Terminated"),
+    ]);
+}
+
+#[test]
+fn a_rule_restarts_one_container_or_all_from_the_first() {
+    let ruled = |action: &str| {
+        let rules = format!("restartPolicyRules: [{{action: {action}, exitCodes: {{operator: In, values: [42]}}}}]");
+        format!(
+            "initContainers: [{{name: x, image: i}}], containers: [{{name: a, image: i, restartPolicy: Never, {rules}}}, {{name: b, image: i}}]"
+        )
+    };
+    let (one, all) = (&ruled("Restart"), &ruled("RestartAllContainers"));
+    let again = |run| Instance { id: "again".into(), round: 1, attempt: 1, ..run };
+    let first_round = [exited("x", 0), exited("a", 42), exited("b", 143)];
+    let then = |run| with(&[&[again(run)], &first_round[..]].concat());
+    check(&[
+        (one, "Never", with(&[exited("x", 0), exited("a", 42), running("b")]), "start a 1/1"),
+        (one, "Always", with(&[exited("x", 0), exited("a", 1), running("b")]), ""),
+        (all, "Never", with(&[exited("x", 0), exited("a", 42), running("b")]), "stop b 0ns"),
+        (all, "Never", with(&first_round), "start x 1/1"),
+        (all, "Never", then(running("x")), ""),
+        (all, "Never", then(exited("x", 0)), "start a 1/1"),
+        (all, "Never", then(exited("x", 1)), "release s, Terminating"),
+        (
+            all,
+            "Never",
+            with(&first_round).but(|it| it.observed.terminating_since = Some(at(0))),
+            "release s, Terminating",
+        ),
+    ]);
 }

@@ -17,6 +17,8 @@ pub struct Attempts {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Cgroup,
+    /// The pod's ResourceClaims.
+    Claims,
     /// The pod's next sandbox.
     NewSandbox,
     /// The next run of the container with this name.

@@ -3,10 +3,13 @@
 mod attempts;
 mod observed;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use nodectl_cluster::kubelet::{Features, IdSet};
+
 pub use self::attempts::{Attempts, BackoffEntry, Subject, UnderWay};
-pub use self::observed::{Exit, Instance, Observed, PodFailure, Sandbox, State};
+pub use self::observed::{Claims, Exit, Instance, Observed, PodFailure, Sandbox, State};
 use super::Eviction;
 use crate::pod::Failure;
 use crate::pod::size::Sizing;
@@ -31,5 +34,8 @@ pub struct Wishes {
     /// Why the pod does not yet have the resources that its spec asks for.
     pub pending_resize: Option<Failure>,
     pub sizing: Sizing,
+    /// By name, the processors that containers are held to.
+    pub cpus: BTreeMap<String, IdSet>,
     pub longest_back_off: Duration,
+    pub features: Features,
 }

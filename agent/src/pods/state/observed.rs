@@ -6,6 +6,8 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{LinuxContainerUser, ResourceStatus};
+use nodectl_cluster::kubelet::IdSet;
 use nodectl_host::cgroups::Limits;
 
 use crate::network::Withdrawal;
@@ -24,6 +26,9 @@ pub struct Observed {
     /// What this run of the agent has set the pod's cgroup to.
     pub cgroup: Option<Limits>,
     pub volumes: volumes::Status,
+    pub claims: Claims,
+    /// By the container's name.
+    pub device_health: BTreeMap<String, Vec<ResourceStatus>>,
     pub network_ready: bool,
     pub withdrawal: Option<Withdrawal>,
     /// By the container's name, the attempt whose postStart hook has failed.
@@ -34,6 +39,15 @@ pub struct Observed {
     pub failure: Option<PodFailure>,
     /// When its grace period began.
     pub terminating_since: Option<Timestamp>,
+}
+
+/// What this run of the agent has done about the pod's ResourceClaims.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Claims {
+    #[default]
+    Unknown,
+    Prepared,
+    Unprepared,
 }
 
 /// Why a pod has failed, whatever its containers do.
@@ -60,6 +74,8 @@ pub struct Sandbox {
     pub ready: bool,
     /// We have stopped it. One that merely died still holds its addresses.
     pub released: bool,
+    /// The runtime's name for it. That of the default one is empty.
+    pub handler: String,
     pub addresses: Vec<IpAddr>,
 }
 
@@ -73,6 +89,8 @@ pub struct Instance {
     pub attempt: u32,
     /// How many short runs in a row came before this one.
     pub streak: u32,
+    /// How often all of the pod's containers had been restarted together when this one began.
+    pub round: u32,
     pub state: State,
     pub started: Option<Timestamp>,
     pub health: Health,
@@ -86,6 +104,12 @@ pub struct Instance {
     pub size: Option<Limits>,
     /// Those that it was made with, if we made it. They decide whether it must restart to change.
     pub first_size: Option<Limits>,
+    /// The processors that it is held to, if it is.
+    pub cpus: IdSet,
+    /// That of its first process, if the runtime tells.
+    pub user: Option<LinuxContainerUser>,
+    /// The paths at which it has mounts that are read-only with all below them.
+    pub recursively_read_only: Vec<String>,
     /// Its preStop hook has had its turn.
     pub is_stopping: bool,
     /// It is being stopped so that it can start anew, whatever the restart policy says.

@@ -1,8 +1,10 @@
 //! The status of one container.
 
+use std::path::Path;
+
 use k8s_openapi::api::core::v1::{
     Container, ContainerState, ContainerStateRunning, ContainerStateTerminated, ContainerStateWaiting, ContainerStatus,
-    VolumeMount, VolumeMountStatus,
+    ContainerUser, VolumeMount, VolumeMountStatus,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use nodectl_cluster::duration::Duration;
@@ -30,10 +32,14 @@ pub(super) fn describe(
     for message in ends.filter_map(|end| end.message.as_mut()) {
         message.truncate(message.floor_char_boundary(MESSAGE_BYTES / pod.containers().count().max(1)));
     }
-    let mounts = container.volume_mounts.iter().flatten().map(mount_status);
+    let run = runs(state, container).next();
+    status.user = run.and_then(|run| run.user.clone()).map(|linux| ContainerUser { linux: Some(linux) });
+    status.allocated_resources_status =
+        state.observed.device_health.get(&container.name).cloned().filter(|it| !it.is_empty());
+    let mounts = container.volume_mounts.iter().flatten().map(|mount| mount_status(mount, run));
     status.volume_mounts = Some(mounts.collect::<Vec<_>>()).filter(|mounts| !mounts.is_empty());
     // Only a status with resources lets the API server take a resize, which needs a runtime that tells sizes.
-    if runs(state, container).next().is_some_and(|run| run.size.is_some()) {
+    if run.is_some_and(|run| run.size.is_some()) {
         let earlier = of_containers(context.earlier).find(|earlier| earlier.name == container.name);
         let lagging = missized(pod, container, state).and_then(|_| earlier?.resources.clone());
         status.resources = lagging.or_else(|| Some(container.resources.clone().unwrap_or_default()));
@@ -58,9 +64,12 @@ pub fn missized<'a>(pod: &Pod, container: &Container, state: &'a PodState) -> Op
     state.observed.latest(&container.name).filter(|run| run.state == State::Running && run.size.is_some_and(differs))
 }
 
-fn mount_status(mount: &VolumeMount) -> VolumeMountStatus {
+fn mount_status(mount: &VolumeMount, run: Option<&Instance>) -> VolumeMountStatus {
     let is_read_only = mount.read_only == Some(true);
-    let recursion = if mount.recursive_read_only.as_deref() == Some("Enabled") { "Enabled" } else { "Disabled" };
+    let path = Path::new("/").join(&mount.mount_path);
+    let has_got_it = run.is_some_and(|run| run.recursively_read_only.iter().any(|it| Path::new(it) == path));
+    let recursion =
+        if has_got_it || mount.recursive_read_only.as_deref() == Some("Enabled") { "Enabled" } else { "Disabled" };
     VolumeMountStatus {
         name: mount.name.clone(),
         mount_path: mount.mount_path.clone(),
@@ -102,8 +111,12 @@ fn progress(
     // Once it has seen such an exit, the API server allows no restart that the policy does not have.
     let is_unusual = run.is_replaced || run.health.failed.is_some() && run.exit().is_some_and(|exit| exit.code == 0);
     let comes_back = is_unusual && plan.stage == Stage::Running;
-    let obstacle = obstacle.or_else(|| comes_back.then(|| Failure::new("ContainerCreating", "")));
-    let (current, last_state) = match obstacle.filter(|_| run.exit().is_some() && restarts::is_due(pod, role, run)) {
+    let is_behind = role != Role::Ephemeral && run.round < plan.round && plan.stage == Stage::Running;
+    let obstacle = obstacle
+        .or_else(|| is_behind.then(|| Failure::new("RestartingAllContainers", "")))
+        .or_else(|| comes_back.then(|| Failure::new("ContainerCreating", "")));
+    let is_due = is_behind || restarts::is_due(pod, role, run);
+    let (current, last_state) = match obstacle.filter(|_| run.exit().is_some() && is_due) {
         Some(obstacle) => (waiting(obstacle), Some(state_of(run, runtime))),
         None => (state_of(run, runtime), previous),
     };
@@ -116,6 +129,7 @@ fn progress(
         restart_count: run.attempt.try_into().unwrap_or(i32::MAX),
         started: (role != Role::Ephemeral).then_some(running && run.health.started),
         ready: match role {
+            _ if is_behind => false,
             Role::Init => run.succeeded(),
             Role::Sidecar | Role::Main => running && run.health.ready,
             Role::Ephemeral => false,

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::{RESIZE_CONDITIONS, StatusManager};
+use super::{DISRUPTION, RESIZE_CONDITIONS, StatusManager};
 use crate::api::{Api, as_owner, code, explain};
 use crate::backoff::Backoff;
 use crate::pod::{MIRROR, Pod, PodSource};
@@ -104,7 +104,9 @@ impl Delivery {
             return Ok(Some(left));
         }
         if self.sent.as_ref().is_none_or(|(uid, sent)| *uid != api_pod.uid || *sent != status) {
-            let patch = Patch::Strategic(patch(&api_pod.uid, &status)?);
+            // A static pod runs again after the shutdown that stopped it, and has the same mirror.
+            let passing = RESIZE_CONDITIONS.into_iter().chain((pod.source == PodSource::File).then_some(DISRUPTION));
+            let patch = Patch::Strategic(patch(&api_pod.uid, &status, passing)?);
             let send = async |client| {
                 let pods = kube::Api::<v1::Pod>::namespaced(client, &api_pod.namespace);
                 pods.patch_status(&api_pod.name, &PatchParams::default(), &patch).await
@@ -163,7 +165,7 @@ pub async fn delete(api: &Api, pod: &Pod) -> Result<()> {
 }
 
 /// Conditions merge by type, so those of others survive; what ours no longer say has to be cleared by name.
-fn patch(uid: &str, status: &PodStatus) -> Result<Value> {
+fn patch(uid: &str, status: &PodStatus, passing: impl Iterator<Item = &'static str>) -> Result<Value> {
     let clear_if_absent = |object: &mut Value| {
         for key in ["reason", "message"] {
             object[key] = object[key].take();
@@ -174,7 +176,7 @@ fn patch(uid: &str, status: &PodStatus) -> Result<Value> {
     status["conditions"].as_array_mut().into_iter().flatten().for_each(clear_if_absent);
     if let Some(conditions) = status["conditions"].as_array_mut() {
         let is_over = |kind: &&str| conditions.iter().all(|condition| condition["type"] != *kind);
-        let over: Vec<_> = RESIZE_CONDITIONS.into_iter().filter(is_over).collect();
+        let over: Vec<_> = passing.filter(is_over).collect();
         conditions.extend(over.into_iter().map(|kind| json!({"type": kind, "$patch": "delete"})));
     }
     // These would merge too, and a new address would stand beside the old.
@@ -193,7 +195,7 @@ mod tests {
     #[test]
     fn addresses_replace_the_earlier_ones() {
         let status = json!({"hostIPs": [{"ip": "192.0.2.1"}], "podIPs": [{"ip": "192.0.2.1"}]});
-        let patch = patch("u1", &serde_json::from_value(status).unwrap()).unwrap();
+        let patch = patch("u1", &serde_json::from_value(status).unwrap(), [].into_iter()).unwrap();
         for list in ["hostIPs", "podIPs"] {
             assert_eq!(patch["status"][list], json!([{"ip": "192.0.2.1"}, {"$patch": "replace"}]), "{list}");
         }

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::delivery::{ApiPod, Report, deliver};
-use super::{StatusContext, completed_resize, describe, kubelet_name};
+use super::{StatusContext, describe, kubelet_name, resizing};
 use crate::api::{Api, Events, OwnNode};
 use crate::pacing::Pacing;
 use crate::pod::Pod;
@@ -47,7 +47,7 @@ impl Reporter {
         let earlier = earlier.as_deref().unwrap_or(&pod.api_status);
         let status = describe(pod, state, plan, &StatusContext { node_addresses, runtime_name, earlier, now });
         if status != *earlier {
-            if let Some(sizes) = completed_resize(earlier, &status) {
+            if let Some(sizes) = resizing::completed(earlier, &status) {
                 events.normal(pod.reference(), "ResizeCompleted", format!("Pod resize completed: {sizes}"));
             }
             for (name, _) in &plan.backing_off {

@@ -3,6 +3,7 @@
 mod containers;
 mod delivery;
 mod manager;
+mod resizing;
 #[cfg(test)]
 mod tests;
 
@@ -11,14 +12,14 @@ use std::net::IpAddr;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{ContainerStatus, HostIP, PodCondition, PodIP, PodStatus};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use serde_json::{Value, json};
+use nodectl_cluster::kubelet::Feature;
 
 pub use self::delivery::{ApiPod, delete};
 pub use self::manager::{Reporter, StatusManager};
+use self::resizing::RESIZE_CONDITIONS;
 use super::eviction::{BY_THE_NODE, DISRUPTION};
-use super::plan::{Plan, Stage};
-use super::state::{Instance, PodState, Subject};
-use crate::pod::statuses::of_containers;
+use super::plan::{Plan, Stage, restarts};
+use super::state::{Instance, PodState};
 use crate::pod::{Pod, Role, resources};
 
 struct StatusContext<'a> {
@@ -29,17 +30,16 @@ struct StatusContext<'a> {
     pub now: Timestamp,
 }
 
-/// These are there only while they hold.
-const RESIZE_CONDITIONS: [&str; 2] = ["PodResizePending", "PodResizeInProgress"];
-
 /// A reason and a message, for a condition that does not hold.
 type Lack = Option<(&'static str, Option<String>)>;
 
 fn describe(pod: &Pod, state: &PodState, plan: &Plan, context: &StatusContext) -> PodStatus {
-    let statuses: Vec<_> = pod
+    let mut statuses: Vec<_> = pod
         .members()
         .map(|(role, container)| (role, containers::describe(pod, role, container, state, plan, context)))
         .collect();
+    // Init containers stay in their order.
+    statuses.sort_by_key(|(role, status)| (*role == Role::Main).then(|| status.name.clone()));
     let of_main = |main: bool| {
         let chosen = statuses.iter().filter(|(role, _)| (*role == Role::Main) == main);
         Some(chosen.map(|(_, status)| status.clone()).collect::<Vec<_>>()).filter(|list| !list.is_empty())
@@ -48,8 +48,10 @@ fn describe(pod: &Pod, state: &PodState, plan: &Plan, context: &StatusContext) -
     let trouble = plan.failure.as_ref().map(|failure| &failure.why).or(plan.refusal.as_ref());
     let node_addresses = context.node_addresses;
     let describe_ephemeral = |container| containers::describe(pod, Role::Ephemeral, container, state, plan, context);
-    let ephemeral =
-        Some(pod.ephemeral.iter().map(describe_ephemeral).collect::<Vec<_>>()).filter(|list| !list.is_empty());
+    let mut ephemeral: Vec<_> = pod.ephemeral.iter().map(describe_ephemeral).collect();
+    ephemeral.sort_by(|one, other| one.name.cmp(&other.name));
+    let sizes =
+        state.wishes.features.has(Feature::InPlacePodLevelResourcesVerticalScaling).then(|| resizing::of_pod(pod));
     PodStatus {
         phase: Some(phase.into()),
         reason: trouble.map(|trouble| trouble.reason.clone()),
@@ -57,7 +59,9 @@ fn describe(pod: &Pod, state: &PodState, plan: &Plan, context: &StatusContext) -
         conditions: Some(conditions(pod, state, plan, phase, &statuses, context)),
         init_container_statuses: of_main(false),
         container_statuses: of_main(true),
-        ephemeral_container_statuses: ephemeral,
+        ephemeral_container_statuses: Some(ephemeral).filter(|list| !list.is_empty()),
+        allocated_resources: sizes.as_ref().map(|(requested, _)| requested.clone()),
+        resources: sizes.map(|(_, resources)| resources),
         host_ip: node_addresses.first().map(IpAddr::to_string),
         host_ips: Some(node_addresses.iter().map(|ip| HostIP { ip: ip.to_string() }).collect()),
         pod_ip: state.observed.addresses.first().map(IpAddr::to_string),
@@ -67,17 +71,6 @@ fn describe(pod: &Pod, state: &PodState, plan: &Plan, context: &StatusContext) -
         observed_generation: pod.metadata.generation,
         ..Default::default()
     }
-}
-
-/// The containers' new resources, if `status` is the first to show a resize as done.
-fn completed_resize(earlier: &PodStatus, status: &PodStatus) -> Option<Value> {
-    let mut pairs = of_containers(earlier).zip(of_containers(status));
-    let has_changed =
-        pairs.any(|(old, new)| old.resources.is_some() && new.resources.is_some() && old.resources != new.resources);
-    let is_resizing = status.conditions.iter().flatten().any(|it| RESIZE_CONDITIONS.contains(&it.type_.as_str()));
-    let sizes =
-        || of_containers(status).map(|it| json!({"name": it.name, "resources": it.resources})).collect::<Value>();
-    (has_changed && !is_resizing).then(|| json!({"containers": sizes()}))
 }
 
 /// How the kubelet names a pod in messages.
@@ -108,8 +101,9 @@ fn conditions(
     context: &StatusContext,
 ) -> Vec<PodCondition> {
     let those = |reason, adjective: &str, lacks: &dyn Fn(Role, &ContainerStatus) -> bool| -> Lack {
+        let in_order = pod.members().filter_map(|(_, it)| statuses.iter().find(|(_, status)| status.name == it.name));
         let names: Vec<_> =
-            statuses.iter().filter(|(role, status)| lacks(*role, status)).map(|(_, status)| &*status.name).collect();
+            in_order.filter(|(role, status)| lacks(*role, status)).map(|(_, status)| &*status.name).collect();
         (!names.is_empty())
             .then(|| (reason, Some(format!("containers with {adjective} status: [{}]", names.join(" ")))))
     };
@@ -150,21 +144,20 @@ fn conditions(
         }
     };
     let mut conditions = Vec::from(all.map(|(kind, lack)| condition(kind, lack.is_none(), lack.unwrap_or_default())));
+    if restarts::can_restart_all(pod) {
+        let mut latest = pod.members().filter_map(|(_, container)| state.observed.latest(&container.name));
+        let holds = plan.stage == Stage::Running && plan.round > 0 && latest.all(|run| run.round < plan.round);
+        let why =
+            holds.then(|| ("RestartAllContainersStarted", Some("container exited with restart policy rule".into())));
+        conditions.push(condition("AllContainersRestarting", holds, why.unwrap_or_default()));
+    }
     let pending = state.wishes.pending_resize.as_ref().map(|why| (why.reason.as_str(), Some(why.message.clone())));
-    let resizing = RESIZE_CONDITIONS.into_iter().zip([pending, resize_in_progress(pod, state)]);
+    let resizing = RESIZE_CONDITIONS.into_iter().zip([pending, resizing::in_progress(pod, state)]);
     conditions.extend(resizing.filter_map(|(kind, why)| Some(condition(kind, true, why?))));
     if let Some(failure) = plan.failure.as_ref().filter(|failure| failure.is_disruption) {
         conditions.push(condition(DISRUPTION, true, (BY_THE_NODE, Some(failure.why.message.clone()))));
     }
     conditions
-}
-
-/// The reason and the message of that condition, while a running container has another size than it was granted.
-fn resize_in_progress(pod: &Pod, state: &PodState) -> Lack {
-    let mut runs = pod.containers().filter_map(|container| containers::missized(pod, container, state));
-    let subjects = [Subject::Existing(runs.next()?.id.clone()), Subject::Cgroup];
-    let entry = subjects.iter().find_map(|subject| state.attempts.backoffs.get(subject));
-    Some(entry.map_or(("", None), |entry| ("Error", Some(entry.failure.message.clone()))))
 }
 
 fn closed_gates(pod: &Pod) -> Lack {

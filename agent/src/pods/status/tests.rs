@@ -68,3 +68,15 @@ fn the_passing_of_time_alone_changes_nothing() {
     let first = status_after(&PodStatus::default(), &pod, &state, 5);
     assert_eq!(status_after(&first, &pod, &state, 500), first);
 }
+
+#[test]
+fn a_pod_whose_containers_all_restart_says_so_and_has_not_failed() {
+    let rules = "[{action: RestartAllContainers, exitCodes: {operator: NotIn, values: [0]}}]";
+    let spec = format!("containers: [{{name: a, image: i, restartPolicy: Never, restartPolicyRules: {rules}}}]");
+    let restarting = status(&spec, "Never", &with(&[exited("a", 1)]));
+    assert_eq!(condition(&restarting, "AllContainersRestarting"), json!(["True", "RestartAllContainersStarted"]));
+    let waiting = &restarting["containerStatuses"][0]["state"]["waiting"]["reason"];
+    assert_eq!([&restarting["phase"], waiting], ["Running", "RestartingAllContainers"]);
+    let again = status(&spec, "Never", &with(&[Instance { round: 1, ..running("a") }]));
+    assert_eq!(condition(&again, "AllContainersRestarting"), json!(["False", null]));
+}

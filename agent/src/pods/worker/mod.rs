@@ -1,8 +1,8 @@
 //! The task that looks after one pod, from its arrival until nothing of it is left.
 
 mod before_start;
+mod devices;
 mod exits;
-
 mod observer;
 mod recall;
 mod tasks;
@@ -12,7 +12,6 @@ mod tests;
 
 use std::collections::HashMap;
 use std::future::pending;
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -29,12 +28,13 @@ use super::handle::Desired;
 use super::plan::{Action, Plan, Stage, plan};
 use super::state::{PodFailure, PodState, Wishes};
 use super::status::{ApiPod, Reporter, StatusManager};
-use super::{Eviction, PodHandles, Progress};
-use crate::allocation::{Admission, Verdict};
+use super::{Checkpoint, Eviction, PodHandles, Progress};
+use crate::allocation::{Admission, Allocator, Verdict};
 use crate::api::{Events, OwnNode};
 use crate::backoff::Backoff;
 use crate::containers::Containers;
 use crate::health::Health;
+use crate::machine::Machine;
 use crate::pod::size::Sizing;
 use crate::pod::{Failure, Grant, Pod};
 use crate::probes::Probes;
@@ -45,7 +45,9 @@ use crate::waiting::{changed, found, sleep_or_park};
 pub struct WorkerDeps {
     pub settings: Arc<Settings>,
     pub node: OwnNode,
-    pub node_addresses: Vec<IpAddr>,
+    pub machine: Arc<Machine>,
+    pub allocator: Arc<Allocator>,
+    pub checkpoint: Arc<Checkpoint>,
     pub events: Events,
     pub runtime: Runtime,
     pub probes: Arc<Probes>,
@@ -128,13 +130,16 @@ impl Worker {
         api_pod: watch::Receiver<ApiPod>,
         wake: Arc<Notify>,
     ) -> Self {
-        let WorkerDeps { settings, runtime, probes, node_addresses, status, .. } = &*deps;
+        let WorkerDeps { settings, runtime, probes, machine, status, .. } = &*deps;
         let grant = desired.borrow().grant.clone();
-        let wishes =
-            Wishes { sizing: Sizing::of(settings), longest_back_off: settings.max_restart_period, ..Wishes::default() };
+        let wishes = Wishes {
+            features: machine.features.clone(),
+            longest_back_off: settings.max_restart_period,
+            ..Wishes::default()
+        };
         Self {
             state: PodState { wishes, observed: recall::from_status(&grant.pod), ..PodState::default() },
-            observer: Observer::new(runtime.clone(), probes.clone(), node_addresses.clone(), wake.clone()),
+            observer: Observer::new(runtime.clone(), probes.clone(), machine.addresses.clone(), wake.clone()),
             reporter: Reporter::start(status.clone(), api_pod),
             volumes: None,
             tasks: JoinSet::new(),
@@ -157,15 +162,14 @@ impl Worker {
             Verdict::Rejected(why) => self.state.wishes.rejection = Some(why),
             Verdict::Unsupported(why) => self.state.wishes.refusal = Some(why),
             Verdict::Admitted { preempts } => {
+                let settling = before_start::settle(&self.deps, &preempts, self.desired.clone());
                 tokio::select! {
-                    () = before_start::preempt(&preempts, &self.deps.pods) => {}
-                    () = wait_until(&mut self.desired, Desired::is_termination_requested) => {}
+                    outcome = Box::pin(settling) => self.state.wishes.rejection = outcome.err(),
+                    () = wait_until(&mut self.desired, Desired::keeps_nothing) => {}
                 }
-                self.volumes = Some(volumes::Reconciler::start(
-                    self.deps.volumes.clone(),
-                    self.grant.pod.clone(),
-                    self.wake.clone(),
-                ));
+                let start =
+                    || volumes::Reconciler::start(self.deps.volumes.clone(), self.grant.pod.clone(), self.wake.clone());
+                self.volumes = self.state.wishes.rejection.is_none().then(start);
             }
         }
     }
@@ -173,6 +177,9 @@ impl Worker {
     /// Observes, plans, reports and acts, until nothing of the pod runs or ever will.
     async fn converge(&mut self) {
         let mut health = self.deps.health.clone();
+        let (mut plugged, mut claimed) =
+            (self.deps.executor.containers.device_plugins.changes(), self.deps.executor.dra.health());
+        let tells_device_health = devices::has_health(&self.deps, &self.grant);
         let mut backoff = Backoff::new(format!("cannot observe the pod {}", self.grant.pod.full_name()));
         loop {
             self.take_wishes();
@@ -182,6 +189,9 @@ impl Worker {
                 continue;
             }
             backoff.reset();
+            if tells_device_health {
+                self.state.observed.device_health = devices::health(&self.deps, &self.grant);
+            }
 
             let now = Timestamp::now();
             let plan = plan(&self.grant.pod, &self.state, now);
@@ -200,6 +210,8 @@ impl Worker {
                 Some(ended) = self.tasks.join_next_with_id() => self.conclude(ended),
                 () = changed(&mut self.desired) => {}
                 () = changed(&mut health) => {}
+                () = changed(&mut plugged), if tells_device_health => {}
+                () = changed(&mut claimed), if tells_device_health => {}
                 () = self.wake.notified() => {}
                 () = sleep_or_park(rest) => {}
             }
@@ -221,6 +233,9 @@ impl Worker {
             // A corrected image name deserves a try at once.
             self.state.attempts.backoffs.clear();
         }
+        wishes.sizing = Sizing::of(&self.deps.settings, &wishes.features, &self.grant);
+        wishes.cpus =
+            pod.containers().filter_map(|it| Some((it.name.clone(), self.grant.cpus_of(&it.name)?.clone()))).collect();
         wishes.is_termination_requested = desired.is_termination_requested();
         (wishes.pending_resize, wishes.eviction) = (pending_resize.clone(), desired.eviction);
     }
@@ -246,6 +261,11 @@ impl Worker {
             events.warning(self.grant.pod.reference(), reason, message);
         }
         self.refusal.clone_from(&plan.refusal);
+        if plan.awaits_network
+            && let Some(problem) = self.deps.health.borrow().problem()
+        {
+            events.warning(self.grant.pod.reference(), "NetworkNotReady", format!("network is not ready: {problem}"));
+        }
         if plan.stage != Stage::Running {
             observed.terminating_since.get_or_insert(now);
             self.terminating.cancel();

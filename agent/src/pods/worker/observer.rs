@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use k8s_openapi::api::core::v1::LinuxContainerUser;
 use nodectl_host::runtime::{self, Inspected, Runtime, cri, labels};
 use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
@@ -97,6 +98,7 @@ impl Observer {
             created: time(listed.created_at).unwrap_or_default(),
             ready,
             released: false,
+            handler: listed.runtime_handler,
             addresses,
         })
     }
@@ -125,12 +127,15 @@ impl Observer {
         };
         self.watch_exit(&listed.id, pid.filter(|_| state == State::Running));
         let annotations = ContainerAnnotations::read(&status.annotations);
+        let resources = status.resources.and_then(|resources| resources.linux);
+        let recursive = status.mounts.into_iter().filter(|mount| mount.recursive_read_only);
         Ok(Instance {
             id: listed.id,
             name: metadata.name,
             sandbox: listed.pod_sandbox_id,
             attempt: metadata.attempt,
             streak: annotations.streak,
+            round: annotations.round,
             state,
             started: time(status.started_at),
             health,
@@ -138,7 +143,10 @@ impl Observer {
             image: status.image.unwrap_or_default().image,
             image_id: status.image_ref,
             grace: annotations.grace,
-            size: status.resources.and_then(|resources| resources.linux).as_ref().map(containers::size_in),
+            size: resources.as_ref().map(containers::size_in),
+            cpus: resources.and_then(|resources| resources.cpuset_cpus.parse().ok()).unwrap_or_default(),
+            user: status.user.and_then(|user| user.linux).map(user),
+            recursively_read_only: recursive.map(|mount| mount.container_path).collect(),
             first_size: annotations.size,
             is_stopping,
             is_replaced,
@@ -195,6 +203,10 @@ fn vanished(instance: &Instance) -> Instance {
         at: Timestamp::now(),
     });
     Instance { state: State::Exited(exit), vanished: true, ..instance.clone() }
+}
+
+fn user(cri::LinuxContainerUser { uid, gid, supplemental_groups }: cri::LinuxContainerUser) -> LinuxContainerUser {
+    LinuxContainerUser { uid, gid, supplemental_groups: Some(supplemental_groups).filter(|groups| !groups.is_empty()) }
 }
 
 fn code_of(state: &State) -> cri::ContainerState {

@@ -8,7 +8,7 @@ use crate::images::PULL_FAILED;
 use crate::pod::Failure;
 use crate::pods::executor::{ActionTask, POST_START_HOOK_FAILED};
 use crate::pods::plan::{Action, Start};
-use crate::pods::state::{Subject, UnderWay};
+use crate::pods::state::{Claims, Subject, UnderWay};
 
 impl Worker {
     pub(super) fn begin(&mut self, action: Action) {
@@ -50,6 +50,11 @@ impl Worker {
         let (subject, observed) = (action.subject(), &mut self.state.observed);
         match (action, failure.as_ref().map(|failure| failure.reason.as_str())) {
             (Action::EnsurePodCgroup(limits), None) => observed.cgroup = Some(limits),
+            (Action::PrepareClaims, None) => observed.claims = Claims::Prepared,
+            (Action::UnprepareClaims, None) => observed.claims = Claims::Unprepared,
+            (Action::SetCpus { id, cpus }, None) => {
+                observed.instance_mut(&id).into_iter().for_each(|run| run.cpus = cpus.clone())
+            }
             (Action::StopSandbox { id }, None) => {
                 observed.sandboxes.iter_mut().filter(|sandbox| sandbox.id == id).for_each(|it| it.released = true);
             }

@@ -6,22 +6,25 @@ use tokio::sync::watch;
 use super::{WorkerDeps, wait_until};
 use crate::backoff::Backoff;
 use crate::discard::discard;
+use crate::plugins::until_done;
 use crate::pod::Pod;
 use crate::pods::executor::Executor;
 use crate::pods::handle::Desired;
 
 pub async fn remove(deps: &WorkerDeps, pod: &Pod, desired: &mut watch::Receiver<Desired>) {
-    let Executor { cgroups, sandboxes, containers, .. } = &*deps.executor;
+    let Executor { cgroups, sandboxes, containers, dra, .. } = &*deps.executor;
     let backoff = |task| Backoff::new(format!("cannot {task} {}", pod.full_name()));
     containers.forget(pod);
     cgroups.remove(pod).await;
 
-    let release_volumes = backoff("release the volumes of").until(|| deps.volumes.release(pod));
+    let release_volumes = until_done(backoff("release the volumes of"), || deps.volumes.release(pod));
     let remove_containers = async {
         wait_until(desired, Desired::keeps_nothing).await;
         backoff("remove the containers of").until(|| containers.remove_all(pod)).await;
     };
-    tokio::join!(release_volumes, remove_containers);
+    // The plan has done this, but for an orphan, of which it cannot know that it has claims.
+    let release_claims = until_done(backoff("unprepare the claims of"), || Box::pin(dra.unprepare(&pod.uid)));
+    tokio::join!(release_volumes, release_claims, remove_containers);
 
     // The pod's directory goes last, since it is what marks an unfinished removal after a restart.
     let remove_rest = || async {

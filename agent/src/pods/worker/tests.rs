@@ -6,12 +6,12 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Code;
 
 use super::*;
-use crate::allocation::{Allocator, Circumstances};
+use crate::allocation::Circumstances;
 use crate::containers;
 use crate::pod::{EVICTED, PodSource};
 use crate::pod_cache::PodCache;
 use crate::pods::PodHandle;
-use crate::testing::{TestNode, a_moment, api_pod, capacity, isolated, until};
+use crate::testing::{TestNode, a_moment, api_pod, isolated, until};
 
 const STARTS: [&str; 3] = ["RunPodSandbox", "CreateContainer", "StartContainer"];
 
@@ -30,14 +30,9 @@ fn pod(policy: &str, mut container: Value) -> v1::Pod {
 
 impl Running {
     fn start(node: &TestNode, pod: v1::Pod) -> Self {
-        let (plumbing, cache) = (node.plumbing(), PodCache::default());
-        let workers = plumbing.worker_deps(
-            &PodHandles::default(),
-            &cache,
-            plumbing.csi(),
-            watch::channel(containers::only_api_service()).1,
-        );
-        let allocator = Allocator::new(&capacity(2, 110), Vec::new());
+        let services = watch::channel(containers::only_api_service()).1;
+        let workers = node.plumbing().worker_deps(Default::default(), services).unwrap();
+        let (allocator, cache) = (&workers.allocator, workers.status.cache.clone());
         let (grant, admission) = allocator.admit(Arc::new(Pod::new(pod, PodSource::Api)), &Circumstances::default());
         let (desired, progress) = (watch::Sender::new(Desired::present(grant)), watch::Sender::new(Progress::Running));
         let handle = PodHandle::new(desired.clone(), progress.subscribe());

@@ -4,14 +4,16 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use k8s_openapi::api::core::v1::{HostPathVolumeSource, LocalVolumeSource, PersistentVolume, PersistentVolumeSpec};
+use anyhow::{Context, Result, bail, ensure};
+use k8s_openapi::api::core::v1::{
+    HostPathVolumeSource, LocalVolumeSource, NFSVolumeSource, PersistentVolume, PersistentVolumeSpec,
+};
 use nodectl_host::durable;
 use nodectl_host::files::Files;
 use nodectl_host::mounts::Options;
 use serde::{Deserialize, Serialize};
 
-use super::Claim;
+use super::{Claim, local};
 use crate::csi;
 use crate::pod::Pod;
 
@@ -36,6 +38,20 @@ pub enum Storage {
     },
     #[serde(rename = "Csi1")]
     Csi(Box<csi::Volume>),
+    Nfs {
+        source: NFSVolumeSource,
+        mount_options: Vec<String>,
+    },
+    /// A local block device that holds a file system.
+    LocalDisk {
+        path: PathBuf,
+        fs_type: Option<String>,
+        mount_options: Vec<String>,
+    },
+    /// One that the pod gets as a device.
+    LocalDevice {
+        path: PathBuf,
+    },
 }
 
 /// Names what a PersistentVolume asks for and the agent does not do.
@@ -108,7 +124,6 @@ impl Binding {
             ("spec.gcePersistentDisk", gce_persistent_disk.is_some()),
             ("spec.glusterfs", glusterfs.is_some()),
             ("spec.iscsi", iscsi.is_some()),
-            ("spec.nfs", nfs.is_some()),
             ("spec.photonPersistentDisk", photon_persistent_disk.is_some()),
             ("spec.portworxVolume", portworx_volume.is_some()),
             ("spec.quobyte", quobyte.is_some()),
@@ -116,7 +131,7 @@ impl Binding {
             ("spec.scaleIO", scale_io.is_some()),
             ("spec.storageos", storageos.is_some()),
             ("spec.vsphereVolume", vsphere_volume.is_some()),
-            ("spec.volumeMode: Block", is_block && csi.is_none()),
+            ("spec.volumeMode: Block", is_block && csi.is_none() && local.is_none()),
         ];
         let mount_options = mount_options.unwrap_or_default();
         let storage = match (refusals.iter().find(|(_, asked)| *asked), csi, local, host_path) {
@@ -127,9 +142,14 @@ impl Binding {
                 volume.is_read_only |= claim.is_only_read(pod);
                 Storage::Csi(volume.into())
             }
-            // The API gives fsType a meaning only for a block device.
-            (None, None, Some(LocalVolumeSource { path, fs_type: _ }), _) => {
-                Storage::Local { path: path.into(), mount_options }
+            (None, None, Some(LocalVolumeSource { path, fs_type }), _) => {
+                match (local::is_device(&name, &path)?, is_block) {
+                    (true, true) => Storage::LocalDevice { path: path.into() },
+                    (true, false) => Storage::LocalDisk { path: path.into(), fs_type, mount_options },
+                    // The API gives fsType a meaning only for a block device.
+                    (false, false) => Storage::Local { path: path.into(), mount_options },
+                    (false, true) => bail!("volume {name:?} has volumeMode Block, and {path} is not a block device"),
+                }
             }
             (None, None, None, Some(source)) => {
                 ensure!(
@@ -139,7 +159,10 @@ impl Binding {
                 );
                 Storage::HostPath(source)
             }
-            (None, None, None, None) => Err(Unsupported::new(claim, &name, "the source, unknown to this version,"))?,
+            (None, None, None, None) => {
+                let unknown = || Unsupported::new(claim, &name, "the source, unknown to this version,");
+                Storage::Nfs { source: nfs.ok_or_else(unknown)?, mount_options }
+            }
         };
         Ok(Self { name, storage, group })
     }
@@ -180,6 +203,9 @@ mod tests {
             (include_str!("../../../../testdata/stored/csi-claim-format-1.json"), true),
             (include_str!("../../../../testdata/stored/local-claim-format-1.json"), false),
             (include_str!("../../../../testdata/stored/host-path-claim-format-1.json"), false),
+            (include_str!("../../../../testdata/stored/nfs-claim-format-1.json"), false),
+            (include_str!("../../../../testdata/stored/local-disk-claim-format-1.json"), false),
+            (include_str!("../../../../testdata/stored/local-device-claim-format-1.json"), false),
         ] {
             let binding: Binding = serde_json::from_str(stored).unwrap();
             assert_eq!(binding.csi_volume().is_some(), is_csi);

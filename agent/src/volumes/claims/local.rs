@@ -1,4 +1,4 @@
-//! A local PersistentVolume: a directory of the node, mounted in the pod's directory and handed to its fsGroup.
+//! A local PersistentVolume: a directory or a disk of the node, mounted in the pod's directory and handed to its fsGroup.
 
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -7,25 +7,42 @@ use std::{fs, io};
 use anyhow::{Context, Result, anyhow};
 use nodectl_host::mounts::{self, Options};
 
-use super::{Claim, Unsupported};
+use super::disk::{self, Disk};
 use crate::api::Events;
 use crate::fs_group::{fs_group, give_to_group};
 use crate::pod::{PODS_DIR, Pod};
-use crate::volumes::own_path;
+use crate::volumes::{Volumes, own_path};
 
 pub fn mount_point(pod: &Pod, name: &str) -> PathBuf {
     own_path(pod, "local-volume", name)
 }
 
-pub fn check(claim: &Claim, name: &str, path: &Path) -> Result<()> {
-    let fault = match fs::metadata(path).map(|found| found.file_type()) {
-        Ok(kind) if kind.is_dir() => return Ok(()),
-        Ok(kind) if kind.is_block_device() => Err(Unsupported::new(claim, name, "a block device as spec.local.path"))?,
+/// Whether the path is a block device, as opposed to a directory.
+pub fn is_device(name: &str, path: impl AsRef<Path>) -> Result<bool> {
+    let fault = match fs::metadata(&path).map(|found| found.file_type()) {
+        Ok(kind) if kind.is_dir() || kind.is_block_device() => return Ok(kind.is_block_device()),
         Ok(_) => anyhow!("only directory and block device are supported"),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow!("path {path:?} does not exist"),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow!("path {:?} does not exist", path.as_ref()),
         Err(error) => error.into(),
     };
     Err(fault).with_context(|| format!("MountVolume.NewMounter initialization failed for volume {name:?} "))
+}
+
+pub async fn mount_disk(volumes: &Volumes, pod: &Pod, name: &str, disk: Disk<'_>, is_read_only: bool) -> Result<()> {
+    let target = mount_point(pod, name);
+    if is_mounted(&target) {
+        return Ok(());
+    }
+    let is_shared = is_in_use(pod, &target)?;
+    disk::mount(volumes, disk, &target, is_read_only).await?;
+    match fs_group(pod)? {
+        Some(group) if is_shared => {
+            warn_of_other_group(&volumes.events, pod, name, fs::metadata(&target)?.gid(), group)
+        }
+        Some(group) if !mounts::is_read_only(&target)? => give_to_group(pod, &target, group).await?,
+        Some(_) | None => {}
+    }
+    Ok(())
 }
 
 pub async fn mount(events: &Events, pod: &Pod, name: &str, path: &Path, options: Options) -> Result<()> {

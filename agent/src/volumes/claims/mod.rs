@@ -1,16 +1,17 @@
-//! persistentVolumeClaim and ephemeral volumes that are bound to CSI, local or hostPath PersistentVolumes.
+//! persistentVolumeClaim and ephemeral volumes that are bound to CSI, local, NFS or hostPath PersistentVolumes.
 
 mod binding;
+mod disk;
 mod local;
 mod lookup;
 
-use anyhow::{Context, Result, ensure};
-use k8s_openapi::api::core::v1::Volume;
-use nodectl_host::mounts;
+use anyhow::{Context, Result};
+use k8s_openapi::api::core::v1::{NFSVolumeSource, Volume};
 
 pub use self::binding::Unsupported;
 use self::binding::{Binding, Storage};
-use super::{Place, Volumes, host_path, in_use};
+use self::disk::Disk;
+use super::{Place, Volumes, host_path, in_use, nfs};
 use crate::csi;
 use crate::pod::Pod;
 
@@ -46,8 +47,21 @@ impl Claim {
         match &binding.storage {
             Storage::Csi(_) => return Ok(Mounter::Driver),
             Storage::HostPath(source) => host_path::prepare(source).with_context(failed)?,
+            Storage::Nfs { source, mount_options } => {
+                let read_only = Some(source.read_only == Some(true) || self.is_only_read(pod));
+                nfs::mount(pod, &binding.name, &NFSVolumeSource { read_only, ..source.clone() }, mount_options)
+                    .await
+                    .with_context(failed)?;
+            }
+            Storage::LocalDevice { path } => _ = local::is_device(&binding.name, path)?,
+            Storage::LocalDisk { path, fs_type, mount_options } => {
+                let disk = Disk { device: path, fs_type: fs_type.as_deref(), mount_options };
+                local::mount_disk(volumes, pod, &binding.name, disk, self.is_only_read(pod))
+                    .await
+                    .with_context(failed)?;
+            }
             Storage::Local { path, mount_options } => {
-                local::check(self, &binding.name, path)?;
+                local::is_device(&binding.name, path)?;
                 let options = binding::options(self, &binding.name, mount_options)?;
                 local::mount(&volumes.events, pod, &binding.name, path, options.read_only_if(self.is_only_read(pod)))
                     .await
@@ -60,7 +74,15 @@ impl Claim {
     pub(super) async fn binding(&self, volumes: &Volumes, pod: &Pod) -> Result<Binding> {
         match Binding::recorded(pod, self)? {
             Some(binding) => Ok(binding),
-            None => Binding::of(pod, self, &lookup::persistent_volume(volumes, pod, self).await?),
+            None => {
+                let mut binding = Binding::of(pod, self, &lookup::persistent_volume(volumes, pod, self).await?)?;
+                if let Storage::Csi(volume) = &mut binding.storage
+                    && volumes.machine.has_selinux
+                {
+                    volume.choose_label(&volumes.csi, &volumes.machine.features, pod, &self.volume).await?;
+                }
+                Ok(binding)
+            }
         }
     }
 
@@ -81,17 +103,22 @@ impl Claim {
     pub(super) fn place(&self, pod: &Pod) -> Result<Place> {
         let Binding { name, storage, group: _ } =
             Binding::recorded(pod, self)?.with_context(|| format!("volume {:?} is not set up", self.volume))?;
-        let (path, is_hosts) = match storage {
+        let is_read_only = self.is_read_only;
+        let of_host = |path, is_block| {
+            Ok(Place { name: name.clone(), path, is_read_only, is_hosts: true, is_block, has_label: false })
+        };
+        match storage {
             Storage::Csi(volume) => {
                 let place = Place::of_csi(pod, &volume)?;
-                return Ok(Place { is_read_only: place.is_read_only || self.is_read_only, ..place });
+                Ok(Place { is_read_only: place.is_read_only || is_read_only, ..place })
             }
-            Storage::HostPath(source) => (source.path.into(), true),
-            Storage::Local { .. } => (local::mount_point(pod, &name), false),
-        };
-        // What is written to a bare mount point is deleted with the pod.
-        ensure!(is_hosts || mounts::is_mount_point(&path)?, "volume {name:?} is no longer mounted");
-        Ok(Place { name, path, is_read_only: self.is_read_only, is_hosts, is_block: false })
+            Storage::HostPath(source) => of_host(source.path.into(), false),
+            Storage::LocalDevice { path } => of_host(path, true),
+            Storage::Local { .. } | Storage::LocalDisk { .. } => {
+                Place::of_mount(&name, local::mount_point(pod, &name), is_read_only)
+            }
+            Storage::Nfs { .. } => nfs::place(pod, &name, is_read_only),
+        }
     }
 }
 

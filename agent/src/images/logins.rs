@@ -1,10 +1,12 @@
-//! Picks from a pod's imagePullSecrets the credentials that are meant for an image's registry.
+//! Picks the logins that are meant for an image's registry, from a pod's imagePullSecrets and from the node's own file.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use nodectl_host::files;
 use nodectl_host::runtime::cri::AuthConfig;
 use serde::Deserialize;
 
@@ -13,23 +15,42 @@ use crate::pod::Pod;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Login {
+struct Entry {
     username: String,
     password: String,
     /// Both, joined by a colon, in base64.
     auth: String,
 }
 
-type Logins = BTreeMap<String, Login>;
+/// By the registry, or the part of one, that each is for.
+type Entries = BTreeMap<String, Entry>;
+
+pub struct Login {
+    pub auth: AuthConfig,
+    /// The Secret that has it. `None` for one of the node's, which every pod may use.
+    pub secret: Option<Reference>,
+}
+
+/// As for the kubelet, only the first of these that exists counts. The last three have the older format.
+const NODE_FILES: [&str; 6] = [
+    "/var/lib/kubelet/config.json",
+    "/root/.docker/config.json",
+    "/.docker/config.json",
+    "/var/lib/kubelet/.dockercfg",
+    "/root/.dockercfg",
+    "/.dockercfg",
+];
 
 /// The most specific first. A Secret that cannot be used is reported and passed over: the image may be public.
-pub async fn for_image(objects: &Objects, events: &Events, pod: &Pod, image: &str) -> Vec<AuthConfig> {
+pub async fn of_pod(objects: &Objects, events: &Events, pod: &Pod, image: &str) -> Vec<Login> {
     let mut found = Vec::new();
     // The API allows an empty name, which a chart with no secret to name often leaves.
     for secret in pod.spec.image_pull_secrets.iter().flatten().filter(|secret| !secret.name.is_empty()) {
         let reference = Reference { kind: Kind::Secret, namespace: pod.namespace.clone(), name: secret.name.clone() };
-        match objects.fetch(&reference).await.ok().flatten().as_deref().and_then(logins) {
-            Some(logins) => found.extend(logins.into_iter().filter(|(scope, _)| covers(scope, image))),
+        match objects.fetch(&reference).await.ok().flatten().as_deref().and_then(in_secret) {
+            Some(entries) => {
+                found.extend(entries.into_iter().map(|(scope, entry)| (scope, entry, Some(reference.clone()))))
+            }
             None => {
                 let name = &secret.name;
                 let message = format!(
@@ -39,22 +60,49 @@ pub async fn for_image(objects: &Objects, events: &Events, pod: &Pod, image: &st
             }
         }
     }
-    found.sort_by_key(|(scope, _)| Reverse(scope.len()));
-    found.into_iter().map(|(_, login)| login.into_cri()).collect()
+    meant_for(image, found)
 }
 
-fn logins(data: &Data) -> Option<Logins> {
+/// The file is read for each pull, so a new login counts at once.
+pub fn of_node(events: &Events, image: &str) -> Vec<Login> {
+    let Some(path) = NODE_FILES.into_iter().find(|path| Path::new(path).exists()) else { return Vec::new() };
+    let read = || anyhow::Ok(parse(&files::read(path)?, path.ends_with(".json"))?);
+    // A parser's message may quote a password.
+    let entries = read().unwrap_or_else(|_| {
+        events.warning(events.node(), "InvalidRegistryLogins", format!("cannot read {path} as Docker's configuration"));
+        Entries::new()
+    });
+    meant_for(image, entries.into_iter().map(|(scope, entry)| (scope, entry, None)).collect())
+}
+
+fn meant_for(image: &str, mut found: Vec<(String, Entry, Option<Reference>)>) -> Vec<Login> {
+    found.retain(|(scope, ..)| covers(scope, image));
+    found.sort_by_key(|(scope, ..)| Reverse(scope.len()));
+    found.into_iter().map(|(_, entry, secret)| Login { auth: entry.into_cri(), secret }).collect()
+}
+
+fn in_secret(data: &Data) -> Option<Entries> {
+    match data.get(".dockerconfigjson") {
+        Some(json) => parse(json, true).ok(),
+        None => parse(data.get(".dockercfg")?, false).ok(),
+    }
+}
+
+/// The older format is what the newer one has under `auths`.
+fn parse(json: &[u8], is_newer: bool) -> serde_json::Result<Entries> {
     #[derive(Deserialize)]
     struct Config {
-        auths: Logins,
+        #[serde(default)]
+        auths: Entries,
     }
-    match data.get(".dockerconfigjson") {
-        Some(json) => serde_json::from_slice::<Config>(json).ok().map(|config| config.auths),
-        None => serde_json::from_slice(data.get(".dockercfg")?).ok(),
+    if is_newer {
+        serde_json::from_slice::<Config>(json).map(|config| config.auths)
+    } else {
+        serde_json::from_slice(json)
     }
 }
 
-impl Login {
+impl Entry {
     fn into_cri(self) -> AuthConfig {
         // `base64` breaks its lines, and some tools leave out the padding.
         let decoded = STANDARD_PAD_INDIFFERENT.decode(self.auth.replace(['\r', '\n'], ""));
@@ -116,7 +164,7 @@ mod tests {
     fn the_joined_form_is_split_at_its_first_colon() {
         for encoded in ["bWU6YTpiYw==", "bWU6YTpiYw", "bWU6\nYTpiYw==\r\n"] {
             let json = serde_json::json!({"auths": {"r": {"auth": encoded}}}).to_string();
-            let mut logins = logins(&[(".dockerconfigjson".into(), json.into_bytes())].into()).unwrap();
+            let mut logins = in_secret(&[(".dockerconfigjson".into(), json.into_bytes())].into()).unwrap();
             let auth = logins.remove("r").unwrap().into_cri();
             assert_eq!((&*auth.username, &*auth.password), ("me", "a:bc"), "{encoded}");
         }

@@ -1,0 +1,79 @@
+//! A local PersistentVolume whose path is a block device, and which a pod mounts as a file system.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::Stdio;
+
+use anyhow::{Context, Result, bail, ensure};
+use nodectl_host::{mounts, programs};
+use tokio::process::Command;
+use tracing::info;
+
+use crate::volumes::Volumes;
+
+const DEFAULT_FILE_SYSTEM: &str = "ext4";
+/// How blkid exits when it has found no signature.
+const NOTHING_FOUND: i32 = 2;
+
+pub struct Disk<'a> {
+    pub device: &'a Path,
+    pub fs_type: Option<&'a str>,
+    pub mount_options: &'a [String],
+}
+
+/// Formats a device on which there is no signature at all, and no other.
+pub async fn mount(volumes: &Volumes, disk: Disk<'_>, target: &Path, is_read_only: bool) -> Result<()> {
+    let (device, asked) = (disk.device.to_string_lossy(), disk.fs_type.filter(|kind| !kind.is_empty()));
+    ensure!(disk.device.is_absolute(), "{device} is not an absolute path");
+    let _turn = volumes.disks.take(fs::metadata(disk.device)?.rdev()).await;
+    let kind = match file_system_on(disk.device).await? {
+        Some(found) => {
+            ensure!(
+                asked.is_none_or(|it| it == found),
+                "{device} holds {found}, and fsType is {}",
+                asked.unwrap_or_default()
+            );
+            found
+        }
+        None if is_read_only => bail!("cannot mount the unformatted disk {device} read-only"),
+        None => format(&device, asked.unwrap_or(DEFAULT_FILE_SYSTEM)).await?,
+    };
+    mounts::mount_by_program(&kind, &device, target, disk.mount_options, is_read_only).await
+}
+
+async fn file_system_on(device: &Path) -> Result<Option<String>> {
+    // blkid exits in the same way when it cannot read the device.
+    let mut start = [0; 512];
+    let readable = fs::File::open(device).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
+    readable.with_context(|| format!("cannot read {}", device.display()))?;
+
+    let mut blkid = Command::new(programs::find("blkid").context("blkid is not installed")?);
+    let told = blkid.args(["--probe", "--output", "export"]).arg(device).stdin(Stdio::null()).output().await?;
+    if told.status.code() == Some(NOTHING_FOUND) && told.stderr.is_empty() {
+        return Ok(None);
+    }
+    let found = String::from_utf8_lossy(&told.stdout);
+    let field = |name: &str| found.lines().find_map(|line| line.strip_prefix(name));
+    ensure!(
+        told.status.success(),
+        "cannot tell what {} holds: {}",
+        device.display(),
+        String::from_utf8_lossy(&told.stderr)
+    );
+    match (field("TYPE="), field("PTTYPE=")) {
+        (Some(kind), _) => Ok(Some(kind.into())),
+        (None, Some(_)) => bail!("{} has a partition table: name one of its partitions", device.display()),
+        // It has told only of the partition's own entry in its disk's table.
+        (None, None) => Ok(None),
+    }
+}
+
+async fn format(device: &str, kind: &str) -> Result<String> {
+    ensure!(kind.chars().all(|c| c.is_ascii_alphanumeric()), "{kind:?} is not a type of file system");
+    // No blocks are kept for root: the volume is the pod's alone.
+    let options: &[&str] = if kind.starts_with("ext") { &["-m0"] } else { &[] };
+    programs::output(&format!("mkfs.{kind}"), &[options, &[device]].concat(), "").await?;
+    info!("formatted {device} as {kind}");
+    Ok(kind.into())
+}
