@@ -98,8 +98,10 @@ impl Switch {
     async fn run(self, session: &Session) -> Result<()> {
         let request = self.flags.0.request(session, &[Kind::Init])?;
         let refusal = match self.agent {
-            NodeAgent::Embedded => nodectl_agent::unsupported_fields,
-            NodeAgent::Kubelet => nodectl_agent::held_devices,
+            NodeAgent::Embedded => {
+                |pod: &_| nodectl_agent::unsupported_fields(pod).or_else(|| nodectl_agent::unknown_to_agent(pod))
+            }
+            NodeAgent::Kubelet => nodectl_agent::unknown_to_kubelet,
         };
         switch::run(&request, self.agent, refusal, &plain_step()).await
     }

@@ -77,7 +77,7 @@ pub use crate::allocation::unsupported_fields;
 pub use crate::configuration::Options;
 use crate::configuration::Reloader;
 use crate::credentials::Credentials;
-pub use crate::pods::held_devices;
+pub use crate::pods::{unknown_to_agent, unknown_to_kubelet};
 use crate::wiring::Parts;
 
 /// Well within the time that a service gets to stop.

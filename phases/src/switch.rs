@@ -131,7 +131,7 @@ async fn check_pods(
             NodeAgent::Kubelet => {
                 ("nodectl's agent does not support these pods", "move them to a node that keeps the stock kubelet")
             }
-            NodeAgent::Embedded => ("the kubelet would not know which devices these pods have", "drain the node first"),
+            NodeAgent::Embedded => ("the kubelet would not know what these pods were given", "drain the node first"),
         };
         checks.fail("Pods", Fault::new(format!("{problem}: {}", some_of(&refused, NAMES_SHOWN))).help(help));
     }

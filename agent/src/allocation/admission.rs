@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::Node;
 use nodectl_host::runtime::Abilities;
+use tracing::warn;
 
 use super::ledger::Ledger;
 use super::placement::{check_os, check_placement};
@@ -79,6 +80,9 @@ pub fn admit(
             return (Arc::new(Grant::empty(wanted)), Admission { verdict: rejected(why), needs_node_check: None });
         }
     };
+    if let Some(lack) = shortages.iter().find(|it| matches!(it, Shortage::Alignment | Shortage::Pinning(_))) {
+        warn!("{} runs without being pinned as it should be: {}", pod.full_name(), lack.to_failure().message);
+    }
     let grant = ledger.record(grant);
     if !Arc::ptr_eq(&pod, &wanted) {
         ledger.update(wanted);

@@ -85,6 +85,12 @@ impl Ledger {
         self.waiting.remove(uid);
     }
 
+    pub fn release_reservations(&mut self, is_gone: impl Fn(&str) -> bool) {
+        Vec::from_iter(self.reservations.keys().filter(|uid| is_gone(uid)).cloned())
+            .iter()
+            .for_each(|uid| self.release(uid));
+    }
+
     pub fn drop_reservations(&mut self, is_gone: impl Fn(&str) -> bool) {
         self.reservations.retain(|uid, _| !is_gone(uid));
     }

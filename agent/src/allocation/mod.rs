@@ -30,7 +30,7 @@ use self::ledger::Ledger;
 pub use self::preferences::Slot;
 pub use self::pressure::{Pressure, Pressures};
 use self::providers::{Providers, UserIds};
-pub use self::shortage::allocation_failure;
+pub use self::shortage::{ALLOCATION_FAILED, allocation_failure};
 pub use self::support::{check_ephemeral, unsupported, unsupported_fields};
 use self::topology::TopologyManager;
 use crate::devices::{Choice, Inventory};
@@ -112,6 +112,11 @@ impl Allocator {
     /// The pod keeps its user ids until [`Self::forget`], since its processes may still run.
     pub fn release(&self, uid: &str) {
         self.change(|ledger| ledger.release(uid));
+    }
+
+    /// As [`Self::release`], for the pods that were deleted while the agent was away.
+    pub fn release_recalled(&self, is_gone: impl Fn(&str) -> bool) {
+        self.change(|ledger| ledger.release_reservations(is_gone));
     }
 
     /// Frees what is kept for pods of which nothing is left on the node.

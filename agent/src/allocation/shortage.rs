@@ -21,8 +21,10 @@ pub enum Shortage {
     Essential(Failure),
 }
 
+pub const ALLOCATION_FAILED: &str = "UnexpectedAdmissionError";
+
 pub fn allocation_failure(cause: impl std::fmt::Display) -> Failure {
-    Failure::new("UnexpectedAdmissionError", format!("Allocate failed due to {cause:#}, which is unexpected"))
+    Failure::new(ALLOCATION_FAILED, format!("Allocate failed due to {cause:#}, which is unexpected"))
 }
 
 impl Shortage {

@@ -8,6 +8,7 @@ use nodectl_host::cgroups::{CPU_PERIOD_MICROSECONDS, Limits};
 use nodectl_host::runtime::cri;
 
 use super::Containers;
+use crate::cgroups::PodCgroups;
 use crate::machine::swap_bytes;
 use crate::pod::resources::{self, QosClass};
 use crate::pod::size::page_size_name;
@@ -51,7 +52,9 @@ impl Containers {
     fn of_version_2(&self, pod: &Pod, container: &Container, node_memory: Quantity) -> BTreeMap<String, String> {
         // The OOM killer takes the whole container, not one process of it.
         let mut files = BTreeMap::from([("memory.oom.group".into(), "1".into())]);
-        if let swap @ 1.. = swap_bytes() {
+        if let swap @ 1.. = swap_bytes()
+            && PodCgroups(self.settings.cgroup_driver).root().can_limit_swap()
+        {
             let may_swap = self.settings.has_limited_swap && resources::may_swap(pod, container);
             let request = resources::request(container, "memory").filter(|_| may_swap).unwrap_or_default();
             // As large a part of the swap as it has asked for of the memory.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use nodectl_host::runtime::cri;
 
 use super::environment::Variables;
@@ -33,6 +33,9 @@ impl Launch<'_> {
             images: self.volume_images.clone(),
         };
         let (of_volumes, block_devices) = mounting.of(container, |name| variables.text(name)).await?;
+        if of_volumes.iter().any(|mount| mount.image.is_some()) {
+            check_image_mounts(&containers.runtime.version().await?, &of_volumes)?;
+        }
         let mut mounts = [of_devices, of_volumes].concat();
         if !mounts.iter().any(|mount| Path::new(&mount.container_path) == Path::new("/etc/hosts")) {
             let readonly = container.security_context.as_ref().and_then(|context| context.read_only_root_filesystem);
@@ -47,4 +50,16 @@ impl Launch<'_> {
         }
         Ok((mounts, block_devices))
     }
+}
+
+/// CRI does not say whether a runtime can. containerd 2.1 would mount all of an image in place of its subPath.
+fn check_image_mounts(runtime: &cri::VersionResponse, mounts: &[cri::Mount]) -> Result<()> {
+    let has_sub_path = mounts.iter().any(|mount| !mount.image_sub_path.is_empty());
+    let (what, needed) =
+        if has_sub_path { ("a subPath of an image volume", [2, 2]) } else { ("an image volume", [2, 1]) };
+    let version = runtime.runtime_version.trim_start_matches('v');
+    let numbers: Vec<u32> = version.split('.').take(2).map_while(|number| number.parse().ok()).collect();
+    let is_too_old = runtime.runtime_name == "containerd" && numbers.len() == 2 && numbers[..] < needed[..];
+    ensure!(!is_too_old, "{what} needs containerd {}.{}, and this node has {version}", needed[0], needed[1]);
+    Ok(())
 }

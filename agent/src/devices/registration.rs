@@ -41,7 +41,7 @@ pub async fn serve(all: &DevicePlugins) -> anyhow::Error {
         }
     };
     tokio::select! {
-        never = plugins::serve(listener, RegistrationServer::new(Registrar(arrivals))) => match never {},
+        never = plugins::serve(listener, RegistrationServer::new(Registrar(arrivals)), &[]) => match never {},
         error = watch_all => error,
     }
 }

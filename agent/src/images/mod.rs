@@ -11,10 +11,11 @@ use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::{Container, ObjectReference};
 use nodectl_cluster::bundle::Reference;
 use nodectl_cluster::kubelet::{Features, Settings};
-use nodectl_host::runtime::{Runtime, cri};
+use nodectl_host::runtime::{self, Runtime, cri};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use self::verification::Intent;
 pub use self::verification::Verification;
 use crate::api::{Events, Objects};
 use crate::pod::{Failure, Pod};
@@ -141,7 +142,11 @@ impl Images {
             match self.runtime.pull_image_for(name, auth, Some(sandbox.clone())).await {
                 Ok(()) => break,
                 Err(error) => match logins.next() {
-                    None => return Err(error.into()),
+                    None => {
+                        let has_ended = matches!(error, runtime::Error::Failed(_) | runtime::Error::NotFound(_));
+                        intent.filter(|_| has_ended).map(Intent::withdraw).transpose()?;
+                        return Err(error.into());
+                    }
                     next => login = next,
                 },
             }

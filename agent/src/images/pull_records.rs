@@ -36,8 +36,8 @@ pub struct Access {
 #[serde(default, rename_all = "camelCase")]
 pub struct SecretLogin {
     uid: String,
-    pub namespace: String,
-    pub name: String,
+    namespace: String,
+    name: String,
     pub credential_hash: String,
 }
 

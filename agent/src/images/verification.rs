@@ -30,7 +30,7 @@ struct Pulls {
     ended: u64,
 }
 
-/// A pull that is under way. One that is not fulfilled stays on record, since the runtime may finish it all the same.
+/// A pull that is under way. One that is cut short stays on record, since the runtime may finish it all the same.
 pub struct Intent<'a>(&'a Verification, &'a str);
 
 impl Verification {
@@ -44,7 +44,7 @@ impl Verification {
 
     /// Whether a pod with these logins may use the image as it is. When in doubt, it must pull.
     pub(super) fn allows(&self, name: &str, image: &cri::Image, logins: &[Login]) -> bool {
-        let (_pulls, repository) = (self.lock(), repository(name));
+        let repository = repository(name);
         let covers = |entry: &String| match entry.strip_suffix('*') {
             Some(prefix) => repository.starts_with(prefix),
             None => entry == repository,
@@ -53,20 +53,20 @@ impl Verification {
             return true;
         }
         let is_known = |Access { kubernetes_secrets, node_pods_accessible }: &Access| {
-            let is_same = |own: &SecretLogin, known: &SecretLogin| {
-                own.credential_hash == known.credential_hash
-                    || (&own.namespace, &own.name) == (&known.namespace, &known.name)
-            };
+            // By the login itself: a Secret of the same name may be another tenant's by now.
+            let is_same = |own: &SecretLogin, known: &SecretLogin| own.credential_hash == known.credential_hash;
             *node_pods_accessible
                 || logins
                     .iter()
                     .filter_map(SecretLogin::of)
                     .any(|own| kubernetes_secrets.iter().any(|it| is_same(&own, it)))
         };
+        // In this order, since a pull's intent goes only after its record has been written.
+        let intents = self.records.intents();
         match self.records.pulled(&image.id) {
             Ok(Some(pulled)) => pulled.credential_mapping.get(repository).is_some_and(is_known),
             Ok(None) if self.policy == PullVerification::NeverVerifyPreloadedImages => {
-                self.records.intents().is_ok_and(|intents| !intents.iter().any(|intent| names(intent, image)))
+                intents.is_ok_and(|intents| !intents.iter().any(|intent| names(intent, image)))
             }
             Ok(None) | Err(_) => false,
         }
@@ -116,7 +116,7 @@ impl Verification {
 impl Intent<'_> {
     /// With no login, or one of the node's, the image is for every pod.
     pub fn fulfil(self, image: &cri::Image, login: Option<&Login>) -> Result<()> {
-        let (Self(verification, name), pulls) = (&self, self.0.lock());
+        let (&Self(verification, name), pulls) = (&self, self.0.lock());
         verification.amend(image, |pulled| {
             let access = pulled.credential_mapping.entry(repository(name).into()).or_default();
             match login.and_then(SecretLogin::of) {
@@ -129,7 +129,14 @@ impl Intent<'_> {
                 }
             }
         })?;
-        if pulls.under_way.get(*name) == Some(&1) { verification.records.remove_intent(name) } else { Ok(()) }
+        drop(pulls);
+        self.withdraw()
+    }
+
+    /// For a pull that the runtime has ended.
+    pub fn withdraw(self) -> Result<()> {
+        let pulls = self.0.lock();
+        if pulls.under_way.get(self.1) == Some(&1) { self.0.records.remove_intent(self.1) } else { Ok(()) }
     }
 }
 
@@ -178,13 +185,14 @@ mod tests {
     }
 
     #[test]
-    fn a_pulled_image_is_for_the_same_login_or_secret_until_it_is_pulled_with_none() {
+    fn a_pulled_image_is_for_the_same_login_until_it_is_pulled_with_none() {
         isolated(async {
             let verification = verification(json!({}));
-            assert!(verification.allows(NAME, &image(), &[]), "a preloaded image is for all");
+            verification.intend(NAME).unwrap().withdraw().unwrap();
+            assert!(verification.allows(NAME, &image(), &[]), "a preloaded image is for all, also after a failed pull");
             verification.intend(NAME).unwrap().fulfil(&image(), Some(&login("a", "old"))).unwrap();
             let logins = [vec![], vec![login("b", "guess")], vec![login("b", "old")], vec![login("a", "new")]];
-            assert_eq!(logins.map(|it| verification.allows(NAME, &image(), &it)), [false, false, true, true]);
+            assert_eq!(logins.map(|it| verification.allows(NAME, &image(), &it)), [false, false, true, false]);
             assert!(!verification.allows("sha256:1", &image(), &[]));
             verification.intend(NAME).unwrap().fulfil(&image(), None).unwrap();
             assert!(verification.allows(NAME, &image(), &[]));

@@ -4,9 +4,10 @@ use std::convert::Infallible;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use http::{Request, Response};
+use http::{Request, Response, Uri};
 use hyper::body::Incoming;
 use hyper::server::conn::http2;
+use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::service::TowerToHyperService;
 use nodectl_host::durable;
@@ -29,7 +30,8 @@ pub fn listen(socket: &Path) -> Result<UnixListener> {
     UnixListener::bind(socket).with_context(|| format!("cannot listen on {}", socket.display()))
 }
 
-pub async fn serve<S>(listener: UnixListener, service: S) -> Infallible
+/// `aliases` has older paths of its methods, each with the present one.
+pub async fn serve<S>(listener: UnixListener, service: S, aliases: &'static [(&str, &str)]) -> Infallible
 where
     S: Service<Request<Incoming>, Response = Response<Body>, Error = Infallible, Future: Send> + Clone + Send + 'static,
 {
@@ -39,6 +41,12 @@ where
         while connections.try_join_next().is_some() {}
         let ((requests, answers), (inlet, outlet)) = (stream.into_split(), io::duplex(BUFFER_BYTES));
         let (stream, service) = (TokioIo::new(io::join(outlet, answers)), TowerToHyperService::new(service.clone()));
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            if let Some((_, present)) = aliases.iter().find(|(older, _)| *older == request.uri().path()) {
+                *request.uri_mut() = Uri::from_static(present);
+            }
+            hyper::service::Service::call(&service, request)
+        });
         let served = http2::Builder::new(TokioExecutor::new()).serve_connection(stream, service);
         connections.spawn(async move {
             tokio::select! {

@@ -1,20 +1,26 @@
 //! Stores what pods have of their own, and which devices there are, for the agent's next run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1;
+use nodectl_cluster::paths::KUBELET_DIR;
 use nodectl_cluster::versioned;
 use nodectl_host::durable;
 use nodectl_host::files::Files;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::task::spawn_blocking;
+use tracing::warn;
 
 use crate::allocation::Allocator;
 use crate::backoff::Backoff;
 use crate::devices::{self, DevicePlugins};
 use crate::pod::assignment::Assignment;
+use crate::pod::{Pod, PodSource, claims};
 use crate::sandboxes::user_namespace;
 use crate::waiting::changed;
 
@@ -22,7 +28,9 @@ const FILE: &str = "/var/lib/kubelet/allocations.json";
 const FORMAT: u32 = 1;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Contents {
+    boot_id: String,
     /// By uid.
     pods: BTreeMap<String, Assignment>,
     /// The ids, by resource.
@@ -31,63 +39,92 @@ struct Contents {
 
 pub struct Checkpoint {
     allocator: Arc<Allocator>,
+    boot_id: String,
     /// What the file holds. `None` where it has to be written in any case.
     stored: Mutex<Option<Contents>>,
 }
 
 impl Checkpoint {
     /// Gives the allocator what an earlier agent, or a kubelet that ran since, has left.
-    pub fn restore(allocator: Arc<Allocator>) -> Result<(Self, DevicePlugins)> {
-        let written = |path| fs::metadata(path).and_then(|found| found.modified()).ok();
-        let is_kubelets = written(devices::KUBELET_CHECKPOINT) > written(FILE);
-        let contents = match is_kubelets {
-            true => devices::left_by_kubelet().map(|(pods, devices)| Contents { pods, devices }),
-            false => read(),
-        };
-        let Contents { pods, devices } = contents.context(
+    pub fn restore(allocator: Arc<Allocator>, boot_id: &str) -> Result<(Self, DevicePlugins)> {
+        let of_kubelet = left_by_kubelet(boot_id);
+        let is_stored = of_kubelet.is_none();
+        let contents = of_kubelet.map_or_else(read, Ok).context(
             "cannot tell which pod has which devices and processors; drain the node, and then delete that file",
         )?;
-        let plugins = DevicePlugins::recalling(devices.clone());
-        allocator.set_extended_resources(BTreeMap::new(), plugins.inventory());
-        let mut recalled = pods.clone();
-        for (uid, ids) in user_namespace::recorded()? {
-            recalled.entry(uid).or_default().user_ids = Some(ids);
+        let mut pods = contents.pods.clone();
+        if contents.boot_id != boot_id {
+            // Drivers load anew, and may give their devices other files.
+            let shares = pods.values_mut().flat_map(|assignment| assignment.containers.values_mut());
+            shares.flat_map(|share| share.devices.values_mut()).for_each(|devices| devices.edits = None);
         }
-        allocator.recall(recalled);
-        Ok((Self { allocator, stored: Mutex::new((!is_kubelets).then_some(Contents { pods, devices })) }, plugins))
+        for (uid, ids) in user_namespace::recorded()? {
+            pods.entry(uid).or_default().user_ids = Some(ids);
+        }
+        let plugins = DevicePlugins::recalling(contents.devices.clone());
+        allocator.set_extended_resources(BTreeMap::new(), plugins.inventory());
+        allocator.recall(pods);
+        Ok((Self { allocator, boot_id: boot_id.into(), stored: Mutex::new(is_stored.then_some(contents)) }, plugins))
+    }
+
+    pub async fn save(self: Arc<Self>) -> Result<()> {
+        spawn_blocking(move || self.write()).await?
     }
 
     /// Writes only what is new, so a node whose pods have nothing of their own has no file.
-    pub fn save(&self) -> Result<()> {
+    fn write(&self) -> Result<()> {
         let mut stored = self.stored.lock().unwrap_or_else(PoisonError::into_inner);
         let devices = self.allocator.assignable().devices.into_iter();
         let devices = devices.map(|(resource, all)| (resource, all.into_keys().collect())).collect();
-        let contents = Contents { pods: self.allocator.assignments(), devices };
-        if stored.as_ref() != Some(&contents) {
+        let contents = Contents { boot_id: self.boot_id.clone(), pods: self.allocator.assignments(), devices };
+        let is_idle = |it: &Contents| it.pods.is_empty() && it.devices.is_empty();
+        if stored.as_ref().is_none_or(|stored| *stored != contents && !(is_idle(stored) && is_idle(&contents))) {
             durable::write(FILE, versioned::to_json(&contents, FORMAT), 0o600)?;
             *stored = Some(contents);
         }
         Ok(())
     }
 
-    pub async fn until_saved(&self) {
-        Backoff::new("cannot store what the pods were granted").until(|| async { self.save() }).await;
-    }
-
     pub async fn keep_current(self: Arc<Self>) {
         let mut changes = self.allocator.changes();
         loop {
-            self.until_saved().await;
+            Backoff::new("cannot store what the pods were granted").until(|| self.clone().save()).await;
             changed(&mut changes).await;
         }
     }
 }
 
-/// The resources of which the agent has given a pod devices, if any. A kubelet would not know of those.
-pub fn held_devices(pod: &v1::Pod) -> Option<String> {
-    let assignment = read().ok()?.pods.remove(pod.metadata.uid.as_ref()?)?;
-    let resources: BTreeSet<_> = assignment.devices().map(|(resource, _)| resource.as_str()).collect();
-    (!resources.is_empty()).then(|| Vec::from_iter(resources).join(", "))
+/// What the agent has given a pod that a kubelet would not know of, if anything.
+pub fn unknown_to_kubelet(pod: &v1::Pod) -> Option<String> {
+    let assignment =
+        read().ok().and_then(|mut stored| stored.pods.remove(pod.metadata.uid.as_ref()?)).unwrap_or_default();
+    let kinds = [
+        ("devices", assignment.devices().next().is_some()),
+        ("claims", claims::has_any(&Pod::new(pod.clone(), PodSource::Api))),
+        ("processors", assignment.has_exclusive_cpus()),
+        ("memory", assignment.containers.values().any(|share| share.memory.is_some())),
+    ];
+    let held: Vec<_> = kinds.into_iter().filter(|(_, has_it)| *has_it).map(|(kind, _)| kind).collect();
+    (!held.is_empty()).then(|| held.join(", "))
+}
+
+/// The same for a pod of the kubelet's. The agent reads which devices and user ids it has, but not what it is pinned to.
+pub fn unknown_to_agent(pod: &v1::Pod) -> Option<String> {
+    let is_pinned = |file: &str| {
+        let state: Value = serde_json::from_slice(&fs::read(Path::new(KUBELET_DIR).join(file)).ok()?).ok()?;
+        state["entries"].get(pod.metadata.uid.as_ref()?).map(|_| "processors or memory of its own".into())
+    };
+    ["cpu_manager_state", "memory_manager_state"].into_iter().find_map(is_pinned)
+}
+
+/// `None` unless a kubelet has stored its devices since the agent last did.
+fn left_by_kubelet(boot_id: &str) -> Option<Contents> {
+    let written = |path| fs::metadata(path).and_then(|found| found.modified()).ok();
+    if written(devices::KUBELET_CHECKPOINT) <= written(FILE) {
+        return None;
+    }
+    let (pods, devices) = devices::left_by_kubelet().inspect_err(|error| warn!("{error:#}")).ok()?;
+    Some(Contents { boot_id: boot_id.into(), pods, devices })
 }
 
 fn read() -> Result<Contents> {
@@ -97,8 +134,6 @@ fn read() -> Result<Contents> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::Value;
-
     use super::*;
 
     #[test]

@@ -10,6 +10,9 @@ use crate::pod::{Failure, Grant, Pod};
 pub const DISRUPTION: &str = "DisruptionTarget";
 pub const BY_THE_NODE: &str = "TerminationByKubelet";
 
+/// The reason of a pod that was stopped because its node shut down.
+const NODE_SHUTDOWN: &str = "Terminated";
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Eviction {
     pub why: Failure,
@@ -28,6 +31,16 @@ impl Eviction {
 
     pub fn for_room(why: Failure) -> Self {
         Self { is_disruption: true, ..Self::for_own_fault(why) }
+    }
+
+    pub fn for_shutdown(period: Duration) -> Self {
+        let why = Failure::new(NODE_SHUTDOWN, "Pod was terminated in response to imminent node shutdown.");
+        Self { grace_override: Some(period), ..Self::for_room(why) }
+    }
+
+    /// A shutdown needs no room, so the pod's containers and logs stay.
+    pub(super) fn needs_room(&self) -> bool {
+        self.why.reason != NODE_SHUTDOWN
     }
 
     /// The one that an earlier run of the agent began, which only the pod's status remembers.

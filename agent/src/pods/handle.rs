@@ -7,16 +7,21 @@
 //! | `Desired::is_termination_requested` | it has a `deletionTimestamp`, or has been removed |
 //! | `Progress::Terminated` | nothing of it runs, or ever will |
 //! | `Pod::is_terminal` | the API server shows it as Succeeded or Failed |
+//! | `Progress::Unmounted` | its volumes have been released |
 //! | `Progress::Removed` | nothing of it is left on the node |
 //! | `Desired::is_removed` | its source no longer has it |
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tokio::sync::watch;
 
 use super::Eviction;
-use crate::pod::{EVICTED, Grant, Pod};
+use crate::pod::{EVICTED, Grant, Pod, claims};
+use crate::waiting::sleep_or_park;
+
+const UNPREPARE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What the manager wants of a worker.
 #[derive(Clone)]
@@ -47,7 +52,10 @@ impl Desired {
     /// Whether its containers and logs are to go as soon as it has stopped.
     pub fn keeps_nothing(&self) -> bool {
         let was_evicted = self.grant.pod.is_terminal() && self.grant.pod.api_status.reason.as_deref() == Some(EVICTED);
-        self.is_termination_requested() || self.eviction.is_some() || self.is_reclaimed || was_evicted
+        self.is_termination_requested()
+            || self.eviction.as_ref().is_some_and(Eviction::needs_room)
+            || self.is_reclaimed
+            || was_evicted
     }
 }
 
@@ -57,7 +65,9 @@ pub enum Progress {
     Running,
     /// Nothing of it runs, or ever will.
     Terminated,
-    /// Its containers, logs and volumes are gone too.
+    /// Its volumes are gone too.
+    Unmounted,
+    /// And its containers and logs.
     Removed,
 }
 
@@ -104,10 +114,23 @@ impl PodHandle {
 
     /// Has the containers and logs of a pod removed, if the API server has the status that they are the source of.
     pub fn reclaim(&self) -> bool {
-        self.progress() == Progress::Terminated
+        matches!(self.progress(), Progress::Terminated | Progress::Unmounted)
             && self
                 .desired
                 .send_if_modified(|it| it.grant.pod.is_terminal() && !std::mem::replace(&mut it.is_reclaimed, true))
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.desired.borrow().is_removed
+    }
+
+    /// A pod with claims ends only once its driver has answered, which must not hold up another pod for ever.
+    pub async fn until_stopped(&self) {
+        let longest = claims::has_any(&self.pod()).then(|| self.pod().grace().saturating_add(UNPREPARE_TIMEOUT));
+        tokio::select! {
+            () = self.reach(Progress::Terminated) => {}
+            () = sleep_or_park(longest) => {}
+        }
     }
 
     pub async fn until_reported_as_ended(&self) {

@@ -18,7 +18,7 @@ mod status;
 mod sync_loop;
 mod worker;
 
-pub use self::checkpoint::{Checkpoint, held_devices};
+pub use self::checkpoint::{Checkpoint, unknown_to_agent, unknown_to_kubelet};
 pub use self::eviction::Eviction;
 pub use self::executor::{Executor, StartOrder};
 pub use self::handle::{PodHandle, PodHandles, Progress};

@@ -43,6 +43,17 @@ pub async fn get(action: &HTTPGetAction, host: &str, port: u16, user_agent: &str
     Ok(answer.status().as_u16())
 }
 
+/// The request to send instead, if `error` says that the server speaks no TLS. Kubelets once sent every hook in plain
+/// HTTP, and pods rely on it. Credentials are left out.
+pub fn without_tls(action: &HTTPGetAction, error: &anyhow::Error) -> Option<HTTPGetAction> {
+    let mut plain = HTTPGetAction { scheme: None, ..action.clone() };
+    plain
+        .http_headers
+        .iter_mut()
+        .for_each(|all| all.retain(|header| !header.name.eq_ignore_ascii_case("authorization")));
+    error.to_string().ends_with("InvalidContentType").then_some(plain)
+}
+
 #[cfg(test)]
 mod tests {
     use axum::response::Redirect;

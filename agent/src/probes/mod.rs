@@ -191,6 +191,11 @@ impl<'a> Series<'a> {
             let attempt = self.task.probed.target.probe(&self.probe, seconds(self.probe.timeout_seconds, 1));
             let passed = match Box::pin(attempt).await {
                 Outcome::Passed => true,
+                Outcome::Warned(why) => {
+                    let message = format!("{} probe warning: {why}", self.kind);
+                    self.task.events.warning(self.task.probed.about.clone(), "ProbeWarning", message);
+                    true
+                }
                 Outcome::Failed(why) if counts => {
                     self.task.events.warning(
                         self.task.probed.about.clone(),

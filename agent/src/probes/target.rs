@@ -12,6 +12,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use nodectl_host::runtime::{self, Runtime, cri};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
+use tracing::warn;
 
 use super::{Probes, grpc, http};
 use crate::pod::budget::Budget;
@@ -22,6 +23,8 @@ const OUTPUT_BYTES: usize = 10 << 10;
 
 pub enum Outcome {
     Passed,
+    /// It has passed, and this should be told.
+    Warned(String),
     Failed(String),
     /// The fault is not the container's, so it counts neither way.
     NotTried(String),
@@ -70,23 +73,27 @@ impl Target {
             };
         }
         match timeout(limit, self.probe_over_network(probe)).await {
-            Ok(Ok(())) => Outcome::Passed,
+            Ok(Ok(outcome)) => outcome,
             Ok(Err(error)) => Outcome::Failed(format!("{error:#}")),
             Err(_) => Outcome::Failed(format!("no answer within {limit:?}")),
         }
     }
 
-    async fn probe_over_network(&self, probe: &Probe) -> Result<()> {
+    async fn probe_over_network(&self, probe: &Probe) -> Result<Outcome> {
         if let Some(action) = &probe.http_get {
             let status = self.get(action).await?;
             ensure!((200..400).contains(&status), "HTTP probe failed with statuscode: {status}");
-            Ok(())
+            let unfollowed = || Outcome::Warned(format!("Probe terminated redirects, with statuscode: {status}"));
+            Ok(if status < 300 { Outcome::Passed } else { unfollowed() })
         } else if let Some(action) = &probe.tcp_socket {
             let (host, port) = (self.host(&action.host)?, self.port(&action.port)?);
-            TcpStream::connect((&*host, port)).await.map(drop).with_context(|| format!("dial tcp {host}:{port}"))
+            TcpStream::connect((&*host, port))
+                .await
+                .map(|_| Outcome::Passed)
+                .with_context(|| format!("dial tcp {host}:{port}"))
         } else if let Some(action) = &probe.grpc {
             let address = (self.address.context("the pod has no address")?, action.port.try_into()?);
-            grpc::check(address.into(), action.service.clone().unwrap_or_default()).await
+            grpc::check(address.into(), action.service.clone().unwrap_or_default()).await.map(|()| Outcome::Passed)
         } else {
             bail!("the probe has no handler")
         }
@@ -100,7 +107,11 @@ impl Target {
             ensure!(code == 0, "command exited with {code}: {}", output(answer));
         } else if let Some(action) = &handler.http_get {
             // To have been delivered is enough: as for the kubelet, the status does not matter.
-            self.get(action).await?;
+            if let Err(error) = self.get(action).await {
+                let plain = http::without_tls(action, &error).ok_or(error)?;
+                warn!("the HTTPS hook of the container {} reaches a server that speaks HTTP: sending it so", self.id);
+                self.get(&plain).await?;
+            }
         } else if let Some(action) = &handler.sleep {
             sleep(Duration::from_secs(action.seconds.try_into()?)).await;
         } else {

@@ -23,9 +23,12 @@ mod wire {
 
 const SOCKET: &str = "/var/lib/kubelet/pod-resources/kubelet.sock";
 
+/// Some monitors still ask the first version, whose answer is a part of today's.
+const ALIASES: [(&str, &str); 1] = [("/v1alpha1.PodResourcesLister/List", "/v1.PodResourcesLister/List")];
+
 pub async fn serve(allocator: Arc<Allocator>) -> Result<()> {
     let listener = plugins::listen(Path::new(SOCKET))?;
-    match plugins::serve(listener, PodResourcesListerServer::new(Lister(allocator))).await {}
+    match plugins::serve(listener, PodResourcesListerServer::new(Lister(allocator)), &ALIASES).await {}
 }
 
 struct Lister(Arc<Allocator>);

@@ -14,7 +14,7 @@ use tracing::info;
 use self::logind::{DelayLock, Logind};
 use crate::api::Events;
 use crate::backoff::Backoff;
-use crate::pod::{Failure, Pod, PodSource};
+use crate::pod::{Pod, PodSource};
 use crate::pods::{Eviction, PodHandle, PodHandles, Progress};
 
 /// For the last status of a pod to reach the API server, which may have stopped by then.
@@ -72,14 +72,13 @@ impl Shutdown {
     }
 
     async fn stop(&self, stage: &ShutdownStage) {
-        let why = Failure::new("Terminated", "Pod was terminated in response to imminent node shutdown.");
-        let eviction = Eviction { grace_override: Some(stage.period), ..Eviction::for_room(why) };
         let is_due =
             |pod: &PodHandle| pod.progress() == Progress::Running && stage_of(&self.stages, &pod.pod()) == Some(stage);
         let pods: Vec<_> = self.pods.all().into_iter().filter(is_due).collect();
         let stopping = pods.iter().map(|pod| async {
-            pod.evict(eviction.clone());
-            pod.reach(Progress::Terminated).await;
+            pod.evict(Eviction::for_shutdown(stage.period));
+            // A CSI driver stops in a later stage.
+            pod.reach(Progress::Unmounted).await;
             if pod.pod().source == PodSource::Api {
                 timeout(LAST_REPORT, pod.until_reported_as_ended()).await.ok();
             }

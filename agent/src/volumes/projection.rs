@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail};
 use futures::FutureExt;
 use futures::future::select_all;
 use k8s_openapi::api::core::v1::{
-    ConfigMapProjection, DownwardAPIProjection, KeyToPath, SecretProjection, Volume, VolumeProjection,
+    ConfigMapProjection, DownwardAPIProjection, KeyToPath, PodCertificateProjection, SecretProjection, Volume,
+    VolumeProjection,
 };
 use tokio::sync::watch;
 
@@ -76,6 +77,12 @@ impl Projection {
         budget: &mut Budget,
     ) -> Result<Files> {
         let mut files = Files::new();
+        // All are asked for at once, as the first that is missing ends this try.
+        for (index, wanted) in
+            self.sources.iter().enumerate().filter_map(|(index, it)| Some((index, it.pod_certificate.as_ref()?)))
+        {
+            sources.certificate(volumes, pod, (volume, index), wanted);
+        }
         // Where the pod says who will read its credentials, nobody else can.
         let user = sole_user(pod);
         let mode = (user.is_some() || fs_group(pod)?.is_some()).then_some(0o600);
@@ -110,8 +117,7 @@ impl Projection {
                 files.insert(wanted.path.clone().into(), private(anchors));
             }
             if let Some(wanted) = &source.pod_certificate {
-                let start = || PodCertificate::start(volumes, pod, wanted);
-                let issued = sources.certificates.entry((volume.into(), index)).or_insert_with(start).files(wanted)?;
+                let issued = sources.certificate(volumes, pod, (volume, index), wanted).files(wanted)?;
                 files.extend(issued.into_iter().map(|(path, text)| (path.into(), private(text))));
             }
         }
@@ -170,6 +176,16 @@ impl Projection {
 }
 
 impl ProjectionSources {
+    fn certificate(
+        &mut self,
+        volumes: &Volumes,
+        pod: &Pod,
+        (volume, index): (&str, usize),
+        wanted: &PodCertificateProjection,
+    ) -> &mut PodCertificate {
+        self.certificates.entry((volume.into(), index)).or_insert_with(|| PodCertificate::start(volumes, pod, wanted))
+    }
+
     /// Returns when one of them has changed.
     pub async fn changed(&mut self) {
         let objects = self.objects.values_mut().map(|subscription| subscription.changed().boxed());

@@ -52,7 +52,8 @@ impl Plumbing {
         let deps = self.worker_deps(topology, services)?;
         Self::start_plugins(&deps, parts);
 
-        let (allocator, handles, cache) = (deps.allocator.clone(), deps.pods.clone(), deps.status.cache.clone());
+        let (allocator, handles, cache) =
+            (deps.executor.allocator.clone(), deps.pods.clone(), deps.status.cache.clone());
         let state = NodeState {
             pressures: pressures.clone(),
             runtime: self.abilities.clone(),
@@ -70,7 +71,7 @@ impl Plumbing {
             deps: deps.clone(),
         };
         parts.spawn_fallible(sync_loop.run(manager));
-        parts.spawn(deps.checkpoint.clone().keep_current());
+        parts.spawn(deps.executor.checkpoint.clone().keep_current());
         parts.spawn(qos_cgroups::maintain(settings.clone(), machine.most_processes, allocator.clone(), events.clone()));
         parts.spawn(sandboxes::clear_orphans(runtime.clone()));
         parts.spawn(logs::keep_rotating(runtime.clone(), settings.logs.clone()));

@@ -48,7 +48,7 @@ impl Plumbing {
         let user_ids = user_ids::for_pods(settings.ids_per_pod).map_err(|error| format!("{error:#}"));
         let allocator = Arc::new(Allocator::new(settings, features.clone(), topology, user_ids));
         allocator.set_machine_capacity(&machine.capacity.borrow());
-        let (checkpoint, device_plugins) = Checkpoint::restore(allocator.clone())?;
+        let (checkpoint, device_plugins) = Checkpoint::restore(allocator.clone(), &machine.identity.boot_id)?;
         let containers = Containers {
             settings: settings.clone(),
             machine: machine.clone(),
@@ -71,6 +71,8 @@ impl Plumbing {
                 features: features.clone(),
                 abilities: abilities.clone(),
             },
+            allocator,
+            checkpoint: Arc::new(checkpoint),
             dra: Arc::new(Dra::new(api.clone(), node.name.clone(), machine.clone())),
             images: Images::new(runtime.clone(), events.clone(), objects.clone(), settings, features),
             probes: probes.clone(),
@@ -92,8 +94,7 @@ impl Plumbing {
             node: node.clone(),
             events: events.clone(),
             machine: machine.clone(),
-            allocator,
-            checkpoint: Arc::new(checkpoint),
+
             runtime: runtime.clone(),
             probes,
             health: self.health.clone(),

@@ -138,6 +138,11 @@ impl Cgroup {
         working_set(Path::new(&self.path()))
     }
 
+    /// In version 2. A kernel may be started without the accounting of swap.
+    pub fn can_limit_swap(&self) -> bool {
+        self.directory("memory").join("memory.swap.max").exists()
+    }
+
     fn directory(&self, controller: &str) -> PathBuf {
         Hierarchy::of_this_machine().directory(controller, Path::new(&self.path()))
     }

@@ -71,10 +71,10 @@ pub async fn mount_by_program(
     is_read_only: bool,
 ) -> Result<()> {
     durable::make_directory(target, 0o750)?;
-    let options = options.iter().map(String::as_str).chain(is_read_only.then_some("ro"));
-    let (options, target) =
-        (["defaults"].into_iter().chain(options).collect::<Vec<_>>().join(","), target.to_string_lossy());
-    let arguments = ["-t", kind, "-o", &options, "--source", source, "--target", &target];
+    let (options, target) = ([&["defaults".into()], options].concat().join(","), target.to_string_lossy());
+    // Unless it is told, `mount` falls back to reading only.
+    let mode = if is_read_only || options.split(',').any(|it| it == "ro") { "--read-only" } else { "--read-write" };
+    let arguments = ["-t", kind, "-o", &options, mode, "--source", source, "--target", &target];
     let mounted = timeout(MOUNT_TIMEOUT, programs::output("mount", &arguments, "")).await;
     mounted.ok().with_context(|| format!("mounting {source} takes more than two minutes"))?.map(drop)
 }

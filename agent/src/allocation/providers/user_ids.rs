@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Provider, Shortage};
+use crate::allocation::ALLOCATION_FAILED;
 use crate::pod::assignment::IdRange;
 use crate::pod::{Failure, Grant};
 
@@ -27,7 +28,7 @@ impl Provider for UserIds {
             self.first_free(pool, others).ok_or_else(|| "all ids for user namespaces are in use".into())
         });
         grant.assignment.user_ids = free.clone().ok();
-        Vec::from_iter(free.err().map(|why| Shortage::Essential(Failure::new("UnexpectedAdmissionError", why))))
+        Vec::from_iter(free.err().map(|why| Shortage::Essential(Failure::new(ALLOCATION_FAILED, why))))
     }
 }
 

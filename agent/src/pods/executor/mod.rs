@@ -1,5 +1,6 @@
 //! Carries out the actions of a plan, and tells of them in events. It says when, never whether.
 
+mod assignment;
 mod containers;
 mod start_order;
 
@@ -13,7 +14,9 @@ use tracing::warn;
 
 pub use self::start_order::StartOrder;
 use self::start_order::Step;
+use super::Checkpoint;
 use super::plan::Action;
+use crate::allocation::Allocator;
 use crate::api::Events;
 use crate::cgroups::PodCgroups;
 use crate::containers::Containers;
@@ -34,6 +37,8 @@ pub struct Executor {
     pub images: Images,
     pub containers: Containers,
     pub dra: Arc<Dra>,
+    pub allocator: Arc<Allocator>,
+    pub checkpoint: Arc<Checkpoint>,
     pub probes: Arc<Probes>,
     pub pacing: Arc<Pacing>,
     pub start_order: StartOrder,
@@ -52,6 +57,9 @@ impl ActionTask {
     pub async fn carry_out(self, action: Action) -> Result<(), Failure> {
         let Executor { runtime, containers, dra, .. } = &*self.executor;
         match action {
+            Action::SettleAssignment => {
+                self.terminating.run_until_cancelled(Box::pin(self.settle_assignment())).await.unwrap_or(Ok(()))
+            }
             Action::PrepareClaims => Box::pin(dra.prepare(&self.grant.pod)).await.map_err(|error| {
                 self.warn("FailedPrepareDynamicResources", format!("Failed to prepare dynamic resources: {error:#}"))
             }),

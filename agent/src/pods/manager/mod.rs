@@ -182,8 +182,10 @@ impl Manager {
     fn replace(&mut self, mut pods: Vec<Arc<Pod>>) {
         // Those admitted earlier have the first claim on the node.
         pods.sort_by_key(|pod| (pod.api_status.start_time.is_none(), pod.metadata.creation_timestamp.clone()));
-        let listed: HashSet<_> = pods.iter().map(|pod| &pod.uid).collect();
-        self.dismiss_where(|pod| pod.source == PodSource::Api && !listed.contains(&pod.uid));
+        let listed: HashSet<_> = pods.iter().map(|pod| pod.uid.as_str()).collect();
+        self.dismiss_where(|pod| pod.source == PodSource::Api && !listed.contains(pod.uid.as_str()));
+        self.allocator
+            .release_recalled(|uid| self.manifests.complete && !self.manifests.has_uid(uid) && !listed.contains(uid));
 
         let (mirrors, pods): (Vec<_>, _) = pods.into_iter().partition(|pod| pod.annotation(MIRROR).is_some());
         self.mirrors = Some(mirrors.into_iter().map(|mirror| (mirror.full_name(), mirror)).collect());

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::allocation::Verdict;
+use crate::devices::Device;
 use crate::testing::{allocator, api_pod};
 
 /// Of a node with two processors.
@@ -184,4 +185,23 @@ fn a_resize_does_not_take_the_room_of_a_pod_that_comes_in_the_same_list() {
     manager.on_api_change(Change::Listed(vec![started(2), pod("new", 1)]));
     assert_eq!(manager.started(), ["new runs"]);
     assert!(growing.desired.borrow().grant.pending_resize.is_some());
+}
+
+#[test]
+fn the_device_of_a_pod_that_was_deleted_while_the_agent_was_away_goes_to_its_replacement() {
+    let asking =
+        |uid| api_pod(uid, json!({"containers": [{"name": "c", "resources": {"limits": {"a.test/gpu": "1"}}}]}));
+    let with_device = || {
+        let (mut manager, device) = (manager(), Device { is_healthy: true, ..Device::default() });
+        manager
+            .allocator
+            .set_extended_resources([].into(), [("a.test/gpu".into(), [("0".into(), device)].into())].into());
+        manager.on_manifests(manifests(&[], true));
+        manager
+    };
+    let (mut earlier, mut later) = (with_device(), with_device());
+    earlier.on_api_change(Change::Listed(vec![asking("old")]));
+    later.allocator.recall(earlier.allocator.assignments());
+    later.on_api_change(Change::Listed(vec![asking("new")]));
+    assert_eq!(Vec::from_iter(later.allocator.assignments().into_keys()), ["new"]);
 }

@@ -13,6 +13,8 @@ use crate::probes;
 pub enum Action {
     /// Make the pod's cgroup, or change its limits.
     EnsurePodCgroup(Limits),
+    /// Have the plugins allocate the pod's devices, and store all that it has of its own.
+    SettleAssignment,
     PrepareClaims,
     UnprepareClaims,
     RunSandbox {
@@ -98,6 +100,7 @@ impl Action {
     pub fn subject(&self) -> Subject {
         match self {
             Self::EnsurePodCgroup(_) => Subject::Cgroup,
+            Self::SettleAssignment => Subject::Assignment,
             Self::PrepareClaims | Self::UnprepareClaims => Subject::Claims,
             Self::RunSandbox { .. } => Subject::NewSandbox,
             Self::Start(Start { name, .. }) | Self::Postpone { name, .. } | Self::Refuse { name, .. } => {

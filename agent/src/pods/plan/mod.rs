@@ -57,7 +57,7 @@ pub fn plan(pod: &Pod, PodState { wishes, observed, attempts }: &PodState, now: 
         wishes.refusal.clone().or_else(|| observed.volumes.unsupported.as_deref().map(allocation::unsupported));
     let plan =
         Plan { failure: failure(wishes, observed), refusal, round: restarts::round(pod, observed), ..Plan::default() };
-    let mut planner = Planner { pod, wishes, observed, attempts, now, has_cgroup: false, has_claims: false, plan };
+    let mut planner = Planner { pod, wishes, observed, attempts, now, has_cgroup: false, has_devices: false, plan };
     planner.abort_slow_stops();
 
     if wishes.is_termination_requested
@@ -73,7 +73,8 @@ pub fn plan(pod: &Pod, PodState { wishes, observed, attempts }: &PodState, now: 
         planner.kill_pod();
     } else if planner.plan.refusal.is_none() {
         planner.has_cgroup = planner.ensure_pod_cgroup();
-        planner.has_claims = planner.bring_claims_to(Claims::Prepared, Action::PrepareClaims);
+        planner.has_devices =
+            planner.settle_assignment() && planner.bring_claims_to(Claims::Prepared, Action::PrepareClaims);
         match observed.usable_sandbox(pod.on_host_network()) {
             Some(sandbox) => planner.run_containers(sandbox),
             None => planner.replace_sandbox(),
@@ -117,8 +118,8 @@ struct Planner<'a> {
     now: Timestamp,
     /// Whether the pod's cgroup is as it should be. Nothing starts or grows before that.
     has_cgroup: bool,
-    /// Whether its claims are prepared, if it has any.
-    has_claims: bool,
+    /// Whether its assignment is settled and its claims are prepared, as far as it has any.
+    has_devices: bool,
     plan: Plan,
 }
 
@@ -127,6 +128,15 @@ impl Planner<'_> {
         let allowed = self.pod.spec.active_deadline_seconds.map(SignedDuration::from_secs);
         let deadline = allowed.and_then(|allowed| self.observed.start_time.checked_add(allowed).ok());
         deadline.is_some_and(|deadline| self.has_come(deadline))
+    }
+
+    /// True once that is done, or if the pod has nothing of its own.
+    fn settle_assignment(&mut self) -> bool {
+        let is_due = self.wishes.has_assignment && !self.observed.is_assignment_settled;
+        if is_due {
+            self.propose(Action::SettleAssignment);
+        }
+        !is_due && !self.wishes.awaits_plugins
     }
 
     /// True once they are as `wanted`, or if the pod has none.
@@ -143,7 +153,7 @@ impl Planner<'_> {
         let cleared = !self.attempts.is_building()
             && self.stop_containers(Cause::SandboxChanged, Duration::ZERO)
             && self.stop_sandboxes(observed.sandboxes.iter());
-        let is_ready = cleared && self.has_cgroup && self.has_claims && observed.volumes.is_ready_for(self.pod);
+        let is_ready = cleared && self.has_cgroup && self.has_devices && observed.volumes.is_ready_for(self.pod);
         self.plan.awaits_network = is_ready && !observed.network_ready && !self.pod.on_host_network();
         if is_ready && !self.plan.awaits_network {
             let attempt = observed.sandboxes.first().map_or(0, |sandbox| sandbox.attempt.saturating_add(1));
@@ -266,7 +276,7 @@ impl Planner<'_> {
         let is_name_in_use =
             observed.instances.iter().any(|old| old.name == container.name && old.state == State::Created);
         self.has_cgroup
-            && self.has_claims
+            && self.has_devices
             && observed.volumes.is_ready_for(self.pod)
             && !is_others_turn
             && !is_name_in_use

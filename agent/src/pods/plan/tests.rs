@@ -85,6 +85,7 @@ fn in_words(plan: &Plan) -> String {
         Action::EnsurePodCgroup(limits) => format!("cgroup {}", limits.memory.unwrap_or(0)),
         Action::Resize { id, to, .. } => format!("resize {id} {}", to.memory.unwrap_or(0)),
         Action::RunPreStopHook { id, grace, .. } => format!("hook {id} {grace:?}"),
+        Action::SettleAssignment => "settle".into(),
         Action::PrepareClaims => "prepare".into(),
         Action::UnprepareClaims => "unprepare".into(),
         Action::SetCpus { id, cpus } => format!("pin {id} {cpus}"),
@@ -348,6 +349,7 @@ fn a_sandbox_waits_for_volumes_and_claims_and_the_pod_ends_only_once_those_are_u
     let stopped = |claims| with_dead_sandbox(&[exited("a", 0)], true).but(|it| it.observed.claims = claims);
     check(&[
         (ONE, "Never", new().but(|it| it.observed.volumes.ready = None), ""),
+        (ONE, "Never", new().but(|it| it.wishes.has_assignment = true), "settle"),
         (claiming, "Never", new(), "prepare"),
         (claiming, "Never", new().but(|it| it.observed.claims = Claims::Prepared), "sandbox 0"),
         (claiming, "Always", with(&[exited("a", 1)]), "prepare"),

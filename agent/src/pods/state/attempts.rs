@@ -17,6 +17,7 @@ pub struct Attempts {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Cgroup,
+    Assignment,
     /// The pod's ResourceClaims.
     Claims,
     /// The pod's next sandbox.

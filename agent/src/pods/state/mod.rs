@@ -34,6 +34,10 @@ pub struct Wishes {
     /// Why the pod does not yet have the resources that its spec asks for.
     pub pending_resize: Option<Failure>,
     pub sizing: Sizing,
+    /// It has something of its own, such as devices.
+    pub has_assignment: bool,
+    /// Its grant lacks a plugin's answer.
+    pub awaits_plugins: bool,
     /// By name, the processors that containers are held to.
     pub cpus: BTreeMap<String, IdSet>,
     pub longest_back_off: Duration,

@@ -26,6 +26,8 @@ pub struct Observed {
     /// What this run of the agent has set the pod's cgroup to.
     pub cgroup: Option<Limits>,
     pub volumes: volumes::Status,
+    /// Its plugins have answered, and a restart of the agent would know what it has.
+    pub is_assignment_settled: bool,
     pub claims: Claims,
     /// By the container's name.
     pub device_health: BTreeMap<String, Vec<ResourceStatus>>,

@@ -1,7 +1,7 @@
 //! The task that looks after one pod, from its arrival until nothing of it is left.
 
 mod before_start;
-mod devices;
+mod device_health;
 mod exits;
 mod observer;
 mod recall;
@@ -28,8 +28,8 @@ use super::handle::Desired;
 use super::plan::{Action, Plan, Stage, plan};
 use super::state::{PodFailure, PodState, Wishes};
 use super::status::{ApiPod, Reporter, StatusManager};
-use super::{Checkpoint, Eviction, PodHandles, Progress};
-use crate::allocation::{Admission, Allocator, Verdict};
+use super::{Eviction, PodHandles, Progress};
+use crate::allocation::{Admission, Verdict};
 use crate::api::{Events, OwnNode};
 use crate::backoff::Backoff;
 use crate::containers::Containers;
@@ -46,8 +46,7 @@ pub struct WorkerDeps {
     pub settings: Arc<Settings>,
     pub node: OwnNode,
     pub machine: Arc<Machine>,
-    pub allocator: Arc<Allocator>,
-    pub checkpoint: Arc<Checkpoint>,
+
     pub events: Events,
     pub runtime: Runtime,
     pub probes: Arc<Probes>,
@@ -83,7 +82,7 @@ pub async fn run(deps: Arc<WorkerDeps>, Orders { mut desired, api_pod, wake, adm
     if let Some(volumes) = volumes {
         volumes.stop().await;
     }
-    teardown::remove(&deps, &grant.pod, &mut desired).await;
+    teardown::remove(&deps, &grant.pod, &mut desired, &progress).await;
     progress.send_replace(Progress::Removed);
 
     // Its last status stays for as long as the pod does.
@@ -162,14 +161,15 @@ impl Worker {
             Verdict::Rejected(why) => self.state.wishes.rejection = Some(why),
             Verdict::Unsupported(why) => self.state.wishes.refusal = Some(why),
             Verdict::Admitted { preempts } => {
-                let settling = before_start::settle(&self.deps, &preempts, self.desired.clone());
                 tokio::select! {
-                    outcome = Box::pin(settling) => self.state.wishes.rejection = outcome.err(),
-                    () = wait_until(&mut self.desired, Desired::keeps_nothing) => {}
+                    () = before_start::preempt(&preempts, &self.deps.pods) => {}
+                    () = wait_until(&mut self.desired, Desired::is_termination_requested) => {}
                 }
-                let start =
-                    || volumes::Reconciler::start(self.deps.volumes.clone(), self.grant.pod.clone(), self.wake.clone());
-                self.volumes = self.state.wishes.rejection.is_none().then(start);
+                self.volumes = Some(volumes::Reconciler::start(
+                    self.deps.volumes.clone(),
+                    self.grant.pod.clone(),
+                    self.wake.clone(),
+                ));
             }
         }
     }
@@ -179,7 +179,7 @@ impl Worker {
         let mut health = self.deps.health.clone();
         let (mut plugged, mut claimed) =
             (self.deps.executor.containers.device_plugins.changes(), self.deps.executor.dra.health());
-        let tells_device_health = devices::has_health(&self.deps, &self.grant);
+        let tells_device_health = device_health::is_told(&self.deps, &self.grant);
         let mut backoff = Backoff::new(format!("cannot observe the pod {}", self.grant.pod.full_name()));
         loop {
             self.take_wishes();
@@ -190,7 +190,7 @@ impl Worker {
             }
             backoff.reset();
             if tells_device_health {
-                self.state.observed.device_health = devices::health(&self.deps, &self.grant);
+                self.state.observed.device_health = device_health::of(&self.deps, &self.grant);
             }
 
             let now = Timestamp::now();
@@ -236,6 +236,8 @@ impl Worker {
         wishes.sizing = Sizing::of(&self.deps.settings, &wishes.features, &self.grant);
         wishes.cpus =
             pod.containers().filter_map(|it| Some((it.name.clone(), self.grant.cpus_of(&it.name)?.clone()))).collect();
+        wishes.has_assignment = !self.grant.assignment.is_empty();
+        wishes.awaits_plugins = self.grant.assignment.awaits_plugins();
         wishes.is_termination_requested = desired.is_termination_requested();
         (wishes.pending_resize, wishes.eviction) = (pending_resize.clone(), desired.eviction);
     }

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use tokio::task::{self, JoinError};
 
 use super::Worker;
+use crate::allocation::{ALLOCATION_FAILED, rejection};
 use crate::images::PULL_FAILED;
 use crate::pod::Failure;
 use crate::pods::executor::{ActionTask, POST_START_HOOK_FAILED};
@@ -50,6 +51,10 @@ impl Worker {
         let (subject, observed) = (action.subject(), &mut self.state.observed);
         match (action, failure.as_ref().map(|failure| failure.reason.as_str())) {
             (Action::EnsurePodCgroup(limits), None) => observed.cgroup = Some(limits),
+            (Action::SettleAssignment, None) => observed.is_assignment_settled = true,
+            (Action::SettleAssignment, Some(ALLOCATION_FAILED)) => {
+                self.state.wishes.rejection = failure.clone().map(rejection)
+            }
             (Action::PrepareClaims, None) => observed.claims = Claims::Prepared,
             (Action::UnprepareClaims, None) => observed.claims = Claims::Unprepared,
             (Action::SetCpus { id, cpus }, None) => {

@@ -8,16 +8,25 @@ use crate::backoff::Backoff;
 use crate::discard::discard;
 use crate::plugins::until_done;
 use crate::pod::Pod;
+use crate::pods::Progress;
 use crate::pods::executor::Executor;
 use crate::pods::handle::Desired;
 
-pub async fn remove(deps: &WorkerDeps, pod: &Pod, desired: &mut watch::Receiver<Desired>) {
+pub async fn remove(
+    deps: &WorkerDeps,
+    pod: &Pod,
+    desired: &mut watch::Receiver<Desired>,
+    progress: &watch::Sender<Progress>,
+) {
     let Executor { cgroups, sandboxes, containers, dra, .. } = &*deps.executor;
     let backoff = |task| Backoff::new(format!("cannot {task} {}", pod.full_name()));
     containers.forget(pod);
     cgroups.remove(pod).await;
 
-    let release_volumes = until_done(backoff("release the volumes of"), || deps.volumes.release(pod));
+    let release_volumes = async {
+        until_done(backoff("release the volumes of"), || deps.volumes.release(pod)).await;
+        progress.send_replace(Progress::Unmounted);
+    };
     let remove_containers = async {
         wait_until(desired, Desired::keeps_nothing).await;
         backoff("remove the containers of").until(|| containers.remove_all(pod)).await;

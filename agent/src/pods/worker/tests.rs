@@ -32,7 +32,7 @@ impl Running {
     fn start(node: &TestNode, pod: v1::Pod) -> Self {
         let services = watch::channel(containers::only_api_service()).1;
         let workers = node.plumbing().worker_deps(Default::default(), services).unwrap();
-        let (allocator, cache) = (&workers.allocator, workers.status.cache.clone());
+        let (allocator, cache) = (&workers.executor.allocator, workers.status.cache.clone());
         let (grant, admission) = allocator.admit(Arc::new(Pod::new(pod, PodSource::Api)), &Circumstances::default());
         let (desired, progress) = (watch::Sender::new(Desired::present(grant)), watch::Sender::new(Progress::Running));
         let handle = PodHandle::new(desired.clone(), progress.subscribe());

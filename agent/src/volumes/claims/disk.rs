@@ -7,6 +7,7 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 use nodectl_host::{mounts, programs};
+use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 use tracing::info;
 
@@ -22,31 +23,31 @@ pub struct Disk<'a> {
     pub mount_options: &'a [String],
 }
 
-/// Formats a device on which there is no signature at all, and no other.
 pub async fn mount(volumes: &Volumes, disk: Disk<'_>, target: &Path, is_read_only: bool) -> Result<()> {
-    let (device, asked) = (disk.device.to_string_lossy(), disk.fs_type.filter(|kind| !kind.is_empty()));
-    ensure!(disk.device.is_absolute(), "{device} is not an absolute path");
-    let _turn = volumes.disks.take(fs::metadata(disk.device)?.rdev()).await;
-    let kind = match file_system_on(disk.device).await? {
-        Some(found) => {
-            ensure!(
-                asked.is_none_or(|it| it == found),
-                "{device} holds {found}, and fsType is {}",
-                asked.unwrap_or_default()
-            );
-            found
-        }
-        None if is_read_only => bail!("cannot mount the unformatted disk {device} read-only"),
-        None => format(&device, asked.unwrap_or(DEFAULT_FILE_SYSTEM)).await?,
-    };
-    mounts::mount_by_program(&kind, &device, target, disk.mount_options, is_read_only).await
+    ensure!(disk.device.is_absolute(), "{} is not an absolute path", disk.device.display());
+    let turn = volumes.disks.take(fs::metadata(disk.device)?.rdev()).await;
+    let (device, asked) = (disk.device.to_owned(), disk.fs_type.filter(|kind| !kind.is_empty()).map(String::from));
+    // It carries on if the pod goes: half a file system may have a signature, and would then never be formatted.
+    let (kind, _turn) =
+        tokio::spawn(async move { (make_ready(&device, asked.as_deref(), is_read_only).await, turn) }).await?;
+    mounts::mount_by_program(&kind?, &disk.device.to_string_lossy(), target, disk.mount_options, is_read_only).await
+}
+
+/// Formats a device on which there is no signature at all, and no other. Gives the type of its file system.
+async fn make_ready(device: &Path, asked: Option<&str>, is_read_only: bool) -> Result<String> {
+    let name = device.to_string_lossy();
+    match (file_system_on(device).await?, asked) {
+        (Some(found), Some(asked)) if found != asked => bail!("{name} holds {found}, and fsType is {asked}"),
+        (Some(found), _) => Ok(found),
+        (None, _) if is_read_only => bail!("cannot mount the unformatted disk {name} read-only"),
+        (None, _) => format(&name, asked.unwrap_or(DEFAULT_FILE_SYSTEM)).await,
+    }
 }
 
 async fn file_system_on(device: &Path) -> Result<Option<String>> {
     // blkid exits in the same way when it cannot read the device.
-    let mut start = [0; 512];
-    let readable = fs::File::open(device).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
-    readable.with_context(|| format!("cannot read {}", device.display()))?;
+    let readable = async { tokio::fs::File::open(device).await?.read_exact(&mut [0; 512]).await };
+    readable.await.with_context(|| format!("cannot read {}", device.display()))?;
 
     let mut blkid = Command::new(programs::find("blkid").context("blkid is not installed")?);
     let told = blkid.args(["--probe", "--output", "export"]).arg(device).stdin(Stdio::null()).output().await?;

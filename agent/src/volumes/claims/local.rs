@@ -28,15 +28,27 @@ pub fn is_device(name: &str, path: impl AsRef<Path>) -> Result<bool> {
     Err(fault).with_context(|| format!("MountVolume.NewMounter initialization failed for volume {name:?} "))
 }
 
-pub async fn mount_disk(volumes: &Volumes, pod: &Pod, name: &str, disk: Disk<'_>, is_read_only: bool) -> Result<()> {
+/// `is_new` unless the pod has had it whole before, with its fsGroup.
+pub async fn mount_disk(
+    volumes: &Volumes,
+    pod: &Pod,
+    name: &str,
+    disk: Disk<'_>,
+    is_read_only: bool,
+    is_new: bool,
+) -> Result<()> {
     let target = mount_point(pod, name);
-    if is_mounted(&target) {
-        return Ok(());
+    let of_other = mount_of_other(pod, &target)?;
+    match &of_other {
+        _ if is_mounted(&target) => {}
+        // The kernel does not mount a device read-only while it is mounted for writing.
+        Some(other) if is_read_only => {
+            mounts::Source::open(other)?.bind(&target, Options::INHERITED.read_only_if(true))?
+        }
+        _ => disk::mount(volumes, disk, &target, is_read_only).await?,
     }
-    let is_shared = is_in_use(pod, &target)?;
-    disk::mount(volumes, disk, &target, is_read_only).await?;
-    match fs_group(pod)? {
-        Some(group) if is_shared => {
+    match fs_group(pod)?.filter(|_| is_new) {
+        Some(group) if of_other.is_some() => {
             warn_of_other_group(&volumes.events, pod, name, fs::metadata(&target)?.gid(), group)
         }
         Some(group) if !mounts::is_read_only(&target)? => give_to_group(pod, &target, group).await?,
@@ -51,7 +63,7 @@ pub async fn mount(events: &Events, pod: &Pod, name: &str, path: &Path, options:
     if let Some(group) = fs_group(pod)?
         && !is_mounted(&target)
     {
-        if is_in_use(pod, &target)? {
+        if mount_of_other(pod, &target)?.is_some() {
             warn_of_other_group(events, pod, name, fs::metadata(path)?.gid(), group);
         } else if !options.is_read_only() && !mounts::is_read_only(path)? {
             give_to_group(pod, path, group).await?;
@@ -65,10 +77,11 @@ fn is_mounted(target: &Path) -> bool {
     mounts::is_mount_point(target).unwrap_or(false)
 }
 
-/// Whether some pod has the volume that this one is to get at `target`. Its files are then not taken from that pod.
-fn is_in_use(pod: &Pod, target: &Path) -> Result<bool> {
+/// Where another pod has the volume that this one is to get at `target`. Its files are then not taken from that pod.
+fn mount_of_other(pod: &Pod, target: &Path) -> Result<Option<PathBuf>> {
     let within = target.strip_prefix(pod.directory())?;
-    Ok(fs::read_dir(PODS_DIR)?.flatten().any(|other| is_mounted(&other.path().join(within))))
+    let mut all = fs::read_dir(PODS_DIR)?.flatten().map(|other| other.path().join(within));
+    Ok(all.find(|other| other != target && is_mounted(other)))
 }
 
 fn warn_of_other_group(events: &Events, pod: &Pod, name: &str, present: u32, wanted: u32) {

@@ -56,7 +56,8 @@ impl Claim {
             Storage::LocalDevice { path } => _ = local::is_device(&binding.name, path)?,
             Storage::LocalDisk { path, fs_type, mount_options } => {
                 let disk = Disk { device: path, fs_type: fs_type.as_deref(), mount_options };
-                local::mount_disk(volumes, pod, &binding.name, disk, self.is_only_read(pod))
+                let is_new = Binding::recorded(pod, self)?.is_none();
+                local::mount_disk(volumes, pod, &binding.name, disk, self.is_only_read(pod), is_new)
                     .await
                     .with_context(failed)?;
             }

@@ -1,45 +1,21 @@
-//! Has the plugins allocate a pod's devices, and tells how those and its claimed ones are.
+//! How a pod's devices are, by the word of their plugins and drivers.
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use k8s_openapi::api::core::v1::{Container, ResourceHealth, ResourceStatus};
 use nodectl_cluster::kubelet::Feature;
 
 use super::WorkerDeps;
-use crate::allocation::{Slot, allocation_failure, rejection};
 use crate::dra;
-use crate::pod::{Failure, Grant, claims};
+use crate::pod::{Grant, claims};
 
-/// The manager passes on the grant that comes of it.
-pub async fn allocate(deps: &WorkerDeps, Grant { pod, assignment, .. }: &Grant) -> Result<(), Failure> {
-    for (_, container) in pod.members() {
-        for (resource, _) in assignment.devices_of(&container.name).filter(|(_, share)| share.edits.is_none()) {
-            let slot = Slot { uid: &pod.uid, container: &container.name, resource };
-            settle(deps, slot).await.map_err(|error| rejection(allocation_failure(error)))?;
-        }
-    }
-    Ok(())
-}
-
-/// Does nothing for a pod that has been released meanwhile.
-async fn settle(WorkerDeps { allocator, executor, .. }: &WorkerDeps, slot: Slot<'_>) -> Result<()> {
-    let plugins = &executor.containers.device_plugins;
-    let _turn = plugins.turn(slot.resource).await;
-    let plugin = plugins.plugin(slot.resource).await?;
-    let Some(choice) = allocator.device_choice(slot) else { return Ok(()) };
-    let Some(ids) = allocator.prefer_devices(slot, &plugin.preferred(choice).await?) else { return Ok(()) };
-    allocator.settle_devices(slot, plugin.allocate(ids).await?);
-    Ok(())
-}
-
-pub fn has_health(deps: &WorkerDeps, grant: &Grant) -> bool {
+pub fn is_told(deps: &WorkerDeps, grant: &Grant) -> bool {
     deps.machine.features.has(Feature::ResourceHealthStatus)
         && (claims::has_any(&grant.pod) || grant.assignment.devices().next().is_some())
 }
 
 /// By the container's name. As under the kubelet, only the main ones have it.
-pub fn health(WorkerDeps { executor, .. }: &WorkerDeps, grant: &Grant) -> BTreeMap<String, Vec<ResourceStatus>> {
+pub fn of(WorkerDeps { executor, .. }: &WorkerDeps, grant: &Grant) -> BTreeMap<String, Vec<ResourceStatus>> {
     let (inventory, reports) = (executor.containers.device_plugins.inventory(), executor.dra.health());
     let of_container = |container: &Container| {
         let of_plugins = grant.assignment.devices_of(&container.name).map(|(resource, share)| {
