@@ -89,19 +89,20 @@ fn a_node_is_as_its_flags_and_reservations_say() {
 fn the_nodes_capacity_follows_its_processors_while_the_agent_runs() {
     let lab = Lab::new();
     let host = lab.host("cp1", 1, &[]);
-    let (cluster, agent, all) = (Cluster::init(&host), host.agents(), host.sh("nproc"));
-    let processors = host.sh(&format!("awk '/Cpus_allowed_list/ {{ print $2 }}' /proc/{agent}/status"));
+    let (cluster, agent, all) = (Cluster::init(&host), host.agents(), host.sh("getconf _NPROCESSORS_ONLN"));
+
     let namespace = cluster.namespace("capacity");
     let asking = |cpu: &str| json!({"resources": {"requests": {"cpu": cpu}}});
     namespace.running(&Pod::new("p", "sleep 600").on("cp1").container(asking("10m")));
 
-    host.sh(&format!("taskset -pc {} {agent}", processors.split(['-', ',']).next().unwrap()));
+    // The processors are the machine's, so this host only sees another list of them.
+    host.sh("echo 0 >/root/online; mount --bind /root/online /sys/devices/system/cpu/online");
     cluster.wait("node/cp1", |node| node["status"]["allocatable"]["cpu"] == "1");
     let resize = json!({"spec": {"containers": [{"name": "main", "resources": asking("900m")["resources"]}]}});
     namespace.kubectl(&format!("patch pod/p --subresource resize -p '{resize}'"));
     namespace.wait("pod/p", |pod| pod["status"]["conditions"].to_string().contains("Deferred"));
 
-    host.sh(&format!("taskset -pc {processors} {agent}"));
+    host.sh("umount /sys/devices/system/cpu/online");
     cluster.wait("node/cp1", |node| node["status"]["allocatable"]["cpu"] == *all);
     namespace.wait("pod/p", |pod| pod["status"]["containerStatuses"][0]["resources"]["requests"]["cpu"] == "900m");
     assert_eq!(host.agents(), agent);

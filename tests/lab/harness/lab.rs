@@ -20,6 +20,8 @@ pub enum Trait {
     Kubelet,
     /// In place of 1.7. `LAB_CONTAINERD=2` gives it to every host.
     Containerd2,
+    /// Even under `LAB_CONTAINERD=2`.
+    Containerd1,
     ContainerdStopped,
     /// containerd has no image, and `/opt/lab` has `bundle.tar` and `busybox.tar`.
     NoImages,
@@ -34,6 +36,7 @@ impl Trait {
         match self {
             Self::Systemd => "--systemd",
             Self::Kubelet => "--kubelet",
+            Self::Containerd1 => "--containerd-1",
             Self::Containerd2 => "--containerd-2",
             Self::ContainerdStopped => "--containerd-stopped",
             Self::NoImages => "--no-images",
@@ -95,6 +98,11 @@ impl Lab {
     /// Boots an emulated machine, on cgroup v2 with the systemd driver. It is slow, and cannot be the first host.
     pub fn virtual_machine(&self, name: &str, number: u8) -> Host {
         self.emulate("prepared", name, number).provisioned()
+    }
+
+    /// The same on Debian forky, with containerd 2, an NFS server, and two NUMA nodes of one core with two threads.
+    pub fn numa_machine(&self, name: &str, number: u8) -> Host {
+        self.emulate("numa", name, number).provisioned()
     }
 
     /// Boots an emulated machine as Debian's packages leave it, with no nodectl. It needs [`Self::upstream`].

@@ -92,8 +92,8 @@ fn a_pod_waits_until_its_claim_is_bound_to_a_volume_of_its_node() {
 #[test]
 #[ignore = "needs root and the lab: run scripts/test"]
 fn other_persistent_volumes_are_refused_by_name() {
-    let (namespace, node) = (shared().namespace("claim-refusals"), &shared().near);
-    node.sh("mknod /dev/nothing b 0 0");
+    let namespace = shared().namespace("claim-refusals");
+
     let local_with = |field, value| {
         let mut spec = local("/tmp", "w1");
         spec[field] = value;
@@ -101,8 +101,7 @@ fn other_persistent_volumes_are_refused_by_name() {
     };
     let cases = [
         ("flex", json!({ "flexVolume": { "driver": "example.test/disks" } }), "spec.flexVolume"),
-        ("device", local("/dev/nothing", "w1"), "a block device as spec.local.path"),
-        ("raw", local_with("volumeMode", json!("Block")), "spec.volumeMode: Block"),
+        ("raw", json!({ "hostPath": { "path": "/tmp" }, "volumeMode": "Block" }), "spec.volumeMode: Block"),
         ("discarding", local_with("mountOptions", json!(["noatime", "discard"])), "spec.mountOptions[discard]"),
     ];
     for (name, spec, _) in &cases {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::worker::Worker;
+use crate::full::worker::Worker;
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]

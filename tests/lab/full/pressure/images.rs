@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::worker::Worker;
+use crate::full::worker::Worker;
 use crate::pressure::image_sizes;
 
 #[test]

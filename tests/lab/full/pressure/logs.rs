@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::worker::Worker;
+use crate::full::worker::Worker;
 use crate::pressure::follow;
 
 const COUNT: &str = "echo ready; until [ -e /tmp/go ]; do sleep 0.2; done

@@ -3,7 +3,7 @@
 use nodectl_cluster::quantity::Quantity;
 use serde_json::{Value, json};
 
-use super::worker::Worker;
+use crate::full::worker::Worker;
 use crate::harness::{eventually, is_ready};
 
 fn holding(mebibytes: u32) -> String {

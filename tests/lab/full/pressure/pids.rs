@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::worker::Worker;
+use crate::full::worker::Worker;
 use crate::harness::is_ready;
 
 #[test]

@@ -1,11 +1,9 @@
-//! A worker of a test's own, in a cluster that these tests share. `LAB_NODE_AGENT=kubelet` gives it the stock kubelet.
+//! What the tests of pressure do with their worker.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
-use std::thread;
+use serde_json::Value;
 
-use serde_json::{Value, json};
-
-use crate::harness::{Cluster, FOR_KUBEADM, Host, KUBECTL, Lab, Namespace, Pod, Trait, eventually, is_ready};
+use crate::full::worker::Worker;
+use crate::harness::{Pod, Trait, eventually, is_ready};
 use crate::pressure::condition;
 
 /// One tmpfs for images, containers, volumes and logs, as most nodes have one disk.
@@ -15,27 +13,7 @@ for path in lib/containerd lib/kubelet log/pods; do
 done
 systemctl start containerd; ctr -n k8s.io images import /opt/lab/busybox.tar";
 
-static SITE: LazyLock<(Lab, Cluster)> = LazyLock::new(|| {
-    let lab = Lab::new();
-    let cluster = Cluster::init(&lab.host("cp1", 1, &[]));
-    cluster.kubectl("create priorityclass high --value 1000");
-    cluster.kubectl("-n kube-system rollout status deployment coredns");
-    (lab, cluster)
-});
-
-pub struct Worker {
-    pub host: Host,
-    pub cluster: &'static Cluster,
-    /// It has the worker's name.
-    pub namespace: Namespace<'static>,
-    service: &'static str,
-}
-
 impl Worker {
-    pub fn new(name: &str) -> Self {
-        Self::join(Self::boot(name, &[]), "")
-    }
-
     /// Its images come from a bundle, but for busybox.
     pub fn with_small_disk(name: &str) -> Self {
         let host = Self::boot(name, &[Trait::NoImages, Trait::ContainerdStopped]);
@@ -43,41 +21,13 @@ impl Worker {
         Self::join(host, "--bundle /opt/lab/bundle.tar")
     }
 
-    fn boot(name: &str, traits: &[Trait]) -> Host {
-        static NUMBER: Mutex<u8> = Mutex::new(1);
-        let mut number = NUMBER.lock().unwrap_or_else(PoisonError::into_inner);
-        *number += 1;
-        SITE.0.host(name, *number, &[FOR_KUBEADM, traits].concat())
-    }
-
-    fn join(host: Host, flags: &str) -> Self {
-        let (cluster, agent) = (&SITE.1, std::env::var("LAB_NODE_AGENT").unwrap_or("embedded".into()));
-        host.sh(&format!("{} --node-agent={agent} {flags}", cluster.join_command()));
-        host.sh("sed '/^imageGCHigh/d; /^evictionHard/d; /fs.available/d; /GCAge/d; /^evictionPressure/d' \
-                   /var/lib/kubelet/config.yaml >/root/base.yaml");
-        let service = if agent == "kubelet" { "kubelet" } else { "nodectl-agent" };
-        Self { namespace: cluster.namespace(&host.name), host, cluster, service }
-    }
-
     /// Restarts the agent with these fields in place of the earlier ones, and checks that `/configz` shows them.
     #[track_caller]
     pub fn configure(&self, fields: &Value) {
-        let mut all = json!({"evictionHard": {"nodefs.available": "0%"}, "imageGCHighThresholdPercent": 100});
-        let all = all.as_object_mut().expect("an object");
-        all.extend(fields.as_object().expect("fields are an object").clone());
-        let lines: String = all.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
-        let install = "cat /root/base.yaml - >/var/lib/kubelet/config.yaml";
-        self.host.feed(&format!("systemctl stop {0}; {install}; systemctl start {0}", self.service), &lines).success();
-
-        let read = format!("{KUBECTL} get --raw /api/v1/nodes/{}/proxy/configz", self.host.name);
-        let shown: Value = serde_json::from_str(&self.cluster.control.until(&read)).expect("JSON");
-        for (name, value) in all {
-            assert_eq!(shown["kubeletconfig"][name.as_str()], *value, "{name}");
+        let shown = self.reconfigure(fields);
+        for (name, value) in fields.as_object().expect("fields are an object") {
+            assert_eq!(shown[name], *value, "{name}");
         }
-    }
-
-    pub fn pod(&self, name: &str, script: &str) -> Pod {
-        Pod::new(name, script).on(&self.host.name)
     }
 
     /// Gives the arguments with which `kubectl get` finds its mirror.
@@ -138,14 +88,5 @@ impl Worker {
         self.host.sh(&format!(
             "cd /var/lib/disk; rm -f filler; fallocate -l $(($(df -m --output=avail . | tail -1) - {mebibytes}))M filler"
         ));
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        if thread::panicking() {
-            eprintln!("{:?}", self.host.run(&format!("journalctl -n 60 -o cat -u {}", self.service)));
-        }
-        SITE.0.power_off(&self.host);
     }
 }

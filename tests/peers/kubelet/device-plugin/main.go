@@ -1,3 +1,5 @@
+//go:build kubelet
+
 // device-plugin offers the kubelet the devices in DIR/devices, whose lines are ID HEALTH [NUMA_NODE].
 package main
 

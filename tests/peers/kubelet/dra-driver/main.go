@@ -1,3 +1,5 @@
+//go:build kubelet
+
 // dra-driver publishes a node's devices, and prepares the claims on them for the kubelet.
 package main
 

@@ -1,3 +1,5 @@
+//go:build kubelet
+
 // pod-resources prints an answer of the kubelet's pod resources API as JSON.
 package main
 

@@ -1,3 +1,5 @@
+//go:build kubelet
+
 // Package peer has what the kubelet's peers share.
 package peer
 

@@ -1,5 +1,5 @@
-// The kubelet's peers. They are a module apart, since CoreDNS 1.12 does not compile with the client-go that they need.
-module nodectl/tests/peers/kubelet
+// For the programs in kubelet/, which need a newer client-go than CoreDNS 1.12 compiles with.
+module nodectl/tests/peers
 
 go 1.24.0
 
