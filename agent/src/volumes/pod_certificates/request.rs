@@ -68,7 +68,9 @@ impl Requester {
         let name = made.map_err(explain).context("cannot create a PodCertificateRequest")?.name_any();
 
         let options = WatchOptions {
-            config: watcher::Config::default().fields(&format!("metadata.name={name}")),
+            // A node may watch only what it says is its own.
+            config: watcher::Config::default()
+                .fields(&format!("metadata.name={name},spec.nodeName={}", self.node.name)),
             keep: |mut request: DynamicObject| request.data["status"].take(),
             complaint: format!("cannot watch the PodCertificateRequest {name}"),
             pause: |_, failing_for| pause_after(failing_for),

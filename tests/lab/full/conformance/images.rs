@@ -12,7 +12,7 @@ const POLICIES: [&str; 3] = ["Always", "OnFailure", "Never"];
 fn a_new_image_is_taken_whatever_the_container_is_doing() {
     let (namespace, node) = (shared().namespace("new-images"), &shared().near);
     // busybox, as the user 7.
-    node.sh(r#"cd $(mktemp -d); tar -xf /opt/lab/busybox.tar; sed -i 's|docker.io/library/busybox:lab|localhost/seven:1|' manifest.json
+    node.sh(r#"cd $(mktemp -d); tar -xf /opt/lab/busybox.tar; sed -i 's|busybox:lab|localhost/seven:1|' manifest.json
                sed -i 's|"config": *{|&"User": "7",|' config.json; tar -c * | ctr -n k8s.io images import -"#);
     let change = |name: &str| namespace.kubectl(&format!("set image pod/{name} main=localhost/seven:1"));
     let await_change = |name: &str| {

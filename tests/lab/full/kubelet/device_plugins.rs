@@ -68,7 +68,10 @@ fn a_pod_gets_the_devices_that_the_plugin_prefers_and_keeps_them_through_restart
     plugin.kill();
     worker.await_resource(WIDGET, "4", "0");
     let running = worker.host.containers();
-    worker.while_agent_is_down(|| {});
+    // A kubelet that restarts while the plugin is away fails the pods that run on its devices.
+    if !has_stock_kubelet() {
+        worker.while_agent_is_down(|| {});
+    }
     worker.assert_rejects(&user(&worker, "early", 1), UNEXPECTED, "no healthy devices present");
     plugin.start();
     worker.await_resource(WIDGET, "4", "4");

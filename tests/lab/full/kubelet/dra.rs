@@ -70,12 +70,6 @@ fn a_claim_is_prepared_for_its_first_pod_and_unprepared_after_its_last() {
         pod_resources(&worker.host, "get claims both")["podResources"]["containers"][0]["dynamicResources"][0].take();
     assert_eq!([&listed["claimName"], &listed["claimResources"][1]["driverName"]], ["shared", "claims.test"]);
 
-    driver.write("health", "a Unhealthy\nb Unhealthy\nc Unhealthy\nd Unhealthy\n");
-    namespace.wait("pod/both", |pod| {
-        let told = &pod["status"]["containerStatuses"][0]["allocatedResourcesStatus"][0];
-        told["name"] == "claim:own" && told["resources"][0]["health"] == "Unhealthy"
-    });
-
     let running = worker.host.containers();
     worker.while_agent_is_down(|| {});
     namespace.kubectl("delete pod both");
@@ -89,6 +83,14 @@ fn a_claim_is_prepared_for_its_first_pod_and_unprepared_after_its_last() {
         .container(json!({"command": ["sh", "-c", DEVICES]}));
     assert!(namespace.output(&brief).starts_with("brief-own-"));
     assert_eq!(driver.calls(UNPREPARE).len(), 2, "a pod ends only once its claim is unprepared");
+
+    // The kubelet of 1.34 tells the health only of a claim that was made from a template.
+    namespace.running(&user("sick", json!({"resourceClaimTemplateName": "each"}), None));
+    driver.write("health", "a Unhealthy\nb Unhealthy\nc Unhealthy\nd Unhealthy\n");
+    namespace.wait("pod/sick", |pod| {
+        let told = &pod["status"]["containerStatuses"][0]["allocatedResourcesStatus"][0];
+        told["name"] == "claim:own" && told["resources"][0]["health"] == "Unhealthy"
+    });
 
     let extended = Pod::new("extended", DEVICES).container(limits(json!({"claims.test/device": 1})));
     assert!(namespace.output(&extended).starts_with("extended-extended-resources-"));

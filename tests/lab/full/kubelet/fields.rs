@@ -160,10 +160,10 @@ fn a_host_name_can_be_overridden_and_hooks_and_probes_put_up_with_an_odd_server(
         assert_eq!(worker.namespace.output(&worker.pod(name, "hostname").spec(spec)), "over.example.test");
     }
 
-    // It answers at once, as most servers do, and sends its callers elsewhere.
+    // It answers the first bytes, as most servers do, and sends its callers elsewhere.
     let answer = r"printf 'HTTP/1.0 302 Found\r\nLocation: http://elsewhere.invalid/\r\nContent-Length: 0\r\n\r\n'";
     let serve = format!(
-        "cat >/tmp/answer <<'END'\n{answer}; timeout 1 cat >/dev/null\nEND\nexec nc -ll -p 80 -e sh /tmp/answer"
+        "cat >/tmp/answer <<'END'\ndd bs=9999 count=1 &>/dev/null; {answer}; timeout 1 cat >/dev/null\nEND\nexec nc -ll -p 80 -e sh /tmp/answer"
     );
     let probe = json!({"httpGet": {"port": 80}, "periodSeconds": 1, "timeoutSeconds": 10, "failureThreshold": 60});
     let server = init("server", &serve, json!({"restartPolicy": "Always", "startupProbe": probe}));

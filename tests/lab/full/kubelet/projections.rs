@@ -40,19 +40,17 @@ fn trust_bundles_are_chosen_by_name_or_by_signer_and_follow_their_objects() {
         {"clusterTrustBundle": {"path": "live", "signerName": SIGNER, "labelSelector": {"matchLabels": {"live": "yes"}}}},
         {"clusterTrustBundle": {"path": "absent", "name": "absent", "optional": true}},
     ]);
+    // The restart empties the kubelet's cache, which takes no selector and an empty one for the same.
+    let unselected = json!([{"clusterTrustBundle": {"path": "none", "signerName": SIGNER, "optional": true}}]);
+    let counter = worker.pod("unselected", "grep -c BEGIN /v/none").volume("v", projected(unselected));
+    assert_eq!(worker.namespace.output(&counter), "0");
+    worker.while_agent_is_down(|| {});
     let of_signer = |path, selector| json!({"clusterTrustBundle": {"path": path, "signerName": SIGNER, "labelSelector": selector, "optional": true}});
-    let more = json!([
-        of_signer("all", json!({})),
-        of_signer("unselected", Value::Null),
-        of_signer("unmatched", json!({"matchLabels": {"a": "b"}}))
-    ]);
+    let more = json!([of_signer("all", json!({})), of_signer("unmatched", json!({"matchLabels": {"a": "b"}}))]);
     worker
         .namespace
         .running(&worker.pod("p", "sleep 600").volume("v", projected(sources)).volume("w", projected(more)));
-    assert_eq!(
-        worker.exec("p", "cd /w; echo $(grep -c BEGIN all unselected unmatched)"),
-        "all:2 unselected:0 unmatched:0"
-    );
+    assert_eq!(worker.exec("p", "cd /w; echo $(grep -c BEGIN all unmatched)"), "all:2 unmatched:0");
     assert_eq!(["named", "live", "absent"].map(|file| worker.exec("p", &format!("cat /v/{file}"))), [&*new, &*old, ""]);
     worker.cluster.kubectl("label clustertrustbundle example.test:signer:idle --overwrite live=yes");
     eventually(
