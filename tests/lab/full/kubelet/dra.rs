@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::peer::{Peer, pod_resources};
 use super::{limits, modern};
-use crate::full::worker::Worker;
+use crate::full::worker::{Worker, has_stock_kubelet};
 use crate::harness::{Pod, eventually, is_ready};
 use crate::volumes::await_event;
 
@@ -84,13 +84,15 @@ fn a_claim_is_prepared_for_its_first_pod_and_unprepared_after_its_last() {
     assert!(namespace.output(&brief).starts_with("brief-own-"));
     assert_eq!(driver.calls(UNPREPARE).len(), 2, "a pod ends only once its claim is unprepared");
 
-    // The kubelet of 1.34 tells the health only of a claim that was made from a template.
-    namespace.running(&user("sick", json!({"resourceClaimTemplateName": "each"}), None));
-    driver.write("health", "a Unhealthy\nb Unhealthy\nc Unhealthy\nd Unhealthy\n");
-    namespace.wait("pod/sick", |pod| {
-        let told = &pod["status"]["containerStatuses"][0]["allocatedResourcesStatus"][0];
-        told["name"] == "claim:own" && told["resources"][0]["health"] == "Unhealthy"
-    });
+    // The kubelet of 1.34.3 shows no claim's health, even with the gate.
+    if !has_stock_kubelet() {
+        namespace.running(&user("sick", json!({"resourceClaimTemplateName": "each"}), None));
+        driver.write("health", "a Unhealthy\nb Unhealthy\nc Unhealthy\nd Unhealthy\n");
+        namespace.wait("pod/sick", |pod| {
+            let told = &pod["status"]["containerStatuses"][0]["allocatedResourcesStatus"][0];
+            told["name"] == "claim:own" && told["resources"][0]["health"] == "Unhealthy"
+        });
+    }
 
     let extended = Pod::new("extended", DEVICES).container(limits(json!({"claims.test/device": 1})));
     assert!(namespace.output(&extended).starts_with("extended-extended-resources-"));
