@@ -1970,7 +1970,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__apply)
-            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --patches --force --kubeconfig --rootfs --v --help"
+            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --patches --force --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2008,6 +2008,10 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --approve-serving-certificates)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --patches)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2036,7 +2040,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__diff)
-            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --patches --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --patches --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2063,6 +2067,10 @@ _nodectl() {
                     return 0
                     ;;
                 --snapshots-kept)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --approve-serving-certificates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5312,7 +5320,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --approve-serving-certificates --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5339,6 +5347,10 @@ _nodectl() {
                     return 0
                     ;;
                 --force-conflicts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --approve-serving-certificates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8136,7 +8148,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8151,6 +8163,10 @@ _nodectl() {
                     return 0
                     ;;
                 --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --approve-serving-certificates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8190,7 +8206,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8205,6 +8221,10 @@ _nodectl() {
                     return 0
                     ;;
                 --dry-run)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --approve-serving-certificates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

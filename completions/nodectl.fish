@@ -53,6 +53,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l skip-phases -d 'Phases to leave out, such as addon/kube-proxy' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l force-conflicts -d 'Overwrite a setting that was edited in the cluster, or on this node, since the last run' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l approve-serving-certificates -d 'Have the control planes approve each node\'s serving certificate, after checks' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-name -d 'The node\'s name [default: the host name]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
@@ -529,6 +530,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l force-conflicts -d 'Overwrite a setting that was edited in the cluster, or on this node, since the last run' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l snapshot-interval -d 'How often each control plane takes a snapshot; 0 for never' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l snapshots-kept -d 'How many snapshots each control plane keeps' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l approve-serving-certificates -d 'Have the control planes approve each node\'s serving certificate, after checks' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
@@ -541,6 +543,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l force-conflicts -d 'Overwrite a setting that was edited in the cluster, or on this node, since the last run' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l snapshot-interval -d 'How often each control plane takes a snapshot; 0 for never' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l snapshots-kept -d 'How many snapshots each control plane keeps' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l approve-serving-certificates -d 'Have the control planes approve each node\'s serving certificate, after checks' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F

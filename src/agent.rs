@@ -90,6 +90,9 @@ impl Agent {
         }
         let NodeFiles { flags_file, kubeconfig, bootstrap_kubeconfig } = node;
         let options = nodectl_agent::Options { config, flags_file, kubeconfig, bootstrap_kubeconfig, beside_kubelet };
+        if !beside_kubelet {
+            nodectl_agent::process_name::assume(&options);
+        }
         nodectl_agent::run(options, session.cancel.clone()).await
     }
 }

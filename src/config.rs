@@ -67,6 +67,7 @@ impl FlagSet for Diff {
         Flag::Patches,
         Flag::SnapshotInterval,
         Flag::SnapshotsKept,
+        Flag::ApproveServingCertificates,
     ];
 }
 
@@ -87,6 +88,7 @@ impl FlagSet for Apply {
         Flag::Patches,
         Flag::SnapshotInterval,
         Flag::SnapshotsKept,
+        Flag::ApproveServingCertificates,
         Flag::Yes,
     ];
 }

@@ -31,6 +31,7 @@ impl FlagSet for Init {
         Flag::ApiServerAdvertiseAddress,
         Flag::ApiServerBindPort,
         Flag::ApiServerCertExtraSans,
+        Flag::ApproveServingCertificates,
         Flag::AutoRenewCertificates,
         Flag::Bundle,
         Flag::CertDir,

@@ -92,7 +92,10 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse_from(shell::arguments::for_clap(&Cli::command(), std::env::args_os())) {
+    let cli = match Cli::try_parse_from(shell::arguments::for_clap(
+        &Cli::command(),
+        nodectl_agent::process_name::arguments(),
+    )) {
         Ok(cli) => cli,
         // Scripts written for kubeadm expect every failure to exit 1, where clap would exit 2.
         Err(message) if message.print().is_ok() && !message.use_stderr() => return ExitCode::SUCCESS,

@@ -34,7 +34,7 @@ const INPUT_AND_OUTPUT: [&str; 19] = [
 /// The agent's layers from the top, each with its parts.
 const LAYERS: [(&str, &str); 7] = [
     ("wiring", "lib wiring"),
-    ("serving and reporting", "endpoint eviction node renewal server shutdown snapshots"),
+    ("serving and reporting", "approval endpoint eviction node renewal server shutdown snapshots"),
     ("pods", "pods"),
     ("allocation", "allocation"),
     (
@@ -43,9 +43,9 @@ const LAYERS: [(&str, &str); 7] = [
     ),
     (
         "plumbing",
-        "api backoff cluster_settings configuration credentials discard file_watch health heap machine network pacing plugins turns waiting",
+        "api backoff cluster_settings configuration credentials discard file_watch health heap logging machine metrics network pacing plugins process_name rate_limit turns waiting",
     ),
-    ("values", "pod"),
+    ("values", "pod root_dir"),
 ];
 
 fn cargo(arguments: &[&str]) -> String {

@@ -10,6 +10,7 @@ mod testing;
 mod wiring;
 
 // Serving and reporting.
+mod approval;
 mod endpoint;
 mod eviction;
 mod node;
@@ -51,15 +52,20 @@ mod file_watch;
 mod health;
 #[cfg(target_env = "gnu")]
 pub mod heap;
+pub mod logging;
 mod machine;
+mod metrics;
 mod network;
 mod pacing;
 mod plugins;
+pub mod process_name;
+mod rate_limit;
 mod turns;
 mod waiting;
 
 // Values.
 mod pod;
+mod root_dir;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -90,8 +96,8 @@ pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
     let mut reloader = Reloader::new(&options, paths::LAST_KNOWN_GOOD.into());
     let (mut next, mut earlier) = (Some(reloader.first().await?), None);
     while let Some(configuration) = next {
-        let Settings { runtime_endpoint, runtime_request_timeout, .. } = &configuration.settings;
-        let runtime = Runtime::connect(runtime_endpoint)?.with_timeout(*runtime_request_timeout).succeeding(earlier);
+        logging::follow(configuration.settings.logging);
+        let runtime = connect(&configuration.settings)?.succeeding(earlier);
         let mut parts = Parts::default();
         let outcome = cancel.run_until_cancelled(async {
             let starting =
@@ -118,6 +124,13 @@ pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
     Ok(())
 }
 
+fn connect(settings: &Settings) -> Result<Runtime> {
+    let runtime = Runtime::connect(&settings.runtime_endpoint)?
+        .with_timeout(settings.runtime_request_timeout)
+        .observed_by(metrics::count_runtime_operation);
+    settings.image_service_endpoint.iter().try_fold(runtime, |runtime, endpoint| runtime.with_image_service(endpoint))
+}
+
 /// Gets the node a new client certificate, waiting at most `limit` for the cluster to sign it.
 pub async fn rotate_certificate(
     flags_file: &Path,
@@ -125,6 +138,8 @@ pub async fn rotate_certificate(
     bootstrap_kubeconfig: PathBuf,
     limit: Duration,
 ) -> Result<Certificate> {
-    let node = configuration::node_name(flags_file)?;
-    Credentials { node, kubeconfig, bootstrap_kubeconfig: Some(bootstrap_kubeconfig) }.rotate(limit).await
+    let flags = configuration::flags(flags_file)?;
+    let (node, directory) =
+        (configuration::node_name(&flags)?, flags.cert_dir.unwrap_or(paths::KUBELET_PKI_DIR.into()));
+    Credentials { node, directory, kubeconfig, bootstrap_kubeconfig: Some(bootstrap_kubeconfig) }.rotate(limit).await
 }

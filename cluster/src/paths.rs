@@ -16,6 +16,17 @@ pub const KUBELET_PKI_DIR: &str = "/var/lib/kubelet/pki";
 pub const KUBELET_CLIENT_CURRENT: &str = "/var/lib/kubelet/pki/kubelet-client-current.pem";
 /// It is read last, and so wins over the delay that some distributions set for their own upgrades.
 pub const LOGIND_SETTINGS: &str = "/etc/systemd/logind.conf.d/zz-nodectl.conf";
+/// What the agent keeps in `--root-dir`, which is [`KUBELET_DIR`] by default.
+pub const IN_ROOT_DIR: [&str; 8] = [
+    "pods",
+    "plugins",
+    "pod-resources",
+    "image_manager",
+    "allocations.json",
+    "cpu_manager_state",
+    "memory_manager_state",
+    "plugins_registry",
+];
 pub const PLUGINS_DIR: &str = "/var/lib/kubelet/plugins";
 pub const PLUGINS_REGISTRY_DIR: &str = "/var/lib/kubelet/plugins_registry";
 
@@ -30,6 +41,8 @@ pub const CNI_BIN_DIR: &str = "/opt/cni/bin";
 
 pub const STATE_DIR: &str = "/var/lib/nodectl";
 pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
+/// A link to the agent's `--root-dir`, if it works in one.
+pub const ROOT_DIR_IN_USE: &str = "/var/lib/nodectl/root-dir";
 pub const RETIRED_ETCD_MANIFEST: &str = "/var/lib/nodectl/retired-etcd.yaml";
 pub const RETIRED_ETCD_CLIENT: &str = "/var/lib/nodectl/retired-etcd-client.pem";
 pub const UPGRADE_UNDO: &str = "/var/lib/nodectl/undo.json";

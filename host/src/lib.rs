@@ -12,6 +12,8 @@ pub mod files;
 pub mod firewalls;
 pub mod health;
 pub mod kernel;
+pub mod kubelet_chains;
+pub mod kubelet_files;
 pub mod lock;
 pub mod machine;
 pub mod mounts;

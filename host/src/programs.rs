@@ -31,7 +31,13 @@ pub fn is_executable(path: &Path) -> bool {
 pub async fn output(name: &str, arguments: &[&str], input: &str) -> Result<String> {
     let program = find(name).with_context(|| format!("{name} is not installed"))?;
     let mut command = Command::new(program);
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    command.args(arguments);
+    run(command, &format!("`{name} {}`", arguments.join(" ")), input, MOST_OUTPUT_MIB).await
+}
+
+/// The same for any command, which errors call `name`.
+pub async fn run(mut command: Command, name: &str, input: &str, most_output_mib: u64) -> Result<String> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
     let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
     let stdin = child.stdin.take();
     let feeding = async move {
@@ -49,8 +55,8 @@ pub async fn output(name: &str, arguments: &[&str], input: &str) -> Result<Strin
     let (stdout, mut printed) = (child.stdout.take(), Vec::new());
     let reading = async {
         if let Some(stdout) = stdout {
-            let length = stdout.take(MOST_OUTPUT_MIB << 20).read_to_end(&mut printed).await?;
-            ensure!((length as u64) < MOST_OUTPUT_MIB << 20, "{name} prints {MOST_OUTPUT_MIB} MiB or more");
+            let length = stdout.take(most_output_mib << 20).read_to_end(&mut printed).await?;
+            ensure!((length as u64) < most_output_mib << 20, "{name} prints {most_output_mib} MiB or more");
         }
         Ok(())
     };
@@ -60,6 +66,6 @@ pub async fn output(name: &str, arguments: &[&str], input: &str) -> Result<Strin
     };
     let ((), status) = tokio::try_join!(reading, running)?;
     let complaint = String::from_utf8_lossy(&complaint);
-    ensure!(status.success(), "`{name} {}` failed: {}", arguments.join(" "), complaint.trim());
+    ensure!(status.success(), "{name} failed: {}", complaint.trim());
     Ok(String::from_utf8_lossy(&printed).into_owned())
 }

@@ -40,9 +40,10 @@ pub struct Options {
     pub forces_conflicts: bool,
     /// A change goes ahead although stored data could no longer be read.
     pub is_forced: bool,
-    /// Unset, these two are as the cluster has them.
+    /// Unset, these three are as the cluster has them.
     pub snapshot_interval: Option<Duration>,
     pub snapshots_kept: Option<usize>,
+    pub approves_serving: Option<bool>,
 }
 
 impl Options {

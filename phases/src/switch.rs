@@ -109,7 +109,7 @@ async fn check(checks: &mut Checks<'_>, setup: &Setup, instructions: &Instructio
         }
     }
     manifests::check(checks, &setup.environment.files, setup.choices.agent)?;
-    kubelet::check_cgroup_version(checks, setup, instructions).await?;
+    kubelet::check_demands(checks, setup, instructions).await?;
     if let Some(runtime_info) = runtime::check(checks, &setup.environment, &setup.plan.runtime_socket()).await? {
         kubelet::check_cgroup_driver(checks, setup, instructions, &runtime_info).await?;
     }

@@ -90,6 +90,8 @@ pub const FLAGS: &[Definition] = flags! {
         => |d, text| d.request.options.snapshot_interval = Some(SnapshotSchedule::parse_interval(text)?);
     SnapshotsKept One("COUNT") "How many snapshots each control plane keeps"
         => |d, text| d.request.options.snapshots_kept = Some(SnapshotSchedule::parse_kept(text)?);
+    ApproveServingCertificates Nothing "Have the control planes approve each node's serving certificate, after checks"
+        => |d, text| d.request.options.approves_serving = Some(boolean(text)?);
     CleanupTmpDir Nothing "Empty /etc/kubernetes/tmp too"
         => |d, text| d.request.configuration.reset.cleanup_tmp_dir = boolean(text)?;
 

@@ -19,9 +19,6 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use nodectl_phases::request::Options;
 use tokio_util::sync::CancellationToken;
-use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
 use self::signals::{Interrupted, Signals};
 
@@ -70,15 +67,7 @@ impl Session {
     /// Starts the log of a long-running command, which cannot run under `--rootfs`.
     pub fn start_daemon(&self) -> Result<()> {
         ensure!(self.globals.rootfs.is_none(), "cannot run pods or services under --rootfs");
-        let level = match self.globals.verbosity {
-            0 => LevelFilter::INFO,
-            1..5 => LevelFilter::DEBUG,
-            _ => LevelFilter::TRACE,
-        };
-        // Libraries log each failed request, which the agent reports once in its own words.
-        let own = Targets::new().with_target("nodectl", level);
-        let format = tracing_subscriber::fmt::layer().with_target(false).with_writer(std::io::stderr);
-        Ok(tracing_subscriber::registry().with(format).with(own).try_init()?)
+        nodectl_agent::logging::start(self.globals.verbosity)
     }
 
     /// Drops `work` where it waits when the operator interrupts.

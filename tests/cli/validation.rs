@@ -46,8 +46,8 @@ fn what_a_command_refuses_is_not_valid() {
 
 #[test]
 fn the_verdict_is_for_the_agent_that_is_named() {
-    let root = Root::with(format!("{CONFIGURATION}{KUBELET}enforceNodeAllocatable: [kube-reserved]"));
-    root.run(VALIDATE).refusal(&["enforceNodeAllocatable", "--node-agent=kubelet"]);
+    let root = Root::with(format!("{CONFIGURATION}{KUBELET}cpuManagerPolicyOptions: {{align-by-socket: 'true'}}"));
+    root.run(VALIDATE).refusal(&["align-by-socket", "--node-agent=kubelet"]);
     root.run(&format!("{VALIDATE} --node-agent=kubelet")).success();
 }
 

@@ -147,7 +147,7 @@ fn requests_are_bounded_and_stalled_clients_hold_up_nobody() {
     let refused = status(&with_header(70_000), "/healthz");
     assert!(["431", "000"].contains(&&*refused), "{refused}");
     assert_eq!(status(&format!("{CURL} -X POST -H 'Content-Length: 70000'"), "/stats/summary"), "413");
-    assert_eq!(status(CURL, "/metrics/cadvisor"), "501");
+    assert_eq!(status(CURL, "/runningpods/"), "501");
 
     let stall = format!("for _ in $(seq 200); do exec {{held}}<>/dev/tcp/{}/10250; done", shared().near.address);
     assert_eq!(status(&format!("{stall}; {CURL}"), "/healthz"), "200");

@@ -17,6 +17,7 @@ use tracing::{debug, warn};
 use super::{Api, code, is_overload};
 use crate::backoff::Backoff;
 use crate::pacing::Pacing;
+use crate::rate_limit::RateLimit;
 
 /// The name that tools filter on for a node's events.
 const COMPONENT: &str = "kubelet";
@@ -49,11 +50,16 @@ struct Record {
 
 impl Events {
     /// The recorder, and the task that sends what it records.
-    pub fn new(api: Api, node: &NodeName, pacing: Arc<Pacing>) -> (Self, impl Future<Output = ()> + use<>) {
+    pub fn new(
+        api: Api,
+        node: &NodeName,
+        pacing: Arc<Pacing>,
+        limit: RateLimit,
+    ) -> (Self, impl Future<Output = ()> + use<>) {
         let (queue, records) = mpsc::channel(QUEUE_LENGTH);
         (
             Self { node: Arc::new(node.clone()), queue },
-            Sink { api, node: node.to_string(), pacing, series: HashMap::new() }.run(records),
+            Sink { api, node: node.to_string(), pacing, limit, series: HashMap::new() }.run(records),
         )
     }
 
@@ -95,6 +101,7 @@ struct Sink {
     api: Api,
     node: String,
     pacing: Arc<Pacing>,
+    limit: RateLimit,
     /// By subject and reason, and by message but for those that are combined.
     series: HashMap<(String, Option<String>), Series>,
 }
@@ -112,6 +119,7 @@ impl Sink {
             sleep_until(record.due).await;
             self.pacing.defer(record.due).await;
             let Some(event) = self.count(*record) else { continue };
+            self.limit.turn().await;
             let mut backoff = Backoff::new("cannot send an event");
             // Only a server that is away or overloaded is worth waiting for. Any other answer settles it.
             while let Err(error) = self.send(&event).await {
@@ -191,7 +199,7 @@ mod tests {
     #[test]
     fn messages_that_never_repeat_end_up_in_one_event() {
         let (api, pacing) = (Api::new(watch::channel(None).1), Arc::new(Pacing::for_this_machine()));
-        let mut sink = Sink { api, node: "n".into(), pacing, series: HashMap::new() };
+        let mut sink = Sink { api, node: "n".into(), pacing, limit: RateLimit::default(), series: HashMap::new() };
         let mut tell = |reason: &str, second: i64| {
             sink.count(Record {
                 about: ObjectReference::default(),

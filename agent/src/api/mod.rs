@@ -1,6 +1,7 @@
 //! The API server, which may not be there yet and whose client changes with the node's certificate.
 
 mod events;
+mod metered;
 mod objects;
 mod own_node;
 mod watches;
@@ -8,16 +9,22 @@ mod watches;
 use std::time::Duration;
 
 use kube::Client;
+use nodectl_cluster::kubelet::Rate;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 pub use self::events::Events;
+pub use self::metered::metered;
 pub use self::objects::{Content, Data, Kind, Objects, Reference, Subscription};
 pub use self::own_node::{OwnNode, Ownership, as_owner};
 pub use self::watches::{Change, WatchOptions};
+use crate::backoff::Backoff;
+use crate::rate_limit::RateLimit;
 use crate::waiting::found;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+/// A node may read an object only once the API server's authorizer has seen the pod that names it.
+const AUTHORIZER_LAG: Duration = Duration::from_secs(2);
 const TOO_MANY_REQUESTS: u16 = 429;
 /// The least that an overloaded API server asks for. The library drops the header that says how much.
 const RETRY_AFTER: Duration = Duration::from_secs(1);
@@ -25,11 +32,17 @@ const RETRY_AFTER: Duration = Duration::from_secs(1);
 #[derive(Clone)]
 pub struct Api {
     clients: watch::Receiver<Option<Client>>,
+    limit: RateLimit,
 }
 
 impl Api {
     pub fn new(clients: watch::Receiver<Option<Client>>) -> Self {
-        Self { clients }
+        Self { clients, limit: RateLimit::default() }
+    }
+
+    /// A request waits for its turn before its deadline begins. Watches are not limited.
+    pub fn limited_to(&self, rate: Option<Rate>) -> Self {
+        Self { clients: self.clients.clone(), limit: RateLimit::new(rate) }
     }
 
     /// Makes one request, with a deadline that includes any wait for credentials.
@@ -37,6 +50,7 @@ impl Api {
         &self,
         send: impl FnOnce(Client) -> F,
     ) -> kube::Result<T> {
+        self.limit.turn().await;
         let exchange = async { Box::pin(send(found(&mut self.clients.clone(), Option::clone).await)).await };
         let answer = timeout(REQUEST_TIMEOUT, exchange).await.unwrap_or_else(|_| {
             let credentials = self.clients.borrow().is_some();
@@ -48,6 +62,22 @@ impl Api {
             sleep(RETRY_AFTER).await;
         }
         answer
+    }
+
+    /// The same, for an object that a pod names: a refusal is tried again for a moment.
+    pub async fn request_as_authorized<T, F: Future<Output = kube::Result<T>>>(
+        &self,
+        send: impl FnOnce(Client) -> F + Copy,
+    ) -> kube::Result<T> {
+        let mut backoff = Backoff::new("");
+        loop {
+            match self.request(send).await {
+                Err(error) if code(&error) == Some(403) && backoff.waited() < AUTHORIZER_LAG => {
+                    sleep(backoff.pause()).await
+                }
+                answer => return answer,
+            }
+        }
     }
 }
 

@@ -7,17 +7,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures::StreamExt;
+use futures::stream::{self, BoxStream};
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Api, code, explain, is_outage};
+use super::{Api, explain, is_outage};
 use crate::backoff::Backoff;
 use crate::waiting::changed;
 
-/// A node may read an object only once the API server's authorizer has seen the pod that names it.
-const AUTHORIZER_LAG: Duration = Duration::from_secs(2);
 const FIRST_LIST_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub type Data = BTreeMap<String, Vec<u8>>;
@@ -50,6 +49,8 @@ impl fmt::Display for Reference {
 #[derive(Clone)]
 pub struct Objects {
     api: Api,
+    /// In place of a watch.
+    poll_interval: Option<Duration>,
     watches: Arc<Mutex<HashMap<Reference, Weak<Watch>>>>,
     /// What was last fetched for each pod, by its uid.
     fetched: Arc<Mutex<BTreeMap<String, HashMap<Reference, Content>>>>,
@@ -68,7 +69,11 @@ pub struct Subscription {
 
 impl Objects {
     pub fn new(api: Api) -> Self {
-        Self { api, watches: Arc::default(), fetched: Arc::default() }
+        Self { api, poll_interval: None, watches: Arc::default(), fetched: Arc::default() }
+    }
+
+    pub fn polling(self, poll_interval: Option<Duration>) -> Self {
+        Self { poll_interval, ..self }
     }
 
     /// Reads an object once, for a use that never looks again. A ConfigMap's binary data is left out.
@@ -94,23 +99,16 @@ impl Objects {
     }
 
     async fn get(&self, reference: &Reference) -> kube::Result<Content> {
+        self.get_as(reference, |map| config_map_data(ConfigMap { binary_data: None, ..map })).await
+    }
+
+    async fn get_as(&self, reference: &Reference, data: fn(ConfigMap) -> Arc<Data>) -> kube::Result<Content> {
         let Reference { kind, namespace, name } = reference;
         let get = async |client| match kind {
-            Kind::ConfigMap => {
-                let found = kube::Api::<ConfigMap>::namespaced(client, namespace).get_opt(name).await?;
-                Ok(found.map(|map| config_map_data(ConfigMap { binary_data: None, ..map })))
-            }
+            Kind::ConfigMap => Ok(kube::Api::namespaced(client, namespace).get_opt(name).await?.map(data)),
             Kind::Secret => Ok(kube::Api::namespaced(client, namespace).get_opt(name).await?.map(secret_data)),
         };
-        let mut backoff = Backoff::new(format!("cannot read {reference}"));
-        loop {
-            match self.api.request(get).await {
-                Err(error) if code(&error) == Some(403) && backoff.waited() < AUTHORIZER_LAG => {
-                    sleep(backoff.pause()).await;
-                }
-                answer => return answer,
-            }
-        }
+        self.api.request_as_authorized(get).await
     }
 
     pub fn subscribe(&self, reference: &Reference) -> Subscription {
@@ -123,12 +121,13 @@ impl Objects {
 
     fn watch(&self, reference: &Reference) -> Watch {
         let (namespace, fields) = (reference.namespace.clone(), format!("metadata.name={}", reference.name));
-        let mut contents = match reference.kind {
-            Kind::ConfigMap => {
+        let mut contents = match (self.poll_interval, reference.kind) {
+            (Some(interval), _) => self.poll(reference, interval),
+            (None, Kind::ConfigMap) => {
                 let changes = self.api.follow(move |client| kube::Api::namespaced(client, &namespace), fields);
                 changes.map(|change| change.into_single().map(config_map_data)).boxed()
             }
-            Kind::Secret => {
+            (None, Kind::Secret) => {
                 let changes = self.api.follow(move |client| kube::Api::namespaced(client, &namespace), fields);
                 changes.map(|change| change.into_single().map(secret_data)).boxed()
             }
@@ -140,6 +139,20 @@ impl Objects {
             }
         });
         Watch { content, _task: AbortOnDropHandle::new(task) }
+    }
+
+    fn poll(&self, reference: &Reference, interval: Duration) -> BoxStream<'static, Content> {
+        let (objects, reference) = (Self::new(self.api.clone()), reference.clone());
+        let pauses = stream::iter([Duration::ZERO]).chain(stream::repeat(interval));
+        let read = move |pause| {
+            let (objects, reference) = (objects.clone(), reference.clone());
+            async move {
+                sleep(pause).await;
+                let backoff = Backoff::new(format!("cannot read {reference}"));
+                backoff.until(|| objects.get_as(&reference, config_map_data)).await
+            }
+        };
+        pauses.then(read).boxed()
     }
 }
 

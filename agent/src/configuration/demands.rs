@@ -5,16 +5,24 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubelet::{Rule, Settings, Signal};
 use nodectl_cluster::pki::Certificate;
 use nodectl_cluster::quantity::Quantity;
-use nodectl_host::cgroups;
 use nodectl_host::files::{self, names_in};
 use nodectl_host::runtime::Runtime;
+use nodectl_host::{cgroups, kernel};
 
 use crate::machine::{Capacity, Machine};
 
 const RUNTIME_ANSWER: Duration = Duration::from_secs(5);
+
+pub fn check_host(settings: &Settings) -> Result<()> {
+    let told = |fault: Fault| format!("{}: {}", fault.message, fault.help.unwrap_or_default());
+    let unmet: Vec<_> = kernel::unmet(settings.demands).into_iter().map(told).collect();
+    ensure!(unmet.is_empty(), unmet.join("; "));
+    Ok(())
+}
 
 pub fn check_enforceable(settings: &Settings, machine: &Machine) -> Result<()> {
     let missing = cgroups::missing_controllers();
@@ -72,6 +80,17 @@ pub async fn check_newly_named(edited: &Settings, good: &Settings) -> Result<()>
     let (new, old) = (&edited.authentication.client_ca_file, &good.authentication.client_ca_file);
     if let Some(path) = new.as_deref().filter(|_| new != old) {
         read_authority(path).with_context(|| format!("cannot use clientCAFile {}", path.display()))?;
+    }
+    if let Some(endpoint) =
+        edited.image_service_endpoint.as_ref().filter(|&it| Some(it) != good.image_service_endpoint.as_ref())
+    {
+        let cannot = "cannot use imageServiceEndpoint";
+        Runtime::connect(endpoint)
+            .context(cannot)?
+            .with_timeout(RUNTIME_ANSWER)
+            .file_systems()
+            .await
+            .context(cannot)?;
     }
     if edited.runtime_endpoint != good.runtime_endpoint {
         let cannot = "cannot use containerRuntimeEndpoint";

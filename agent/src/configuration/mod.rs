@@ -1,6 +1,7 @@
 //! The KubeletConfiguration and the flags: what they say, and which version of them the agent runs with.
 
 mod demands;
+pub mod directory;
 mod managers;
 mod reloader;
 mod status;
@@ -13,9 +14,8 @@ use nodectl_cluster::kubelet::{self, Finding, Flags, Settings, Severity, flags_f
 use nodectl_cluster::names::NodeName;
 use nodectl_cluster::yaml;
 use nodectl_host::machine;
-use serde_json::Value;
 
-pub use self::demands::{check_enforceable, check_reservations};
+pub use self::demands::{check_enforceable, check_host, check_reservations};
 pub use self::managers::topology_for;
 pub use self::reloader::Reloader;
 pub use self::status::{Status, announce_errors};
@@ -39,8 +39,6 @@ pub struct Configuration {
     pub name: NodeName,
     pub settings: Settings,
     pub flags: Flags,
-    /// The KubeletConfiguration as it was written.
-    pub document: Value,
     /// What the agent does not honour.
     warnings: Vec<Finding>,
     text: Text,
@@ -50,6 +48,7 @@ impl Configuration {
     fn parse(text: Text, options: &Options) -> Result<Self> {
         let (config, flags_file) = (options.config.display(), named(&options.flags_file));
         let document = yaml::from_str(&text.config).with_context(|| format!("cannot read {config}"))?;
+        let document = kubelet::with_drop_ins(document, &text.drop_ins)?;
         let pairs = pairs(&text.flags).with_context(|| format!("cannot read {flags_file}"))?;
         let findings = if options.beside_kubelet { Vec::new() } else { kubelet::review(&document, &pairs) };
         let (errors, warnings): (Vec<_>, _) = findings.into_iter().partition(|found| found.severity == Severity::Error);
@@ -57,20 +56,23 @@ impl Configuration {
         ensure!(errors.is_empty(), "cannot run with {config} and {flags_file}: {}", errors.join("; "));
 
         let (flags, _) = Flags::parse(&pairs);
-        let settings = flags.apply_to(Settings::parse(&document).with_context(|| format!("cannot read {config}"))?);
-        Ok(Self { name: name_by(&flags)?, settings, flags, document, warnings, text })
+        let settings = flags.settings(&document).with_context(|| format!("cannot read {config}"))?;
+        Ok(Self { name: node_name(&flags)?, settings, flags, warnings, text })
     }
 
     /// Whether the two differ in comments or layout at most.
     fn means_the_same_as(&self, other: &Self) -> bool {
-        self.document == other.document && self.flags == other.flags
+        self.settings.document.0 == other.settings.document.0 && self.flags == other.flags
     }
 }
 
-/// The node's name, which does not depend on the KubeletConfiguration being sound.
-pub fn node_name(flags_file: &Path) -> Result<NodeName> {
-    let pairs = pairs(&text::read_flags(flags_file)?);
-    name_by(&Flags::parse(&pairs.with_context(|| format!("cannot read {}", named(flags_file)))?).0)
+/// They do not depend on the KubeletConfiguration being sound.
+pub fn flags(flags_file: &Path) -> Result<Flags> {
+    Ok(Flags::parse(&flag_pairs(flags_file)?).0)
+}
+
+pub fn flag_pairs(flags_file: &Path) -> Result<Vec<(String, String)>> {
+    pairs(&text::read_flags(flags_file)?).with_context(|| format!("cannot read {}", named(flags_file)))
 }
 
 /// The operator's flags come last, and so win.
@@ -83,6 +85,6 @@ fn named(flags_file: &Path) -> String {
     present.map(Path::to_string_lossy).collect::<Vec<_>>().join(", ")
 }
 
-fn name_by(flags: &Flags) -> Result<NodeName> {
+pub fn node_name(flags: &Flags) -> Result<NodeName> {
     Ok(flags.hostname_override.clone().map_or_else(machine::hostname, Ok)?)
 }

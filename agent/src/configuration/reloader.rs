@@ -9,7 +9,7 @@ use tokio::time::sleep;
 use tracing::{info, warn};
 
 use super::text::flag_files;
-use super::{Configuration, Options, Status, Text, demands};
+use super::{Configuration, Options, Status, Text, demands, directory};
 use crate::file_watch::FileWatch;
 
 /// The files must read the same twice this far apart: half a file may be valid, and the two are written in turn.
@@ -121,6 +121,7 @@ impl Reloader {
             let (old, new) = (&good.name, &assigned.name);
             ensure!(old == new, "an edit cannot rename the node from {old} to {new}: see --hostname-override");
             demands::check_newly_named(&assigned.settings, &good.settings).await?;
+            directory::check_edit(&assigned.flags, &good.flags)?;
         }
         Ok(assigned)
     }

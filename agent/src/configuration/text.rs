@@ -5,12 +5,14 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use aws_lc_rs::digest::{SHA256, digest};
+use nodectl_cluster::kubelet::{DropIns, Flags};
 use nodectl_cluster::{paths, versioned, yaml};
 use nodectl_host::durable::{self, PRIVATE};
-use nodectl_host::files;
+use nodectl_host::files::{self, Files};
+use nodectl_host::kubelet_files;
 use serde::{Deserialize, Serialize};
 
-use super::Options;
+use super::{Options, pairs};
 
 const FORMAT: u32 = 1;
 
@@ -21,18 +23,23 @@ pub struct Text {
     pub config: String,
     /// The text of each of [`flag_files`].
     pub flags: String,
+    #[serde(default, rename = "dropIns", skip_serializing_if = "DropIns::is_empty")]
+    pub drop_ins: DropIns,
 }
 
 impl Text {
     pub fn read(options: &Options) -> Result<Self> {
         let config = || anyhow::Ok(yaml::decode(&files::read(&options.config)?)?.into_owned());
         let config = config().with_context(|| format!("cannot read {}", options.config.display()))?;
-        Ok(Self { path: options.config.clone(), config, flags: read_flags(&options.flags_file)? })
+        let flags = read_flags(&options.flags_file)?;
+        let drop_ins = kubelet_files::drop_ins(&Files::default(), &Flags::parse(&pairs(&flags).unwrap_or_default()).0)?;
+        Ok(Self { path: options.config.clone(), config, flags, drop_ins })
     }
 
-    /// As `cat config.yaml kubeadm-flags.env /etc/default/kubelet | sha256sum` prints it.
+    /// As `cat config.yaml kubeadm-flags.env /etc/default/kubelet | sha256sum` prints it, with any drop-ins last.
     pub fn checksum(&self) -> String {
-        hex::encode(digest(&SHA256, [&*self.config, &*self.flags].concat().as_bytes()))
+        let all: String = [&self.config, &self.flags].into_iter().chain(self.drop_ins.values()).cloned().collect();
+        hex::encode(digest(&SHA256, all.as_bytes()))
     }
 
     pub fn store(&self, copy: &Path) -> Result<()> {
@@ -69,9 +76,12 @@ mod tests {
 
     #[test]
     fn a_copy_in_format_1_opens_whole() {
-        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../testdata/stored/last-known-good-format-1.json");
-        let text = Text::restore(&sample).unwrap();
-        assert!(text.config.contains("maxPods: 50") && text.flags.contains("--node-ip"), "{text:?}");
-        assert_eq!(versioned::to_json(&text, FORMAT), fs::read_to_string(sample).unwrap());
+        for (name, drop_ins) in [("last-known-good-format-1.json", 0), ("last-known-good-drop-ins-format-1.json", 1)] {
+            let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../testdata/stored").join(name);
+            let text = Text::restore(&sample).unwrap();
+            assert!(text.config.contains("maxPods: 50") && text.flags.contains("--node-ip"), "{text:?}");
+            assert_eq!(text.drop_ins.len(), drop_ins);
+            assert_eq!(versioned::to_json(&text, FORMAT), fs::read_to_string(sample).unwrap());
+        }
     }
 }

@@ -49,11 +49,19 @@ impl Containers {
         sizes.map(|(resource, size)| (page_size_name(size), limit(resource).units().unsigned_abs())).collect()
     }
 
+    pub fn has_huge_pages(&self) -> bool {
+        let is_pool = |(resource, amount): (&String, &Quantity)| {
+            resources::huge_page_size(resource).is_some() && *amount > Quantity::ZERO
+        };
+        self.machine.capacity.borrow().whole.iter().any(is_pool)
+    }
+
     fn of_version_2(&self, pod: &Pod, container: &Container, node_memory: Quantity) -> BTreeMap<String, String> {
-        // The OOM killer takes the whole container, not one process of it.
-        let mut files = BTreeMap::from([("memory.oom.group".into(), "1".into())]);
+        // The OOM killer takes the whole container, unless it is told to take one process.
+        let as_group = (!self.settings.kills_single_processes).then(|| ("memory.oom.group".into(), "1".into()));
+        let mut files = BTreeMap::from_iter(as_group);
         if let swap @ 1.. = swap_bytes()
-            && PodCgroups(self.settings.cgroup_driver).root().can_limit_swap()
+            && PodCgroups::new(&self.settings).root().can_limit_swap()
         {
             let may_swap = self.settings.has_limited_swap && resources::may_swap(pod, container);
             let request = resources::request(container, "memory").filter(|_| may_swap).unwrap_or_default();

@@ -11,8 +11,8 @@ use nodectl_host::runtime::cri::{self, NamespaceMode};
 
 use crate::pod::Grant;
 use crate::pod::assignment::Assignment;
+use crate::root_dir;
 
-const SECCOMP_PROFILES: &str = "/var/lib/kubelet/seccomp";
 const APPARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io";
 const MASKED_PATHS: [&str; 12] = [
     "/proc/acpi",
@@ -159,8 +159,9 @@ fn seccomp(own: &SecurityContext, shared: &PodSecurityContext, by_default: bool)
         let descends = Path::new(&profile.localhost_ref)
             .components()
             .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        ensure!(descends, "seccompProfile.localhostProfile must be a path below {SECCOMP_PROFILES}");
-        profile.localhost_ref = format!("{SECCOMP_PROFILES}/{}", profile.localhost_ref);
+        let profiles = root_dir::path().join("seccomp").display().to_string();
+        ensure!(descends, "seccompProfile.localhostProfile must be a path below {profiles}");
+        profile.localhost_ref = format!("{profiles}/{}", profile.localhost_ref);
     }
     Ok(profile)
 }

@@ -7,7 +7,6 @@ use anyhow::Result;
 use jiff::Timestamp;
 use kube::Client;
 use nodectl_cluster::names::NodeName;
-use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Certificate, Profile};
 use nodectl_host::{api, node_identity};
 use tokio::sync::watch;
@@ -17,11 +16,15 @@ use super::identity::Identity;
 use super::request::{Granted, Requester};
 use super::schedule::time_until_renewal;
 use super::{ATTEMPT, REREAD};
+use crate::api::metered;
 use crate::backoff::Backoff;
 use crate::file_watch::FileWatch;
+use crate::metrics::{CLIENT_EXPIRY, CLIENT_RENEWAL_ERRORS};
 
 pub struct Credentials {
     pub node: NodeName,
+    /// Where the certificate is kept.
+    pub directory: PathBuf,
     pub kubeconfig: PathBuf,
     /// `None` where the kubelet gets the certificate.
     pub bootstrap_kubeconfig: Option<PathBuf>,
@@ -58,7 +61,7 @@ impl Credentials {
             }
         };
         let Granted { certificate, key } = requester.ask(client, &Profile::node_client(&self.node), limit).await?;
-        node_identity::store(Path::new(paths::KUBELET_PKI_DIR), &self.kubeconfig, cluster, &certificate, &key)?;
+        node_identity::store(&self.directory, &self.kubeconfig, cluster, &certificate, &key)?;
         Ok(Certificate::from_pem(&certificate)?)
     }
 }
@@ -86,7 +89,9 @@ impl Rotator {
             Err(error) => return Err(error),
         };
         if left.is_zero() {
-            let certificate = self.credentials.obtain(&mut self.requester, ATTEMPT).await?;
+            let certificate = self.credentials.obtain(&mut self.requester, ATTEMPT).await;
+            CLIENT_RENEWAL_ERRORS.add(&[], (certificate.is_err() && self.published.is_some()).into());
+            let certificate = certificate?;
             self.received = Some(Timestamp::now());
             info!("received a client certificate, valid until {}", certificate.not_after());
         }
@@ -98,7 +103,10 @@ impl Rotator {
         let identity = Identity::read(&self.credentials.kubeconfig)?;
         let certificate = identity.certificate.clone();
         if self.published.as_ref() != Some(&identity) {
-            self.client.send_replace(Some(api::connect(&self.credentials.kubeconfig).await?));
+            let client = api::connect(&self.credentials.kubeconfig).await?;
+            self.client.send_replace(Some(metered(client, &identity.cluster.server)));
+            CLIENT_EXPIRY.set(certificate.as_ref().filter(|_| self.rotates).map(Certificate::not_after));
+            CLIENT_RENEWAL_ERRORS.add(&[], 0);
             self.published = Some(identity);
         }
         Ok(certificate)

@@ -7,10 +7,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Node;
+use nodectl_cluster::duration;
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::names::NodeName;
+use nodectl_cluster::paths::KUBELET_PKI_DIR;
 use nodectl_cluster::pki::{Authority, Certificate, Key, KeyAlgorithm, Profile, Subject, Validity};
-use nodectl_cluster::{duration, paths};
 use nodectl_host::durable::{self, PRIVATE, PUBLIC};
 use nodectl_host::{files, node_identity};
 use rustls::crypto::aws_lc_rs::default_provider;
@@ -27,6 +28,7 @@ use super::schedule::time_until_renewal;
 use super::{ATTEMPT, REREAD};
 use crate::api::{Api, OwnNode};
 use crate::backoff::Backoff;
+use crate::metrics::{SERVER_EXPIRY, SERVER_RENEWAL_ERRORS};
 use crate::waiting::changed;
 
 const SELF_SIGNED_LIFE: duration::Duration = duration::Duration::hours(365 * 24);
@@ -55,7 +57,11 @@ impl Serving {
         loop {
             let converge = async {
                 self.reload(settings, &node.name)?;
-                if settings.server_tls_bootstrap { renewer.converge(node, api).await } else { Ok(REREAD) }
+                if settings.server_tls_bootstrap {
+                    renewer.converge(&settings.cert_dir, node, api).await
+                } else {
+                    Ok(REREAD)
+                }
             };
             let pause = converge.await.inspect(|_| backoff.reset());
             timeout(pause.unwrap_or_else(|error| backoff.failed(&error)), changed(&mut nodes)).await.ok();
@@ -63,13 +69,14 @@ impl Serving {
     }
 
     fn reload(&self, settings: &Settings, node: &NodeName) -> Result<()> {
-        let signed = settings.server_tls_bootstrap.then(Pair::signed).flatten();
+        let signed = settings.server_tls_bootstrap.then(|| Pair::signed(&settings.cert_dir)).flatten();
+        SERVER_EXPIRY.set(signed.as_ref().and_then(|pair| pair.chain.first()).map(Certificate::not_after));
         let Pair { chain, key } = match (signed, &settings.tls_files) {
             (Some(signed), _) => signed,
             (None, Some((chain, key))) => Pair::read(chain, key)
                 .with_context(|| format!("cannot serve with {} and {}", chain.display(), key.display()))?,
             (None, None) if settings.server_tls_bootstrap => return Ok(()),
-            (None, None) => Pair::self_signed(node, self.0.borrow().is_none())?,
+            (None, None) => Pair::self_signed(&settings.cert_dir, node, self.0.borrow().is_none())?,
         };
         let chain = chain.iter().map(|certificate| certificate.der().to_vec().into()).collect();
         let key = PrivateKeyDer::from_pem_slice(key.to_pem().as_bytes())?;
@@ -88,20 +95,23 @@ struct Renewer {
 
 impl Renewer {
     /// Takes the next step, and says how long nothing more needs doing.
-    async fn converge(&mut self, node: &OwnNode, api: &Api) -> Result<Duration> {
+    async fn converge(&mut self, directory: &Path, node: &OwnNode, api: &Api) -> Result<Duration> {
+        SERVER_RENEWAL_ERRORS.add(&[], 0);
         let wanted = profile(&node.name, &*node.registered().await);
         // In a cloud, the addresses come later than the Node.
         if wanted.hosts.is_empty() {
             return Ok(REREAD);
         }
         let received = self.granted.as_ref().filter(|(granted, _)| *granted == wanted).map(|&(_, at)| at);
-        let current = Pair::signed().and_then(|pair| pair.chain.into_iter().next());
+        let current = Pair::signed(directory).and_then(|pair| pair.chain.into_iter().next());
         let fitting = current.filter(|leaf| received.is_some() || leaf.profile().hosts == wanted.hosts);
         let left = fitting.map_or(Duration::ZERO, |leaf| time_until_renewal(&leaf, received, Timestamp::now()));
         if left.is_zero() {
             let client = api.request(async |client| Ok(client)).await?;
-            let Granted { certificate, key } = self.requester.ask(client, &wanted, ATTEMPT).await?;
-            node_identity::store_serving(Path::new(paths::KUBELET_PKI_DIR), &certificate, &key)?;
+            let granted = self.requester.ask(client, &wanted, ATTEMPT).await;
+            SERVER_RENEWAL_ERRORS.add(&[], granted.is_err().into());
+            let Granted { certificate, key } = granted?;
+            node_identity::store_serving(directory, &certificate, &key)?;
             self.granted = Some((wanted, Timestamp::now()));
             info!("received a serving certificate, valid until {}", Certificate::from_pem(certificate)?.not_after());
         }
@@ -132,15 +142,15 @@ impl Pair {
         self.chain.iter().all(|certificate| certificate.lapse(Timestamp::now()).is_none())
     }
 
-    fn signed() -> Option<Self> {
-        let current = Path::new(paths::KUBELET_PKI_DIR).join(node_identity::CURRENT_SERVING);
-        Self::read(&current, &current).ok().filter(Self::is_live)
+    fn signed(directory: &Path) -> Option<Self> {
+        // A node that has only just been given `--cert-dir` still has its certificate in the usual one.
+        let files = [directory, Path::new(KUBELET_PKI_DIR)].map(|it| it.join(node_identity::CURRENT_SERVING));
+        files.iter().find_map(|current| Self::read(current, current).ok().filter(Self::is_live))
     }
 
     /// Kept where the kubelet keeps its. Operators put their own there, one file after the other, so it is replaced
     /// only once it lapses, or if the agent `is_starting` and cannot read it.
-    fn self_signed(node: &NodeName, is_starting: bool) -> Result<Self> {
-        let directory = Path::new(paths::KUBELET_PKI_DIR);
+    fn self_signed(directory: &Path, node: &NodeName, is_starting: bool) -> Result<Self> {
         let (chain_file, key_file) = (directory.join("kubelet.crt"), directory.join("kubelet.key"));
         match Self::read(&chain_file, &key_file) {
             Ok(pair) if pair.is_live() => return Ok(pair),

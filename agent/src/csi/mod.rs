@@ -26,10 +26,8 @@ mod wire {
     tonic::include_proto!("csi.v1");
 }
 
-use std::path::Path;
 use std::sync::Arc;
 
-use nodectl_cluster::paths;
 use nodectl_host::mounts;
 use tokio::sync::{Mutex, watch};
 use tracing::warn;
@@ -43,6 +41,7 @@ pub use self::usage::{Usage, usage};
 pub use self::volume::Volume;
 use self::volume_use::VolumeUse;
 use crate::api::{Api, Events, Objects, OwnNode};
+use crate::root_dir;
 
 pub struct Csi {
     api: Api,
@@ -75,7 +74,7 @@ impl Csi {
 
 /// To be done before any pod is started. A driver in a container can hand out its mounts only below a shared one.
 pub fn share_mounts() {
-    if let Err(error) = mounts::share_if_bare(Path::new(paths::KUBELET_DIR)) {
+    if let Err(error) = mounts::share_if_bare(root_dir::path()) {
         warn!("CSI drivers in containers will not work: {error:#}");
     }
 }

@@ -1,3 +1,4 @@
+use std::path::Path;
 use std::time::SystemTime;
 
 use k8s_openapi::api::core::v1::CSIPersistentVolumeSource;
@@ -14,6 +15,7 @@ use super::version::Version;
 use super::*;
 use crate::plugins::Socket;
 use crate::pod::{Pod, PodSource};
+use crate::root_dir;
 use crate::testing::grpc::{self, decode};
 use crate::testing::{Calls, TestNode, a_moment, api_pod, isolated, until};
 
@@ -185,7 +187,7 @@ fn after_a_restart_a_mount_needs_no_driver_and_after_a_reboot_it_is_made_anew() 
         provided(&csi(&node), "web").await.unwrap();
         assert!(!provided(&node.plumbing().csi(), "web").await.unwrap());
 
-        mounts::unmount_beneath(paths::KUBELET_DIR).unwrap();
+        mounts::unmount_beneath(root_dir::path()).unwrap();
         assert!(provided(&csi(&node), "web").await.unwrap());
         assert_eq!(calls.of(&[STAGE, PUBLISH]), [STAGE, PUBLISH, STAGE, PUBLISH]);
     });

@@ -56,6 +56,10 @@ pub struct Volume {
 }
 
 impl Volume {
+    pub fn driver(&self) -> &str {
+        &self.id.driver
+    }
+
     pub fn inline(pod: &Pod, name: &str, source: &CSIVolumeSource) -> Self {
         let CSIVolumeSource { driver, fs_type, node_publish_secret_ref, read_only, volume_attributes } = source.clone();
         let in_namespace = |name| SecretReference { name: Some(name), namespace: Some(pod.namespace.clone()) };

@@ -1,7 +1,7 @@
 //! The claims that drivers have been asked to prepare for a pod. It is a file in the pod's directory.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use nodectl_cluster::versioned;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tracing::warn;
 
 use super::wire;
-use crate::pod::PODS_DIR;
+use crate::root_dir;
 
 const FORMAT: u32 = 1;
 
@@ -54,7 +54,7 @@ impl Record {
     pub fn put(&mut self, pod_uid: &str, name: &str, claim: Option<Claim>) -> Result<()> {
         self.claims.remove(name);
         self.claims.extend(claim.map(|claim| (name.into(), claim)));
-        durable::make_directory(Path::new(PODS_DIR).join(pod_uid), 0o750)?;
+        durable::make_directory(root_dir::pods().join(pod_uid), 0o750)?;
         durable::write(file(pod_uid), versioned::to_json(self, FORMAT), 0o600)
     }
 }
@@ -79,13 +79,13 @@ impl PreparedDevice {
 
 /// One claim, as the node's other pods have it. A record that is damaged holds up only its own pod.
 pub fn of_others(pod_uid: &str, claim_uid: &str) -> Result<Vec<Claim>> {
-    let others = names_in(Path::new(PODS_DIR))?.into_iter().filter(|other| other != pod_uid);
+    let others = names_in(&root_dir::pods())?.into_iter().filter(|other| other != pod_uid);
     let records = others.filter_map(|other| Record::read(&other).inspect_err(|error| warn!("{error:#}")).ok());
     Ok(records.flat_map(|record| record.claims.into_values()).filter(|claim| claim.uid == claim_uid).collect())
 }
 
 fn file(pod_uid: &str) -> PathBuf {
-    Path::new(PODS_DIR).join(pod_uid).join("resource-claims.json")
+    root_dir::pods().join(pod_uid).join("resource-claims.json")
 }
 
 #[cfg(test)]

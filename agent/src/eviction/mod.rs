@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use futures::future::{Fuse, FusedFuture};
+use futures::future::{Fuse, FusedFuture, OptionFuture};
 use nodectl_cluster::kubelet::Settings;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
@@ -27,11 +27,14 @@ pub use self::signals::Signals;
 use self::tracker::Tracker;
 use crate::allocation::Pressures;
 use crate::api::Events;
+use crate::metrics::EVICTIONS;
 use crate::pod_cache::PodCache;
 use crate::pods::PodHandles;
 use crate::stats::{Sources, Stats};
 
 const LOOK_INTERVAL: Duration = Duration::from_secs(2);
+/// Under `kernelMemcgNotification`. cgroup v2 cannot tell when a threshold is crossed, so the agent looks more often.
+const CLOSE_LOOK_INTERVAL: Duration = Duration::from_millis(200);
 /// A new agent must first learn of its pods, or it would rank only some and take their images for unused.
 const WARM_UP: Duration = Duration::from_secs(10);
 
@@ -49,10 +52,11 @@ pub struct EvictionManager {
 
 impl EvictionManager {
     pub async fn run(self) {
+        let limits = || storage_limits::enforce(&self.pods, Stats::new(self.stats.clone()));
         tokio::join!(
             self.keep_watch(),
             self.images.run(&self.signals),
-            storage_limits::enforce(&self.pods, Stats::new(self.stats.clone())),
+            OptionFuture::from(self.settings.isolates_storage.then(limits)),
         );
     }
 
@@ -60,6 +64,8 @@ impl EvictionManager {
     async fn keep_watch(&self) {
         let mut tracker = Tracker::new(self.settings.eviction_rules(), self.settings.eviction.transition_period);
         let (started, mut round, mut is_round_hard) = (Instant::now(), pin!(Fuse::terminated()), false);
+        let interval = if self.settings.watches_memory_closely { CLOSE_LOOK_INTERVAL } else { LOOK_INTERVAL };
+        self.settings.eviction_rules().iter().for_each(|rule| EVICTIONS.add(&[rule.signal.name()], 0));
         loop {
             let disks = self.signals.disks().await;
             let threshold = tracker.update(|signal| self.signals.read(signal, &disks), Instant::now());
@@ -74,7 +80,7 @@ impl EvictionManager {
                 round.set(Box::pin(round::run(self, threshold)).fuse());
             }
             tokio::select! {
-                () = sleep(LOOK_INTERVAL) => {}
+                () = sleep(interval) => {}
                 () = &mut round => {}
             }
         }

@@ -12,6 +12,7 @@ use super::signals::{Contents, Disks};
 use super::tracker::MetThreshold;
 use super::{EvictionManager, notice, ranking, usage};
 use crate::allocation::Pressure;
+use crate::metrics::EVICTIONS;
 use crate::pods::{PodHandle, Progress};
 
 /// How long a pod's removal may take, after its grace period, before the next pod goes.
@@ -84,6 +85,7 @@ impl Round<'_> {
                 notice::eviction(&threshold, &pod, usages.get(&pod.uid), self.manager.settings.eviction.max_pod_grace);
             let grace = eviction.grace_override.unwrap_or_default();
             if handle.evict(eviction) {
+                EVICTIONS.add(&[threshold.rule.signal.name()], 1);
                 if timeout(grace.saturating_add(REMOVAL_LIMIT), handle.reach(Progress::Removed)).await.is_err() {
                     warn!("the evicted pod {} is not gone yet", pod.full_name());
                 }

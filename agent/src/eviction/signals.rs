@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nodectl_cluster::kubelet::Signal;
-use nodectl_cluster::paths;
 use nodectl_host::runtime::{Runtime, cri};
 use procfs::{Current, Meminfo};
 use tokio::sync::OnceCell;
@@ -13,6 +12,7 @@ use tokio::time::timeout;
 
 use crate::allocation::Pressure;
 use crate::cgroups::PodCgroups;
+use crate::root_dir;
 use crate::stats;
 use crate::stats::summary::Memory;
 
@@ -84,7 +84,7 @@ pub struct Contents {
 impl Disks {
     fn measured_by(&self, signal: Signal) -> Option<&Path> {
         match signal {
-            Signal::NodeBytes | Signal::NodeInodes => Some(Path::new(paths::KUBELET_DIR)),
+            Signal::NodeBytes | Signal::NodeInodes => Some(root_dir::path()),
             Signal::ImageBytes | Signal::ImageInodes => self.images.as_deref(),
             Signal::ContainerBytes | Signal::ContainerInodes => self.layers.as_deref(),
             Signal::Memory | Signal::AllocatableMemory | Signal::Pids => None,
@@ -95,7 +95,7 @@ impl Disks {
         let device = |path: Option<&Path>| Some(path?.metadata().ok()?.dev());
         let Some(short) = device(self.measured_by(signal)) else { return Contents::default() };
         let [images, layers, logs, volumes] =
-            [self.images.as_deref(), self.layers.as_deref(), Some(logs), Some(Path::new(paths::KUBELET_DIR))]
+            [self.images.as_deref(), self.layers.as_deref(), Some(logs), Some(root_dir::path())]
                 .map(|path| device(path) == Some(short));
         Contents { images, layers, logs, volumes }
     }
@@ -131,7 +131,7 @@ impl Signals {
             Resource::Memory => {
                 let Memory { available_bytes, working_set_bytes, .. } = match signal {
                     Signal::Memory => stats::memory_of_node()?,
-                    _ => stats::memory_of_pods(self.cgroups)?,
+                    _ => stats::memory_of_pods(&self.cgroups)?,
                 };
                 let whole = available_bytes?.saturating_add(working_set_bytes);
                 let by_the_kernel = || Meminfo::current().ok()?.mem_available;

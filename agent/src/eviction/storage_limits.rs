@@ -8,6 +8,7 @@ use nodectl_cluster::quantity::Quantity;
 use tokio::time::sleep;
 use tracing::warn;
 
+use crate::metrics::EVICTIONS;
 use crate::pod::{EVICTED, Failure, Pod, resources};
 use crate::pods::{Eviction, PodHandle, PodHandles, Progress};
 use crate::stats::{Stats, summary};
@@ -45,7 +46,8 @@ async fn evict_offenders(stats: &Stats, handles: &[PodHandle]) -> Result<()> {
         let containers: Vec<_> = used.containers.iter().map(of_container).collect();
         let in_all = used.ephemeral_storage.map_or(0, |disk| disk.used_bytes);
         if let Some(message) = excess(&handle.pod(), in_all, &containers) {
-            handle.evict(Eviction::for_own_fault(Failure::new(EVICTED, message)));
+            let signal = if message.starts_with("Pod") { "ephemeralpodfs.limit" } else { "ephemeralcontainerfs.limit" };
+            EVICTIONS.add(&[signal], handle.evict(Eviction::for_own_fault(Failure::new(EVICTED, message))).into());
         }
     }
     Ok(())

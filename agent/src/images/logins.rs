@@ -2,41 +2,58 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use nodectl_host::files;
 use nodectl_host::runtime::cri::AuthConfig;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::api::{Data, Events, Kind, Objects, Reference};
 use crate::pod::Pod;
+use crate::root_dir;
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+pub struct Entry {
     username: String,
-    password: String,
+    pub password: String,
     /// Both, joined by a colon, in base64.
     auth: String,
 }
 
 /// By the registry, or the part of one, that each is for.
-type Entries = BTreeMap<String, Entry>;
+pub type Entries = BTreeMap<String, Entry>;
 
 pub struct Login {
     pub auth: AuthConfig,
-    /// The Secret that has it. `None` for one of the node's, which every pod may use.
-    pub secret: Option<Reference>,
+    pub owner: Owner,
 }
 
-/// As for the kubelet, only the first of these that exists counts. The last three have the older format.
+#[derive(Clone)]
+pub enum Owner {
+    /// Every pod may use it.
+    Node,
+    Secret(Reference),
+    /// A credential provider has given it for a token of that account.
+    ServiceAccount(Account),
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Account {
+    pub uid: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+/// As for the kubelet, only the first of these that exists counts. The last three have the older format, and those with
+/// no directory are in `--root-dir`.
 const NODE_FILES: [&str; 6] = [
-    "/var/lib/kubelet/config.json",
+    "config.json",
     "/root/.docker/config.json",
     "/.docker/config.json",
-    "/var/lib/kubelet/.dockercfg",
+    ".dockercfg",
     "/root/.dockercfg",
     "/.dockercfg",
 ];
@@ -49,7 +66,7 @@ pub async fn of_pod(objects: &Objects, events: &Events, pod: &Pod, image: &str) 
         let reference = Reference { kind: Kind::Secret, namespace: pod.namespace.clone(), name: secret.name.clone() };
         match objects.fetch(&reference).await.ok().flatten().as_deref().and_then(in_secret) {
             Some(entries) => {
-                found.extend(entries.into_iter().map(|(scope, entry)| (scope, entry, Some(reference.clone()))))
+                found.extend(entries.into_iter().map(|(scope, entry)| (scope, entry, Owner::Secret(reference.clone()))))
             }
             None => {
                 let name = &secret.name;
@@ -65,20 +82,25 @@ pub async fn of_pod(objects: &Objects, events: &Events, pod: &Pod, image: &str) 
 
 /// The file is read for each pull, so a new login counts at once.
 pub fn of_node(events: &Events, image: &str) -> Vec<Login> {
-    let Some(path) = NODE_FILES.into_iter().find(|path| Path::new(path).exists()) else { return Vec::new() };
-    let read = || anyhow::Ok(parse(&files::read(path)?, path.ends_with(".json"))?);
+    let mut paths = NODE_FILES.into_iter().map(|name| root_dir::path().join(name));
+    let Some(path) = paths.find(|path| path.exists()) else { return Vec::new() };
+    let read = || anyhow::Ok(parse(&files::read(&path)?, path.ends_with("config.json"))?);
     // A parser's message may quote a password.
     let entries = read().unwrap_or_else(|_| {
-        events.warning(events.node(), "InvalidRegistryLogins", format!("cannot read {path} as Docker's configuration"));
+        events.warning(
+            events.node(),
+            "InvalidRegistryLogins",
+            format!("cannot read {} as Docker's configuration", path.display()),
+        );
         Entries::new()
     });
-    meant_for(image, entries.into_iter().map(|(scope, entry)| (scope, entry, None)).collect())
+    meant_for(image, entries.into_iter().map(|(scope, entry)| (scope, entry, Owner::Node)).collect())
 }
 
-fn meant_for(image: &str, mut found: Vec<(String, Entry, Option<Reference>)>) -> Vec<Login> {
+pub fn meant_for(image: &str, mut found: Vec<(String, Entry, Owner)>) -> Vec<Login> {
     found.retain(|(scope, ..)| covers(scope, image));
     found.sort_by_key(|(scope, ..)| Reverse(scope.len()));
-    found.into_iter().map(|(_, entry, secret)| Login { auth: entry.into_cri(), secret }).collect()
+    found.into_iter().map(|(_, entry, owner)| Login { auth: entry.into_cri(), owner }).collect()
 }
 
 fn in_secret(data: &Data) -> Option<Entries> {
@@ -113,7 +135,7 @@ impl Entry {
 }
 
 /// Whether a scope such as `https://*.example.test:5000/team` takes in the image.
-fn covers(scope: &str, image: &str) -> bool {
+pub fn covers(scope: &str, image: &str) -> bool {
     fn canonical(host: &str) -> &str {
         if matches!(host, "index.docker.io" | "registry-1.docker.io") { "docker.io" } else { host }
     }

@@ -1,6 +1,7 @@
 //! Gets the image of a container or of a volume, as its pull policy says.
 
 mod logins;
+mod providers;
 mod pull_records;
 mod verification;
 
@@ -15,10 +16,13 @@ use nodectl_host::runtime::{self, Runtime, cri};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use self::logins::Login;
+pub use self::providers::CredentialProviders;
 use self::verification::Intent;
 pub use self::verification::Verification;
 use crate::api::{Events, Objects};
 use crate::pod::{Failure, Pod};
+use crate::rate_limit::RateLimit;
 
 pub const PULL_FAILED: &str = "ErrImagePull";
 
@@ -26,7 +30,9 @@ pub struct Images {
     runtime: Runtime,
     events: Events,
     objects: Objects,
+    providers: CredentialProviders,
     pulls: Semaphore,
+    rate: RateLimit,
     /// `None` where every pod may use every image of the node's.
     verification: Option<Arc<Verification>>,
 }
@@ -41,9 +47,24 @@ struct Wanted<'a> {
 }
 
 impl Images {
-    pub fn new(runtime: Runtime, events: Events, objects: Objects, settings: &Settings, features: &Features) -> Self {
+    pub fn new(
+        runtime: Runtime,
+        events: Events,
+        objects: Objects,
+        providers: CredentialProviders,
+        settings: &Settings,
+        features: &Features,
+    ) -> Self {
         let pulls = Semaphore::new(settings.parallel_image_pulls.map_or(Semaphore::MAX_PERMITS, |most| most as usize));
-        Self { runtime, events, objects, pulls, verification: Verification::of(settings, features).map(Arc::new) }
+        Self {
+            runtime,
+            events,
+            objects,
+            providers,
+            pulls,
+            rate: RateLimit::new(settings.rates.pulls),
+            verification: Verification::of(settings, features).map(Arc::new),
+        }
     }
 
     pub fn verification(&self) -> Option<Arc<Verification>> {
@@ -126,15 +147,21 @@ impl Images {
     /// The pod's Secrets are read only for an image that needs one.
     async fn may_use(&self, &Wanted { name, pod, .. }: &Wanted<'_>, image: &cri::Image) -> bool {
         let Some(verification) = &self.verification else { return true };
-        verification.allows(name, image, &[])
-            || verification.allows(name, image, &logins::of_pod(&self.objects, &self.events, pod, name).await)
+        if verification.allows(name, image, &[]) {
+            return true;
+        }
+        let mut logins = logins::of_pod(&self.objects, &self.events, pod, name).await;
+        logins.extend(self.providers.account(pod, name).await.map(|owner| Login { auth: Default::default(), owner }));
+        verification.allows(name, image, &logins)
     }
 
-    /// Tries each login that is for this image, the pod's before the node's, or none if there is none.
+    /// Tries each login that is for this image, the pod's, the providers' and then the node's, or none if there is none.
     async fn pull(&self, &Wanted { name, pod, sandbox, .. }: &Wanted<'_>) -> Result<cri::Image> {
         let of_pod = logins::of_pod(&self.objects, &self.events, pod, name).await;
-        let mut logins = of_pod.into_iter().chain(logins::of_node(&self.events, name));
+        let provided = self.providers.logins(pod, name).await;
+        let mut logins = of_pod.into_iter().chain(provided).chain(logins::of_node(&self.events, name));
         let _turn = self.pulls.acquire().await?;
+        self.rate.turn().await;
         let intent = self.verification.as_ref().map(|it| it.intend(name)).transpose()?;
         let mut login = logins.next();
         loop {

@@ -12,10 +12,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::logins::Login;
+use super::logins::{Account, Login, Owner};
+use crate::root_dir;
 
-const PULLED: &str = "/var/lib/kubelet/image_manager/pulled";
-const PULLING: &str = "/var/lib/kubelet/image_manager/pulling";
+const PULLED: &str = "image_manager/pulled";
+const PULLING: &str = "image_manager/pulling";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -29,6 +30,8 @@ pub struct Pulled {
 #[serde(default, rename_all = "camelCase")]
 pub struct Access {
     pub kubernetes_secrets: Vec<SecretLogin>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kubernetes_service_accounts: Vec<Account>,
     pub node_pods_accessible: bool,
 }
 
@@ -54,12 +57,13 @@ pub struct PullRecords {
 }
 
 impl SecretLogin {
-    pub fn of(Login { auth, secret }: &Login) -> Option<Self> {
+    pub fn of(Login { auth, owner }: &Login) -> Option<Self> {
+        let Owner::Secret(secret) = owner.clone() else { return None };
         let parts = [("username", &auth.username), ("password", &auth.password)];
         let parts =
             parts.iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| format!("{key:?}:{}", json!(text)));
         let credential_hash = sha256(&format!("{{{}}}", parts.collect::<Vec<_>>().join(",")));
-        secret.clone().map(|it| Self { uid: String::new(), namespace: it.namespace, name: it.name, credential_hash })
+        Some(Self { uid: String::new(), namespace: secret.namespace, name: secret.name, credential_hash })
     }
 }
 
@@ -77,7 +81,8 @@ impl PullRecords {
     /// Deletes the records of the images that are not among these.
     pub fn keep_only<'a>(self, image_ids: impl Iterator<Item = &'a str>) -> Result<()> {
         let kept: Vec<_> = image_ids.map(|id| file(PULLED, id)).collect();
-        let all = names_in(Path::new(PULLED))?.into_iter().map(|name| Path::new(PULLED).join(name));
+        let all =
+            names_in(&root_dir::path().join(PULLED))?.into_iter().map(|name| root_dir::path().join(PULLED).join(name));
         all.filter(|path| !kept.contains(path)).try_for_each(|path| durable::remove(path).map(drop))
     }
 
@@ -91,8 +96,10 @@ impl PullRecords {
 
     /// The images as the pods named them.
     pub fn intents(self) -> Result<Vec<String>> {
-        let names = names_in(Path::new(PULLING))?.into_iter().filter(|name| name.starts_with("sha256-"));
-        Ok(names.filter_map(|name| Some(read::<Intent>(&Path::new(PULLING).join(name)).ok()??.image)).collect())
+        let names = names_in(&root_dir::path().join(PULLING))?.into_iter().filter(|name| name.starts_with("sha256-"));
+        Ok(names
+            .filter_map(|name| Some(read::<Intent>(&root_dir::path().join(PULLING).join(name)).ok()??.image))
+            .collect())
     }
 
     fn write(self, path: &Path, kind: &str, mut record: Value) -> Result<()> {
@@ -109,7 +116,7 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 }
 
 fn file(directory: &str, key: &str) -> PathBuf {
-    Path::new(directory).join(format!("sha256-{}", sha256(key)))
+    root_dir::path().join(directory).join(format!("sha256-{}", sha256(key)))
 }
 
 fn sha256(text: &str) -> String {

@@ -9,7 +9,7 @@ use nodectl_cluster::kubelet::{Feature, Features, PullVerification, Settings};
 use nodectl_host::runtime::cri;
 use tracing::warn;
 
-use super::logins::Login;
+use super::logins::{Login, Owner};
 use super::pull_records::{Access, PullRecords, Pulled, SecretLogin};
 
 /// A pod with a login that has dropped out of the record pulls again.
@@ -52,15 +52,17 @@ impl Verification {
         if self.policy == PullVerification::NeverVerify || self.allowlist.iter().any(covers) {
             return true;
         }
-        let is_known = |Access { kubernetes_secrets, node_pods_accessible }: &Access| {
-            // By the login itself: a Secret of the same name may be another tenant's by now.
-            let is_same = |own: &SecretLogin, known: &SecretLogin| own.credential_hash == known.credential_hash;
-            *node_pods_accessible
-                || logins
-                    .iter()
-                    .filter_map(SecretLogin::of)
-                    .any(|own| kubernetes_secrets.iter().any(|it| is_same(&own, it)))
-        };
+        let is_known =
+            |Access { kubernetes_secrets, kubernetes_service_accounts: accounts, node_pods_accessible }: &Access| {
+                // By the login itself: a Secret of the same name may be another tenant's by now.
+                let is_same = |own: &SecretLogin, known: &SecretLogin| own.credential_hash == known.credential_hash;
+                *node_pods_accessible
+                    || logins.iter().any(|it| matches!(&it.owner, Owner::ServiceAccount(own) if accounts.contains(own)))
+                    || logins
+                        .iter()
+                        .filter_map(SecretLogin::of)
+                        .any(|own| kubernetes_secrets.iter().any(|it| is_same(&own, it)))
+            };
         // In this order, since a pull's intent goes only after its record has been written.
         let intents = self.records.intents();
         match self.records.pulled(&image.id) {
@@ -119,14 +121,13 @@ impl Intent<'_> {
         let (&Self(verification, name), pulls) = (&self, self.0.lock());
         verification.amend(image, |pulled| {
             let access = pulled.credential_mapping.entry(repository(name).into()).or_default();
-            match login.and_then(SecretLogin::of) {
-                None => *access = Access { node_pods_accessible: true, kubernetes_secrets: Vec::new() },
-                Some(_) if access.node_pods_accessible => {}
-                Some(login) => {
-                    access.kubernetes_secrets.retain(|known| *known != login);
-                    access.kubernetes_secrets.insert(0, login);
-                    access.kubernetes_secrets.truncate(MOST_LOGINS);
+            match (login.map(|login| &login.owner), login.and_then(SecretLogin::of)) {
+                _ if access.node_pods_accessible => {}
+                (_, Some(login)) => put_first(login, &mut access.kubernetes_secrets),
+                (Some(Owner::ServiceAccount(account)), _) => {
+                    put_first(account.clone(), &mut access.kubernetes_service_accounts)
                 }
+                _ => *access = Access { node_pods_accessible: true, ..Access::default() },
             }
         })?;
         drop(pulls);
@@ -149,8 +150,14 @@ impl Drop for Intent<'_> {
     }
 }
 
+fn put_first<T: PartialEq>(newest: T, known: &mut Vec<T>) {
+    known.retain(|it| *it != newest);
+    known.insert(0, newest);
+    known.truncate(MOST_LOGINS);
+}
+
 /// The name as it was written, without its tag and digest.
-fn repository(name: &str) -> &str {
+pub fn repository(name: &str) -> &str {
     let name = name.split('@').next().unwrap_or_default();
     name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(name, |(repository, _)| repository)
 }
@@ -180,8 +187,8 @@ mod tests {
     }
 
     fn login(namespace: &str, password: &str) -> Login {
-        let secret = Some(api::Reference { kind: Kind::Secret, namespace: namespace.into(), name: "s".into() });
-        Login { auth: cri::AuthConfig { username: "me".into(), password: password.into() }, secret }
+        let owner = Owner::Secret(api::Reference { kind: Kind::Secret, namespace: namespace.into(), name: "s".into() });
+        Login { auth: cri::AuthConfig { username: "me".into(), password: password.into() }, owner }
     }
 
     #[test]

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use nodectl_cluster::kubelet::Settings;
-use nodectl_cluster::paths;
 use nodectl_cluster::quantity::Quantity;
 use nodectl_host::machine;
 
 use super::topology::{HUGE_PAGES, huge_pages, online_cpus};
+use crate::root_dir;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Capacity {
@@ -18,16 +18,20 @@ pub struct Capacity {
 
 impl Capacity {
     pub fn measure(settings: &Settings) -> Result<Self> {
-        let disk = rustix::fs::statvfs(paths::KUBELET_DIR).context("cannot examine the kubelet's directory")?;
+        let disk = rustix::fs::statvfs(root_dir::path()).context("cannot examine the kubelet's directory")?;
 
+        let cpus = online_cpus()?.len() as u64;
+        let pods_by_cores = settings.pods_per_core.map_or(u64::MAX, |each| cpus * u64::from(each));
         let totals = [
-            ("cpu", online_cpus()?.len() as u64, None),
+            ("cpu", cpus, None),
             ("memory", machine::memory_bytes(), Some("memory.available")),
             ("ephemeral-storage", disk.f_blocks * disk.f_frsize, Some("nodefs.available")),
-            ("pods", settings.max_pods.into(), None),
+            ("pods", pods_by_cores.min(settings.max_pods.into()), None),
         ];
         let (mut whole, mut allocatable) = (BTreeMap::new(), BTreeMap::new());
-        for (resource, total, signal) in totals {
+        for (resource, total, signal) in
+            totals.into_iter().filter(|it| settings.isolates_storage || it.0 != "ephemeral-storage")
+        {
             let margin =
                 signal.and_then(|signal| settings.pressure_thresholds.get(signal)).map_or(0, |least| least.of(total));
             let held_back = settings.reserved.get(resource).copied().unwrap_or_default() + Quantity::from_units(margin);

@@ -4,6 +4,8 @@ mod capacity;
 mod conditions;
 mod extended_resources;
 mod features;
+pub mod host;
+pub mod label;
 mod lease;
 pub mod ownership;
 mod process;
@@ -47,11 +49,14 @@ impl NodeManager {
     pub async fn run(self) {
         let Self { settings, machine, api, node, events, runtime, allocator, device_plugins, .. } = &self;
         events.normal(events.node(), "Starting", "Starting kubelet.");
+        // A busy node must not pass for a dead one.
+        let unlimited = api.limited_to(None);
         tokio::join!(
             extended_resources::follow(node, device_plugins, allocator),
+            host::maintain(settings),
             system_oom::announce(events),
             status::report(&self),
-            lease::renew(api, node, settings.lease_duration),
+            lease::renew(&unlimited, node, settings.lease_duration),
             capacity::follow(machine, settings, allocator),
             ownership::announce_loss(node, machine, events),
             follow(api, node, machine, events),

@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep};
 use tracing::{info, warn};
 
 use super::ownership::{self, Heartbeats, Pulse};
-use super::{NodeManager, conditions, extended_resources, features, lease};
+use super::{NodeManager, conditions, extended_resources, features, label, lease};
 use crate::api::{OwnNode, Ownership, explain};
 use crate::backoff::Backoff;
 use crate::machine::swap_bytes;
@@ -86,6 +86,9 @@ impl Reporter<'_> {
         let read = async |client| kube::Api::<Node>::all(client).get_opt(manager.node.name.as_str()).await;
         let node = match manager.api.request(read).await.map_err(explain)? {
             Some(node) => node,
+            None if self.sent.is_none() && !manager.settings.registers_node => {
+                bail!("registerNode is false, and nobody has made the Node yet")
+            }
             None if self.sent.is_none() => self.create(&status).await?,
             None => {
                 // Its pods are deleted next, and must be stopped.
@@ -208,6 +211,7 @@ impl Reporter<'_> {
             labels.insert(format!("{prefix}/os"), machine.info.operating_system.clone());
             labels.insert(format!("{prefix}/arch"), machine.info.architecture.clone());
         }
+        labels.insert(label::KEY.into(), label::VALUE.into());
         labels.entry("kubernetes.io/hostname".into()).or_insert_with(|| name.to_string());
         let mut annotations =
             BTreeMap::from([("volumes.kubernetes.io/controller-managed-attach-detach".into(), "true".into())]);

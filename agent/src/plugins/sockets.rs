@@ -8,13 +8,14 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use inotify::WatchMask;
-use nodectl_cluster::paths::{PLUGINS_DIR, PLUGINS_REGISTRY_DIR};
 use nodectl_host::{durable, mounts};
 
 use crate::file_watch::DirectoryWatch;
+use crate::root_dir;
 
 /// Each with the levels of subdirectories that are searched. In the older one, CSI drivers also keep volumes.
-const DIRECTORIES: [(&str, usize); 2] = [(PLUGINS_REGISTRY_DIR, 3), (PLUGINS_DIR, 1)];
+const DIRECTORIES: [(&str, usize); 2] = [(REGISTRY, 3), ("plugins", 1)];
+const REGISTRY: &str = "plugins_registry";
 /// Where volumes are staged.
 const NODES_OWN: &str = "kubernetes.io";
 
@@ -29,7 +30,7 @@ pub struct Socket {
 impl Socket {
     /// Most sockets in the older directory are not for registration.
     pub fn is_in_registry(&self) -> bool {
-        self.path.starts_with(PLUGINS_REGISTRY_DIR)
+        self.path.starts_with(root_dir::path().join(REGISTRY))
     }
 }
 
@@ -43,8 +44,10 @@ impl Sockets {
     pub fn scan(&self) -> Result<BTreeSet<Socket>> {
         let mut found = BTreeSet::new();
         for (directory, depth) in DIRECTORIES {
-            durable::make_directory(directory, 0o750)?;
-            self.search(Path::new(directory), depth, &mut found).with_context(|| format!("cannot read {directory}"))?;
+            let directory = root_dir::path().join(directory);
+            durable::make_directory(&directory, 0o750)?;
+            self.search(&directory, depth, &mut found)
+                .with_context(|| format!("cannot read {}", directory.display()))?;
         }
         Ok(found)
     }

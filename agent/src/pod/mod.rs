@@ -16,8 +16,9 @@ pub mod size;
 pub mod statuses;
 pub mod sysctls;
 
+use crate::root_dir;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::{self, Container, ContainerStatus, ObjectReference, PodSpec, PodStatus};
@@ -25,8 +26,6 @@ use kube::api::ObjectMeta;
 
 pub use self::failure::{EVICTED, Failure};
 pub use self::grant::{Grant, HostPort};
-
-pub const PODS_DIR: &str = "/var/lib/kubelet/pods";
 
 /// The annotations by which the kubelet marks where a pod came from.
 pub const SOURCE: &str = "kubernetes.io/config.source";
@@ -170,7 +169,7 @@ impl Pod {
     }
 
     pub fn directory(&self) -> PathBuf {
-        Path::new(PODS_DIR).join(&self.uid)
+        root_dir::pods().join(&self.uid)
     }
 
     pub fn is_critical(&self) -> bool {

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1;
-use nodectl_cluster::paths::KUBELET_DIR;
 use nodectl_cluster::versioned;
 use nodectl_host::durable;
 use nodectl_host::files::Files;
@@ -21,10 +20,11 @@ use crate::backoff::Backoff;
 use crate::devices::{self, DevicePlugins};
 use crate::pod::assignment::Assignment;
 use crate::pod::{Pod, PodSource, claims};
+use crate::root_dir;
 use crate::sandboxes::user_namespace;
 use crate::waiting::changed;
 
-const FILE: &str = "/var/lib/kubelet/allocations.json";
+const FILE: &str = "allocations.json";
 const FORMAT: u32 = 1;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -79,7 +79,7 @@ impl Checkpoint {
         let contents = Contents { boot_id: self.boot_id.clone(), pods: self.allocator.assignments(), devices };
         let is_idle = |it: &Contents| it.pods.is_empty() && it.devices.is_empty();
         if stored.as_ref().is_none_or(|stored| *stored != contents && !(is_idle(stored) && is_idle(&contents))) {
-            durable::write(FILE, versioned::to_json(&contents, FORMAT), 0o600)?;
+            durable::write(root_dir::path().join(FILE), versioned::to_json(&contents, FORMAT), 0o600)?;
             *stored = Some(contents);
         }
         Ok(())
@@ -111,7 +111,7 @@ pub fn unknown_to_kubelet(pod: &v1::Pod) -> Option<String> {
 /// The same for a pod of the kubelet's. The agent reads which devices and user ids it has, but not what it is pinned to.
 pub fn unknown_to_agent(pod: &v1::Pod) -> Option<String> {
     let is_pinned = |file: &str| {
-        let state: Value = serde_json::from_slice(&fs::read(Path::new(KUBELET_DIR).join(file)).ok()?).ok()?;
+        let state: Value = serde_json::from_slice(&fs::read(root_dir::path().join(file)).ok()?).ok()?;
         state["entries"].get(pod.metadata.uid.as_ref()?).map(|_| "processors or memory of its own".into())
     };
     ["cpu_manager_state", "memory_manager_state"].into_iter().find_map(is_pinned)
@@ -120,7 +120,7 @@ pub fn unknown_to_agent(pod: &v1::Pod) -> Option<String> {
 /// `None` unless a kubelet has stored its devices since the agent last did.
 fn left_by_kubelet(boot_id: &str) -> Option<Contents> {
     let written = |path| fs::metadata(path).and_then(|found| found.modified()).ok();
-    if written(devices::KUBELET_CHECKPOINT) <= written(FILE) {
+    if written(Path::new(devices::KUBELET_CHECKPOINT)) <= written(&root_dir::path().join(FILE)) {
         return None;
     }
     let (pods, devices) = devices::left_by_kubelet().inspect_err(|error| warn!("{error:#}")).ok()?;
@@ -128,7 +128,8 @@ fn left_by_kubelet(boot_id: &str) -> Option<Contents> {
 }
 
 fn read() -> Result<Contents> {
-    let stored = Files::default().read(FILE)?.map(|json| versioned::from_json(&json, FORMAT, FILE));
+    let stored =
+        Files::default().read(root_dir::path().join(FILE))?.map(|json| versioned::from_json(&json, FORMAT, FILE));
     Ok(stored.transpose()?.unwrap_or_default())
 }
 

@@ -11,7 +11,7 @@ use tokio::time::sleep;
 use crate::allocation::Allocator;
 use crate::api::Events;
 use crate::backoff::Backoff;
-use crate::cgroups::PodCgroups;
+use crate::cgroups::{self, PodCgroups};
 use crate::machine::Capacity;
 use crate::pod::resources::{QosClass, qos_class};
 use crate::pod::size::shares;
@@ -22,7 +22,7 @@ const SETTLE: Duration = Duration::from_secs(1);
 
 /// Keeps all pods within what the node leaves them, and gives the Burstable ones the processor share that they request.
 pub async fn maintain(settings: Arc<Settings>, most_processes: Quantity, allocator: Arc<Allocator>, events: Events) {
-    let (cgroups, mut changes, mut known) = (PodCgroups(settings.cgroup_driver), allocator.changes(), [None; 3]);
+    let (cgroups, mut changes, mut known) = (PodCgroups::new(&settings), allocator.changes(), [None; 3]);
     loop {
         let of_all = of_all_pods(&settings, &allocator.capacity().borrow(), most_processes);
         let share = |cpu_shares| Limits { cpu_shares, ..Limits::default() };
@@ -38,7 +38,7 @@ pub async fn maintain(settings: Arc<Settings>, most_processes: Quantity, allocat
         for ((class, limits, complaint), known) in wanted.into_iter().zip(&mut known) {
             if known.replace(limits) != Some(limits) {
                 let cgroup = cgroups.of_class(class);
-                Backoff::new(complaint).until(|| cgroup.set(&limits)).await;
+                Backoff::new(complaint).until(|| cgroups::set(&cgroup, &limits)).await;
                 if class == QosClass::Guaranteed {
                     events.normal(
                         events.node(),

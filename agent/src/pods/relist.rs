@@ -10,7 +10,8 @@ use kube::api::ObjectMeta;
 use nodectl_host::files::names_in;
 use nodectl_host::runtime::{Runtime, labels};
 
-use crate::pod::{PODS_DIR, Pod, PodSource, SOURCE};
+use crate::pod::{Pod, PodSource, SOURCE};
+use crate::root_dir;
 
 #[derive(Default)]
 pub struct RuntimePod {
@@ -72,7 +73,7 @@ pub async fn runtime_pods(runtime: &Runtime, logs: &Path) -> Result<HashMap<Stri
             runtime_pods.entry(uid.into()).or_insert_with(named);
         }
     }
-    for uid in names_in(Path::new(PODS_DIR))? {
+    for uid in names_in(&root_dir::pods())? {
         runtime_pods.entry(uid).or_default();
     }
     Ok(runtime_pods)

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::{StreamExt, stream};
+use futures::future::select;
+use futures::{FutureExt, StreamExt, stream};
 use k8s_openapi::api::core::v1;
 use nodectl_cluster::kubelet::Settings;
 use nodectl_host::runtime::Runtime;
@@ -16,6 +17,7 @@ use super::worker::{self, WorkerDeps};
 use super::{relist, static_pods, status};
 use crate::api::{Api, Change, OwnNode, Ownership};
 use crate::backoff::Backoff;
+use crate::metrics;
 use crate::pod::Pod;
 use crate::waiting::changed;
 
@@ -35,23 +37,30 @@ impl SyncLoop {
         let Self { settings, api, node, runtime, deps } = self;
         let mut pods = api.follow(kube::Api::<v1::Pod>::all, format!("spec.nodeName={}", node.name));
         let mut directory = static_pods::Directory::watch(&settings, &node.name)?;
+        let mut remote = static_pods::Remote::follow(settings.static_pod_url.clone(), &node.name);
         let (mut ownership, mut revisions) = (node.ownership(), manager.revisions());
         let (mut workers, mut mirror_deletions) = (JoinSet::new(), JoinSet::new());
 
         let mut backoff = Backoff::new("cannot list the runtime's pods");
-        let mut list = async |manager: &mut Manager| match relist::runtime_pods(&runtime, &settings.pod_logs_dir).await
-        {
-            Ok(runtime_pods) => {
-                backoff.reset();
-                manager.on_relist(&runtime_pods);
-                Instant::now() + RELIST_INTERVAL
-            }
-            Err(error) => {
-                manager.on_failed_relist();
-                Instant::now() + backoff.failed(&error)
+        let mut last_relist = None;
+        let mut list = async |manager: &mut Manager| {
+            let began = Instant::now();
+            last_relist.replace(began).inspect(|&last| metrics::RELIST_INTERVAL.observe(&[], began - last));
+            let listed = relist::runtime_pods(&runtime, &settings.pod_logs_dir).await;
+            metrics::RELIST.observe(&[], began.elapsed());
+            match listed {
+                Ok(runtime_pods) => {
+                    backoff.reset();
+                    manager.on_relist(&runtime_pods);
+                    Instant::now() + RELIST_INTERVAL
+                }
+                Err(error) => {
+                    manager.on_failed_relist();
+                    Instant::now() + backoff.failed(&error)
+                }
             }
         };
-        manager.on_manifests(directory.scan());
+        manager.on_manifests(remote.add_to(directory.scan()));
         let mut next_relist = list(&mut manager).await;
         ownership.mark_changed();
 
@@ -74,8 +83,8 @@ impl SyncLoop {
                     }
                     manager.on_api_change(change);
                 }
-                () = directory.changed() => {
-                    if manager.on_manifests(directory.scan()) {
+                () = select(Box::pin(directory.changed()), Box::pin(remote.changed())).map(drop) => {
+                    if manager.on_manifests(remote.add_to(directory.scan())) {
                         next_relist = list(&mut manager).await;
                     }
                 }

@@ -3,6 +3,7 @@
 mod grpc;
 mod http;
 mod result_run;
+mod tally;
 mod target;
 
 use std::fmt;
@@ -18,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::result_run::ResultRun;
+pub use self::tally::forget;
 use self::target::Outcome;
 pub use self::target::Target;
 use crate::api::Events;
@@ -71,6 +73,7 @@ impl Probes {
 pub struct Probed {
     pub target: Target,
     pub about: ObjectReference,
+    pub container: String,
     pub started: Timestamp,
 }
 
@@ -189,7 +192,11 @@ impl<'a> Series<'a> {
                 self.due = Instant::now() + seconds(self.probe.period_seconds, 10);
             }
             let attempt = self.task.probed.target.probe(&self.probe, seconds(self.probe.timeout_seconds, 1));
-            let passed = match Box::pin(attempt).await {
+            let (began, outcome) = (Instant::now(), Box::pin(attempt).await);
+            if counts || matches!(outcome, Outcome::Passed | Outcome::Warned(_)) {
+                tally::count(&self.task.probed, self.kind, &outcome, began.elapsed());
+            }
+            let passed = match outcome {
                 Outcome::Passed => true,
                 Outcome::Warned(why) => {
                     let message = format!("{} probe warning: {why}", self.kind);

@@ -96,7 +96,7 @@ impl Sandboxes {
             labels: pod.metadata.labels.clone().into_iter().flatten().chain(pod_labels(pod)).collect(),
             annotations: pod.annotations_on_node(),
             linux: Some(cri::LinuxPodSandboxConfig {
-                cgroup_parent: PodCgroups(settings.cgroup_driver).of_pod(pod).path(),
+                cgroup_parent: PodCgroups::new(settings).parent_for(pod).path(),
                 // A runtime that makes a virtual machine of each pod sizes it by these.
                 resources: Some(to_cri(sizing.pod(&without_overhead, |_| None))),
                 overhead: Some(to_cri(sizing.overhead(pod))),

@@ -1,15 +1,15 @@
 //! The kubelet's record of a pod's user namespace. A sandbox outlasts a change between the kubelet and the agent, and its
 //! later containers must get the same ids.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use nodectl_host::durable;
 use nodectl_host::files::{self, names_in};
 use serde_json::{Value, json};
 
-use crate::pod::PODS_DIR;
 use crate::pod::assignment::IdRange;
+use crate::root_dir;
 
 pub fn record(pod_uid: &str, IdRange { first, length }: IdRange) -> Result<()> {
     let mappings = json!([{"hostId": first, "containerId": 0, "length": length}]);
@@ -23,9 +23,9 @@ pub fn recorded() -> Result<Vec<(String, IdRange)>> {
         let number = |field| record["uidMappings"][0][field].as_u64()?.try_into().ok();
         Some((pod_uid, IdRange { first: number("hostId")?, length: number("length")? }))
     };
-    Ok(names_in(Path::new(PODS_DIR))?.into_iter().filter_map(read).collect())
+    Ok(names_in(&root_dir::pods())?.into_iter().filter_map(read).collect())
 }
 
 fn file(pod_uid: &str) -> PathBuf {
-    Path::new(PODS_DIR).join(pod_uid).join("userns")
+    root_dir::pods().join(pod_uid).join("userns")
 }

@@ -6,14 +6,21 @@ use nodectl_cluster::duration::Duration;
 use nodectl_cluster::kubelet::{AuthorizationMode, Settings, TlsVersion};
 use serde_json::{Value, json};
 
-pub fn in_force(settings: &Settings, document: &Value) -> Value {
-    let areas =
-        [access(settings), node(settings, document), pressure(settings), pods(settings), managers(settings, document)];
+pub fn in_force(settings: &Settings) -> Value {
+    let document = &settings.document.0;
+    let areas = [
+        access(settings, document),
+        node(settings, document),
+        pressure(settings),
+        pods(settings),
+        managers(settings, document),
+        host(settings, document),
+    ];
     let fields = areas.iter().filter_map(Value::as_object).flatten().filter(|(_, value)| !value.is_null());
     json!({ "kubeletconfig": fields.collect::<BTreeMap<_, _>>() })
 }
 
-fn access(settings: &Settings) -> Value {
+fn access(settings: &Settings, document: &Value) -> Value {
     let Settings { authentication, authorization, tls_files, .. } = settings;
     json!({
         "enableServer": settings.enable_server,
@@ -28,6 +35,11 @@ fn access(settings: &Settings) -> Value {
             TlsVersion::V12 => "VersionTLS12",
             TlsVersion::V13 => "VersionTLS13",
         },
+        "tlsCipherSuites": document["tlsCipherSuites"],
+        "tlsCurvePreferences": settings.tls_groups,
+        "readOnlyPort": settings.read_only_port,
+        "enableSystemLogHandler": settings.serves_system_logs,
+        "enableSystemLogQuery": settings.serves_log_queries,
         "rotateCertificates": settings.rotate_certificates,
         "serverTLSBootstrap": settings.server_tls_bootstrap,
         "authentication": {
@@ -53,10 +65,11 @@ fn node(settings: &Settings, document: &Value) -> Value {
         "providerID": settings.provider_id,
         "registerWithTaints": settings.register_with_taints,
         "maxPods": settings.max_pods,
-        // The settings keep only their sum.
+        "podsPerCore": settings.pods_per_core,
+        "registerNode": settings.registers_node,
         "kubeReserved": document["kubeReserved"],
         "systemReserved": document["systemReserved"],
-        "enforceNodeAllocatable": [if settings.enforces_allocatable { "pods" } else { "none" }],
+        "enforceNodeAllocatable": settings.cgroups.enforced,
         "nodeLeaseDurationSeconds": settings.lease_duration.as_secs(),
         "nodeStatusUpdateFrequency": written(settings.status_update_frequency),
         "nodeStatusReportFrequency": written(settings.status_report_frequency),
@@ -105,7 +118,12 @@ fn pods(settings: &Settings) -> Value {
         "resolvConf": settings.resolv_conf.clone().unwrap_or_default(),
         "cpuCFSQuota": settings.cpu_cfs_quota,
         "podPidsLimit": settings.pod_pids_limit.unwrap_or(-1),
-        "cgroupsPerQOS": true,
+        "imageServiceEndpoint": settings.image_service_endpoint,
+        "singleProcessOOMKill": settings.kills_single_processes,
+        "localStorageCapacityIsolation": settings.isolates_storage,
+        "staticPodURL": settings.static_pod_url.as_ref().map(|it| &it.url),
+        "httpCheckFrequency": settings.static_pod_url.as_ref().map(|it| written(it.interval)),
+        "syncFrequency": settings.object_poll_interval.map(written),
         "memorySwap": { "swapBehavior": if settings.has_limited_swap { "LimitedSwap" } else { "NoSwap" } },
         "userNamespaces": { "idsPerPod": settings.ids_per_pod },
         "imagePullCredentialsVerificationPolicy": settings.pull_verification,
@@ -130,6 +148,30 @@ fn managers(Settings { managers, .. }: &Settings, document: &Value) -> Value {
     })
 }
 
+fn host(settings @ Settings { cgroups, demands, rates, .. }: &Settings, document: &Value) -> Value {
+    json!({
+        "cgroupRoot": cgroups.root,
+        "cgroupsPerQOS": cgroups.are_per_pod,
+        "kubeletCgroups": cgroups.of_agent,
+        "systemCgroups": cgroups.of_system,
+        "kubeReservedCgroup": cgroups.kube_reserved.cgroup,
+        "systemReservedCgroup": cgroups.system_reserved.cgroup,
+        "failSwapOn": demands.refuses_swap,
+        "failCgroupV1": demands.refuses_cgroup_v1,
+        "protectKernelDefaults": demands.protects_kernel_defaults,
+        "makeIPTablesUtilChains": settings.makes_iptables_chains,
+        "kernelMemcgNotification": settings.watches_memory_closely,
+        "configMapAndSecretChangeDetectionStrategy": document["configMapAndSecretChangeDetectionStrategy"],
+        "logging": settings.logging,
+        "kubeAPIQPS": rates.requests.map(|it| it.per_second),
+        "kubeAPIBurst": rates.requests.map(|it| it.burst),
+        "eventRecordQPS": rates.events.map(|it| it.per_second),
+        "eventBurst": rates.events.map(|it| it.burst),
+        "registryPullQPS": rates.pulls.map(|it| it.per_second),
+        "registryBurst": rates.pulls.map(|it| it.burst),
+    })
+}
+
 fn written(duration: std::time::Duration) -> String {
     Duration(duration).to_string()
 }
@@ -149,6 +191,13 @@ mod tests {
             "runtimeRequestTimeout": "90s",
             "resolvConf": "",
             "readOnlyPort": 10255,
+            "tracing": {},
+            "tlsCipherSuites": ["TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"],
+            "eventRecordQPS": 1,
+            "cgroupRoot": "/a",
+            "logging": { "verbosity": 2 },
+            "protectKernelDefaults": true,
+            "configMapAndSecretChangeDetectionStrategy": "Cache",
             "evictionHard": { "pid.available": "2.5%" },
             "evictionSoft": { "memory.available": "1Gi" },
             "evictionSoftGracePeriod": { "memory.available": "90s" },
@@ -167,9 +216,9 @@ mod tests {
             "containerLogMonitorInterval": "4s",
         });
         let settings = Settings::parse(&document).unwrap();
-        let shown = &in_force(&settings, &document)["kubeletconfig"];
+        let shown = &in_force(&settings)["kubeletconfig"];
         assert_eq!(format!("{:?}", Settings::parse(shown).unwrap()), format!("{settings:?}"));
         assert_eq!((&shown["port"], &shown["runtimeRequestTimeout"]), (&json!(10250), &json!("1m30s")));
-        assert_eq!(shown.get("readOnlyPort"), None);
+        assert_eq!(shown.get("tracing"), None);
     }
 }

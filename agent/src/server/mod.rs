@@ -8,6 +8,7 @@ mod metrics;
 pub mod pod_resources;
 mod routes;
 mod streams;
+mod system_logs;
 mod tls;
 mod tunnel;
 
@@ -26,7 +27,6 @@ use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::names::NodeName;
 use nodectl_host::runtime::Runtime;
 use rustix::net::sockopt;
-use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
@@ -64,13 +64,17 @@ pub struct Server {
 pub struct Listeners {
     api: Option<(TcpListener, Arc<Serving>)>,
     health: Option<TcpListener>,
+    read_only: Option<TcpListener>,
 }
 
 impl Listeners {
     pub async fn bind(settings: &Settings, node: &NodeName) -> Result<Self> {
-        let mut listeners = Self { api: None, health: None };
+        let mut listeners = Self { api: None, health: None, read_only: None };
         if settings.enable_server {
             listeners.api = Some((listen(settings.address, settings.port).await?, Serving::load(settings, node)?));
+        }
+        if let Some(port) = settings.read_only_port {
+            listeners.read_only = Some(listen(settings.address, port).await?);
         }
         if settings.healthz_port != 0 {
             listeners.health = Some(listen(settings.healthz_address, settings.healthz_port).await?);
@@ -87,17 +91,20 @@ async fn listen(address: IpAddr, port: u16) -> Result<TcpListener> {
     bound.with_context(|| format!("cannot listen on {}", SocketAddr::new(address, port)))
 }
 
-pub async fn run(server: Arc<Server>, listeners: Listeners, document: Value) -> Result<()> {
-    let health = async {
-        if let Some(listener) = listeners.health {
-            accept(listener, |stream| serve(stream, routes::health())).await;
+pub async fn run(server: Arc<Server>, listeners: Listeners) -> Result<()> {
+    let stats = Arc::new(stats::Stats::new(server.stats.clone()));
+    let plainly = async |listener: Option<TcpListener>, routes: Router| {
+        if let Some(listener) = listener {
+            accept(listener, |stream| serve(stream, routes.clone())).await;
         }
         Ok(())
     };
+    let health = plainly(listeners.health, routes::health());
+    let read_only = plainly(listeners.read_only, routes::read_only(&server, &stats));
     let api = async {
         if let Some((listener, serving)) = listeners.api {
             let (acceptor, routes) =
-                (tls::acceptor(&server.settings, serving.clone()).await?, routes::api(&server, &document)?);
+                (tls::acceptor(&server.settings, serving.clone()).await?, routes::api(&server, &stats));
             let connection = |stream| {
                 let (handshake, routes) = (acceptor.accept(stream), routes.clone());
                 async move {
@@ -110,7 +117,7 @@ pub async fn run(server: Arc<Server>, listeners: Listeners, document: Value) -> 
         }
         Ok(())
     };
-    tokio::try_join!(health, api).map(drop)
+    tokio::try_join!(health, read_only, api).map(drop)
 }
 
 /// The first part of a path.

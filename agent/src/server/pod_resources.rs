@@ -1,7 +1,6 @@
 //! The socket on which monitors learn which container has which devices, processors and memory.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -16,18 +15,19 @@ use crate::dra::{self, UsedDevice};
 use crate::plugins;
 use crate::pod::assignment::Share;
 use crate::pod::{Grant, Pod, Role};
+use crate::root_dir;
 
 mod wire {
     tonic::include_proto!("v1");
 }
 
-const SOCKET: &str = "/var/lib/kubelet/pod-resources/kubelet.sock";
+const SOCKET: &str = "pod-resources/kubelet.sock";
 
 /// Some monitors still ask the first version, whose answer is a part of today's.
 const ALIASES: [(&str, &str); 1] = [("/v1alpha1.PodResourcesLister/List", "/v1.PodResourcesLister/List")];
 
 pub async fn serve(allocator: Arc<Allocator>) -> Result<()> {
-    let listener = plugins::listen(Path::new(SOCKET))?;
+    let listener = plugins::listen(&root_dir::path().join(SOCKET))?;
     match plugins::serve(listener, PodResourcesListerServer::new(Lister(allocator)), &ALIASES).await {}
 }
 

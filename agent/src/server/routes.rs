@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use axum::body::HttpBody;
 use axum::extract::{Query, Request, State};
 use axum::middleware::{from_fn_with_state, map_request};
@@ -14,8 +13,8 @@ use k8s_openapi::api::core::v1;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::metrics::{self, Traffic};
-use super::{Refusal, Server, access, configz, container_logs, endpoint, streams};
+use super::{Refusal, Server, access, configz, container_logs, endpoint, metrics, streams, system_logs};
+use crate::metrics::HEALTH_CHECKS;
 use crate::stats::Stats;
 
 /// No route reads a body. One of unknown length is left unread, which ends its connection.
@@ -23,35 +22,51 @@ const LARGEST_BODY: u64 = 64 << 10;
 /// What `enableDebuggingHandlers: false` turns off, besides `/configz`.
 const DEBUGGING: [&str; 8] = ["attach", "containerLogs", "debug", "exec", "logs", "portForward", "run", "runningpods"];
 /// What only the kubelet serves.
-const NOT_SERVED: [&str; 8] =
-    ["/checkpoint", "/debug", "/logs", "/metrics/cadvisor", "/metrics/probes", "/metrics/slis", "/run", "/runningpods"];
+const NOT_SERVED: [&str; 4] = ["/checkpoint", "/debug", "/run", "/runningpods"];
 
 pub fn health() -> Router {
-    Router::new().route("/healthz", get("ok")).route("/healthz/ping", get("ok"))
+    let ping = get(async || {
+        HEALTH_CHECKS.add(&["ping", "success", "healthz"], 1);
+        "ok"
+    });
+    Router::new().route("/healthz", ping.clone()).route("/healthz/ping", ping)
 }
 
-pub fn api(server: &Arc<Server>, document: &Value) -> Result<Router> {
-    let (stats, traffic) = (Arc::new(Stats::new(server.stats.clone())), Arc::new(Traffic::new()?));
-    let debugging_is_on = server.settings.enable_debugging_handlers;
-    Ok(health()
+/// What `readOnlyPort` shows to anybody.
+pub fn read_only(server: &Arc<Server>, stats: &Arc<Stats>) -> Router {
+    reports(server, stats).layer(map_request(bound_body)).layer(from_fn_with_state("readonly", metrics::count))
+}
+
+fn reports(server: &Arc<Server>, stats: &Arc<Stats>) -> Router {
+    health()
         .route("/pods", get(pods).with_state(server.clone()))
         .route("/pods/", get(pods).with_state(server.clone()))
         .route("/stats/summary", get(summary).post(summary).with_state(stats.clone()))
+        .route("/metrics", any(metrics::of_agent).with_state((server.clone(), stats.clone())))
+        .route("/metrics/cadvisor", any(metrics::of_containers).with_state((server.clone(), stats.clone())))
+        .route("/metrics/probes", any(metrics::of_probes))
         .route("/metrics/resource", any(metrics::of_resources).with_state(stats.clone()))
-        .route("/metrics", any(metrics::of_agent).with_state((server.clone(), stats, traffic.clone())))
-        .merge(if debugging_is_on { debugging(server, document) } else { Router::new() })
+        .route("/metrics/slis", any(metrics::of_health))
+}
+
+pub fn api(server: &Arc<Server>, stats: &Arc<Stats>) -> Router {
+    let debugging_is_on = server.settings.enable_debugging_handlers;
+    reports(server, stats)
+        .merge(if debugging_is_on { debugging(server) } else { Router::new() })
         .fallback(move |uri: Uri| async move { no_route(uri.path(), debugging_is_on) })
         .layer(from_fn_with_state(
-            Arc::new(access::Gate::new(server.api.clone(), server.node.name.clone(), server.settings.clone())),
+            Arc::new(access::Gate::new(server.api.limited_to(None), server.node.name.clone(), server.settings.clone())),
             access::guard,
         ))
         .layer(map_request(bound_body))
-        .layer(from_fn_with_state(traffic, metrics::count)))
+        .layer(from_fn_with_state("readwrite", metrics::count))
 }
 
-fn debugging(server: &Arc<Server>, document: &Value) -> Router {
+fn debugging(server: &Arc<Server>) -> Router {
     let mut routes = Router::new()
-        .route("/configz", get(Json(configz::in_force(&server.settings, document))))
+        .route("/configz", get(Json(configz::in_force(&server.settings))))
+        .route("/logs/", get(system_logs::serve))
+        .route("/logs/{*path}", get(system_logs::serve))
         .route("/containerLogs/{namespace}/{pod}/{container}", get(container_logs::serve));
     for pod in ["{namespace}/{pod}", "{namespace}/{pod}/{uid}"] {
         routes = routes
@@ -112,8 +127,8 @@ mod tests {
     fn a_path_without_a_route_is_told_why() {
         for (path, with_debugging, without) in [
             ("/exec/n/p", 404, 405),
-            ("/logs/syslog", 501, 405),
-            ("/metrics/cadvisor", 501, 501),
+            ("/run/n/p/c", 501, 405),
+            ("/checkpoint", 501, 501),
             ("/runs", 404, 404),
             ("/", 404, 404),
         ] {

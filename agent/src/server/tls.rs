@@ -22,7 +22,17 @@ use crate::credentials::Serving;
 pub struct Peer(pub Option<Arc<Certificate>>);
 
 pub async fn acceptor(settings: &Settings, serving: Arc<Serving>) -> Result<TlsAcceptor> {
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let mut provider = rustls::crypto::aws_lc_rs::default_provider();
+    let allows = |list: &Option<Vec<u16>>, number| list.as_ref().is_none_or(|list| list.contains(&number));
+    // As in Go, the list says nothing of TLS 1.3.
+    provider
+        .cipher_suites
+        .retain(|it| it.version() == &TLS13 || allows(&settings.tls_cipher_suites, it.suite().into()));
+    provider.kx_groups.retain(|it| allows(&settings.tls_groups, it.name().into()));
+    if !provider.kx_groups.iter().any(|it| it.usable_for_version(TLS12.version)) {
+        provider.cipher_suites.retain(|it| it.version() == &TLS13);
+    }
+    let provider = Arc::new(provider);
     let verifier = match &settings.authentication.client_ca_file {
         None => WebPkiClientVerifier::no_client_auth(),
         Some(path) => {

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use nodectl_cluster::paths;
 use nodectl_host::mounts;
 use nodectl_host::runtime::cri;
 use tracing::debug;
@@ -11,13 +10,14 @@ use tracing::debug;
 use super::Sources;
 use super::summary::{Disk, Pod, RuntimeDisks, Summary, now, runtime_time};
 use crate::logs;
+use crate::root_dir;
 
 /// Pods' volumes must have been filled in, since they count as ephemeral storage.
 pub fn fill_in(summary: &mut Summary, sources: &Sources, of_runtime: &cri::ImageFsInfoResponse) {
     let image_fs = of_runtime.image_filesystems.first().and_then(told_by_runtime);
     let container_fs = of_runtime.container_filesystems.first().and_then(told_by_runtime).or(image_fs.clone());
     summary.node.runtime = Some(RuntimeDisks { image_fs, container_fs });
-    summary.node.fs = file_system(Path::new(paths::KUBELET_DIR));
+    summary.node.fs = file_system(root_dir::path());
     for pod in &mut summary.pods {
         let Some(view) = sources.pods.get(&pod.pod_ref.uid) else { continue };
         let directory = logs::directory(&sources.settings, &view.pod);

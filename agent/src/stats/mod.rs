@@ -1,6 +1,7 @@
 //! What the node, its pods and their containers use. Nothing is measured until somebody asks.
 
 mod disks;
+pub mod inventory;
 mod network;
 pub mod own_process;
 mod rates;
@@ -12,12 +13,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use nodectl_cluster::kubelet::Settings;
+use nodectl_cluster::kubelet::{Features, Settings};
 use nodectl_cluster::names::NodeName;
 use nodectl_host::machine;
 use nodectl_host::runtime::Runtime;
 use procfs::{Current, LoadAverage};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell};
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
@@ -35,6 +36,7 @@ const LONGEST_INTERVAL: Duration = Duration::from_secs(120);
 /// Where the figures come from.
 pub struct Sources {
     pub node: NodeName,
+    pub features: Features,
     pub settings: Arc<Settings>,
     pub runtime: Runtime,
     pub pods: PodCache,
@@ -46,6 +48,7 @@ pub struct Stats {
     sources: Arc<Sources>,
     latest: Mutex<Option<Reading>>,
     volumes: VolumeStats,
+    sandbox_image: OnceCell<String>,
 }
 
 #[derive(Clone)]
@@ -57,7 +60,7 @@ struct Reading {
 
 impl Stats {
     pub fn new(sources: Arc<Sources>) -> Self {
-        Self { sources, latest: Mutex::default(), volumes: VolumeStats::new() }
+        Self { sources, latest: Mutex::default(), volumes: VolumeStats::new(), sandbox_image: OnceCell::new() }
     }
 
     /// Processor time and memory, with no promise of rates.

@@ -34,9 +34,14 @@ pub(super) fn as_system_container() -> Result<Container> {
         rss_bytes: resident,
         page_faults: stat.minflt + stat.majflt,
         major_page_faults: stat.majflt,
+        psi: None,
     };
     let cpu = Cpu::new(now(), cpu_time(&stat).as_nanos().try_into()?);
-    Ok(Container::new("kubelet", Time(start(&stat)?), Usage { cpu: Some(cpu), memory: Some(memory), swap: None }))
+    Ok(Container::new(
+        "kubelet",
+        Time(start(&stat)?),
+        Usage { cpu: Some(cpu), memory: Some(memory), swap: None, io: None },
+    ))
 }
 
 fn ticks(count: u64) -> Duration {

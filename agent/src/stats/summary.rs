@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use nodectl_host::cgroups::Pressure;
 use nodectl_host::runtime::cri;
 use serde::Serialize;
 use serde_json::Value;
@@ -74,6 +75,13 @@ pub struct Usage {
     pub cpu: Option<Cpu>,
     pub memory: Option<Memory>,
     pub swap: Option<Swap>,
+    pub io: Option<Io>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Io {
+    pub time: Time,
+    pub psi: Pressure,
 }
 
 #[derive(Clone, Serialize)]
@@ -82,6 +90,7 @@ pub struct Cpu {
     pub time: Time,
     pub usage_nano_cores: Option<u64>,
     pub usage_core_nano_seconds: u64,
+    pub psi: Option<Pressure>,
 }
 
 #[derive(Clone, Serialize)]
@@ -95,6 +104,7 @@ pub struct Memory {
     pub rss_bytes: u64,
     pub page_faults: u64,
     pub major_page_faults: u64,
+    pub psi: Option<Pressure>,
 }
 
 #[derive(Clone, Serialize)]
@@ -182,9 +192,17 @@ impl Container {
     }
 }
 
+impl Usage {
+    pub fn with_pressure(mut self, [cpu, memory, io]: [Option<Pressure>; 3]) -> Self {
+        self.cpu.iter_mut().for_each(|it| it.psi = cpu);
+        self.memory.iter_mut().for_each(|it| it.psi = memory);
+        Self { io: io.map(|psi| Io { time: now(), psi }), ..self }
+    }
+}
+
 impl Cpu {
     pub fn new(time: Time, usage_core_nano_seconds: u64) -> Self {
-        Self { time, usage_nano_cores: None, usage_core_nano_seconds }
+        Self { time, usage_nano_cores: None, usage_core_nano_seconds, psi: None }
     }
 }
 

@@ -84,7 +84,7 @@ impl TestNode {
     pub fn plumbing(&self) -> Plumbing {
         let (name, pacing) = ("n".parse::<NodeName>().unwrap(), Arc::new(Pacing::for_this_machine()));
         let api = Api::new(watch::channel(Some(self.api_server.client())).1);
-        let (events, sink) = Events::new(api.clone(), &name, pacing.clone());
+        let (events, sink) = Events::new(api.clone(), &name, pacing.clone(), Default::default());
         tokio::spawn(sink);
         let node = OwnNode::new(name, api.clone(), Ownership::Held);
         node.publish(Some(v1::Node::default()));
@@ -98,6 +98,7 @@ impl TestNode {
             objects: Objects::new(api.clone()),
             runtime: Runtime::connect(&endpoint).unwrap(),
             runtime_name: "fake".into(),
+            credential_providers: Vec::new(),
             health: watch::channel(Health { conditions, withdrawal: None }).1,
             abilities: watch::channel(Default::default()).1,
             api,

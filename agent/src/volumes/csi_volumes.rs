@@ -8,13 +8,16 @@ use anyhow::{Context, Result};
 use futures::future::select_all;
 use k8s_openapi::api::core::v1::Volume;
 use tokio::sync::watch;
+use tokio::time::Instant;
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::reconciler::{QUIET_FAILURES, SHORTEST_LATER_PAUSE};
+use super::tally;
 use super::{Source, Volumes};
 use crate::backoff::Backoff;
 use crate::csi::{Gate, Publisher};
+use crate::metrics::count_volume_operation;
 use crate::plugins::CallBackoff;
 use crate::pod::Pod;
 use crate::waiting::changed;
@@ -104,7 +107,11 @@ impl Task {
             None => source.csi_volume(pod)?,
         };
         let volume = volume.with_context(|| format!("volume {:?} is no longer a CSI volume", self.volume.name))?;
-        let is_fresh = self.publisher.provide(pod, &volume).await?;
+        let (began, provided) = (Instant::now(), self.publisher.provide(pod, &volume).await);
+        if !*self.is_ready.borrow() {
+            count_volume_operation("volume_mount", &tally::of_csi(volume.driver()), began.elapsed(), provided.is_err());
+        }
+        let is_fresh = provided?;
         binding.map(|(claim, binding)| claim.record(pod, &binding)).transpose()?;
         // A new mount has its full size before a container sees it. One from before waits for nothing.
         if is_fresh {

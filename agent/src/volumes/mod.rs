@@ -12,6 +12,7 @@ mod projection;
 mod reconciler;
 mod status;
 mod sub_path;
+mod tally;
 mod teardown;
 #[cfg(test)]
 mod tests;

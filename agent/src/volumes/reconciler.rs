@@ -12,16 +12,18 @@ use nodectl_cluster::quantity::Quantity;
 use nodectl_host::{durable, mounts};
 use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
+use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::claims::{Mounter, Unsupported};
 use super::csi_volumes::CsiVolumes;
 use super::projection::ProjectionSources;
 use super::status::{Status, needed};
-use super::{Place, Source, Volumes, atomic, empty_dir, host_path, in_use, mounts_of, nfs};
+use super::{Place, Source, Volumes, atomic, empty_dir, host_path, in_use, mounts_of, nfs, tally};
 use crate::backoff::Backoff;
 use crate::csi::Gate;
 use crate::fs_group::fs_group;
+use crate::metrics::Held;
 use crate::pod::Pod;
 use crate::pod::budget::Budget;
 use crate::waiting::{changed, sleep_or_park};
@@ -49,6 +51,7 @@ impl Reconciler {
             sources: ProjectionSources::default(),
             prepared: HashSet::new(),
             status: Status::default(),
+            counted: Vec::new(),
         };
         Self { pod, status, gate, task: AbortOnDropHandle::new(tokio::spawn(task.run(pods, reports, wake))) }
     }
@@ -81,6 +84,7 @@ struct Task {
     /// The volumes whose directories have been made or checked.
     prepared: HashSet<String>,
     status: Status,
+    counted: Vec<Held>,
 }
 
 impl Task {
@@ -123,7 +127,13 @@ impl Task {
         let (mut ready, mut failures) = (self.status.ready.take().unwrap_or_default(), Vec::new());
         let mut budget = Budget::for_volumes();
         for volume in in_use(pod) {
-            match self.set_up(pod, volume, &mut budget).await {
+            let (began, was_ready) = (Instant::now(), ready.contains(&volume.name));
+            let outcome = self.set_up(pod, volume, &mut budget).await;
+            // A driver's volume is counted by its own task.
+            if !was_ready && self.csi_volumes.is_ready(&volume.name).is_none() {
+                tally::mounted(pod, volume, began, outcome.is_err());
+            }
+            match outcome {
                 Ok(is_ready) => ready.extend(is_ready.then(|| volume.name.clone())),
                 Err(error) if needed(pod).any(|name| *name == volume.name) => failures.push(error),
                 Err(error) => failures.push(anyhow!("for an ephemeral container: {error:#}")),
@@ -131,7 +141,11 @@ impl Task {
         }
         let refused = failures.iter().filter(|failure| failure.is::<Unsupported>()).map(ToString::to_string);
         let unsupported = refused.reduce(|all, this| format!("{all}, {this}"));
-        let limit_exceeded = limit_exceeded(pod).await.map_err(|error| failures.push(error)).ok().flatten();
+        let mut limit_exceeded = None;
+        if self.volumes.settings.isolates_storage {
+            limit_exceeded = exceeded_limit(pod).await.map_err(|error| failures.push(error)).ok().flatten();
+        }
+        self.counted = tally::hold(pod, &ready);
         self.status = Status { ready: Some(ready), unsupported, limit_exceeded };
         failures
     }
@@ -196,7 +210,7 @@ impl Task {
 }
 
 /// The kubelet's message about the first emptyDir that has outgrown its limit.
-async fn limit_exceeded(pod: &Pod) -> Result<Option<String>> {
+async fn exceeded_limit(pod: &Pod) -> Result<Option<String>> {
     for (volume, limit) in limited(pod) {
         let path = Source::of(pod, volume)?.place(pod, &volume.name)?.path;
         if spawn_blocking(|| mounts::disk_usage(path)).await?? > limit.units().unsigned_abs() {

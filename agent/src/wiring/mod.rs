@@ -10,6 +10,8 @@ use futures::FutureExt;
 use nodectl_cluster::paths;
 use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable;
+use nodectl_host::files::Files;
+use nodectl_host::kubelet_files;
 use nodectl_host::runtime::Runtime;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -17,13 +19,15 @@ use tracing::info;
 
 use self::node_agent::Plumbing;
 use crate::api::{Api, Events, Objects, OwnNode};
+use crate::approval;
 use crate::backoff::Backoff;
 use crate::configuration::{self, Configuration, Options};
 use crate::credentials::Credentials;
 use crate::machine::Machine;
 use crate::pacing::Pacing;
-use crate::pod::PODS_DIR;
+use crate::rate_limit::RateLimit;
 use crate::renewal::Renewal;
+use crate::root_dir;
 use crate::{cluster_settings, csi, endpoint, health, network, node, sandboxes, server, snapshots};
 
 /// The tasks of a running agent.
@@ -57,7 +61,7 @@ impl Parts {
 
 pub async fn start(
     options: &Options,
-    Configuration { name, mut settings, flags, document, .. }: Configuration,
+    Configuration { name, mut settings, flags, .. }: Configuration,
     configuration: watch::Receiver<configuration::Status>,
     runtime: Runtime,
     parts: &mut Parts,
@@ -68,14 +72,15 @@ pub async fn start(
     let is_beside_kubelet = options.beside_kubelet;
 
     let (client, clients) = watch::channel(None);
-    let (api, pacing) = (Api::new(clients), Arc::new(Pacing::for_this_machine()));
+    let (api, pacing) = (Api::new(clients).limited_to(settings.rates.requests), Arc::new(Pacing::for_this_machine()));
     let credentials = Credentials {
         node: name.clone(),
+        directory: settings.cert_dir.clone(),
         kubeconfig: options.kubeconfig.clone(),
         bootstrap_kubeconfig: (!is_beside_kubelet).then(|| options.bootstrap_kubeconfig.clone()),
     };
     parts.spawn(credentials.maintain(settings.rotate_certificates, client));
-    let (events, event_sink) = Events::new(api.clone(), &name, pacing.clone());
+    let (events, event_sink) = Events::new(api.clone(), &name, pacing.clone(), RateLimit::new(settings.rates.events));
     parts.spawn(event_sink);
     let (known_keys, keys) = watch::channel(None);
     parts.spawn(cluster_settings::follow(api.clone(), known_keys));
@@ -90,18 +95,23 @@ pub async fn start(
 
     let control_plane = ControlPlane { runtime: runtime.clone(), node: name.clone() };
     parts.spawn(Renewal { control_plane, events: events.clone(), is_beside_kubelet }.run());
+    parts.spawn(approval::run(events.clone(), keys.clone()));
     parts.spawn(snapshots::Scheduler { events: events.clone(), keys: keys.clone() }.run());
     parts.spawn(
         endpoint::Follower { node: name.clone(), api: api.clone(), events: events.clone(), keys, is_beside_kubelet }
             .run(),
     );
     if is_beside_kubelet {
+        parts.spawn(node::label::remove(api, name));
         parts.spawn(sandboxes::stop_stranded(runtime, network));
         return Ok(());
     }
 
+    configuration::check_host(&settings)?;
+    configuration::directory::enter(&flags)?;
+    let credential_providers = kubelet_files::credential_providers(&Files::default(), &flags)?;
     node::prepare_process(&settings);
-    durable::make_directory(PODS_DIR, 0o750)?;
+    durable::make_directory(root_dir::pods(), 0o750)?;
     let machine = Machine::examine(&settings, &flags).await?;
     configuration::check_enforceable(&settings, &machine)?;
     let topology = configuration::topology_for(&settings, &machine.capacity.borrow())?;
@@ -109,6 +119,8 @@ pub async fn start(
     info!("starting as node {name}, with the {:?} cgroup driver", settings.cgroup_driver);
     // The ports are taken before any pod is touched, so that a second agent or a kubelet stops this one here.
     let listeners = server::Listeners::bind(&settings, &name).await?;
+
+    node::host::prepare(&settings).await?;
 
     let (known_health, health) = watch::channel(Default::default());
     let (known_abilities, abilities) = watch::channel(abilities);
@@ -125,7 +137,8 @@ pub async fn start(
 
     let plumbing = Plumbing {
         node: OwnNode::new(name.clone(), api.clone(), node::ownership::at_start(&name)),
-        objects: Objects::new(api.clone()),
+        objects: Objects::new(api.clone()).polling(settings.object_poll_interval),
+        credential_providers,
         settings: Arc::new(settings),
         machine: Arc::new(machine),
         runtime_name: version.runtime_name,
@@ -137,5 +150,5 @@ pub async fn start(
         health,
         abilities,
     };
-    plumbing.start_node_agent(topology, listeners, document, parts)
+    plumbing.start_node_agent(topology, listeners, parts)
 }

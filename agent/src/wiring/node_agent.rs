@@ -1,11 +1,12 @@
 //! The parts that take the kubelet's place.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
+use nodectl_cluster::kubelet::credential_providers::Provider;
 use nodectl_cluster::kubelet::{Feature, Settings};
 use nodectl_host::runtime::{Abilities, Runtime};
-use serde_json::Value;
 use tokio::sync::watch;
 
 use super::Parts;
@@ -32,19 +33,15 @@ pub struct Plumbing {
     pub objects: Objects,
     pub runtime: Runtime,
     pub runtime_name: String,
+    /// Each with its program.
+    pub credential_providers: Vec<(Provider, PathBuf)>,
     pub pacing: Arc<Pacing>,
     pub health: watch::Receiver<Health>,
     pub abilities: watch::Receiver<Abilities>,
 }
 
 impl Plumbing {
-    pub fn start_node_agent(
-        self,
-        topology: Topology,
-        listeners: Listeners,
-        document: Value,
-        parts: &mut Parts,
-    ) -> Result<()> {
+    pub fn start_node_agent(self, topology: Topology, listeners: Listeners, parts: &mut Parts) -> Result<()> {
         let (known_pressures, pressures) = watch::channel(None);
         let (is_under_way, is_shutting_down) = watch::channel(false);
         let (known_services, services) = watch::channel(Default::default());
@@ -72,7 +69,14 @@ impl Plumbing {
         };
         parts.spawn_fallible(sync_loop.run(manager));
         parts.spawn(deps.executor.checkpoint.clone().keep_current());
-        parts.spawn(qos_cgroups::maintain(settings.clone(), machine.most_processes, allocator.clone(), events.clone()));
+        if settings.cgroups.are_per_pod {
+            parts.spawn(qos_cgroups::maintain(
+                settings.clone(),
+                machine.most_processes,
+                allocator.clone(),
+                events.clone(),
+            ));
+        }
         parts.spawn(sandboxes::clear_orphans(runtime.clone()));
         parts.spawn(logs::keep_rotating(runtime.clone(), settings.logs.clone()));
         if !settings.shutdown.is_empty() && machine.features.has(Feature::GracefulNodeShutdown) {
@@ -82,6 +86,7 @@ impl Plumbing {
 
         let stats = Arc::new(stats::Sources {
             node: node.name.clone(),
+            features: machine.features.clone(),
             settings: settings.clone(),
             runtime: runtime.clone(),
             pods: cache.clone(),
@@ -89,7 +94,7 @@ impl Plumbing {
         });
         let verification = deps.executor.images.verification();
         let eviction = EvictionManager {
-            signals: Signals::new(runtime.clone(), PodCgroups(settings.cgroup_driver)),
+            signals: Signals::new(runtime.clone(), PodCgroups::new(&settings)),
             images: ImageGc::new(
                 settings.clone(),
                 runtime.clone(),
@@ -123,7 +128,7 @@ impl Plumbing {
         let server = Server { settings, configuration, machine, api, node, runtime, pods: cache, stats };
         parts.spawn(eviction.run());
         parts.spawn(node_manager.run());
-        parts.spawn_fallible(server::run(Arc::new(server), listeners, document));
+        parts.spawn_fallible(server::run(Arc::new(server), listeners));
         parts.spawn_fallible(server::pod_resources::serve(allocator));
         Ok(())
     }

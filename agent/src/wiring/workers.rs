@@ -11,7 +11,7 @@ use crate::cgroups::PodCgroups;
 use crate::containers::{self, Containers};
 use crate::csi::Csi;
 use crate::dra::Dra;
-use crate::images::Images;
+use crate::images::{CredentialProviders, Images};
 use crate::machine::{Topology, user_ids};
 use crate::pod_cache::PodCache;
 use crate::pods::{Checkpoint, Executor, PodHandles, StartOrder, StatusManager, WorkerDeps};
@@ -59,10 +59,11 @@ impl Plumbing {
             services,
         };
         let probes = Arc::new(Probes::new(runtime.clone(), events.clone(), &machine.info.kubelet_version));
+        let providers = CredentialProviders::new(api.clone(), events.clone(), &self.credential_providers, features)?;
         let executor = Executor {
             runtime: runtime.clone(),
             events: events.clone(),
-            cgroups: PodCgroups(settings.cgroup_driver),
+            cgroups: PodCgroups::new(settings),
             sandboxes: Sandboxes {
                 settings: settings.clone(),
                 runtime: runtime.clone(),
@@ -74,7 +75,7 @@ impl Plumbing {
             allocator,
             checkpoint: Arc::new(checkpoint),
             dra: Arc::new(Dra::new(api.clone(), node.name.clone(), machine.clone())),
-            images: Images::new(runtime.clone(), events.clone(), objects.clone(), settings, features),
+            images: Images::new(runtime.clone(), events.clone(), objects.clone(), providers, settings, features),
             probes: probes.clone(),
             pacing: pacing.clone(),
             start_order: StartOrder { node: node.name.clone(), pods: pods.clone(), cache: cache.clone() },

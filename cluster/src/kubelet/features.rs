@@ -21,6 +21,8 @@ pub enum Feature {
     ImageVolume,
     InPlacePodLevelResourcesVerticalScaling,
     KubeletEnsureSecretPulledImages,
+    KubeletPSI,
+    KubeletServiceAccountTokenForCredentialProviders,
     NodeDeclaredFeatures,
     PodCertificateRequest,
     ProcMountType,
@@ -33,7 +35,7 @@ pub enum Feature {
 }
 
 /// The agent always does what these gates turn on.
-const ALWAYS_ON: [&str; 11] = [
+const ALWAYS_ON: [&str; 14] = [
     "CPUManagerPolicyBetaOptions",
     "GracefulNodeShutdownBasedOnPodPriority",
     "HostnameOverride",
@@ -42,6 +44,9 @@ const ALWAYS_ON: [&str; 11] = [
     "KubeletCrashLoopBackOffMax",
     "KubeletPodResourcesDynamicResources",
     "KubeletPodResourcesGet",
+    "KubeletFineGrainedAuthz",
+    "NodeLogQuery",
+    "NodeSwap",
     "PodLevelResources",
     "RotateKubeletServerCertificate",
     "TopologyManagerPolicyBetaOptions",
@@ -64,7 +69,9 @@ impl Feature {
             | Self::SELinuxMountReadWriteOncePod
             | Self::SupplementalGroupsPolicy
             | Self::UserNamespacesSupport => 33,
-            Self::DynamicResourceAllocation => 34,
+            Self::DynamicResourceAllocation
+            | Self::KubeletPSI
+            | Self::KubeletServiceAccountTokenForCredentialProviders => 34,
             Self::ContainerRestartRules
             | Self::EnvFiles
             | Self::ImageVolume

@@ -1,87 +1,177 @@
 //! The flags that are another way to write a field.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use self::Form::{Gates, Integer, Pairs, Text};
-use super::fields::FIELDS;
-use super::managers::boolean;
-use super::{Finding, Settings};
+use super::fields::{SECRET, kind_of};
+use super::{Finding, Settings, flag_values};
 
-#[derive(Clone, Copy)]
-enum Form {
-    Text,
-    Integer,
-    /// A list of names, each with this sign and a value.
-    Pairs(char),
-    /// A list of names, each with `=true` or `=false`.
-    Gates,
-}
-
-const FLAGS: [(&str, &str, Form); 20] = [
-    ("container-log-max-files", "containerLogMaxFiles", Integer),
-    ("container-log-max-size", "containerLogMaxSize", Text),
-    ("cpu-manager-policy", "cpuManagerPolicy", Text),
-    ("cpu-manager-policy-options", "cpuManagerPolicyOptions", Pairs('=')),
-    ("eviction-hard", "evictionHard", Pairs('<')),
-    ("eviction-max-pod-grace-period", "evictionMaxPodGracePeriod", Integer),
-    ("eviction-minimum-reclaim", "evictionMinimumReclaim", Pairs('=')),
-    ("eviction-pressure-transition-period", "evictionPressureTransitionPeriod", Text),
-    ("eviction-soft", "evictionSoft", Pairs('<')),
-    ("eviction-soft-grace-period", "evictionSoftGracePeriod", Pairs('=')),
-    ("feature-gates", "featureGates", Gates),
-    ("image-gc-high-threshold", "imageGCHighThresholdPercent", Integer),
-    ("image-gc-low-threshold", "imageGCLowThresholdPercent", Integer),
-    ("memory-manager-policy", "memoryManagerPolicy", Text),
-    ("minimum-image-ttl-duration", "imageMinimumGCAge", Text),
-    ("node-status-max-images", "nodeStatusMaxImages", Integer),
-    ("reserved-cpus", "reservedSystemCPUs", Text),
-    ("topology-manager-policy", "topologyManagerPolicy", Text),
-    ("topology-manager-policy-options", "topologyManagerPolicyOptions", Pairs('=')),
-    ("topology-manager-scope", "topologyManagerScope", Text),
+const FLAGS: &[(&str, &str)] = &[
+    ("address", "address"),
+    ("allowed-unsafe-sysctls", "allowedUnsafeSysctls"),
+    ("anonymous-auth", "authentication.anonymous.enabled"),
+    ("authentication-token-webhook", "authentication.webhook.enabled"),
+    ("authentication-token-webhook-cache-ttl", "authentication.webhook.cacheTTL"),
+    ("authorization-mode", "authorization.mode"),
+    ("authorization-webhook-cache-authorized-ttl", "authorization.webhook.cacheAuthorizedTTL"),
+    ("authorization-webhook-cache-unauthorized-ttl", "authorization.webhook.cacheUnauthorizedTTL"),
+    ("cgroup-driver", "cgroupDriver"),
+    ("cgroup-root", "cgroupRoot"),
+    ("cgroups-per-qos", "cgroupsPerQOS"),
+    ("client-ca-file", "authentication.x509.clientCAFile"),
+    ("cluster-dns", "clusterDNS"),
+    ("cluster-domain", "clusterDomain"),
+    ("container-log-max-files", "containerLogMaxFiles"),
+    ("container-log-max-size", "containerLogMaxSize"),
+    ("container-runtime-endpoint", "containerRuntimeEndpoint"),
+    ("contention-profiling", "enableContentionProfiling"),
+    ("cpu-cfs-quota", "cpuCFSQuota"),
+    ("cpu-cfs-quota-period", "cpuCFSQuotaPeriod"),
+    ("cpu-manager-policy", "cpuManagerPolicy"),
+    ("cpu-manager-policy-options", "cpuManagerPolicyOptions"),
+    ("cpu-manager-reconcile-period", "cpuManagerReconcilePeriod"),
+    ("enable-controller-attach-detach", "enableControllerAttachDetach"),
+    ("enable-debugging-handlers", "enableDebuggingHandlers"),
+    ("enable-server", "enableServer"),
+    ("enforce-node-allocatable", "enforceNodeAllocatable"),
+    ("event-burst", "eventBurst"),
+    ("event-qps", "eventRecordQPS"),
+    ("eviction-hard", "evictionHard"),
+    ("eviction-max-pod-grace-period", "evictionMaxPodGracePeriod"),
+    ("eviction-minimum-reclaim", "evictionMinimumReclaim"),
+    ("eviction-pressure-transition-period", "evictionPressureTransitionPeriod"),
+    ("eviction-soft", "evictionSoft"),
+    ("eviction-soft-grace-period", "evictionSoftGracePeriod"),
+    ("fail-cgroupv1", "failCgroupV1"),
+    ("fail-swap-on", "failSwapOn"),
+    ("feature-gates", "featureGates"),
+    ("file-check-frequency", "fileCheckFrequency"),
+    ("hairpin-mode", "hairpinMode"),
+    ("healthz-bind-address", "healthzBindAddress"),
+    ("healthz-port", "healthzPort"),
+    ("http-check-frequency", "httpCheckFrequency"),
+    ("image-gc-high-threshold", "imageGCHighThresholdPercent"),
+    ("image-gc-low-threshold", "imageGCLowThresholdPercent"),
+    ("image-service-endpoint", "imageServiceEndpoint"),
+    ("iptables-drop-bit", "iptablesDropBit"),
+    ("iptables-masquerade-bit", "iptablesMasqueradeBit"),
+    ("kernel-memcg-notification", "kernelMemcgNotification"),
+    ("kube-api-burst", "kubeAPIBurst"),
+    ("kube-api-content-type", "contentType"),
+    ("kube-api-qps", "kubeAPIQPS"),
+    ("kube-reserved", "kubeReserved"),
+    ("kube-reserved-cgroup", "kubeReservedCgroup"),
+    ("kubelet-cgroups", "kubeletCgroups"),
+    ("local-storage-capacity-isolation", "localStorageCapacityIsolation"),
+    ("logging-format", "logging.format"),
+    ("make-iptables-util-chains", "makeIPTablesUtilChains"),
+    ("manifest-url", "staticPodURL"),
+    ("manifest-url-header", "staticPodURLHeader"),
+    ("max-open-files", "maxOpenFiles"),
+    ("max-pods", "maxPods"),
+    ("memory-manager-policy", "memoryManagerPolicy"),
+    ("minimum-image-ttl-duration", "imageMinimumGCAge"),
+    ("node-status-max-images", "nodeStatusMaxImages"),
+    ("node-status-update-frequency", "nodeStatusUpdateFrequency"),
+    ("oom-score-adj", "oomScoreAdj"),
+    ("pod-cidr", "podCIDR"),
+    ("pod-manifest-path", "staticPodPath"),
+    ("pod-max-pids", "podPidsLimit"),
+    ("pods-per-core", "podsPerCore"),
+    ("port", "port"),
+    ("protect-kernel-defaults", "protectKernelDefaults"),
+    ("provider-id", "providerID"),
+    ("qos-reserved", "qosReserved"),
+    ("read-only-port", "readOnlyPort"),
+    ("register-node", "registerNode"),
+    ("register-with-taints", "registerWithTaints"),
+    ("registry-burst", "registryBurst"),
+    ("registry-qps", "registryPullQPS"),
+    ("reserved-cpus", "reservedSystemCPUs"),
+    ("reserved-memory", "reservedMemory"),
+    ("resolv-conf", "resolvConf"),
+    ("rotate-certificates", "rotateCertificates"),
+    ("rotate-server-certificates", "serverTLSBootstrap"),
+    ("runonce", "runOnce"),
+    ("runtime-request-timeout", "runtimeRequestTimeout"),
+    ("seccomp-default", "seccompDefault"),
+    ("serialize-image-pulls", "serializeImagePulls"),
+    ("streaming-connection-idle-timeout", "streamingConnectionIdleTimeout"),
+    ("sync-frequency", "syncFrequency"),
+    ("system-cgroups", "systemCgroups"),
+    ("system-reserved", "systemReserved"),
+    ("system-reserved-cgroup", "systemReservedCgroup"),
+    ("tls-cert-file", "tlsCertFile"),
+    ("tls-cipher-suites", "tlsCipherSuites"),
+    ("tls-min-version", "tlsMinVersion"),
+    ("tls-private-key-file", "tlsPrivateKeyFile"),
+    ("topology-manager-policy", "topologyManagerPolicy"),
+    ("topology-manager-policy-options", "topologyManagerPolicyOptions"),
+    ("topology-manager-scope", "topologyManagerScope"),
+    ("v", "logging.verbosity"),
+    ("volume-plugin-dir", "volumePluginDir"),
+    ("volume-stats-agg-period", "volumeStatsAggPeriod"),
 ];
 
-/// The part of a KubeletConfiguration that flags have given. Every value in it is valid.
+/// Each field that flags have given, in the order of their first mention. Every value is valid.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct FieldFlags(Value);
+pub struct FieldFlags(Vec<(&'static str, Value)>);
 
 impl FieldFlags {
-    /// `None` if the flag is not one of these.
+    /// `None` if the flag is not one of these. One that takes a list or a map may be repeated.
     pub fn set(&mut self, name: &str, text: &str) -> Option<Result<(), Finding>> {
-        let &(_, field, form) = FLAGS.iter().find(|(flag, ..)| *flag == name)?;
-        let value = checked(field, form, text).map_err(|message| Finding::error(format!("--{name}"), message));
-        Some(value.map(|value| match (&mut self.0[field], value) {
-            (Value::Object(earlier), Value::Object(more)) => earlier.extend(more),
-            (earlier, value) => *earlier = value,
+        let &(_, field) = FLAGS.iter().find(|(flag, _)| *flag == name)?;
+        let value = checked(field, text).map_err(|message| Finding::error(format!("--{name}"), message));
+        Some(value.map(|value| match (self.0.iter_mut().find(|(known, _)| *known == field), value) {
+            (Some((_, Value::Object(earlier))), Value::Object(more)) => earlier.extend(more),
+            (Some((_, Value::Array(earlier))), Value::Array(more)) if field != "registerWithTaints" => {
+                earlier.extend(more);
+            }
+            (Some((_, earlier)), value) => *earlier = value,
+            (None, value) => self.0.push((field, value)),
         }))
     }
 
-    pub fn apply_to(&self, settings: Settings) -> Settings {
-        settings.clone().amended(&self.0).unwrap_or(settings)
+    pub fn get(&self, field: &str) -> Option<&Value> {
+        self.0.iter().find(|(known, _)| *known == field).map(|(_, value)| value)
+    }
+
+    /// A flag replaces its field whole. Only feature gates are added to those of the file.
+    pub fn write_into(&self, document: &mut Value) {
+        for (field, value) in &self.0 {
+            match (place(document, field), value) {
+                (Value::Object(gates), Value::Object(more)) if *field == "featureGates" => gates.extend(more.clone()),
+                (earlier, value) => earlier.clone_from(value),
+            }
+        }
     }
 }
 
-fn checked(field: &str, form: Form, text: &str) -> Result<Value, String> {
-    let bad = |expected: &str| format!("must be {expected}, not {text:?}");
-    let pairs = |sign: char, read: fn(&str) -> Option<Value>| {
-        let pair = |item: &str| item.split_once(sign).and_then(|(name, value)| Some((name.into(), read(value)?)));
-        text.split(',').filter(|item| !item.is_empty()).map(pair).collect::<Option<Map<_, _>>>()
-    };
-    let value = match form {
-        Text => text.into(),
-        Integer => text.parse::<i64>().map_err(|_| bad("a whole number"))?.into(),
-        Pairs(sign) => {
-            let name = if field.starts_with("eviction") { "SIGNAL" } else { "OPTION" };
-            pairs(sign, |value| Some(value.into())).ok_or_else(|| bad(&format!("a list of {name}{sign}VALUE")))?.into()
+/// The flag that stands for a field, with its dashes.
+pub fn flag_for(field: &str) -> Option<String> {
+    FLAGS.iter().find(|(_, known)| *known == field).map(|(flag, _)| format!("--{flag}"))
+}
+
+fn place<'a>(document: &'a mut Value, field: &str) -> &'a mut Value {
+    field.split('.').fold(document, |object, key| {
+        if !object.is_object() {
+            *object = json!({});
         }
-        Gates => pairs('=', |value| boolean(value).map(Value::from))
-            .ok_or_else(|| bad("a list of GATE=true or GATE=false"))?
-            .into(),
-    };
-    let mut kinds = FIELDS.iter().filter(|(name, ..)| *name == field);
-    if let Some(expected) = kinds.find_map(|(_, kind, _)| kind.expectation(&value)) {
+        &mut object[key]
+    })
+}
+
+fn checked(field: &str, text: &str) -> Result<Value, String> {
+    let bad = |expected: &str| format!("must be {expected}, not {:?}", if field == SECRET { "***" } else { text });
+    let value = flag_values::read(field, text).map_err(bad)?;
+    if let Some(expected) = kind_of(field).and_then(|kind| kind.expectation(&value)) {
         return Err(bad(&expected));
     }
-    Settings::parse(&json!({ field: value })).map_err(|finding| finding.message)?;
+    // A certificate and its key are checked together, once all flags are in.
+    if !matches!(field, "tlsCertFile" | "tlsPrivateKeyFile") {
+        let mut alone = Value::Null;
+        place(&mut alone, field).clone_from(&value);
+        Settings::parse(&alone).map_err(|finding| finding.message)?;
+    }
     Ok(value)
 }
 
@@ -119,6 +209,41 @@ mod tests {
     }
 
     #[test]
+    fn flags_of_every_form_mean_what_their_fields_do() {
+        let flags = pairs(
+            "anonymous-auth=false tls_min_version=VersionTLS13 rotate-server-certificates=True read-only-port=0 v=2 \
+             cluster-dns=10.0.0.1,10.0.0.2 cluster-dns=10.0.0.3 kube-reserved=cpu=1,memory=1Gi tls-cert-file=/c \
+             feature-gates=EnvFiles=true reserved-memory=0:memory=1Gi,hugepages-1Gi=2Gi;1:memory=2Gi \
+             manifest-url-header=a:1,b:2,a:3",
+        );
+        let file = json!({
+            "authentication": {"anonymous": {"enabled": true}, "x509": {"clientCAFile": "/ca"}}, "readOnlyPort": 10255,
+            "kubeReserved": {"pid": "9"}, "featureGates": {"ImageVolume": true}, "tlsCertFile": "/a",
+            "tlsPrivateKeyFile": "/k", "logging": {"format": "json"},
+        });
+        let expected = json!({
+            "authentication": {"anonymous": {"enabled": false}, "x509": {"clientCAFile": "/ca"}}, "readOnlyPort": 0,
+            "tlsMinVersion": "VersionTLS13", "serverTLSBootstrap": true, "logging": {"format": "json", "verbosity": 2},
+            "clusterDNS": ["10.0.0.1", "10.0.0.2", "10.0.0.3"], "kubeReserved": {"cpu": "1", "memory": "1Gi"},
+            "featureGates": {"EnvFiles": true, "ImageVolume": true}, "tlsCertFile": "/c", "tlsPrivateKeyFile": "/k",
+            "reservedMemory": [
+                {"numaNode": 0, "limits": {"memory": "1Gi", "hugepages-1Gi": "2Gi"}},
+                {"numaNode": 1, "limits": {"memory": "2Gi"}},
+            ],
+            "staticPodURLHeader": {"a": ["1", "3"], "b": ["2"]},
+        });
+        assert_eq!(review(&file, &flags), []);
+        assert_eq!(Flags::parse(&flags).0.overlay(&file), expected);
+    }
+
+    #[test]
+    fn every_flag_names_a_field() {
+        for (flag, field) in FLAGS {
+            assert!(kind_of(field).is_some() || field.starts_with("logging."), "{flag}");
+        }
+    }
+
+    #[test]
     fn a_bad_value_is_refused_by_the_name_it_was_given_under() {
         let none = json!({});
         let cases = [
@@ -139,6 +264,11 @@ mod tests {
             (none.clone(), "eviction-hard=disk<1Gi", "--eviction-hard is not valid: \"disk\" is none of"),
             (none.clone(), "eviction-soft=pid.available<1", "evictionSoftGracePeriod must have pid.available"),
             (none.clone(), "image-gc-high-threshold=101", "--image-gc-high-threshold must be a whole number from 0"),
+            (none.clone(), "anonymous-auth=no", "--anonymous-auth must be true or false"),
+            (none.clone(), "tls-cert-file=/a", "tlsCertFile and tlsPrivateKeyFile must be set together"),
+            (none.clone(), "tls-cipher-suites=AES", "--tls-cipher-suites has \"AES\""),
+            (none.clone(), "reserved-memory=memory=1Gi", "--reserved-memory must be a list of NODE:"),
+            (none.clone(), "root-dir=data", "--root-dir must be an absolute path"),
             (none, "pod-infra-container-image=Pause", "--pod-infra-container-image must be the name of an image"),
         ];
         for (configuration, flags, start) in cases {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use self::Kind::{Choice, Duration, Flag, Integer, List, Map, Number, Quantities, Text};
-use self::Support::{Guard, Honoured, Ignored, Moot};
+use self::Support::{Honoured, Ignored, Moot};
 use crate::duration;
 use crate::quantity::Quantity;
 
@@ -24,20 +24,18 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub enum Support {
     Honoured,
-    /// It tunes machinery that the agent has no need of, such as a poll where the agent watches.
+    /// It has nothing to act on. `docs/configuration.md` says why.
     Moot,
     Ignored(&'static [&'static str]),
-    /// Not honoured, and ignoring it would open what the operator meant to close.
-    Guard(&'static [&'static str]),
 }
 
+/// Its value is never quoted in a message.
+pub const SECRET: &str = "staticPodURLHeader";
 const COUNT: Kind = Integer(0, i64::MAX);
 const SIGNED: Kind = Integer(-1, i64::MAX);
 const PORT: Kind = Integer(0, 65535);
 const PERCENT: Kind = Integer(0, 100);
 const NO: Support = Ignored(&[]);
-const OFF: Support = Ignored(&["false"]);
-const ON: Support = Ignored(&["true"]);
 
 /// A dotted name is a field within an object.
 pub const FIELDS: &[(&str, Kind, Support)] = &[
@@ -52,11 +50,11 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("authorization.webhook.cacheAuthorizedTTL", Duration, Honoured),
     ("authorization.webhook.cacheUnauthorizedTTL", Duration, Honoured),
     ("cgroupDriver", Choice(&["systemd", "cgroupfs"]), Honoured),
-    ("cgroupRoot", Text, Ignored(&["\"/\""])),
-    ("cgroupsPerQOS", Flag, ON),
+    ("cgroupRoot", Text, Honoured),
+    ("cgroupsPerQOS", Flag, Honoured),
     ("clusterDNS", List, Honoured),
     ("clusterDomain", Text, Honoured),
-    ("configMapAndSecretChangeDetectionStrategy", Choice(&["Get", "Cache", "Watch"]), Ignored(&["\"Watch\""])),
+    ("configMapAndSecretChangeDetectionStrategy", Choice(&["Get", "Cache", "Watch"]), Honoured),
     ("containerLogMaxFiles", Integer(2, i64::MAX), Honoured),
     ("containerLogMaxSize", Text, Honoured),
     ("containerLogMaxWorkers", Integer(1, i64::MAX), Honoured),
@@ -69,49 +67,49 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("cpuManagerPolicyOptions", Map, Honoured),
     ("cpuManagerReconcilePeriod", Duration, Moot),
     ("crashLoopBackOff.maxContainerRestartPeriod", Duration, Honoured),
-    ("enableContentionProfiling", Flag, OFF),
-    ("enableControllerAttachDetach", Flag, ON),
-    ("enableDebugFlagsHandler", Flag, OFF),
+    ("enableContentionProfiling", Flag, Moot),
+    ("enableControllerAttachDetach", Flag, Moot),
+    ("enableDebugFlagsHandler", Flag, Moot),
     ("enableDebuggingHandlers", Flag, Honoured),
-    ("enableProfilingHandler", Flag, OFF),
+    ("enableProfilingHandler", Flag, Moot),
     ("enableServer", Flag, Honoured),
-    ("enableSystemLogHandler", Flag, OFF),
-    ("enableSystemLogQuery", Flag, OFF),
-    ("enforceNodeAllocatable", List, Ignored(&["[\"none\"]", "[\"pods\"]"])),
-    ("eventBurst", COUNT, NO),
-    ("eventRecordQPS", COUNT, NO),
+    ("enableSystemLogHandler", Flag, Honoured),
+    ("enableSystemLogQuery", Flag, Honoured),
+    ("enforceNodeAllocatable", List, Honoured),
+    ("eventBurst", COUNT, Honoured),
+    ("eventRecordQPS", COUNT, Honoured),
     ("evictionHard", Map, Honoured),
     ("evictionMaxPodGracePeriod", Integer(i32::MIN as i64, i32::MAX as i64), Honoured),
     ("evictionMinimumReclaim", Map, Honoured),
     ("evictionPressureTransitionPeriod", Duration, Honoured),
     ("evictionSoft", Map, Honoured),
     ("evictionSoftGracePeriod", Map, Honoured),
-    ("failCgroupV1", Flag, OFF),
-    ("failSwapOn", Flag, OFF),
+    ("failCgroupV1", Flag, Honoured),
+    ("failSwapOn", Flag, Honoured),
     ("featureGates", Map, Honoured),
     ("fileCheckFrequency", Duration, Honoured),
     ("hairpinMode", Choice(&["promiscuous-bridge", "hairpin-veth", "none"]), Moot),
     ("healthzBindAddress", Text, Honoured),
     ("healthzPort", PORT, Honoured),
-    ("httpCheckFrequency", Duration, Moot),
+    ("httpCheckFrequency", Duration, Honoured),
     ("imageGCHighThresholdPercent", PERCENT, Honoured),
     ("imageGCLowThresholdPercent", PERCENT, Honoured),
     ("imageMaximumGCAge", Duration, Honoured),
     ("imageMinimumGCAge", Duration, Honoured),
     ("imagePullCredentialsVerificationPolicy", Text, Honoured),
-    ("imageServiceEndpoint", Text, NO),
+    ("imageServiceEndpoint", Text, Honoured),
     ("iptablesDropBit", COUNT, Moot),
     ("iptablesMasqueradeBit", COUNT, Moot),
-    ("kernelMemcgNotification", Flag, OFF),
+    ("kernelMemcgNotification", Flag, Honoured),
     ("kind", Choice(&["KubeletConfiguration"]), Honoured),
-    ("kubeAPIBurst", COUNT, NO),
-    ("kubeAPIQPS", COUNT, NO),
+    ("kubeAPIBurst", COUNT, Honoured),
+    ("kubeAPIQPS", COUNT, Honoured),
     ("kubeReserved", Quantities, Honoured),
-    ("kubeReservedCgroup", Text, NO),
-    ("kubeletCgroups", Text, NO),
-    ("localStorageCapacityIsolation", Flag, ON),
-    ("logging", Map, NO),
-    ("makeIPTablesUtilChains", Flag, OFF),
+    ("kubeReservedCgroup", Text, Honoured),
+    ("kubeletCgroups", Text, Honoured),
+    ("localStorageCapacityIsolation", Flag, Honoured),
+    ("logging", Map, Honoured),
+    ("makeIPTablesUtilChains", Flag, Honoured),
     ("maxOpenFiles", COUNT, Honoured),
     ("maxParallelImagePulls", Integer(1, i32::MAX as i64), Honoured),
     ("maxPods", Integer(0, i32::MAX as i64), Honoured),
@@ -124,45 +122,45 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("nodeStatusReportFrequency", Duration, Honoured),
     ("nodeStatusUpdateFrequency", Duration, Honoured),
     ("oomScoreAdj", Integer(-1000, 1000), Honoured),
-    ("podCIDR", Text, NO),
+    ("podCIDR", Text, Moot),
     ("podLogsDir", Text, Honoured),
     ("podPidsLimit", SIGNED, Honoured),
-    ("podsPerCore", COUNT, NO),
+    ("podsPerCore", COUNT, Honoured),
     ("port", PORT, Honoured),
     ("preloadedImagesVerificationAllowlist", List, Honoured),
-    ("protectKernelDefaults", Flag, Moot),
+    ("protectKernelDefaults", Flag, Honoured),
     ("providerID", Text, Honoured),
     ("qosReserved", Map, NO),
-    ("readOnlyPort", PORT, NO),
-    ("registerNode", Flag, ON),
+    ("readOnlyPort", PORT, Honoured),
+    ("registerNode", Flag, Honoured),
     ("registerWithTaints", List, Honoured),
-    ("registryBurst", COUNT, NO),
-    ("registryPullQPS", COUNT, NO),
+    ("registryBurst", COUNT, Honoured),
+    ("registryPullQPS", COUNT, Honoured),
     ("reservedMemory", List, Honoured),
     ("reservedSystemCPUs", Text, Honoured),
     ("resolvConf", Text, Honoured),
     ("rotateCertificates", Flag, Honoured),
-    ("runOnce", Flag, OFF),
+    ("runOnce", Flag, Ignored(&["false"])),
     ("runtimeRequestTimeout", Duration, Honoured),
     ("seccompDefault", Flag, Honoured),
     ("serializeImagePulls", Flag, Honoured),
     ("serverTLSBootstrap", Flag, Honoured),
-    ("showHiddenMetricsForVersion", Text, NO),
+    ("showHiddenMetricsForVersion", Text, Moot),
     ("shutdownGracePeriod", Duration, Honoured),
     ("shutdownGracePeriodByPodPriority", List, Honoured),
     ("shutdownGracePeriodCriticalPods", Duration, Honoured),
-    ("singleProcessOOMKill", Flag, OFF),
+    ("singleProcessOOMKill", Flag, Honoured),
     ("staticPodPath", Text, Honoured),
-    ("staticPodURL", Text, NO),
-    ("staticPodURLHeader", Map, NO),
+    ("staticPodURL", Text, Honoured),
+    ("staticPodURLHeader", Map, Honoured),
     ("streamingConnectionIdleTimeout", Duration, Moot),
-    ("syncFrequency", Duration, Moot),
-    ("systemCgroups", Text, NO),
+    ("syncFrequency", Duration, Honoured),
+    ("systemCgroups", Text, Honoured),
     ("systemReserved", Quantities, Honoured),
-    ("systemReservedCgroup", Text, NO),
+    ("systemReservedCgroup", Text, Honoured),
     ("tlsCertFile", Text, Honoured),
-    ("tlsCipherSuites", List, Guard(&[])),
-    ("tlsCurvePreferences", List, Guard(&[])),
+    ("tlsCipherSuites", List, Honoured),
+    ("tlsCurvePreferences", List, Honoured),
     ("tlsMinVersion", Choice(&["VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"]), Honoured),
     ("tlsPrivateKeyFile", Text, Honoured),
     ("topologyManagerPolicy", Choice(&["none", "best-effort", "restricted", "single-numa-node"]), Honoured),
@@ -170,9 +168,13 @@ pub const FIELDS: &[(&str, Kind, Support)] = &[
     ("topologyManagerScope", Choice(&["container", "pod"]), Honoured),
     ("tracing", Map, NO),
     ("userNamespaces.idsPerPod", COUNT, Honoured),
-    ("volumePluginDir", Text, NO),
+    ("volumePluginDir", Text, Moot),
     ("volumeStatsAggPeriod", Duration, Honoured),
 ];
+
+pub fn kind_of(path: &str) -> Option<Kind> {
+    FIELDS.iter().find(|(name, ..)| *name == path).map(|&(_, kind, _)| kind)
+}
 
 impl Kind {
     /// What the value should have been, if it is not of this kind.

@@ -4,19 +4,42 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
-use k8s_openapi::api::core::v1::Taint;
+use serde_json::Value;
 
 use super::field_flags::FieldFlags;
+use super::flag_values::items;
 use super::{Finding, ImageRetention, Settings, Severity};
 use crate::bundle::Reference;
 use crate::names::{NodeName, is_label_key, is_label_value};
-use crate::node_setup::TAINT_EFFECTS;
+use crate::paths;
 
-/// A flag that begins like one of these guards access, so to ignore it is an error.
+/// A flag that begins like one of these guards access, so a misspelt one is an error.
 const GUARDS: [&str; 7] =
-    ["anonymous-auth", "authentication-", "authorization-", "client-ca-file", "tls-", "seccomp-", "rotate-server-"];
-/// So is one that would leave a door open which the operator shut.
-const DOORS: [&str; 3] = ["address", "enable-server", "enable-debugging-handlers"];
+    ["anonymous-", "authentication-", "authorization-", "client-ca-", "tls-", "seccomp-", "rotate-server-"];
+/// These have nothing to act on, and `docs/configuration.md` says why. One that ends in a dash begins several.
+const MOOT: [&str; 15] = [
+    "application-metrics-count-limit",
+    "boot-id-file",
+    "container-hints",
+    "containerd",
+    "containerd-namespace",
+    "enable-load-reader",
+    "event-storage-",
+    "experimental-mounter-path",
+    "global-housekeeping-interval",
+    "housekeeping-interval",
+    "log-cadvisor-usage",
+    "log-flush-frequency",
+    "machine-id-file",
+    "storage-driver-",
+    "vmodule",
+];
+/// `nodectl agent` has these itself, with the same defaults.
+const OF_THE_COMMAND: [(&str, &str); 3] = [
+    ("config", paths::KUBELET_CONFIG),
+    ("kubeconfig", paths::KUBELET_KUBECONFIG),
+    ("bootstrap-kubeconfig", paths::BOOTSTRAP_KUBECONFIG),
+];
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Flags {
@@ -25,11 +48,14 @@ pub struct Flags {
     pub node_labels: BTreeMap<String, String>,
     /// `--cloud-provider=external`
     pub has_external_cloud: bool,
-    taints: Option<Vec<Taint>>,
-    provider_id: Option<String>,
-    max_pods: Option<u32>,
-    resolv_conf: Option<PathBuf>,
-    runtime_endpoint: Option<String>,
+    pub root_dir: Option<PathBuf>,
+    pub cert_dir: Option<PathBuf>,
+    /// That of the drop-ins.
+    pub config_dir: Option<PathBuf>,
+    pub credential_provider_config: Option<PathBuf>,
+    pub credential_provider_bin_dir: Option<PathBuf>,
+    /// Only measured, as the system container `runtime`.
+    pub runtime_cgroup: Option<PathBuf>,
     sandbox_image: Option<String>,
     fields: FieldFlags,
 }
@@ -38,23 +64,37 @@ impl Flags {
     /// The flags that could be used, and a finding for each other one.
     pub fn parse(flags: &[(String, String)]) -> (Self, Vec<Finding>) {
         let mut parsed = Self::default();
-        let findings = flags.iter().filter_map(|(name, value)| parsed.set(name, value).err()).collect();
+        let set = |(name, value): &(String, String)| parsed.set(&name.replace('_', "-"), value).err();
+        let findings = flags.iter().filter_map(set).collect();
         (parsed, findings)
     }
 
-    /// A flag wins over the field of the same meaning.
-    pub fn apply_to(&self, settings: Settings) -> Settings {
-        let settings = self.fields.apply_to(settings);
-        let resolv_conf = self.resolv_conf.clone().or(settings.resolv_conf);
-        Settings {
-            register_with_taints: self.taints.clone().unwrap_or(settings.register_with_taints),
-            provider_id: self.provider_id.clone().or(settings.provider_id),
-            max_pods: self.max_pods.unwrap_or(settings.max_pods),
-            resolv_conf: resolv_conf.filter(|path| !path.as_os_str().is_empty()),
-            runtime_endpoint: self.runtime_endpoint.clone().unwrap_or(settings.runtime_endpoint),
+    /// The KubeletConfiguration that says what `document` and these flags say together. A flag wins over its field.
+    pub fn overlay(&self, document: &Value) -> Value {
+        let mut document = document.clone();
+        self.fields.write_into(&mut document);
+        document
+    }
+
+    pub fn settings(&self, document: &Value) -> Result<Settings, Finding> {
+        let settings = Settings::parse(&self.overlay(document))?;
+        Ok(Settings {
+            // In the file, zero means the default.
+            max_pods: if self.fields.get("maxPods").is_some_and(|it| *it == 0) { 0 } else { settings.max_pods },
             images: ImageRetention { sandbox_image: self.sandbox_image.clone(), ..settings.images },
+            cert_dir: self.cert_dir.clone().unwrap_or(settings.cert_dir),
+            runtime_cgroup: self.runtime_cgroup.clone(),
             ..settings
-        }
+        })
+    }
+
+    /// As [`Self::settings`], from the document that `settings` were made of.
+    pub fn apply_to(&self, settings: Settings) -> Settings {
+        self.settings(&settings.document.0).unwrap_or(settings)
+    }
+
+    pub(super) fn gives(&self, field: &str) -> bool {
+        self.fields.get(field).is_some()
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), Finding> {
@@ -63,7 +103,12 @@ impl Flags {
         }
         let flag = format!("--{name}");
         let bad = |expected: &str| Finding::error(&flag, format!("must be {expected}, not {value:?}"));
-        let items = value.split(',').map(str::trim).filter(|item| !item.is_empty());
+        let path = || match value {
+            "" => Ok(None),
+            _ if value.starts_with('/') && !value.split('/').any(|part| part == "..") => Ok(Some(PathBuf::from(value))),
+            _ => Err(bad("an absolute path")),
+        };
+        let items = items(value);
         match name {
             "hostname-override" => self.hostname_override = Some(value.parse().map_err(|_| bad("a DNS name"))?),
             "node-ip" => {
@@ -86,25 +131,28 @@ impl Flags {
                     self.node_labels.insert(key.into(), value.into());
                 }
             }
-            "register-with-taints" => {
-                let taints = items.map(taint).collect::<Option<_>>();
-                self.taints = Some(taints.ok_or_else(|| bad("a list of KEY[=VALUE]:EFFECT"))?);
-            }
             "cloud-provider" if !matches!(value, "" | "external") => return Err(bad("external, or empty")),
             "cloud-provider" => self.has_external_cloud = !value.is_empty(),
-            "provider-id" => self.provider_id = Some(value.into()),
-            "max-pods" => self.max_pods = Some(value.parse().map_err(|_| bad("a whole number"))?),
-            "resolv-conf" => self.resolv_conf = Some(value.into()),
-            "container-runtime-endpoint" => self.runtime_endpoint = Some(value.into()),
+            "root-dir" if !value.is_empty() && value.trim_matches('/').is_empty() => return Err(bad("below /")),
+            "root-dir" => self.root_dir = path()?,
+            "cert-dir" => self.cert_dir = path()?,
+            "config-dir" => self.config_dir = path()?,
+            "image-credential-provider-config" => self.credential_provider_config = path()?,
+            "image-credential-provider-bin-dir" => self.credential_provider_bin_dir = path()?,
+            "runtime-cgroups" => self.runtime_cgroup = path()?,
             "pod-infra-container-image" if value.is_empty() => self.sandbox_image = None,
             "pod-infra-container-image" => {
                 value.parse::<Reference>().map_err(|_| bad("the name of an image"))?;
                 self.sandbox_image = Some(value.into());
             }
-            _ if DOORS.contains(&name) || GUARDS.iter().any(|guard| name.starts_with(guard)) => {
-                let message = "is not honoured by nodectl's agent as a flag: set it in the KubeletConfiguration, \
-                               or use --node-agent=kubelet";
-                return Err(Finding::error(flag, message));
+            _ if MOOT.iter().any(|&moot| name == moot || moot.ends_with('-') && name.starts_with(moot)) => {}
+            _ if OF_THE_COMMAND.contains(&(name, value)) => {}
+            _ if OF_THE_COMMAND.iter().any(|(own, _)| name == *own) => {
+                let message = "counts only on the command line of `nodectl agent`: `systemctl edit nodectl-agent`";
+                return Err(Finding { field: flag, severity: Severity::Warning, message: message.into() });
+            }
+            _ if GUARDS.iter().any(|guard| name.starts_with(guard)) => {
+                return Err(Finding::error(flag, "is not a flag of the kubelet"));
             }
             _ => return Err(Finding::not_honoured(flag, Severity::Warning)),
         }
@@ -126,17 +174,6 @@ fn is_own_label(key: &str) -> bool {
     }
 }
 
-fn taint(text: &str) -> Option<Taint> {
-    let (pair, effect) = text.rsplit_once(':')?;
-    let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-    (is_label_key(key) && is_label_value(value) && TAINT_EFFECTS.contains(&effect)).then(|| Taint {
-        key: key.into(),
-        value: (!value.is_empty()).then(|| value.into()),
-        effect: effect.into(),
-        time_added: None,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -147,7 +184,8 @@ mod tests {
 
     #[test]
     fn taints_may_lack_a_value() {
-        let taints = parse("register-with-taints", "a/b=c:NoSchedule,d:NoExecute").0.taints.unwrap();
+        let flags = parse("register-with-taints", "a/b=c:NoSchedule,d:NoExecute").0;
+        let taints = flags.settings(&Value::Null).unwrap().register_with_taints;
         let parts: Vec<_> = taints.iter().map(|taint| (&*taint.key, taint.value.as_deref(), &*taint.effect)).collect();
         assert_eq!(parts, [("a/b", Some("c"), "NoSchedule"), ("d", None, "NoExecute")]);
     }
@@ -164,8 +202,12 @@ mod tests {
             ("node-labels", "a=b,notk8s.io/c=,topology.kubernetes.io/zone=z,x.node.kubernetes.io/y=z", None),
             ("node-labels", "node-role.kubernetes.io/worker=", Some(Severity::Error)),
             ("node-labels", "rack=a/1", Some(Severity::Error)),
-            ("tls-min-version", "VersionTLS13", Some(Severity::Error)),
-            ("pods-per-core", "10", Some(Severity::Warning)),
+            ("tls-minimum-version", "VersionTLS13", Some(Severity::Error)),
+            ("lock-file", "/run/lock", Some(Severity::Warning)),
+            ("storage-driver-db", "a", None),
+            ("kubeconfig", paths::KUBELET_KUBECONFIG, None),
+            ("kubeconfig", "/other", Some(Severity::Warning)),
+            ("root-dir", "//", Some(Severity::Error)),
         ];
         for (name, value, severity) in cases {
             assert_eq!(parse(name, value).1.first().map(|finding| finding.severity), severity, "{name}={value}");

@@ -1,9 +1,13 @@
 //! The kubelet's configuration and flags, which the agent reads too.
 
+mod cgroups;
+pub mod credential_providers;
+mod drop_ins;
 mod eviction;
 mod features;
 mod field_flags;
 mod fields;
+mod flag_values;
 mod flags;
 pub mod flags_file;
 mod id_set;
@@ -12,7 +16,11 @@ mod retention;
 mod review;
 mod settings;
 mod shutdown;
+mod tls;
+mod tuning;
 
+pub use self::cgroups::{Cgroups, Enforcement, Reservation};
+pub use self::drop_ins::{DropIns, with_drop_ins};
 pub use self::eviction::{Eviction, Rule, Signal, Threshold};
 pub use self::features::{Feature, Features};
 pub use self::flags::Flags;
@@ -21,6 +29,7 @@ pub use self::managers::{Managers, MemoryReservation, PolicyOption, TopologyPoli
 pub use self::retention::{ImageRetention, LogRetention};
 pub use self::review::{Finding, Severity, check, review};
 pub use self::settings::{
-    Authentication, Authorization, AuthorizationMode, CgroupDriver, PullVerification, Settings, TlsVersion,
+    Authentication, Authorization, AuthorizationMode, CgroupDriver, Document, PullVerification, Settings, TlsVersion,
 };
 pub use self::shutdown::ShutdownStage;
+pub use self::tuning::{HostDemands, LogFormat, Logging, ManifestUrl, Rate, Rates};

@@ -58,7 +58,7 @@ impl Default for LogRetention {
     }
 }
 
-/// Changes what `source` sets, and leaves the rest.
+/// Changes the defaults that `source` sets.
 pub(super) fn amend(Settings { images, logs, .. }: &mut Settings, source: &Source) -> Result<(), Finding> {
     source.amend("imageGCHighThresholdPercent", &mut images.high_percent)?;
     source.amend("imageGCLowThresholdPercent", &mut images.low_percent)?;

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::fields::{FIELDS, Kind, Support, is_blank};
+use super::field_flags::flag_for;
+use super::fields::{FIELDS, SECRET, Support, is_blank, kind_of};
 use super::{Flags, Settings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,45 +55,26 @@ pub fn check(configuration: &Value) -> Vec<Finding> {
 /// All that [`check`] finds, and each field and flag that the agent does not honour. A flag's name has no dashes.
 pub fn review(configuration: &Value, flags: &[(String, String)]) -> Vec<Finding> {
     let mut findings = check(configuration);
-    findings.extend(unenforceable(configuration));
-    for &(name, _, support) in FIELDS {
-        let value = name.split('.').fold(configuration, |value, key| &value[key]);
-        if is_blank(value) || findings.iter().any(|finding| finding.field == name) {
-            continue;
-        }
-        findings.push(match support {
-            Support::Honoured | Support::Moot => continue,
-            Support::Ignored(harmless) | Support::Guard(harmless) if harmless.contains(&&*value.to_string()) => {
-                continue;
-            }
-            Support::Ignored(_) => Finding::not_honoured(name, Severity::Warning),
-            Support::Guard(_) => Finding::not_honoured(name, Severity::Error),
-        });
-    }
     let (flags, of_flags) = Flags::parse(flags);
+    let whole = flags.overlay(configuration);
+    for &(name, _, support) in FIELDS {
+        let value = name.split('.').fold(&whole, |value, key| &value[key]);
+        if let Support::Ignored(harmless) = support
+            && !is_blank(value)
+            && !harmless.contains(&&*value.to_string())
+            && !findings.iter().any(|finding| finding.field == name)
+        {
+            let given_as = flag_for(name).filter(|_| flags.gives(name)).unwrap_or(name.into());
+            findings.push(Finding::not_honoured(given_as, Severity::Warning));
+        }
+    }
+    match flags.settings(configuration) {
+        Ok(settings) => findings.extend(settings.contradictions()),
+        Err(finding) if findings.iter().all(|it| it.severity == Severity::Warning) => findings.push(finding),
+        Err(_) => {}
+    }
     findings.extend(of_flags);
-    findings.extend(Settings::parse(configuration).into_iter().flat_map(|it| flags.apply_to(it).contradictions()));
     findings
-}
-
-/// The agent enforces the allocatable resources on the pods, and on nothing else.
-fn unenforceable(configuration: &Value) -> Option<Finding> {
-    const FIELD: &str = "enforceNodeAllocatable";
-    let default = [Value::from("pods")];
-    let levels = configuration[FIELD].as_array().map_or(&default[..], Vec::as_slice);
-    let has = |wanted: &str| levels.iter().any(|level| level == wanted);
-    let message = if let Some(other) = levels.iter().find(|level| *level != "pods" && *level != "none") {
-        format!(
-            "has {other}, and nodectl's agent enforces only pods or none; the kubelet knows more (--node-agent=kubelet)"
-        )
-    } else if has("pods") && has("none") {
-        "cannot have both pods and none".into()
-    } else if has("pods") && configuration["cgroupsPerQOS"] == false {
-        "has pods, as it does by default, which cannot be enforced with cgroupsPerQOS: false".into()
-    } else {
-        return None;
-    };
-    Some(Finding::error(FIELD, message))
 }
 
 fn check_object(prefix: &str, object: &Value, findings: &mut Vec<Finding>) {
@@ -109,16 +91,13 @@ fn check_object(prefix: &str, object: &Value, findings: &mut Vec<Finding>) {
             findings.push(Finding { field: path, severity: Severity::Warning, message });
         } else if let Some(kind) = kind_of(&path) {
             if let Some(expected) = kind.expectation(value) {
-                findings.push(Finding::error(path, format!("must be {expected}, not {value}")));
+                let shown = if path == SECRET { "***".into() } else { value.to_string() };
+                findings.push(Finding::error(path, format!("must be {expected}, not {shown}")));
             }
         } else {
             check_object(&format!("{path}."), value, findings);
         }
     }
-}
-
-fn kind_of(path: &str) -> Option<Kind> {
-    FIELDS.iter().find(|(name, ..)| *name == path).map(|&(_, kind, _)| kind)
 }
 
 fn closest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
@@ -160,11 +139,15 @@ mod tests {
             (json!({"clusterDNS": ["dns"]}), "clusterDNS[0]", Error, "address"),
             (json!({"imageMinimumGCAge": "2d"}), "imageMinimumGCAge", Error, "duration"),
             (json!({"tlsCertFile": "/a"}), "tlsCertFile", Error, "tlsPrivateKeyFile"),
-            (json!({"enforceNodeAllocatable": ["pods", "kube-reserved"]}), "enforceNodeAllocatable", Error, "kube-res"),
+            (json!({"enforceNodeAllocatable": ["pods", "kube-reserved"]}), "kubeReservedCgroup", Error, "must be set"),
+            (json!({"enforceNodeAllocatable": ["all"]}), "enforceNodeAllocatable[0]", Error, "system-reserved"),
             (json!({"enforceNodeAllocatable": ["pods", "none"]}), "enforceNodeAllocatable", Error, "both"),
-            (json!({"enforceNodeAllocatable": [], "cgroupsPerQOS": false}), "cgroupsPerQOS", Warning, "not honoured"),
-            (json!({"podsPerCore": 10}), "podsPerCore", Warning, "--node-agent=kubelet"),
-            (json!({"tlsCipherSuites": ["TLS_AES_128_GCM_SHA256"]}), "tlsCipherSuites", Error, "--node-agent=kubelet"),
+            (json!({"cgroupsPerQOS": false}), "enforceNodeAllocatable", Error, "cgroupsPerQOS"),
+            (json!({"tracing": {"endpoint": "a:1"}}), "tracing", Warning, "--node-agent=kubelet"),
+            (json!({"tlsCipherSuites": ["TLS_AES"]}), "tlsCipherSuites", Error, "not a cipher suite"),
+            (json!({"tlsCurvePreferences": [25]}), "tlsCurvePreferences", Error, "must have one of"),
+            (json!({"logging": {"format": "xml"}}), "logging.format", Error, "json"),
+            (json!({"staticPodURL": "ftp://a"}), "staticPodURL", Error, "http"),
         ];
         for (configuration, field, severity, words) in cases {
             let findings = review(&configuration, &[]);

@@ -1,6 +1,7 @@
 //! The fields that the agent honours, with the kubelet's defaults.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,8 +13,8 @@ use serde_json::Value;
 
 use super::fields::is_blank;
 use super::{
-    Eviction, Finding, ImageRetention, LogRetention, Managers, ShutdownStage, Threshold, eviction, features, managers,
-    retention, shutdown,
+    Cgroups, Enforcement, Eviction, Finding, HostDemands, ImageRetention, LogRetention, Logging, Managers, ManifestUrl,
+    Rates, Severity, ShutdownStage, Threshold, eviction, features, managers, retention, shutdown, tls,
 };
 use crate::quantity::Quantity;
 use crate::{duration, paths};
@@ -64,9 +65,28 @@ pub struct Authorization {
     pub unauthorized_ttl: Duration,
 }
 
+/// A KubeletConfiguration as it was written. It does not print, since a header for `staticPodURL` may be a secret.
+#[derive(Clone)]
+pub struct Document(pub Value);
+
+impl fmt::Debug for Document {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("..")
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Settings {
+    pub document: Document,
     pub runtime_endpoint: String,
+    pub image_service_endpoint: Option<String>,
+    pub cgroups: Cgroups,
+    /// `--runtime-cgroups`
+    pub runtime_cgroup: Option<PathBuf>,
+    pub demands: HostDemands,
+    pub makes_iptables_chains: bool,
+    pub logging: Logging,
+    pub rates: Rates,
     pub runtime_request_timeout: Duration,
     pub cgroup_driver: CgroupDriver,
     pub oom_score_adj: i32,
@@ -82,6 +102,14 @@ pub struct Settings {
     /// The certificate and the key.
     pub tls_files: Option<(PathBuf, PathBuf)>,
     pub tls_min_version: TlsVersion,
+    /// By their numbers in IANA's registries. `None` for all.
+    pub tls_cipher_suites: Option<Vec<u16>>,
+    pub tls_groups: Option<Vec<u16>>,
+    /// `--cert-dir`
+    pub cert_dir: PathBuf,
+    pub read_only_port: Option<u16>,
+    pub serves_system_logs: bool,
+    pub serves_log_queries: bool,
     pub authentication: Authentication,
     pub authorization: Authorization,
     pub rotate_certificates: bool,
@@ -89,7 +117,13 @@ pub struct Settings {
 
     pub provider_id: Option<String>,
     pub register_with_taints: Vec<Taint>,
+    pub registers_node: bool,
     pub max_pods: u32,
+    pub pods_per_core: Option<u32>,
+    /// `localStorageCapacityIsolation`
+    pub isolates_storage: bool,
+    /// `kernelMemcgNotification`
+    pub watches_memory_closely: bool,
     /// `kubeReserved` and `systemReserved` together.
     pub reserved: BTreeMap<String, Quantity>,
     /// Whether the pods as a whole are kept out of what is reserved.
@@ -107,6 +141,10 @@ pub struct Settings {
     pub shutdown: Vec<ShutdownStage>,
 
     pub static_pod_path: Option<PathBuf>,
+    pub static_pod_url: Option<ManifestUrl>,
+    /// How often the ConfigMaps and Secrets of volumes are read, if they are not watched.
+    pub object_poll_interval: Option<Duration>,
+    pub kills_single_processes: bool,
     pub file_check_frequency: Duration,
     pub pod_logs_dir: PathBuf,
     pub cluster_dns: Vec<IpAddr>,
@@ -135,10 +173,7 @@ const ID_BLOCK: u32 = 1 << 16;
 impl Settings {
     pub fn parse(configuration: &Value) -> Result<Self, Finding> {
         let source = Source(configuration);
-        let mut reserved: BTreeMap<String, Quantity> = source.get("kubeReserved")?.unwrap_or_default();
-        for (resource, amount) in source.get::<BTreeMap<String, Quantity>>("systemReserved")?.unwrap_or_default() {
-            reserved.entry(resource).and_modify(|sum| *sum = *sum + amount).or_insert(amount);
-        }
+        let cgroups = Cgroups::parse(&source)?;
         let tls_files = match (source.get("tlsCertFile")?, source.get("tlsPrivateKeyFile")?) {
             (Some(certificate), Some(key)) => Some((certificate, key)),
             (None, None) => None,
@@ -150,7 +185,15 @@ impl Settings {
         if !ids_per_pod.is_multiple_of(ID_BLOCK) {
             return Err(Finding::error("userNamespaces.idsPerPod", format!("must be a multiple of {ID_BLOCK}")));
         }
-        let settings = Self {
+        let strategy = source.get::<String>("configMapAndSecretChangeDetectionStrategy")?;
+        let mut settings = Self {
+            document: Document(configuration.clone()),
+            image_service_endpoint: source.get("imageServiceEndpoint")?,
+            runtime_cgroup: None,
+            demands: HostDemands::parse(&source)?,
+            makes_iptables_chains: source.get("makeIPTablesUtilChains")?.unwrap_or(true),
+            logging: Logging::parse(&source)?,
+            rates: Rates::parse(&source)?,
             runtime_endpoint: source
                 .get("containerRuntimeEndpoint")?
                 .unwrap_or_else(|| "unix:///run/containerd/containerd.sock".into()),
@@ -167,6 +210,12 @@ impl Settings {
             healthz_port: source.even_if_zero("healthzPort")?.unwrap_or(10248),
             tls_files,
             tls_min_version: source.get("tlsMinVersion")?.unwrap_or(TlsVersion::V12),
+            tls_cipher_suites: tls::cipher_suites(&source)?,
+            tls_groups: source.get("tlsCurvePreferences")?,
+            cert_dir: paths::KUBELET_PKI_DIR.into(),
+            read_only_port: source.get("readOnlyPort")?,
+            serves_system_logs: source.get("enableSystemLogHandler")?.unwrap_or(true),
+            serves_log_queries: source.get("enableSystemLogQuery")?.unwrap_or(false),
             authentication: Authentication {
                 anonymous: source.get("authentication.anonymous.enabled")?.unwrap_or(false),
                 webhook: source.get("authentication.webhook.enabled")?.unwrap_or(true),
@@ -184,10 +233,13 @@ impl Settings {
             provider_id: source.get("providerID")?,
             register_with_taints: source.get("registerWithTaints")?.unwrap_or_default(),
             max_pods: source.get("maxPods")?.unwrap_or(110),
-            reserved,
-            enforces_allocatable: source
-                .even_if_zero::<Vec<String>>("enforceNodeAllocatable")?
-                .is_none_or(|levels| levels.iter().any(|level| level == "pods")),
+            registers_node: source.get("registerNode")?.unwrap_or(true),
+            pods_per_core: source.get("podsPerCore")?,
+            isolates_storage: source.get("localStorageCapacityIsolation")?.unwrap_or(true),
+            watches_memory_closely: source.get("kernelMemcgNotification")?.unwrap_or(false),
+            reserved: cgroups.reserved(),
+            enforces_allocatable: cgroups.enforced.contains(&Enforcement::Pods),
+            cgroups,
             pressure_thresholds: eviction::default_thresholds(),
             eviction: Eviction::default(),
             images: ImageRetention::default(),
@@ -195,11 +247,16 @@ impl Settings {
             lease_duration: Duration::from_secs(source.get("nodeLeaseDurationSeconds")?.unwrap_or(40)),
             status_update_frequency: source.duration("nodeStatusUpdateFrequency", 10)?,
             status_report_frequency: source.duration("nodeStatusReportFrequency", 300)?,
-            feature_gates: BTreeMap::new(),
+            feature_gates: source.get("featureGates")?.unwrap_or_default(),
             managers: Managers::default(),
             shutdown: shutdown::stages(&source)?,
 
             static_pod_path: source.get("staticPodPath")?,
+            static_pod_url: ManifestUrl::parse(&source)?,
+            object_poll_interval: strategy
+                .is_some_and(|it| it != "Watch")
+                .then_some(source.duration("syncFrequency", 60)?),
+            kills_single_processes: source.get("singleProcessOOMKill")?.unwrap_or(false),
             file_check_frequency: source.duration("fileCheckFrequency", 20)?,
             pod_logs_dir: source.get("podLogsDir")?.unwrap_or_else(|| paths::POD_LOGS_DIR.into()),
             cluster_dns: source.get("clusterDNS")?.unwrap_or_default(),
@@ -218,16 +275,10 @@ impl Settings {
             pull_verification: source.get("imagePullCredentialsVerificationPolicy")?,
             unverified_images: source.get("preloadedImagesVerificationAllowlist")?.unwrap_or_default(),
         };
-        settings.amended(configuration)
-    }
-
-    /// With what `configuration` says of the fields that a flag can set too.
-    pub(super) fn amended(mut self, configuration: &Value) -> Result<Self, Finding> {
-        eviction::amend(&mut self, &Source(configuration))?;
-        retention::amend(&mut self, &Source(configuration))?;
-        managers::amend(&mut self, &Source(configuration))?;
-        self.feature_gates.extend(Source(configuration).get::<BTreeMap<_, _>>("featureGates")?.unwrap_or_default());
-        Ok(self)
+        eviction::amend(&mut settings, &source)?;
+        retention::amend(&mut settings, &source)?;
+        managers::amend(&mut settings, &source)?;
+        Ok(settings)
     }
 
     /// What is wrong only in combination. A flag may supply either half, so ask once flags are applied.
@@ -237,7 +288,21 @@ impl Settings {
         let idle_list = has_idle_list.then(|| {
             Finding::error("preloadedImagesVerificationAllowlist", "needs the policy NeverVerifyAllowlistedImages")
         });
-        let single = [eviction::contradiction(&self.eviction), retention::contradiction(&self.images), idle_list];
+        let open_port = self.read_only_port.map(|port| Finding {
+            severity: Severity::Warning,
+            ..Finding::error(
+                "readOnlyPort",
+                format!("shows the node's pods and their variables to anybody, on port {port}"),
+            )
+        });
+        let single = [
+            open_port,
+            eviction::contradiction(&self.eviction),
+            retention::contradiction(&self.images),
+            idle_list,
+            self.cgroups.contradiction(),
+            tls::contradiction(self.tls_groups.as_deref()),
+        ];
         single
             .into_iter()
             .flatten()

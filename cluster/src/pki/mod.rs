@@ -1,5 +1,6 @@
 //! Keys, certificates and the authorities that sign them.
 
+pub mod approval;
 mod authority;
 mod catalog;
 mod certificate;

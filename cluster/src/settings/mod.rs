@@ -29,6 +29,8 @@ use crate::{node_setup, stored};
 
 /// On a Node: the [`Settings::fingerprint`] of what it was last brought to.
 pub const NODE_ANNOTATION: &str = "nodectl/settings";
+/// In `nodectl-config`: `true` has the control planes approve nodes' serving certificates.
+pub const APPROVES_SERVING: &str = "approveServingCertificates";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

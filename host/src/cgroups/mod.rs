@@ -1,6 +1,8 @@
 //! The cgroups above containers, in version 1 and 2. Under the systemd driver each is a slice, which systemd must set
 //! up itself: it would undo at its next reload whatever was written behind its back.
 
+mod figures;
+mod named;
 mod system_bus;
 mod systemd;
 mod usage;
@@ -11,6 +13,8 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use nodectl_cluster::kubelet::CgroupDriver;
 
+pub use self::figures::{DeviceIo, Figures, Pressure, Stalls};
+pub use self::named::NamedCgroup;
 pub use self::usage::{Hierarchy, Memory, Usage};
 use crate::files::names_in;
 use crate::mounts;
@@ -70,6 +74,16 @@ impl Cgroup {
         Self { driver, names: vec![name.into()] }
     }
 
+    /// That of a path such as `/a/b`. Under the systemd driver, it may also be written `/a.slice/a-b.slice`.
+    pub fn at(driver: CgroupDriver, path: &Path) -> Self {
+        let path = path.to_string_lossy();
+        let mut parts: Vec<_> = path.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
+        if let (CgroupDriver::Systemd, Some(slice)) = (driver, parts.last().and_then(|it| it.strip_suffix(".slice"))) {
+            parts = slice.split('-').collect();
+        }
+        Self { driver, names: parts.into_iter().map(String::from).collect() }
+    }
+
     pub fn child(mut self, name: &str) -> Self {
         self.names.push(name.into());
         self
@@ -82,6 +96,10 @@ impl Cgroup {
             CgroupDriver::Systemd => format!("/{}", slice(&self.names[..=depth])),
         };
         (0..self.names.len()).map(part).collect()
+    }
+
+    pub fn exists(&self) -> bool {
+        self.directory("memory").exists()
     }
 
     /// Makes it if need be.
@@ -117,7 +135,7 @@ impl Cgroup {
     /// It need not exist, but must hold no process.
     pub async fn remove(&self) -> Result<()> {
         let settings = Path::new(SYSTEMD_SETTINGS).join(format!("{}.d", slice(&self.names)));
-        if self.driver == CgroupDriver::Systemd && (settings.exists() || self.directory("memory").exists()) {
+        if self.driver == CgroupDriver::Systemd && (settings.exists() || self.exists()) {
             systemd::stop(&slice(&self.names)).await?;
             // To revert them, systemd would read all its units again.
             mounts::remove_tree(settings)?;
@@ -218,6 +236,10 @@ mod tests {
             path(CgroupDriver::Systemd),
             "/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod1_2.slice"
         );
+        for root in ["/a/b", "/a.slice/a-b.slice/"] {
+            let below = Cgroup::at(CgroupDriver::Systemd, Path::new(root)).child("kubepods");
+            assert_eq!(below.path(), "/a.slice/a-b.slice/a-b-kubepods.slice");
+        }
         assert_eq!([FEWEST_SHARES, 1024, MOST_SHARES].map(weight), [1, 39, 10_000]);
     }
 }

@@ -7,11 +7,7 @@ use super::{CPU_PERIOD_MICROSECONDS, Limits, is_version_2, or, weight};
 use crate::programs;
 
 pub async fn start(unit: &str, limits: &Limits) -> Result<()> {
-    let (share, memory) = match is_version_2() {
-        true => (("CPUWeight", Some(weight(limits.cpu_shares))), ("MemoryMax", limits.memory)),
-        false => (("CPUShares", Some(limits.cpu_shares)), ("MemoryLimit", limits.memory)),
-    };
-    let tasks = ("TasksMax", limits.processes);
+    let [share, memory, tasks] = properties(Some(limits.cpu_shares), limits.memory, limits.processes);
     let permille = limits.cpu_quota.map(|quota| quota.saturating_mul(1000) / CPU_PERIOD_MICROSECONDS);
 
     if let Some(manager) = Manager::connect().await {
@@ -24,6 +20,21 @@ pub async fn start(unit: &str, limits: &Limits) -> Result<()> {
     let quota = format!("CPUQuota={}", permille.map(|it| format!("{}.{}%", it / 10, it % 10)).unwrap_or_default());
     systemctl(&["start", "--", unit]).await?;
     systemctl(&["set-property", "--runtime", "--", unit, &share, &quota, &memory, &tasks]).await
+}
+
+/// Leaves the unit's other limits as they are.
+pub async fn restrict(unit: &str, shares: Option<i64>, memory: Option<i64>, tasks: Option<i64>) -> Result<()> {
+    let given = properties(shares, memory, tasks).into_iter().filter_map(|(name, it)| Some(format!("{name}={}", it?)));
+    let given: Vec<_> = given.collect();
+    let arguments = ["set-property", "--runtime", "--", unit].into_iter().chain(given.iter().map(String::as_str));
+    if given.is_empty() { Ok(()) } else { systemctl(&arguments.collect::<Vec<_>>()).await }
+}
+
+fn properties(shares: Option<i64>, memory: Option<i64>, tasks: Option<i64>) -> [(&'static str, Option<i64>); 3] {
+    match is_version_2() {
+        true => [("CPUWeight", shares.map(weight)), ("MemoryMax", memory), ("TasksMax", tasks)],
+        false => [("CPUShares", shares), ("MemoryLimit", memory), ("TasksMax", tasks)],
+    }
 }
 
 pub async fn stop(unit: &str) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{ROOT, is_version_2};
 
 /// Version 1 writes "no limit" as a number near the largest.
-const NO_LIMIT: u64 = 1 << 62;
+pub(super) const NO_LIMIT: u64 = 1 << 62;
 
 pub struct Usage {
     pub cpu_nanoseconds: Option<u64>,
@@ -28,8 +28,8 @@ pub struct Memory {
 
 /// Where cgroups are mounted. It takes each by its path from the root.
 pub struct Hierarchy {
-    mount: PathBuf,
-    is_v2: bool,
+    pub(super) mount: PathBuf,
+    pub(super) is_v2: bool,
 }
 
 impl Hierarchy {
@@ -39,8 +39,22 @@ impl Hierarchy {
 
     /// The cgroup within a pod's that the runtime made for a container.
     pub fn of_container(&self, pod: &Path, id: &str) -> Option<PathBuf> {
-        let mut names = fs::read_dir(self.directory("memory", pod)).ok()?.flatten().map(|entry| entry.file_name());
-        names.find(|name| name.to_string_lossy().contains(id)).map(|name| pod.join(name))
+        self.children(pod).into_iter().find(|name| name.contains(id)).map(|name| pod.join(name))
+    }
+
+    /// Their names.
+    pub fn children(&self, cgroup: &Path) -> Vec<String> {
+        let entries = fs::read_dir(self.directory("memory", cgroup)).into_iter().flatten().flatten();
+        let directories = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        directories.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
+    /// That of this process.
+    pub fn own(&self) -> Option<PathBuf> {
+        let table = fs::read_to_string("/proc/self/cgroup").ok()?;
+        let wanted = if self.is_v2 { "" } else { "memory" };
+        let mut rows = table.lines().filter_map(|line| line.split_once(':')?.1.split_once(':'));
+        rows.find(|(controllers, _)| controllers.split(',').any(|it| it == wanted)).map(|(_, path)| path.into())
     }
 
     pub fn processes(&self, cgroup: &Path) -> Option<usize> {
@@ -92,15 +106,15 @@ fn memory(used: Option<u64>, limit: Option<u64>, stat: impl Fn(&str) -> Option<u
     })
 }
 
-fn field(table: &str, name: &str) -> Option<u64> {
+pub(super) fn field(table: &str, name: &str) -> Option<u64> {
     table.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
 
-    fn mounted(is_v2: bool, files: &[(&str, &str)]) -> (tempfile::TempDir, Hierarchy) {
+    pub fn mounted(is_v2: bool, files: &[(&str, &str)]) -> (tempfile::TempDir, Hierarchy) {
         let scratch = tempfile::tempdir().unwrap();
         for (file, text) in files {
             let path = scratch.path().join(file);

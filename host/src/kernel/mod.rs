@@ -1,5 +1,6 @@
 //! What a node needs of the kernel that a new machine has turned off: modules, and the forwarding of packets.
 
+mod demands;
 mod forwarding;
 mod modules;
 mod sysctl;
@@ -9,6 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use nodectl_cluster::paths::LOGIND_SETTINGS;
 
+pub use self::demands::{kubelet_settings, unmet};
 pub use self::forwarding::forwarding;
 pub use self::modules::Module;
 pub use self::sysctl::Sysctl;

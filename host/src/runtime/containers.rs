@@ -8,17 +8,20 @@ impl Runtime {
     /// The containers that carry all these labels, exited ones included.
     pub async fn containers(&self, labels: &[(&str, &str)]) -> Result<Vec<cri::Container>> {
         let filter = Some(cri::ContainerFilter { label_selector: selector(labels) });
-        Ok(self.call(self.service().list_containers(cri::ListContainersRequest { filter })).await?.containers)
+        Ok(self
+            .call("list_containers", self.service().list_containers(cri::ListContainersRequest { filter }))
+            .await?
+            .containers)
     }
 
     pub async fn container_status(&self, id: &str) -> Result<cri::ContainerStatus> {
         let request = cri::InspectRequest { id: id.into(), verbose: false };
-        Ok(self.call(self.service().container_status(request)).await?.status.unwrap_or_default())
+        Ok(self.call("container_status", self.service().container_status(request)).await?.status.unwrap_or_default())
     }
 
     pub async fn inspect_container(&self, id: &str) -> Result<Inspected<cri::ContainerStatus>> {
         let request = cri::InspectRequest { id: id.into(), verbose: true };
-        let response = self.call(self.service().container_status(request)).await?;
+        let response = self.call("container_status", self.service().container_status(request)).await?;
         Ok(Inspected { pid: pid_in(&response.info), status: response.status.unwrap_or_default() })
     }
 
@@ -33,13 +36,15 @@ impl Runtime {
             config: Some(container),
             sandbox_config: Some(sandbox),
         };
-        Ok(self.call(self.service().create_container(request)).await?.id)
+        Ok(self.call("create_container", self.service().create_container(request)).await?.id)
     }
 
     /// Carries on if the caller is dropped: containerd can neither run nor remove a container whose start was cut off.
     pub async fn start_container(&self, id: &str) -> Result<()> {
         let (runtime, id) = (self.clone(), cri::Id { id: id.into() });
-        self.see_through(async move { runtime.call(runtime.service().start_container(id)).await }).await.map(drop)
+        self.see_through(async move { runtime.call("start_container", runtime.service().start_container(id)).await })
+            .await
+            .map(drop)
     }
 
     pub(super) async fn see_through<T: Send + 'static>(
@@ -63,21 +68,30 @@ impl Runtime {
     /// Sends the container its stop signal, and SIGKILL after `grace`. Returns once it has exited.
     pub async fn stop_container(&self, id: &str, grace: Duration) -> Result<()> {
         let request = cri::StopContainerRequest { container_id: id.into(), timeout: whole_seconds(grace) };
-        gone_is_done(self.call_within(self.timeout.saturating_add(grace), self.service().stop_container(request)).await)
+        gone_is_done(
+            self.call_within(
+                "stop_container",
+                self.timeout.saturating_add(grace),
+                self.service().stop_container(request),
+            )
+            .await,
+        )
     }
 
     pub async fn resize_container(&self, id: &str, resources: cri::LinuxContainerResources) -> Result<()> {
         let request = cri::UpdateContainerResourcesRequest { container_id: id.into(), linux: Some(resources) };
-        self.call(self.service().update_container_resources(request)).await.map(drop)
+        self.call("update_container", self.service().update_container_resources(request)).await.map(drop)
     }
 
     /// Has the runtime write a running container's log to a new file of the same name.
     pub async fn reopen_log(&self, id: &str) -> Result<()> {
-        self.call(self.service().reopen_container_log(cri::Id { id: id.into() })).await.map(drop)
+        self.call("reopen_container_log", self.service().reopen_container_log(cri::Id { id: id.into() }))
+            .await
+            .map(drop)
     }
 
     pub async fn remove_container(&self, id: &str) -> Result<()> {
-        gone_is_done(self.call(self.service().remove_container(cri::Id { id: id.into() })).await)
+        gone_is_done(self.call("remove_container", self.service().remove_container(cri::Id { id: id.into() })).await)
     }
 
     /// Runs a command in the container. The runtime kills it after `limit`, if there is one.
@@ -85,7 +99,7 @@ impl Runtime {
         let request =
             cri::ExecSyncRequest { container_id: id.into(), cmd: command, timeout: limit.map_or(0, whole_seconds) };
         let longest_call = limit.map_or(Duration::MAX, |limit| limit.saturating_add(self.timeout));
-        self.call_within(longest_call, self.service().exec_sync(request)).await
+        self.call_within("exec_sync", longest_call, self.service().exec_sync(request)).await
     }
 }
 

@@ -24,16 +24,22 @@ const HOPELESS: [&str; 10] = [
 
 impl Runtime {
     pub async fn image(&self, name: &str) -> Result<Option<cri::Image>> {
-        Ok(self.call(self.images().image_status(cri::ImageStatusRequest { image: Some(spec(name)) })).await?.image)
+        Ok(self
+            .call("image_status", self.images().image_status(cri::ImageStatusRequest { image: Some(spec(name)) }))
+            .await?
+            .image)
     }
 
     pub async fn all_images(&self) -> Result<Vec<cri::Image>> {
-        Ok(self.call(self.images().list_images(cri::Nothing {})).await?.images)
+        Ok(self.call("list_images", self.images().list_images(cri::Nothing {})).await?.images)
     }
 
     /// Removes it under all its names, even if a container uses it.
     pub async fn remove_image(&self, id: &str) -> Result<()> {
-        gone_is_done(self.call(self.images().remove_image(cri::RemoveImageRequest { image: Some(spec(id)) })).await)
+        gone_is_done(
+            self.call("remove_image", self.images().remove_image(cri::RemoveImageRequest { image: Some(spec(id)) }))
+                .await,
+        )
     }
 
     pub async fn has_image(&self, name: &str) -> Result<bool> {
@@ -64,7 +70,7 @@ impl Runtime {
         sandbox_config: Option<cri::PodSandboxConfig>,
     ) -> Result<()> {
         let request = cri::PullImageRequest { image: Some(spec(name)), auth, sandbox_config };
-        self.call_within(Duration::MAX, self.images().pull_image(request)).await?;
+        self.call_within("pull_image", Duration::MAX, self.images().pull_image(request)).await?;
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ mod streams;
 mod usage;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use tokio_util::task::TaskTracker;
@@ -59,11 +59,16 @@ pub enum Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Is told of each call: the kubelet's name for the operation, how long it took, and whether it failed.
+pub type Observer = fn(&str, Duration, bool);
+
 /// A handle on the runtime. Clones share one connection, which is made again whenever it breaks.
 #[derive(Debug, Clone)]
 pub struct Runtime {
     endpoint: std::sync::Arc<str>,
     channel: Channel,
+    image_channel: Channel,
+    observer: Observer,
     timeout: Duration,
     starts: TaskTracker,
 }
@@ -103,7 +108,23 @@ impl Runtime {
         let channel = Endpoint::from_shared(endpoint.to_owned())
             .with_context(|| format!("the runtime endpoint {endpoint:?} is not valid"))?
             .connect_lazy();
-        Ok(Self { endpoint: endpoint.into(), channel, timeout: DEFAULT_TIMEOUT, starts: TaskTracker::new() })
+        Ok(Self {
+            endpoint: endpoint.into(),
+            image_channel: channel.clone(),
+            channel,
+            observer: |_, _, _| {},
+            timeout: DEFAULT_TIMEOUT,
+            starts: TaskTracker::new(),
+        })
+    }
+
+    /// Has another program see to images, such as a snapshotter that stands in front of the runtime.
+    pub fn with_image_service(self, endpoint: &str) -> anyhow::Result<Self> {
+        Ok(Self { image_channel: Self::connect(endpoint)?.channel, ..self })
+    }
+
+    pub fn observed_by(self, observer: Observer) -> Self {
+        Self { observer, ..self }
     }
 
     /// Sets how long a call may take, in place of two minutes. Pulls have no limit.
@@ -117,7 +138,7 @@ impl Runtime {
     }
 
     pub async fn version(&self) -> Result<cri::VersionResponse> {
-        self.call(self.service().version(cri::VersionRequest { version: "v1".into() })).await
+        self.call("version", self.service().version(cri::VersionRequest { version: "v1".into() })).await
     }
 
     pub async fn conditions(&self) -> Result<Conditions> {
@@ -125,7 +146,7 @@ impl Runtime {
     }
 
     pub async fn status(&self) -> Result<(Conditions, Abilities)> {
-        let response = self.call(self.service().status(cri::StatusRequest { verbose: false })).await?;
+        let response = self.call("status", self.service().status(cri::StatusRequest { verbose: false })).await?;
         let conditions = response.status.unwrap_or_default().conditions;
         let problem = |kind: &str| match conditions.iter().find(|condition| condition.r#type == kind) {
             Some(condition) if condition.status => None,
@@ -142,7 +163,11 @@ impl Runtime {
     /// Tells the runtime the node's pod CIDRs, comma-separated, for a CNI configuration template if it has one.
     pub async fn set_pod_cidrs(&self, pod_cidr: String) -> Result<()> {
         let runtime_config = Some(cri::RuntimeConfig { network_config: Some(cri::NetworkConfig { pod_cidr }) });
-        self.call(self.service().update_runtime_config(cri::UpdateRuntimeConfigRequest { runtime_config })).await?;
+        self.call(
+            "update_runtime_config",
+            self.service().update_runtime_config(cri::UpdateRuntimeConfigRequest { runtime_config }),
+        )
+        .await?;
         Ok(())
     }
 
@@ -151,16 +176,23 @@ impl Runtime {
     }
 
     fn images(&self) -> ImageServiceClient<Channel> {
-        ImageServiceClient::new(self.channel.clone()).max_decoding_message_size(LARGEST_MESSAGE)
+        ImageServiceClient::new(self.image_channel.clone()).max_decoding_message_size(LARGEST_MESSAGE)
     }
 
-    async fn call<T>(&self, request: impl Future<Output = Answer<T>>) -> Result<T> {
-        self.call_within(self.timeout, request).await
+    async fn call<T>(&self, operation: &str, request: impl Future<Output = Answer<T>>) -> Result<T> {
+        self.call_within(operation, self.timeout, request).await
     }
 
-    async fn call_within<T>(&self, limit: Duration, request: impl Future<Output = Answer<T>>) -> Result<T> {
-        let answer = tokio::time::timeout(limit, Box::pin(request)).await.map_err(|_| Error::TimedOut)?;
-        answer.map(Response::into_inner).map_err(|status| self.explain(&status))
+    async fn call_within<T>(
+        &self,
+        operation: &str,
+        limit: Duration,
+        request: impl Future<Output = Answer<T>>,
+    ) -> Result<T> {
+        let began = Instant::now();
+        let answer = tokio::time::timeout(limit, Box::pin(request)).await;
+        (self.observer)(operation, began.elapsed(), !matches!(answer, Ok(Ok(_))));
+        answer.map_err(|_| Error::TimedOut)?.map(Response::into_inner).map_err(|status| self.explain(&status))
     }
 
     fn explain(&self, status: &Status) -> Error {

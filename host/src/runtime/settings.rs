@@ -21,7 +21,7 @@ pub struct Settings {
 
 impl Runtime {
     pub async fn settings(&self) -> Result<Settings> {
-        let status = self.call(self.service().status(cri::StatusRequest { verbose: true })).await?;
+        let status = self.call("status", self.service().status(cri::StatusRequest { verbose: true })).await?;
         let config = status.info.get("config").and_then(|text| serde_json::from_str(text).ok());
         let mut settings = Settings::from_containerd(&config.unwrap_or_default());
         settings.cgroup_driver = self.announced_cgroup_driver().await?.or(settings.cgroup_driver);
@@ -43,7 +43,7 @@ impl Runtime {
 
     /// The one that a kubelet would be told, and would use in place of its own. containerd tells from version 2.
     pub async fn announced_cgroup_driver(&self) -> Result<Option<CgroupDriver>> {
-        match self.call(self.service().runtime_config(cri::Nothing {})).await {
+        match self.call("runtime_config", self.service().runtime_config(cri::Nothing {})).await {
             Ok(response) => Ok(response.linux.map(|linux| match linux.cgroup_driver() {
                 cri::CgroupDriver::Systemd => CgroupDriver::Systemd,
                 cri::CgroupDriver::Cgroupfs => CgroupDriver::Cgroupfs,

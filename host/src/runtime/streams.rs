@@ -4,14 +4,14 @@ use super::{Result, Runtime, cri};
 
 impl Runtime {
     pub async fn exec_url(&self, request: cri::ExecRequest) -> Result<String> {
-        Ok(self.call(self.service().exec(request)).await?.url)
+        Ok(self.call("exec", self.service().exec(request)).await?.url)
     }
 
     pub async fn attach_url(&self, request: cri::AttachRequest) -> Result<String> {
-        Ok(self.call(self.service().attach(request)).await?.url)
+        Ok(self.call("attach", self.service().attach(request)).await?.url)
     }
 
     pub async fn port_forward_url(&self, request: cri::PortForwardRequest) -> Result<String> {
-        Ok(self.call(self.service().port_forward(request)).await?.url)
+        Ok(self.call("port_forward", self.service().port_forward(request)).await?.url)
     }
 }

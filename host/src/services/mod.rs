@@ -48,7 +48,11 @@ impl Service {
             arguments: if beside_kubelet { vec!["agent", "--beside-kubelet"] } else { vec!["agent"] },
             ordering: "Wants=network-online.target\n\
                        After=network-online.target containerd.service nodectl-containerd.service\n",
-            settings: "",
+            // So that `journalctl -u kubelet` and `-t kubelet` show the log of what runs the pods.
+            settings: match beside_kubelet {
+                true => "",
+                false => "SyslogIdentifier=kubelet\nLogExtraFields=OBJECT_SYSTEMD_UNIT=kubelet.service\n",
+            },
         }
     }
 

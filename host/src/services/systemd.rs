@@ -62,7 +62,8 @@ pub(super) async fn status(name: &str) -> Result<Status> {
 pub(super) async fn install(service: &Service) -> Result<()> {
     let (path, text) = (unit_path(service.name), unit_file::render(service)?);
     if !fs::read_to_string(&path).is_ok_and(|present| present == text) {
-        durable::write(&path, text, durable::PUBLIC)?;
+        // The CIS benchmark wants this mode.
+        durable::write(&path, text, durable::PRIVATE)?;
     } else if status(service.name).await?.runs_as_written() {
         return Ok(());
     }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use nodectl_cluster::record::PodNetwork;
+use nodectl_cluster::settings::APPROVES_SERVING;
 use nodectl_cluster::settings::SnapshotSchedule;
 use nodectl_cluster::{access, stored};
 use serde_json::Value;
@@ -36,6 +37,17 @@ pub async fn cluster(init: &Init, step: &Step) -> Result<()> {
         if let Some(value) = keys.get(key).cloned().or(current.is_none().then(|| of_new.into())) {
             own["data"][key] = value;
         }
+    }
+    let approves =
+        init.options.approves_serving.map(|it| it.to_string().into()).or(keys.get(APPROVES_SERVING).cloned());
+    if approves.as_ref().is_none_or(|it| it != "true") && init.kubelet["serverTLSBootstrap"] == true {
+        step.notice(
+            "with serverTLSBootstrap, `kubectl logs` and `exec` wait until each node's certificate is approved: \
+             `nodectl config apply --approve-serving-certificates` sees to that",
+        );
+    }
+    if let Some(approves) = approves {
+        own["data"][APPROVES_SERVING] = approves;
     }
     objects.push(own);
     if choice == PodNetwork::Builtin {

@@ -1,10 +1,10 @@
-//! What only the stock kubelet asks of a host. nodectl's agent takes the runtime's cgroup driver, on either version.
+//! What the node's agent asks of a host. nodectl's takes the runtime's cgroup driver, on either version.
 
 use anyhow::Result;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::kubelet::CgroupDriver;
 use nodectl_cluster::record::NodeAgent;
-use nodectl_host::cgroups;
+use nodectl_host::{cgroups, kernel};
 
 use super::Checks;
 use super::runtime::RuntimeInfo;
@@ -14,10 +14,12 @@ use crate::setup::agent::Instructions;
 /// From this minor on, `failCgroupV1` is true by default.
 const REFUSES_CGROUP_V1: u64 = 35;
 
-pub async fn check_cgroup_version(checks: &mut Checks<'_>, setup: &Setup, instructions: &Instructions) -> Result<()> {
+pub async fn check_demands(checks: &mut Checks<'_>, setup: &Setup, instructions: &Instructions) -> Result<()> {
+    for fault in instructions.demands().into_iter().flat_map(kernel::unmet) {
+        checks.fail("SystemVerification", fault);
+    }
     let version = &setup.release(checks.step()).await?.version;
-    let given = instructions.setting("fail-cgroupv1", "failCgroupV1");
-    let refuses = given.map_or(version.minor() >= REFUSES_CGROUP_V1, |given| given != "false");
+    let refuses = instructions.setting("failCgroupV1").is_null() && version.minor() >= REFUSES_CGROUP_V1;
     if setup.choices.agent == NodeAgent::Kubelet && refuses && !cgroups::is_version_2() {
         let help =
             "boot with systemd.unified_cgroup_hierarchy=1, or set failCgroupV1: false in the KubeletConfiguration";
@@ -37,7 +39,7 @@ pub async fn check_cgroup_driver(
     if setup.choices.agent != NodeAgent::Kubelet || runtime_info.runtime.announced_cgroup_driver().await?.is_some() {
         return Ok(());
     }
-    let of_kubelet = instructions.setting("cgroup-driver", "cgroupDriver").unwrap_or("cgroupfs".into());
+    let of_kubelet = instructions.setting("cgroupDriver").as_str().unwrap_or("cgroupfs");
     let (of_runtime, other_way) = match runtime_info.settings.cgroup_driver {
         Some(CgroupDriver::Cgroupfs) => ("cgroupfs", true),
         Some(CgroupDriver::Systemd) => ("systemd", false),

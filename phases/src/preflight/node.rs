@@ -20,7 +20,7 @@ pub async fn check(
     let (plan, networking) = (&setup.plan, &setup.plan.cluster.networking);
     machine::agent_ports(checks, instructions.ports(), is_rerun).await;
     kernel::check(checks, setup).await?;
-    kubelet::check_cgroup_version(checks, setup, instructions).await?;
+    kubelet::check_demands(checks, setup, instructions).await?;
     let has_add_on = surroundings::other_pod_network(&setup.environment, &plan.runtime_socket()).await.is_some();
     let is_builtin = setup.choices.pod_network == PodNetwork::Builtin && !has_add_on;
     ranges::check_each_other(checks, networking, is_builtin);

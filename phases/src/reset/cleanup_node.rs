@@ -1,5 +1,6 @@
 //! Removes all that made this machine a node, in named steps, and carries on past one that fails.
 
+use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -17,7 +18,7 @@ use nodectl_host::{durable, etcd_data, kernel, mounts, pod_network, services};
 use super::Reset;
 use crate::preflight::runtime::answers;
 use crate::runner::{Step, faults_of};
-use crate::setup::surroundings;
+use crate::setup::{agent, surroundings};
 use crate::waiting::{Poll, until};
 
 const PODS_AT_ONCE: usize = 8;
@@ -36,9 +37,25 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
         step.notice("the pod network stays until the pods are gone: run `nodectl reset` again");
     }
     let is_forced = reset.configuration.unmount_flags.contains(&UnmountFlag::Force);
-    let unmount = if is_forced { mounts::force_unmount_beneath } else { mounts::unmount_beneath };
-    cleanup.attempt("unmount the pods' volumes", async { unmount(paths::KUBELET_DIR) }).await;
+    let unmount =
+        |path: &Path| if is_forced { mounts::force_unmount_beneath(path) } else { mounts::unmount_beneath(path) };
+    cleanup.attempt("unmount the pods' volumes", async { unmount(Path::new(paths::KUBELET_DIR)) }).await;
 
+    if let Ok(root) = fs::read_link(paths::ROOT_DIR_IN_USE) {
+        cleanup
+            .attempt(&format!("delete the agent's files in {}", root.display()), async {
+                clear_root_dir(&root, unmount)
+            })
+            .await;
+    }
+    // Before the flags that name it are deleted.
+    if let Some(directory) = agent::written_flags(&reset.environment.files).ok().and_then(|flags| flags.cert_dir) {
+        cleanup
+            .attempt(&format!("delete the node's keys in {}", directory.display()), async {
+                clear_cert_dir(&directory)
+            })
+            .await;
+    }
     cleanup.attempt("retire etcd's manifest", async { etcd_data::retire_manifest(&reset.environment.files) }).await;
     let certificates = reset.configuration.certificates_dir.trim_end_matches('/');
     let mut directories =
@@ -122,6 +139,23 @@ async fn remove_pods(reset: &Reset, step: &Step) -> Result<()> {
 pub(super) async fn retry_removal(removal: impl AsyncFn() -> nodectl_host::runtime::Result<()>) -> Result<()> {
     let attempt = async || Ok(removal().await.map_or_else(|error| Poll::NotYet(error.to_string()), Poll::Done));
     until(REMOVAL_LIMIT, attempt).await?.map_err(anyhow::Error::msg)
+}
+
+/// It may hold more than the agent's files, so these go by name. The link to it goes last, for a second try.
+fn clear_root_dir(root: &Path, unmount: impl Fn(&Path) -> Result<()>) -> Result<()> {
+    for path in paths::IN_ROOT_DIR.map(|name| root.join(name)) {
+        path.is_dir().then(|| unmount(&path)).transpose()?;
+        mounts::remove_tree(&path)?;
+    }
+    durable::remove(paths::ROOT_DIR_IN_USE).map(drop)
+}
+
+fn clear_cert_dir(directory: &Path) -> Result<()> {
+    let is_own = |name: &String| {
+        let is_rotated = name.starts_with("kubelet-client-") || name.starts_with("kubelet-server-");
+        is_rotated && name.ends_with(".pem") || name == "kubelet.crt" || name == "kubelet.key"
+    };
+    names_in(directory)?.into_iter().filter(is_own).try_for_each(|name| durable::remove(directory.join(name)).map(drop))
 }
 
 /// A directory that the operator chose may hold more than a cluster's certificates, so these go by name.

@@ -30,6 +30,7 @@ flags! {
     ApiServerAdvertiseAddress "apiserver-advertise-address",
     ApiServerBindPort "apiserver-bind-port",
     ApiServerCertExtraSans "apiserver-cert-extra-sans",
+    ApproveServingCertificates "approve-serving-certificates",
     AutoRenewCertificates "auto-renew-certificates",
     Bundle "bundle",
     CertDir "cert-dir",

@@ -16,6 +16,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::settings::APPROVES_SERVING;
 use nodectl_cluster::settings::{Change, Document, Settings, SnapshotSchedule};
 use serde_json::{Value, json};
 
@@ -79,9 +80,11 @@ impl<'a> Run<'a> {
         relocation::refuse_unsettled(&environment)?;
         relocation::lost_address(&environment).await?.map_or(Ok(()), Err)?;
         refuse_unfinished_upgrade(&environment.files)?;
-        let has_schedule = options.snapshot_interval.is_some() || options.snapshots_kept.is_some();
+        let has_own_keys = options.snapshot_interval.is_some()
+            || options.snapshots_kept.is_some()
+            || options.approves_serving.is_some();
         let is_in_file = |kind| configuration.kinds().any(|other| other == kind);
-        if !local.is_control_plane() && (has_schedule || Document::OF_FILES.iter().any(|(_, kind)| is_in_file(*kind))) {
+        if !local.is_control_plane() && (has_own_keys || Document::OF_FILES.iter().any(|(_, kind)| is_in_file(*kind))) {
             let help = "store them from a control plane, and then run `nodectl config apply` here with no file";
             return Err(Fault::new(format!("{} is a worker, and may not change the cluster's settings", local.name))
                 .help(help)
@@ -121,6 +124,10 @@ impl<'a> Run<'a> {
         let mut keys = wanted.own_keys();
         keys.extend(options.snapshot_interval.map(|it| (SnapshotSchedule::INTERVAL.into(), it.to_string())));
         keys.extend(options.snapshots_kept.map(|it| (SnapshotSchedule::KEPT.into(), it.to_string())));
+        keys.extend(options.approves_serving.map(|it| (APPROVES_SERVING.into(), it.to_string())));
+        if local.record.is_none() && options.approves_serving == Some(true) {
+            step.warn(Fault::new(format!("{} will approve no certificates", local.name)).help(NO_AGENT));
+        }
         if local.is_control_plane() && SnapshotSchedule::of(&keys)?.is_none() && options.snapshots_kept.is_some() {
             step.warn(Fault::new("the cluster takes no snapshots").help("--snapshot-interval turns them on"));
         }

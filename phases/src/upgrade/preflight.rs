@@ -27,7 +27,7 @@ pub async fn run(upgrade: &Upgrade, step: &Step) -> Result<()> {
         None => judge_worker(&mut checks, found).await?,
     }
     let instructions = Instructions::new(setup, &found.stored.kubelet, step).await?;
-    kubelet::check_cgroup_version(&mut checks, setup, &instructions).await?;
+    kubelet::check_demands(&mut checks, setup, &instructions).await?;
     manifests::check(&mut checks, &environment.files, local.agent())?;
     let replacements = control_plane::replacements(upgrade, step).await?;
     replacements.iter().filter_map(losses).for_each(|fault| checks.warn("ManifestEdits", fault));

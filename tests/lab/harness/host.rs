@@ -107,7 +107,7 @@ impl Host {
 
     /// The process ids of the host's agents, one a line.
     pub fn agents(&self) -> String {
-        self.sh("for pid in $(pgrep -x nodectl); do if [[ $(cut -d '' -f2 /proc/$pid/cmdline) == agent ]]; then echo $pid; fi; done")
+        self.sh("pgrep -f '^(kubelet .* -- )?[^ ]*nodectl agent' || true")
     }
 
     /// The ids of the containers and sandboxes that run, in order.
@@ -119,7 +119,7 @@ impl Host {
     pub fn fingerprint(&self) -> String {
         self.sh("find /etc/{kubernetes,cni,systemd/system} /var/lib/{kubelet,etcd,nodectl} -printf '%p %i %T@\\n' 2>&1 | sort
                  ip route; ip -br link; { iptables -S; iptables -t nat -S; } | grep -vE 'KUBE-(SEP|SVC|SERVICES)'
-                 pgrep -x nodectl || true")
+                 pgrep -x nodectl || true; pgrep -f '^kubelet .*nodectl agent' || true")
     }
 }
 

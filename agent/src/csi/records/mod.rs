@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
-use nodectl_cluster::paths::PLUGINS_DIR;
 use nodectl_host::files::Files;
 use nodectl_host::{durable, mounts};
 use serde::{Deserialize, Serialize};
@@ -16,6 +15,7 @@ pub use self::publication::{PLUGIN, Publication, check_all_recorded, device_of, 
 pub use self::staging::Staging;
 use super::volume::VolumeId;
 use crate::plugins::RpcError;
+use crate::root_dir;
 
 const RECORD: &str = "vol_data.json";
 const DEVICES: &str = "volumeDevices";
@@ -68,7 +68,7 @@ impl Condition {
 }
 
 fn root() -> PathBuf {
-    Path::new(PLUGINS_DIR).join("kubernetes.io/csi")
+    root_dir::path().join("plugins/kubernetes.io/csi")
 }
 
 fn is_mounted(path: &Path) -> bool {

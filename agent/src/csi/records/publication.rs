@@ -13,7 +13,7 @@ use super::{
     Condition, DEVICES, RECORD, Record, Staging, is_mounted, read, remove_if_empty, root, subdirectories, write,
 };
 use crate::csi::volume::{VolumeId, sha256};
-use crate::pod::PODS_DIR;
+use crate::root_dir;
 
 pub const PLUGIN: &str = "kubernetes.io~csi";
 const INLINE: &str = "Ephemeral";
@@ -31,7 +31,7 @@ pub struct Publication {
 impl Publication {
     pub fn all() -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for uid in subdirectories(Path::new(PODS_DIR))? {
+        for uid in subdirectories(&root_dir::pods())? {
             all.extend(Self::of_pod(&uid)?);
         }
         Ok(all)
@@ -122,7 +122,7 @@ impl Publication {
 
     /// Where backup tools look for a pod's device.
     fn device_link(&self) -> PathBuf {
-        Path::new(PODS_DIR).join(&self.pod_uid).join(DEVICES).join(PLUGIN).join(&self.name)
+        root_dir::pods().join(&self.pod_uid).join(DEVICES).join(PLUGIN).join(&self.name)
     }
 }
 
@@ -136,7 +136,7 @@ pub fn check_all_recorded(pod_uid: &str) -> Result<()> {
 /// The file systems that pods have mounted with no record to say whose they are.
 pub fn unrecorded_devices() -> Result<Vec<u64>> {
     let mut devices = Vec::new();
-    for uid in subdirectories(Path::new(PODS_DIR))? {
+    for uid in subdirectories(&root_dir::pods())? {
         devices.extend(unrecorded_mounts(&uid)?.iter().filter_map(|mount| device_of(mount)));
     }
     Ok(devices)
@@ -157,5 +157,5 @@ fn unrecorded_mounts(pod_uid: &str) -> Result<Vec<PathBuf>> {
 }
 
 fn records_of_pod(uid: &str, is_block: bool) -> PathBuf {
-    Path::new(PODS_DIR).join(uid).join(if is_block { "plugins" } else { "volumes" }).join(PLUGIN)
+    root_dir::pods().join(uid).join(if is_block { "plugins" } else { "volumes" }).join(PLUGIN)
 }

@@ -116,7 +116,7 @@ impl ActionTask {
         let Some(container) = pod.container(name) else { return Ok(()) };
         // cgroup v2 would take the new limit, and kill the container to keep it.
         if let Some(limit) = to.memory.filter(|&limit| from.memory.is_none_or(|earlier| limit < earlier))
-            && let Some(used) = cgroups.of_pod(pod).working_set_of(id).filter(|&used| used >= limit)
+            && let Some(used) = cgroups.parent_for(pod).working_set_of(id).filter(|&used| used >= limit)
         {
             let message = format!(
                 "cannot decrease memory limits: attempting to set container {name:?} memory limit ({limit}) \

@@ -18,10 +18,11 @@ use super::Checkpoint;
 use super::plan::Action;
 use crate::allocation::Allocator;
 use crate::api::Events;
-use crate::cgroups::PodCgroups;
+use crate::cgroups::{self, PodCgroups};
 use crate::containers::Containers;
 use crate::dra::Dra;
 use crate::images::Images;
+use crate::metrics::{STARTED_PODS, STARTED_PODS_ERRORS};
 use crate::pacing::Pacing;
 use crate::pod::{Failure, Grant, resources};
 use crate::probes::Probes;
@@ -97,7 +98,7 @@ impl ActionTask {
     }
 
     async fn ensure_pod_cgroup(&self, limits: Limits) -> Result<(), Failure> {
-        let cgroup = self.executor.cgroups.of_pod(&self.grant.pod);
+        let Some(cgroup) = self.executor.cgroups.of_pod(&self.grant.pod) else { return Ok(()) };
         if let Some((limit, used)) = limits.memory.zip(cgroup.working_set()).filter(|(limit, used)| used > limit) {
             let message = format!(
                 "cannot decrease memory limits: attempting to set pod memory limit ({limit}) \
@@ -107,11 +108,11 @@ impl ActionTask {
         }
         let failed =
             |error| self.warn("FailedCreatePodContainer", format!("unable to ensure pod container exists: {error:#}"));
-        cgroup.set(&limits).await.map_err(failed)?;
+        cgroups::set(&cgroup, &limits).await.map_err(failed)?;
         let huge_pages =
             self.executor.containers.huge_pages(|resource| resources::peak_limit(&self.grant.pod, resource));
-        // Each container is limited too, so a pod that has none needs no more.
-        if huge_pages.iter().any(|&(_, bytes)| bytes > 0) {
+        // By default containerd leaves huge pages alone, so this is their only limit. It is 0 for a pod that asks for none.
+        if self.executor.containers.has_huge_pages() {
             cgroup.limit_huge_pages(&huge_pages).map_err(failed)
         } else {
             Ok(())
@@ -126,6 +127,8 @@ impl ActionTask {
         self.terminating.run_until_cancelled(start_order.await_turn(pod, Step::Sandbox)).await;
         let start = Box::pin(sandboxes.run(&self.grant, attempt));
         let started = pacing.sandboxes.pass(pod.is_critical(), &self.terminating, start).await.transpose().map(drop);
+        STARTED_PODS.add(&[], 1);
+        STARTED_PODS_ERRORS.add(&[], started.is_err().into());
         started.map_err(|error| self.warn("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {error:#}")))
     }
 

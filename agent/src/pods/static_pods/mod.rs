@@ -1,6 +1,7 @@
 //! Static pods: the manifests in a directory of this node.
 
 mod manifest;
+mod remote;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use nodectl_host::durable;
 use tokio::time::{Instant, timeout_at};
 use tracing::warn;
 
+pub use self::remote::Remote;
 use crate::file_watch::DirectoryWatch;
 use crate::pod::Pod;
 

@@ -9,6 +9,7 @@ mod tasks;
 mod teardown;
 #[cfg(test)]
 mod tests;
+mod timings;
 
 use std::collections::HashMap;
 use std::future::pending;
@@ -23,6 +24,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use self::observer::Observer;
+use self::timings::Timings;
 use super::executor::Executor;
 use super::handle::Desired;
 use super::plan::{Action, Plan, Stage, plan};
@@ -113,6 +115,7 @@ struct Worker {
     state: PodState,
     observer: Observer,
     reporter: Reporter,
+    timings: Timings,
     /// From the pod's admission on.
     volumes: Option<volumes::Reconciler>,
     tasks: JoinSet<Result<(), Failure>>,
@@ -140,6 +143,7 @@ impl Worker {
             state: PodState { wishes, observed: recall::from_status(&grant.pod), ..PodState::default() },
             observer: Observer::new(runtime.clone(), probes.clone(), machine.addresses.clone(), wake.clone()),
             reporter: Reporter::start(status.clone(), api_pod),
+            timings: Timings::new(&grant.pod),
             volumes: None,
             tasks: JoinSet::new(),
             actions: HashMap::new(),
@@ -182,6 +186,7 @@ impl Worker {
         let tells_device_health = device_health::is_told(&self.deps, &self.grant);
         let mut backoff = Backoff::new(format!("cannot observe the pod {}", self.grant.pod.full_name()));
         loop {
+            self.timings.woke();
             self.take_wishes();
             let node_health = health.borrow_and_update().clone();
             if let Err(error) = self.observe(node_health).await {
@@ -204,6 +209,7 @@ impl Worker {
             }
             plan.aborts.iter().for_each(|subject| self.abort(subject));
             plan.actions.into_iter().for_each(|action| self.begin(action));
+            self.timings.planned(&self.grant.pod, &self.state, self.tasks.is_empty());
 
             let rest = plan.wake_at.map(|time| time.duration_since(now).try_into().unwrap_or_default());
             tokio::select! {

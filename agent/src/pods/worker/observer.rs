@@ -170,6 +170,7 @@ impl Observer {
                 let subject = Probed {
                     target: Target::new(&self.probes, container, &instance.id, observed.addresses.first().copied()),
                     about: pod.container_reference(&instance.name),
+                    container: instance.name.clone(),
                     started: instance.started.unwrap_or_default(),
                 };
                 let prober = Prober::start(&self.probes, container, subject, instance.health, self.wake.clone());

@@ -11,6 +11,7 @@ use crate::pod::Pod;
 use crate::pods::Progress;
 use crate::pods::executor::Executor;
 use crate::pods::handle::Desired;
+use crate::probes;
 
 pub async fn remove(
     deps: &WorkerDeps,
@@ -21,6 +22,7 @@ pub async fn remove(
     let Executor { cgroups, sandboxes, containers, dra, .. } = &*deps.executor;
     let backoff = |task| Backoff::new(format!("cannot {task} {}", pod.full_name()));
     containers.forget(pod);
+    probes::forget(pod);
     cgroups.remove(pod).await;
 
     let release_volumes = async {

@@ -1,4 +1,5 @@
-//! `/metrics`: the agent itself, what it runs, and how full logs and claimed volumes are.
+//! `/metrics`: the agent itself, what it runs, and how full logs and claimed volumes are. Also `/metrics/probes` and
+//! `/metrics/slis`, which are the rest of what it counts.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,19 +14,30 @@ use procfs::process::Process;
 use rustix::process::{Resource, getrlimit};
 use tracing::warn;
 
-use super::Traffic;
 use super::page::Page;
 use crate::configuration::Status;
 use crate::pod::PodSource;
 use crate::server::Server;
 use crate::stats::{Stats, own_process};
-use crate::{renewal, snapshots};
+use crate::{metrics, renewal, snapshots};
 
-pub async fn of_agent(
-    State((server, stats, traffic)): State<(Arc<Server>, Arc<Stats>, Arc<Traffic>)>,
-) -> impl IntoResponse {
-    let mut page = Page::default();
-    page.extend(traffic.gather());
+const PROBES: &str = "prober_";
+const HEALTH: &str = "kubernetes_healthcheck";
+
+pub async fn of_probes(mut page: Page) -> impl IntoResponse {
+    page.add_counted(|name| name.starts_with(PROBES));
+    page
+}
+
+/// The agent's one check is that it answers.
+pub async fn of_health(mut page: Page) -> impl IntoResponse {
+    page.add_counted(|name| name.starts_with(HEALTH));
+    page.add(HEALTH, "The result of a health check", &[("name", "ping"), ("type", "healthz")], 1.0);
+    page
+}
+
+pub async fn of_agent(State((server, stats)): State<(Arc<Server>, Arc<Stats>)>, mut page: Page) -> impl IntoResponse {
+    page.add_counted(|name| !name.starts_with(PROBES) && !name.starts_with(HEALTH));
     add_node(&mut page, &server);
     add_configuration(&mut page, &server.configuration.borrow());
     if let Some(age) = snapshots::age() {
@@ -77,10 +89,16 @@ fn add_configuration(page: &mut Page, status: &Status) {
     ] {
         page.add(name, help, &[("checksum", checksum.as_deref().unwrap_or_default())], checksum.is_some().into());
     }
-    page.add("node_config_error", "Whether the assigned configuration is refused", &[], status.error.is_some().into());
+    for name in ["node_config_error", "kubelet_node_config_error"] {
+        page.add(name, "Whether the assigned configuration is refused", &[], status.error.is_some().into());
+    }
 }
 
 fn add_certificates(page: &mut Page, server: &Server) -> Result<()> {
+    for (kind, expiry) in [("client", &metrics::CLIENT_EXPIRY), ("server", &metrics::SERVER_EXPIRY)] {
+        let (name, help) = (format!("kubelet_certificate_manager_{kind}_ttl_seconds"), "The time until it expires");
+        expiry.seconds_left().inspect(|&seconds| page.add(&name, help, &[], seconds));
+    }
     for life in renewal::lives(&server.node.name)? {
         let (labels, is_overdue) = ([("name", &*life.name)], life.due < Timestamp::now());
         let expiry = life.expires.as_second() as f64;

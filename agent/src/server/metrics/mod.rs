@@ -1,10 +1,12 @@
-//! `/metrics` and `/metrics/resource`, under the kubelet's names and labels.
+//! The paths under `/metrics`, with the kubelet's names and labels.
 
 mod agent;
+mod cadvisor;
 mod page;
 mod resources;
 mod traffic;
 
-pub use self::agent::of_agent;
+pub use self::agent::{of_agent, of_health, of_probes};
+pub use self::cadvisor::of_containers;
 pub use self::resources::of_resources;
-pub use self::traffic::{Traffic, count};
+pub use self::traffic::count;

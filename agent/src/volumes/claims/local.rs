@@ -10,7 +10,8 @@ use nodectl_host::mounts::{self, Options};
 use super::disk::{self, Disk};
 use crate::api::Events;
 use crate::fs_group::{fs_group, give_to_group};
-use crate::pod::{PODS_DIR, Pod};
+use crate::pod::Pod;
+use crate::root_dir;
 use crate::volumes::{Volumes, own_path};
 
 pub fn mount_point(pod: &Pod, name: &str) -> PathBuf {
@@ -80,7 +81,7 @@ fn is_mounted(target: &Path) -> bool {
 /// Where another pod has the volume that this one is to get at `target`. Its files are then not taken from that pod.
 fn mount_of_other(pod: &Pod, target: &Path) -> Result<Option<PathBuf>> {
     let within = target.strip_prefix(pod.directory())?;
-    let mut all = fs::read_dir(PODS_DIR)?.flatten().map(|other| other.path().join(within));
+    let mut all = fs::read_dir(root_dir::pods())?.flatten().map(|other| other.path().join(within));
     Ok(all.find(|other| other != target && is_mounted(other)))
 }
 

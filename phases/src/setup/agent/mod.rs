@@ -1,19 +1,20 @@
 //! The phase that configures and starts the node's agent: nodectl's own, or the stock kubelet.
 
 mod extra_flags;
+mod in_force;
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use anyhow::Result;
 use nodectl_cluster::config::Arguments;
 use nodectl_cluster::fault::{Fault, Faults};
-use nodectl_cluster::kubelet::{self, Finding, Severity, flags_file};
+use nodectl_cluster::kubelet::{self, Finding, Flags, HostDemands, Settings, Severity, flags_file};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::{node_setup, paths, yaml};
 use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable::{PRIVATE, PUBLIC};
 use nodectl_host::files::Files;
+use nodectl_host::kubelet_files;
 use nodectl_host::machine::displacement;
 use nodectl_host::runtime::Runtime;
 use nodectl_host::services::{self, KubeletState};
@@ -21,6 +22,8 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 pub use self::extra_flags::ExtraFlags;
+use self::in_force::{health_address, port_in, with_drop_ins};
+pub use self::in_force::{health_url, written_flags, written_port};
 use super::Setup;
 use crate::converge::agent::AgentFile;
 use crate::preflight::{kernel, runtime};
@@ -31,9 +34,8 @@ pub const DEFAULT_PORT: u16 = 10250;
 
 /// What this node's agent will be told.
 pub struct Instructions {
-    configuration: Value,
-    /// With the operator's extra ones.
-    flags: Arguments,
+    /// The KubeletConfiguration with its drop-ins, and with what flags say of its fields.
+    in_force: Value,
     pub files: [AgentFile; 3],
     warnings: Vec<Fault>,
 }
@@ -48,10 +50,15 @@ impl Instructions {
         extra.refuse_other_name(&plan.name)?;
         extra.refuse_other_socket(&plan.runtime_socket())?;
         let flags = Arguments([written.0.clone(), extra.flags.0.clone()].concat());
+        let (parsed, _) = Flags::parse(&flags.pairs());
+        let amended = with_drop_ins(&setup.environment.files, configuration.clone(), &parsed)?;
         let findings = match choices.agent {
-            NodeAgent::Embedded => kubelet::review(&configuration, &flags.pairs()),
-            NodeAgent::Kubelet => kubelet::check(&configuration),
+            NodeAgent::Embedded => kubelet::review(&amended, &flags.pairs()),
+            NodeAgent::Kubelet => kubelet::check(&amended),
         };
+        if choices.agent == NodeAgent::Embedded && setup.environment.is_this_machine() {
+            kubelet_files::credential_providers(&setup.environment.files, &parsed)?;
+        }
         let already_told = kubelet::check(shared);
         let faults = |severity| {
             let is_news = |finding: &&Finding| severity == Severity::Error || !already_told.contains(finding);
@@ -73,7 +80,7 @@ impl Instructions {
             ),
             AgentFile::new(paths::KUBELET_CONFIG, yaml::to_string(&configuration)?, PRIVATE),
         ];
-        Ok(Self { configuration, flags, files, warnings })
+        Ok(Self { in_force: parsed.overlay(&amended), files, warnings })
     }
 
     /// Tells of what the agent will not honour.
@@ -99,21 +106,23 @@ impl Instructions {
         Ok(has_changed)
     }
 
-    /// A setting that has a flag and a field. The flag wins.
-    pub fn setting(&self, flag: &str, field: &str) -> Option<String> {
-        let configured = Some(&self.configuration[field]).filter(|value| !value.is_null());
-        let configured = configured.map(|value| value.as_str().map_or_else(|| value.to_string(), String::from));
-        self.flags.get(flag).map(String::from).or(configured)
+    /// A field of the KubeletConfiguration, or its flag. Null if neither is set.
+    pub fn setting(&self, field: &str) -> &Value {
+        &self.in_force[field]
+    }
+
+    pub fn demands(&self) -> Option<HostDemands> {
+        Some(Settings::parse(&self.in_force).ok()?.demands)
     }
 
     pub fn ports(&self) -> impl Iterator<Item = u16> {
-        [self.port()].into_iter().chain(health_address(&self.configuration).map(|address| address.port()))
+        let others = [health_address(&self.in_force).map(|it| it.port()), port_in(&self.in_force, "readOnlyPort")];
+        [self.port()].into_iter().chain(others.into_iter().flatten())
     }
 
     /// The port of the node's API.
     pub fn port(&self) -> u16 {
-        let port = self.setting("port", "port").and_then(|port| port.parse().ok());
-        port.filter(|&port| port != 0).unwrap_or(DEFAULT_PORT)
+        port_in(&self.in_force, "port").unwrap_or(DEFAULT_PORT)
     }
 }
 
@@ -180,27 +189,6 @@ pub async fn launch(agent: NodeAgent, has_changed: bool, step: &Step) -> Result<
     }
     step.note(if is_beside_kubelet { "the kubelet is started" } else { "the agent is started" });
     Ok(())
-}
-
-/// Where the agent that has this configuration says how it is, if anywhere.
-fn health_address(configuration: &Value) -> Option<SocketAddr> {
-    let address = configuration["healthzBindAddress"].as_str().and_then(|address| address.parse::<IpAddr>().ok());
-    let port = configuration["healthzPort"].as_u64().and_then(|port| port.try_into().ok()).unwrap_or(10248);
-    (port != 0).then(|| SocketAddr::new(address.unwrap_or(Ipv4Addr::LOCALHOST.into()), port))
-}
-
-fn written_configuration(files: &Files) -> Result<Value> {
-    Ok(yaml::from_bytes(&files.read(paths::KUBELET_CONFIG)?.unwrap_or_default()).unwrap_or_default())
-}
-
-pub fn health_url(files: &Files) -> Result<Option<String>> {
-    Ok(health_address(&written_configuration(files)?).map(|address| format!("http://{address}/healthz")))
-}
-
-/// The port of the node's API, by its `config.yaml`.
-pub fn written_port(files: &Files) -> Result<u16> {
-    let port = written_configuration(files)?["port"].as_u64().and_then(|port| port.try_into().ok());
-    Ok(port.filter(|&port| port != 0).unwrap_or(DEFAULT_PORT))
 }
 
 pub async fn wait_until_healthy(setup: &Setup, step: &Step) -> Result<()> {

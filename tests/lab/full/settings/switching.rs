@@ -13,7 +13,9 @@ pub fn assert_runs(cluster: &Cluster, host: &Host, agent: &str) {
         is_ready(node) && node["status"]["nodeInfo"]["kubeletVersion"] == version
     });
     host.until("nodectl doctor");
-    assert_eq!(host.run("pgrep -x kubelet").succeeded(), agent == "kubelet");
+    assert_eq!(host.sh("basename $(readlink /proc/$(pgrep -x kubelet)/exe)") == "kubelet", agent == "kubelet");
+    let label = |node: &serde_json::Value| node["metadata"]["labels"]["nodectl/node-agent"] == "embedded";
+    cluster.wait(&format!("node/{}", host.name), |node| label(node) == (agent == "embedded"));
 }
 
 #[test]
