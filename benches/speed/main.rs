@@ -10,14 +10,20 @@ mod growth;
 mod harness;
 mod idle;
 mod race;
+mod scrape;
 mod table;
 mod tool;
 mod usage;
 
 use std::process::ExitCode;
 
-const PARTS: [(&str, fn()); 4] =
-    [("race", race::run), ("pods", growth::in_pods), ("workers", growth::in_workers), ("idle", idle::run)];
+const PARTS: [(&str, fn()); 5] = [
+    ("race", race::run),
+    ("pods", growth::in_pods),
+    ("workers", growth::in_workers),
+    ("idle", idle::run),
+    ("scrape", scrape::run),
+];
 
 fn main() -> ExitCode {
     // Cargo adds --bench.

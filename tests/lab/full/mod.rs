@@ -1,5 +1,6 @@
 //! The long tests, which `scripts/test --full` adds.
 
+mod addons;
 mod agent_limits;
 mod beside_kubelet;
 mod causes;
@@ -11,6 +12,7 @@ mod data_safety;
 mod doctor;
 mod etcd;
 mod faults;
+mod hardening;
 mod installation;
 mod interruptions;
 mod kubelet;

@@ -1,5 +1,6 @@
 //! What a kubelet does beyond ordinary workloads. Each test passes on the stock kubelet too: `LAB_NODE_AGENT=kubelet`.
 
+mod credential_providers;
 mod device_plugins;
 mod dra;
 mod fields;
@@ -8,6 +9,7 @@ mod numa_machine;
 mod peer;
 mod projections;
 mod resources;
+mod settings;
 
 use serde_json::{Value, json};
 

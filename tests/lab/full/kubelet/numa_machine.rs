@@ -2,6 +2,8 @@
 //!
 //! NUMA node 0 has the threads 0 and 1 of one core, and node 1 has the threads 2 and 3, and all huge pages.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use serde_json::{Value, json};
 
 use super::limits;
@@ -28,11 +30,30 @@ fn managers_huge_pages_user_namespaces_swap_nfs_disks_and_shutdown_work() {
         "failSwapOn": false, "memorySwap": {"swapBehavior": "LimitedSwap"},
         "shutdownGracePeriodByPodPriority": [stage(0, 60), stage(1000, 60)],
     }));
-    alignment(&worker);
-    user_namespaces_and_swap(&worker);
-    nfs(&worker);
-    disks(&worker);
-    shutdown(&worker);
+    // One part's failure does not hide the others'.
+    let parts = [alignment, user_namespaces_and_swap, figures, nfs, disks, shutdown];
+    let failed = parts.into_iter().filter(|part| catch_unwind(AssertUnwindSafe(|| part(&worker))).is_err());
+    assert_eq!(failed.count(), 0);
+}
+
+/// Those of cgroup v2 under systemd, which no other host has.
+fn figures(worker: &Worker) {
+    let script = "dd if=/dev/zero of=/tmp/file bs=1M count=2 conv=fsync; sleep 3600";
+    worker.namespace.running(&worker.pod("measured", script).container(limits(json!({"cpu": "200m"}))));
+    let fetch = |path| format!("{KUBECTL} get --raw /api/v1/nodes/numa/proxy/{path}");
+    let series = [
+        "cpu_cfs_periods_total",
+        "memory_working_set_bytes",
+        "fs_writes_bytes_total",
+        "pressure_cpu_waiting_seconds_total",
+    ];
+    let has_some = series.map(|name| {
+        format!(r#"grep -E '^container_{name}\{{container="main".*pod="measured".*\}} [0-9.]*[1-9]' /root/page"#)
+    });
+    worker.cluster.control.until(&format!("{} >/root/page; {}", fetch("metrics/cadvisor"), has_some.join("; ")));
+    let stalled = r#"jq -e '.pods[] | select(.podRef.name == "measured") | .containers[0].cpu.psi.some.total > 0'"#;
+    worker.cluster.control.until(&format!("{} | {stalled}", fetch("stats/summary")));
+    worker.namespace.kubectl("delete pod measured");
 }
 
 fn alignment(worker: &Worker) {
@@ -52,10 +73,10 @@ fn alignment(worker: &Worker) {
 
     let aligned = asking("aligned", json!({"cpu": 2, "memory": "64Mi", "hugepages-2Mi": "4Mi", WIDGET: 1}));
     worker.namespace.running(&aligned.volume("pages", json!({"emptyDir": {"medium": "HugePages"}})));
-    let pages =
-        "echo $(cat /sys/fs/cgroup/hugetlb.2MB.max) $(grep /pages /proc/mounts | grep -o \"hugetlbfs\\|pagesize=2M\")";
-    assert_eq!(worker.exec("aligned", &format!("{PLACE}; {pages}")), "2-3 1 far\n4194304 hugetlbfs pagesize=2M");
-    assert_eq!(worker.host.sh("cat /sys/fs/cgroup/kubepods.slice/kubepods-pod*/hugetlb.2MB.max"), "4194304");
+    let pages = "echo $(grep /pages /proc/mounts | grep -o \"hugetlbfs\\|pagesize=2M\")";
+    assert_eq!(worker.exec("aligned", &format!("{PLACE}; {pages}")), "2-3 1 far\nhugetlbfs pagesize=2M");
+    let limit_of = |pods| worker.host.sh(&format!("cat /sys/fs/cgroup/kubepods.slice/{pods}-pod*/hugetlb.2MB.max"));
+    assert_eq!(["kubepods", "*besteffort.slice/*"].map(limit_of), ["4194304", "0"]);
     let listed = pod_resources(&worker.host, "get numa aligned")["podResources"]["containers"][0].take();
     let on_node_1 = json!({"nodes": [{"ID": "1"}]});
     assert_eq!([&listed["devices"][0]["topology"], &listed["memory"][0]["topology"]], [&on_node_1; 2]);
