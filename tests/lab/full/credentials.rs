@@ -51,7 +51,7 @@ pub fn give_token(cluster: &Cluster, host: &Host) {
 }
 
 fn connections(host: &Host) -> String {
-    host.until("ss -Htnp state established 'dport = :6443' | awk '/\"nodectl\"/ { print $3 }' | grep .")
+    host.until("ss -Htnp state established 'dport = :6443' | awk '/\"kubelet\"/ { print $3 }' | grep .")
 }
 
 #[test]
