@@ -36,9 +36,9 @@ fn a_cluster_of_kubeadm_adopts_the_agent_and_goes_back() {
     let made = control.until(&read);
 
     namespace.start(
-        &Pod::new("odd", "sleep 1000").on("w1").volume("share", json!({"nfs": {"server": "172.30.0.9", "path": "/"}})),
+        &Pod::new("odd", "sleep 1000").on("w1").volume("share", json!({"flexVolume": {"driver": "example.com/share"}})),
     );
-    worker.run("nodectl agent switch embedded --yes").refusal(&["kept/odd", "nfs"]);
+    worker.run("nodectl agent switch embedded --yes").refusal(&["kept/odd", "flexVolume"]);
     namespace.kubectl("delete pod odd --force");
     worker.feed("nodectl agent switch embedded", "n\n").refusal(&["not confirmed"]);
     assert!(!worker.has("/var/lib/nodectl/node.json"));
