@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Cluster, Host, KUBECTL, Lab, Pod, Trait};
+use crate::harness::{Cluster, Host, KUBECTL, Lab, Pod, Trait, eventually};
 use crate::resources::exercise_cgroups;
 
 const FLAGS: [(&str, &str); 7] = [
@@ -47,10 +47,8 @@ fn a_node_is_as_its_flags_and_reservations_say() {
     );
     assert_eq!(node["metadata"]["annotations"]["alpha.kubernetes.io/provided-node-ip"], "172.30.0.77");
     assert_eq!(status["addresses"][0]["address"], "172.30.0.77");
-    assert_eq!(
-        cluster.kubectl("get node w1 -o jsonpath={.spec.taints[*].key}"),
-        "own node.cloudprovider.kubernetes.io/uninitialized"
-    );
+    let taints = || cluster.kubectl("get node w1 -o jsonpath={.spec.taints[*].key}");
+    eventually("it has only its own taints", taints, |all| all == "own node.cloudprovider.kubernetes.io/uninitialized");
 
     // What a cloud's controller would do. The agent must not take it back, even when it starts anew.
     let addresses =
