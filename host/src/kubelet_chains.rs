@@ -9,16 +9,12 @@ const HINT: &str = "KUBE-IPTABLES-HINT";
 const FIREWALL: &str = "KUBE-FIREWALL";
 /// kube-proxy lets packets be routed to 127.0.0.0/8, so others must be kept from sending them. It writes the same rule,
 /// and would add it again if the comment differed.
-const RULE: [&str; 9] = [
-    "--match=comment",
-    "--comment=block incoming localnet connections",
-    "--destination=127.0.0.0/8",
-    "!",
-    "--source=127.0.0.0/8",
-    "--match=conntrack",
-    "!",
-    "--ctstate=RELATED,ESTABLISHED,DNAT",
-    "--jump=DROP",
+#[rustfmt::skip]
+const RULE: [&str; 16] = [
+    "-d", "127.0.0.0/8", "!", "-s", "127.0.0.0/8",
+    "-m", "comment", "--comment", "block incoming localnet connections",
+    "-m", "conntrack", "!", "--ctstate", "RELATED,ESTABLISHED,DNAT",
+    "-j", "DROP",
 ];
 
 /// Makes what is missing. A host without iptables needs none of it.

@@ -172,7 +172,10 @@ fn a_call_to_the_api_that_precedes_kube_proxy_goes_through() {
     let cluster = Cluster::init(&lab.host("cp1", 1, &[]));
     let confined = json!({ "spec": { "template": { "spec": { "nodeSelector": { "proxy": "yes" } } } } });
     cluster.kubectl(&format!("-n kube-system patch daemonset/kube-proxy -p '{confined}'"));
-    cluster.join(&lab.host("w1", 2, &[]));
+    let worker = lab.host("w1", 2, &[]);
+    cluster.join(&worker);
+    // kube-proxy would write the same rule.
+    worker.until("iptables -S KUBE-FIREWALL | grep DROP && iptables -C INPUT -j KUBE-FIREWALL");
 
     let namespace = cluster.namespace("early");
     namespace.running(&Pod::new("caller", "printf 'GET / HTTP/1.0\\r\\n\\r\\n' | nc 10.96.0.1 443").on("w1"));
