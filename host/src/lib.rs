@@ -17,6 +17,7 @@ pub mod kubelet_files;
 pub mod lock;
 pub mod machine;
 pub mod mounts;
+pub mod netfilter;
 mod netlink;
 pub mod networks;
 pub mod node_identity;
