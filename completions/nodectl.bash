@@ -1970,7 +1970,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__apply)
-            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --patches --force --kubeconfig --rootfs --v --help"
+            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --force --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2012,6 +2012,14 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --network-policy)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-network-paths)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --patches)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2040,7 +2048,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__diff)
-            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --patches --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2071,6 +2079,14 @@ _nodectl() {
                     return 0
                     ;;
                 --approve-serving-certificates)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --network-policy)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-network-paths)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2858,7 +2874,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__doctor)
-            opts="-o -v -h --output --rootfs --v --help"
+            opts="-o -v -h --output --network --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5320,7 +5336,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --approve-serving-certificates --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --approve-serving-certificates --network-policy --pod-network-paths --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5351,6 +5367,14 @@ _nodectl() {
                     return 0
                     ;;
                 --approve-serving-certificates)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --network-policy)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-network-paths)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8148,7 +8172,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --network-policy --pod-network-paths --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8167,6 +8191,14 @@ _nodectl() {
                     return 0
                     ;;
                 --approve-serving-certificates)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --network-policy)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-network-paths)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8206,7 +8238,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm)
-            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --network-policy --pod-network-paths --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8225,6 +8257,14 @@ _nodectl() {
                     return 0
                     ;;
                 --approve-serving-certificates)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --network-policy)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-network-paths)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -54,6 +54,8 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_see
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l ignore-preflight-errors -d 'Checks whose failure is only a warning, such as NumCPU, or all' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l force-conflicts -d 'Overwrite a setting that was edited in the cluster, or on this node, since the last run' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l approve-serving-certificates -d 'Have the control planes approve each node\'s serving certificate, after checks' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l network-policy -d 'Have the built-in network enforce NetworkPolicy, as a new cluster\'s does; =false turns that off' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l pod-network-paths -d 'How the built-in network reaches other nodes: auto, direct or tunnel [at first: auto]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-name -d 'The node\'s name [default: the host name]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l cri-socket -d 'The container runtime\'s socket [default: the one that answers]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand init; and not __fish_seen_subcommand_from phase" -l node-agent -d 'What runs this node\'s pods: embedded or kubelet [default: embedded]' -r
@@ -278,6 +280,7 @@ json\t''
 yaml\t''"
 complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -l network -d 'Also send packets as a pod would: to every other node, to a Service and to DNS'
 complete -c nodectl -n "__fish_nodectl_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand etcd; and not __fish_seen_subcommand_from members remove-member snapshot restore scheduled-snapshot help" -s v -l v -d 'Say more: 1 adds the time of each phase and a timeline, 5 and above all there is' -r
@@ -531,6 +534,8 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l snapshot-interval -d 'How often each control plane takes a snapshot; 0 for never' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l snapshots-kept -d 'How many snapshots each control plane keeps' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l approve-serving-certificates -d 'Have the control planes approve each node\'s serving certificate, after checks' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l network-policy -d 'Have the built-in network enforce NetworkPolicy, as a new cluster\'s does; =false turns that off' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l pod-network-paths -d 'How the built-in network reaches other nodes: auto, direct or tunnel [at first: auto]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
@@ -544,6 +549,8 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l snapshot-interval -d 'How often each control plane takes a snapshot; 0 for never' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l snapshots-kept -d 'How many snapshots each control plane keeps' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l approve-serving-certificates -d 'Have the control planes approve each node\'s serving certificate, after checks' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l network-policy -d 'Have the built-in network enforce NetworkPolicy, as a new cluster\'s does; =false turns that off' -r
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l pod-network-paths -d 'How the built-in network reaches other nodes: auto, direct or tunnel [at first: auto]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F

@@ -68,6 +68,8 @@ impl FlagSet for Diff {
         Flag::SnapshotInterval,
         Flag::SnapshotsKept,
         Flag::ApproveServingCertificates,
+        Flag::NetworkPolicy,
+        Flag::PodNetworkPaths,
     ];
 }
 
@@ -89,6 +91,8 @@ impl FlagSet for Apply {
         Flag::SnapshotInterval,
         Flag::SnapshotsKept,
         Flag::ApproveServingCertificates,
+        Flag::NetworkPolicy,
+        Flag::PodNetworkPaths,
         Flag::Yes,
     ];
 }

@@ -18,11 +18,17 @@ pub struct Doctor {
     /// How to print the result
     #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
     output: Format,
+    /// Also send packets as a pod would: to every other node, to a Service and to DNS
+    #[arg(long)]
+    network: bool,
 }
 
 impl Doctor {
     pub async fn run(self, session: &Session) -> Result<()> {
-        let findings = doctor::examine(&session.options()).await?;
+        let mut findings = doctor::examine(&session.options()).await?;
+        if self.network {
+            findings.extend(doctor::send_packets(&session.options()).await?);
+        }
         let ill: Vec<_> = findings.iter().filter(|it| !it.faults.is_empty()).map(|it| it.subject).collect();
         let document = json!({"healthy": ill.is_empty(), "checks": findings.iter().map(entry).collect::<Value>()});
         self.output.print(&[document], || without_passwords(&findings.iter().map(lines).collect::<String>()))?;

@@ -92,6 +92,10 @@ impl Command {
 }
 
 fn main() -> ExitCode {
+    // The runtime runs this for every pod, so it comes before all that a command needs.
+    if std::env::args_os().nth(1).is_some_and(|word| word == "cni") {
+        return nodectl_host::pod_network::plugin::main();
+    }
     let cli = match Cli::try_parse_from(shell::arguments::for_clap(
         &Cli::command(),
         nodectl_agent::process_name::arguments(),

@@ -39,7 +39,7 @@ const LAYERS: [(&str, &str); 7] = [
     ("allocation", "allocation"),
     (
         "what a pod is made of",
-        "cgroups containers csi devices dra fs_group images logs pod_cache probes sandboxes stats tokens volumes",
+        "cgroups containers csi devices dra fs_group images logs network_policy pod_cache probes sandboxes stats tokens volumes",
     ),
     (
         "plumbing",
@@ -156,6 +156,8 @@ fn the_agent_decides_without_input_or_output() {
         "agent/src/pods/plan",
         "agent/src/pods/state",
         "agent/src/pods/manager",
+        "agent/src/network/plan.rs",
+        "agent/src/network_policy/compile.rs",
     ];
     assert_free_of(&INPUT_AND_OUTPUT, &deciders);
     assert_free_of(&["async ", "Runtime,", "Runtime;", "Runtime}", "kube::Api", "api::Api", "Events"], &deciders);

@@ -56,6 +56,7 @@ pub mod logging;
 mod machine;
 mod metrics;
 mod network;
+mod network_policy;
 mod pacing;
 mod plugins;
 pub mod process_name;

@@ -38,6 +38,7 @@ pub mod patches;
 pub mod paths;
 pub mod pki;
 pub mod plan;
+pub mod pod_network;
 pub mod quantity;
 pub mod record;
 pub mod redaction;

@@ -11,6 +11,8 @@ use crate::programs;
 
 /// Both are slow to start.
 const ANSWER_LIMIT: Duration = Duration::from_secs(60);
+/// The firewalld policy that lets other nodes, and so the API server, call this node's pods.
+const TO_PODS: &str = "nodectl-pods";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Port {
@@ -30,8 +32,15 @@ pub struct Obstruction {
 
 /// A port that is open to any source at all counts as open.
 pub async fn obstructions(ports: &[Port], pods: &[IpNet]) -> Vec<Obstruction> {
-    let (firewalld, ufw) = tokio::join!(ask("firewall-cmd", &["--list-all-zones"]), ask("ufw", &["status", "verbose"]));
-    let found = [firewalld.map(|zones| by_firewalld(&zones, ports, pods)), ufw.map(|status| by_ufw(&status, ports))];
+    let (zones, policies, ufw) = tokio::join!(
+        ask("firewall-cmd", &["--list-all-zones"]),
+        ask("firewall-cmd", &["--get-policies"]),
+        ask("ufw", &["status", "verbose"]),
+    );
+    // Before version 0.9 it has no policies.
+    let lacks_policy = policies.is_some_and(|all| !all.split_whitespace().any(|name| name == TO_PODS));
+    let found =
+        [zones.map(|zones| by_firewalld(&zones, lacks_policy, ports, pods)), ufw.map(|status| by_ufw(&status, ports))];
     found.into_iter().flatten().filter(|obstruction| !obstruction.closed.is_empty()).collect()
 }
 
@@ -43,7 +52,7 @@ async fn ask(program: &str, arguments: &[&str]) -> Option<String> {
 }
 
 /// firewalld filters forwarded packets in a table of its own, where no rule of ours or kube-proxy's can admit them.
-fn by_firewalld(zones: &str, ports: &[Port], pods: &[IpNet]) -> Obstruction {
+fn by_firewalld(zones: &str, lacks_policy: bool, ports: &[Port], pods: &[IpNet]) -> Obstruction {
     fn values<'a>(zone: &[&'a str], name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         zone.iter().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(':')).unwrap_or("").split_whitespace()
     }
@@ -63,6 +72,7 @@ fn by_firewalld(zones: &str, ports: &[Port], pods: &[IpNet]) -> Obstruction {
     let opened: Vec<_> = of_services.flat_map(str::split_whitespace).chain(listed).collect();
     let is_open = |port: &&Port| trusts_hosts || opened.iter().any(|rule| port.is_in(rule));
 
+    let needs_policy = lacks_policy && !trusts_hosts && !pods.is_empty();
     let ports = ports.iter().filter(|port| !is_open(port)).map(ToString::to_string);
     let pods = pods.iter().filter(|range| !trusted.iter().any(|source| source.contains(*range)));
     let (ports, pods): (Vec<_>, Vec<_>) = (ports.collect(), pods.map(ToString::to_string).collect());
@@ -70,8 +80,15 @@ fn by_firewalld(zones: &str, ports: &[Port], pods: &[IpNet]) -> Obstruction {
         let flags: String = values.iter().map(|value| format!(" {flag}={value}")).collect();
         if flags.is_empty() { flags } else { format!("firewall-cmd --permanent{start}{flags} && ") }
     };
-    let remedy = command("", "--add-port", &ports) + &command(" --zone=trusted", "--add-source", &pods);
-    let closed = ports.into_iter().chain(pods.iter().map(|range| format!("the pods of {range}"))).collect();
+    let mut remedy = command("", "--add-port", &ports) + &command(" --zone=trusted", "--add-source", &pods);
+    let mut closed: Vec<_> = ports.into_iter().chain(pods.iter().map(|range| format!("the pods of {range}"))).collect();
+    if needs_policy {
+        closed.push("other nodes' calls to pods".into());
+        remedy += &format!("firewall-cmd --permanent --new-policy={TO_PODS} && ");
+        for setting in ["--add-ingress-zone=ANY --add-egress-zone=trusted", "--set-target=ACCEPT"] {
+            remedy += &format!("firewall-cmd --permanent --policy={TO_PODS} {setting} && ");
+        }
+    }
     Obstruction { firewall: "firewalld", closed, remedy: remedy + "firewall-cmd --reload" }
 }
 
@@ -154,11 +171,14 @@ mod tests {
                      docker (active)\n  target: ACCEPT\n  interfaces: docker0\n\n\
                      public (default, active)\n  target: default\n  services: kubelet ssh\n  ports: 2379-2380/tcp\n\n";
         let pods = ["10.244.0.0/16".parse().unwrap()];
-        assert_eq!(by_firewalld(zones, &PORTS, &pods).closed, ["6443/tcp", "4789/udp", "the pods of 10.244.0.0/16"]);
+        assert_eq!(
+            by_firewalld(zones, false, &PORTS, &pods).closed,
+            ["6443/tcp", "4789/udp", "the pods of 10.244.0.0/16"]
+        );
         let dense = zones.replace("\n\n", "\n");
-        assert_eq!(by_firewalld(&dense, &PORTS, &pods), by_firewalld(zones, &PORTS, &pods));
+        assert_eq!(by_firewalld(&dense, false, &PORTS, &pods), by_firewalld(zones, false, &PORTS, &pods));
         let trusting = |sources| format!("{zones}trusted (active)\n  target: ACCEPT\n  sources: {sources}\n");
-        assert_eq!(by_firewalld(&trusting("10.244.0.0/16"), &PORTS, &pods).closed, ["6443/tcp", "4789/udp"]);
-        assert!(by_firewalld(&trusting("10.0.0.0/8"), &PORTS, &pods).closed.is_empty());
+        assert_eq!(by_firewalld(&trusting("10.244.0.0/16"), false, &PORTS, &pods).closed, ["6443/tcp", "4789/udp"]);
+        assert!(by_firewalld(&trusting("10.0.0.0/8"), false, &PORTS, &pods).closed.is_empty());
     }
 }

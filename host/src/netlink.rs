@@ -1,12 +1,12 @@
 //! The connection to the kernel's network configuration, and what it says of this host's links.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
 use anyhow::{Context, Result};
 use futures::TryStreamExt;
 use ipnet::IpNet;
-use rtnetlink::packet_route::address::{AddressAttribute, AddressMessage};
+use rtnetlink::packet_route::address::{AddressAttribute, AddressHeaderFlags, AddressMessage, AddressScope};
 use rtnetlink::packet_route::link::{LinkAttribute, LinkFlags, LinkMessage};
 use rustix::io::Errno;
 use tokio_util::task::AbortOnDropHandle;
@@ -51,6 +51,27 @@ impl Netlink {
         self.handle.address().get().execute().try_collect().await.context("cannot list this host's addresses")
     }
 
+    /// Makes these the link's addresses, but for its link-local one.
+    pub(crate) async fn keep_addresses(&self, link: u32, mut wanted: BTreeSet<IpNet>) -> Result<()> {
+        for message in self.addresses().await? {
+            let is_ours = message.header.index == link && message.header.scope == AddressScope::Universe;
+            if is_ours && !address_of(&message).is_some_and(|address| wanted.remove(&address)) {
+                self.handle.address().del(message).execute().await?;
+            }
+        }
+        for address in wanted {
+            self.add_address(link, address).await?;
+        }
+        Ok(())
+    }
+
+    /// It can be used at once: it is ours to give, so nobody is asked whether they have it.
+    pub(crate) async fn add_address(&self, link: u32, address: IpNet) -> Result<()> {
+        let mut request = self.handle.address().add(link, address.addr(), address.prefix_len());
+        request.message_mut().header.flags |= AddressHeaderFlags::Nodad;
+        unless_present(request.execute().await)
+    }
+
     /// By their indexes.
     pub(crate) async fn link_names(&self) -> Result<BTreeMap<u32, String>> {
         let named = |link: LinkMessage| {
@@ -65,7 +86,7 @@ impl Netlink {
 
     pub(crate) async fn link(&self, name: &str) -> Result<Option<LinkMessage>> {
         match self.handle.link().get().match_name(name).execute().try_next().await {
-            Err(rtnetlink::Error::NetlinkError(error)) if error.raw_code() == -Errno::NODEV.raw_os_error() => Ok(None),
+            Err(error) if is(&error, Errno::NODEV) => Ok(None),
             found => found.with_context(|| format!("cannot examine the device {name}")),
         }
     }
@@ -74,9 +95,20 @@ impl Netlink {
         let Some(link) = self.link(name).await? else {
             return Ok(());
         };
-        let removed = self.handle.link().del(link.header.index).execute().await;
-        removed.with_context(|| format!("cannot delete the device {name}"))
+        match self.handle.link().del(link.header.index).execute().await {
+            Err(error) if is(&error, Errno::NODEV) => Ok(()),
+            removed => removed.with_context(|| format!("cannot delete the device {name}")),
+        }
     }
+}
+
+/// For what another process may have made a moment ago.
+pub(crate) fn unless_present(made: Result<(), rtnetlink::Error>) -> Result<()> {
+    Ok(made.or_else(|error| if is(&error, Errno::EXIST) { Ok(()) } else { Err(error) })?)
+}
+
+fn is(error: &rtnetlink::Error, errno: Errno) -> bool {
+    matches!(error, rtnetlink::Error::NetlinkError(error) if error.raw_code() == -errno.raw_os_error())
 }
 
 /// On a point-to-point link, `Address` is the far end's and `Local` ours. Elsewhere IPv6 has only `Address`.

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use nodectl_cluster::config::Configuration;
 use nodectl_cluster::duration::Duration;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::pod_network::{PATHS_KEY, POLICY_KEY, Paths};
 use nodectl_cluster::record::{NodeAgent, NodeRecord, PodNetwork};
 
 use crate::clients::versions::VersionSources;
@@ -40,13 +42,30 @@ pub struct Options {
     pub forces_conflicts: bool,
     /// A change goes ahead although stored data could no longer be read.
     pub is_forced: bool,
-    /// Unset, these three are as the cluster has them.
+    /// Unset, these five are as the cluster has them.
     pub snapshot_interval: Option<Duration>,
     pub snapshots_kept: Option<usize>,
     pub approves_serving: Option<bool>,
+    pub enforces_policies: Option<bool>,
+    pub pod_network_paths: Option<Paths>,
 }
 
 impl Options {
+    /// The keys of `nodectl-config` that the flags for the built-in network set.
+    pub(crate) fn network_tuning(&self, network: PodNetwork) -> Result<Vec<(String, String)>, Fault> {
+        let policy = self.enforces_policies.map(|it| (POLICY_KEY.into(), it.to_string()));
+        let keys = Vec::from_iter(
+            policy.into_iter().chain(self.pod_network_paths.map(|it| (PATHS_KEY.into(), it.to_string()))),
+        );
+        // Turning policies off takes the nodes' right to read pods away, which outlasts the network.
+        if network == PodNetwork::None && (self.enforces_policies == Some(true) || self.pod_network_paths.is_some()) {
+            let fault =
+                Fault::new("--network-policy and --pod-network-paths are for the built-in pod network, which is off");
+            return Err(fault.help("leave them out, and set up your own network instead"));
+        }
+        Ok(keys)
+    }
+
     pub(crate) fn renews_by_hand(&self, record: Option<&NodeRecord>) -> bool {
         self.auto_renewal.map_or(record.is_some_and(|record| record.renews_by_hand), |is_on| !is_on)
     }

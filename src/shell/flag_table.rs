@@ -92,6 +92,10 @@ pub const FLAGS: &[Definition] = flags! {
         => |d, text| d.request.options.snapshots_kept = Some(SnapshotSchedule::parse_kept(text)?);
     ApproveServingCertificates Nothing "Have the control planes approve each node's serving certificate, after checks"
         => |d, text| d.request.options.approves_serving = Some(boolean(text)?);
+    NetworkPolicy Nothing "Have the built-in network enforce NetworkPolicy, as a new cluster's does; =false turns that off"
+        => |d, text| d.request.options.enforces_policies = Some(boolean(text)?);
+    PodNetworkPaths One("CHOICE") "How the built-in network reaches other nodes: auto, direct or tunnel [at first: auto]"
+        => |d, text| d.request.options.pod_network_paths = Some(text.parse()?);
     CleanupTmpDir Nothing "Empty /etc/kubernetes/tmp too"
         => |d, text| d.request.configuration.reset.cleanup_tmp_dir = boolean(text)?;
 

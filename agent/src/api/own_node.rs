@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures::StreamExt;
 use k8s_openapi::api::core::v1::Node;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use nodectl_cluster::fault::Fault;
@@ -56,6 +57,14 @@ impl OwnNode {
 
     pub fn ownership(&self) -> watch::Receiver<Ownership> {
         self.ownership.subscribe()
+    }
+
+    /// For an agent that does not report the Node, and so follows it for no other reason.
+    pub async fn follow(self) {
+        let mut changes = self.api.follow(kube::Api::all, format!("metadata.name={}", self.name));
+        while let Some(change) = changes.next().await {
+            self.publish(change.into_single());
+        }
     }
 
     pub fn publish(&self, node: Option<Node>) {

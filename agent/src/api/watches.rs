@@ -1,5 +1,6 @@
 //! Watches that last through outages and new certificates. The library pages a list, and lists again after 410 Gone.
 
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::time::Duration;
 
@@ -91,6 +92,24 @@ impl<T> Change<T> {
     }
 }
 
+impl<K: Ord, V: PartialEq> Change<(K, V)> {
+    /// Says whether `known` changed. It is none until there has been a whole list.
+    pub fn record_in(self, known: &mut Option<BTreeMap<K, V>>) -> bool {
+        match (self, known) {
+            (Self::Listed(all), known) => {
+                *known = Some(all.into_iter().collect());
+                true
+            }
+            (Self::Applied((key, value)), Some(known)) if known.get(&key) != Some(&value) => {
+                known.insert(key, value);
+                true
+            }
+            (Self::Deleted((key, _)), Some(known)) => known.remove(&key).is_some(),
+            _ => false,
+        }
+    }
+}
+
 type Events<K> = BoxStream<'static, watcher::Result<Event<K>>>;
 
 struct Follower<K, T> {
@@ -155,5 +174,28 @@ impl<K, T> Follower<K, T> {
         let waited = self.backoff.waited();
         let is_shed = matches!(error, InitialListFailed(cause) | WatchStartFailed(cause) if is_overload(cause));
         (self.pause)(error, waited).max(if is_shed { waited.min(RETRY_AFTER) } else { Duration::ZERO })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_list_or_a_real_change_is_news() {
+        let mut known = None;
+        let steps = [
+            (Change::Applied(('a', 1)), false, None),
+            (Change::Listed(vec![('a', 1)]), true, Some("a")),
+            (Change::Applied(('a', 1)), false, Some("a")),
+            (Change::Applied(('a', 9)), true, Some("a")),
+            (Change::Applied(('b', 2)), true, Some("ab")),
+            (Change::Listed(vec![('b', 2)]), true, Some("b")),
+            (Change::Deleted(('b', 2)), true, Some("")),
+        ];
+        for (step, (change, is_news, names)) in steps.into_iter().enumerate() {
+            assert_eq!(change.record_in(&mut known), is_news, "step {step}");
+            assert_eq!(known.as_ref().map(|known| known.keys().collect::<String>()).as_deref(), names, "step {step}");
+        }
     }
 }

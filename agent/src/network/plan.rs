@@ -1,23 +1,19 @@
-//! From the cluster's Nodes to this node's routes. No I/O.
+//! From the cluster's nodes to this node's routes. No I/O.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use jiff::Timestamp;
-use nodectl_host::pod_network::{Hop, Routing, Tunnel, Uplink};
+use nodectl_cluster::pod_network::Paths;
+use nodectl_host::pod_network::{Hop, Routing, Tunnel, Uplink, gateway};
+
+use super::members::{ByName, Member};
 
 const ETHERNET_MTU: u32 = 1500;
 /// The kernel turns IPv6 off on a link with less.
 const LEAST_IPV6_MTU: u32 = 1280;
-
-/// All that the network needs to know of a Node.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Member {
-    pub created: Timestamp,
-    pub addresses: Vec<IpAddr>,
-    pub pod_cidrs: Vec<IpNet>,
-}
+/// Probes keep an entry for each in the kernel's table of neighbours, which by default holds 1024.
+const MOST_PROBED_NODES: usize = 500;
 
 impl Member {
     fn address_like(&self, other: IpAddr) -> Option<IpAddr> {
@@ -30,45 +26,81 @@ impl Member {
     }
 }
 
-#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Situation<'a> {
+    pub own: &'a Member,
+    pub peers: &'a ByName,
+    pub pod_subnets: &'a [IpNet],
+    pub uplinks: &'a [Uplink],
+    pub paths: Paths,
+    /// Whether the direct path to a neighbour's range is known to work.
+    pub is_direct: &'a (dyn Fn(IpNet) -> bool + Sync),
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Plan {
     pub mtu: u32,
     pub routing: Routing,
+    /// The ranges whose direct path is to be probed, each with whether it is taken.
+    pub probed: BTreeMap<IpNet, bool>,
+    /// Other nodes' addresses, each with the one that it turns into in the tunnel.
+    pub tunnel_sources: Vec<(IpAddr, IpAddr)>,
     /// Why some pods will not be reached.
     pub warnings: Vec<String>,
 }
 
-/// There is no plan until this node has an address and a pod CIDR.
-pub(super) fn plan(
-    own_name: &str,
-    members: &BTreeMap<String, Member>,
-    pod_subnets: &[IpNet],
-    uplinks: &[Uplink],
-) -> Option<Plan> {
-    let own = members.get(own_name).filter(|own| !own.pod_cidrs.is_empty())?;
-    let local = own.tunnel_end()?;
-    let mtu = mtu(own, local, uplinks);
-    let (mut direct, mut remote, mut warnings) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
-    let mut peers: Vec<_> =
-        members.iter().filter(|&(name, peer)| name != own_name && !peer.addresses.is_empty()).collect();
-    peers.sort_by_key(|(_, peer)| peer.created);
-    let mut taken = BTreeSet::new();
+impl Situation<'_> {
+    /// There is no plan until this node has an address and a pod CIDR.
+    pub fn plan(&self) -> Option<Plan> {
+        let Self { own, pod_subnets, uplinks, .. } = *self;
+        let local = own.tunnel_end().filter(|_| !own.pod_cidrs.is_empty())?;
+        let mut plan = Plan { mtu: mtu(own, local, uplinks), ..Plan::default() };
+        let (mut remote, mut taken) = (BTreeMap::new(), BTreeSet::new());
+        let mut peers: Vec<_> = self.peers.iter().filter(|(_, peer)| !peer.addresses.is_empty()).collect();
+        peers.sort_by_key(|(_, peer)| peer.created);
+        let is_neighbour = |peer: &Member| peer.pod_cidrs.iter().any(|&cidr| neighbour(peer, cidr, uplinks).is_some());
+        let may_probe = peers.iter().filter(|(_, peer)| is_neighbour(peer)).count() <= MOST_PROBED_NODES;
 
-    for (name, peer) in peers {
-        for &cidr in &peer.pod_cidrs {
+        for (name, peer, cidr) in
+            peers.iter().flat_map(|&(name, peer)| peer.pod_cidrs.iter().map(move |&it| (name, peer, it)))
+        {
             if let Some(objection) = objection(own, peer, cidr, pod_subnets).or_else(|| take(cidr, &mut taken).err()) {
-                warnings.push(format!("no route to {cidr} on node {name}: {objection}"));
-            } else if let Some(hop) = neighbour(peer, cidr, uplinks) {
-                direct.insert(cidr, hop);
-            } else if let Some(address) = peer.tunnel_end().filter(|end| end.is_ipv4() == local.is_ipv4()) {
-                remote.insert(cidr, address);
-            } else {
-                warnings.push(format!("no route to {cidr} on node {name}: one of us has IPv4 and the other has not"));
+                plan.warnings.push(format!("no route to {cidr} on node {name}: {objection}"));
+                continue;
+            }
+            // Both ends must agree, and one that has not published knows of no choice.
+            let paths = Some(self.paths).filter(|_| own.has_published && peer.has_published);
+            match (paths, neighbour(peer, cidr, uplinks)) {
+                (None | Some(Paths::Direct), Some(hop)) => {
+                    plan.routing.direct.insert(cidr, hop);
+                    continue;
+                }
+                // The host's own routes lead there.
+                (Some(Paths::Direct), None) => continue,
+                (Some(Paths::Auto), Some(hop)) if may_probe => {
+                    let is_direct = (self.is_direct)(cidr);
+                    plan.probed.insert(cidr, is_direct);
+                    // The probes need the direct path also while pods do not take it.
+                    plan.routing.direct.insert(if is_direct { cidr } else { gateway(cidr).into() }, hop);
+                    if is_direct {
+                        continue;
+                    }
+                }
+                _ => {}
+            }
+            match peer.tunnel_end().filter(|end| end.is_ipv4() == local.is_ipv4()) {
+                Some(address) => {
+                    remote.insert(cidr, address);
+                    plan.tunnel_sources.extend(peer.address_like(cidr.addr()).map(|node| (node, cidr.network())));
+                }
+                None => plan
+                    .warnings
+                    .push(format!("no route to {cidr} on node {name}: one of us has IPv4 and the other has not")),
             }
         }
+        plan.routing.tunnel =
+            (!remote.is_empty()).then(|| Tunnel { local, mtu: plan.mtu, own_cidrs: own.pod_cidrs.clone(), remote });
+        Some(plan)
     }
-    let tunnel = (!remote.is_empty()).then(|| Tunnel { local, mtu, own_cidrs: own.pod_cidrs.clone(), remote });
-    Some(Plan { mtu, routing: Routing { direct, tunnel }, warnings })
 }
 
 /// Leaves room for the tunnel even while there is none: a pod keeps its MTU when a distant node joins later.
@@ -113,6 +145,8 @@ fn neighbour(peer: &Member, cidr: IpNet, uplinks: &[Uplink]) -> Option<Hop> {
 
 #[cfg(test)]
 mod tests {
+    use jiff::Timestamp;
+
     use super::*;
 
     fn words<T: std::str::FromStr<Err: std::fmt::Debug>>(text: &str) -> Vec<T> {
@@ -124,7 +158,13 @@ mod tests {
             created: Timestamp::from_second(second).unwrap(),
             addresses: words(addresses),
             pod_cidrs: words(cidrs),
+            has_published: false,
         }
+    }
+
+    fn plan(own: &Member, peers: &ByName, uplinks: &[Uplink], paths: Paths, is_direct: bool) -> Option<Plan> {
+        let pod_subnets = &words("10.244.0.0/16 fd44::/48");
+        Situation { own, peers, pod_subnets, uplinks, paths, is_direct: &move |_| is_direct }.plan()
     }
 
     /// Nodes are written `ADDRESSES | POD CIDRS`. This node's addresses have their link's prefix length.
@@ -133,9 +173,7 @@ mod tests {
         let links: Vec<IpNet> = words(own_addresses);
         let uplinks: Vec<_> = links.iter().map(|net| Uplink { index: 2, subnet: net.trunc(), mtu: link_mtu }).collect();
         let own = Member { addresses: links.iter().map(IpNet::addr).collect(), ..member("", own_cidrs, 0) };
-        let peer = member(addresses, cidrs, 0);
-        let members = [("own".into(), own), ("peer".into(), peer)].into();
-        plan("own", &members, &words("10.244.0.0/16 fd44::/48"), &uplinks)
+        plan(&own, &[("peer".into(), member(addresses, cidrs, 0))].into(), &uplinks, Paths::Auto, false)
     }
 
     fn routes(plan: &Plan) -> Vec<String> {
@@ -184,6 +222,40 @@ mod tests {
     }
 
     #[test]
+    fn between_nodes_that_have_published_the_setting_and_the_probes_choose() {
+        let uplinks = [Uplink { index: 2, subnet: "192.0.0.0/20".parse().unwrap(), mtu: 1500 }];
+        let published = |address: &str, cidr: &str| Member { has_published: true, ..member(address, cidr, 0) };
+        let own = published("192.0.2.1", "10.244.0.0/24");
+        let (direct, tunnel) = ("10.244.1.0/24 via 192.0.2.2", "10.244.1.0/24 tunnel 192.0.2.2");
+        let cases: [(_, _, _, &[&str]); 6] = [
+            (Paths::Auto, "192.0.2.2", true, &[direct]),
+            (Paths::Auto, "192.0.2.2", false, &["10.244.1.1/32 via 192.0.2.2", tunnel]),
+            (Paths::Auto, "198.51.100.2", true, &["10.244.1.0/24 tunnel 198.51.100.2"]),
+            (Paths::Tunnel, "192.0.2.2", true, &[tunnel]),
+            (Paths::Direct, "192.0.2.2", false, &[direct]),
+            (Paths::Direct, "198.51.100.2", false, &[]),
+        ];
+        for (paths, address, answers, expected) in cases {
+            let peers = [("peer".into(), published(address, "10.244.1.0/24"))].into();
+            let plan = plan(&own, &peers, &uplinks, paths, answers).unwrap();
+            assert_eq!(routes(&plan), expected, "{paths} to {address}");
+            assert_eq!(plan.probed.len(), usize::from((paths, address) == (Paths::Auto, "192.0.2.2")));
+        }
+
+        let older = [("peer".into(), member("192.0.2.2", "10.244.1.0/24", 0))].into();
+        assert_eq!(routes(&plan(&own, &older, &uplinks, Paths::Tunnel, false).unwrap()), [direct]);
+        let peer = |n: usize| {
+            published(
+                &format!("192.0.{}.{}", 4 + n / 256, n % 256),
+                &format!("10.244.{}.{}/28", 1 + n / 16, n % 16 * 16),
+            )
+        };
+        let crowd = (0..=MOST_PROBED_NODES).map(|n| (n.to_string(), peer(n))).collect();
+        let plan = plan(&own, &crowd, &uplinks, Paths::Auto, true).unwrap();
+        assert_eq!((plan.probed.len(), plan.routing.tunnel.unwrap().remote.len()), (0, MOST_PROBED_NODES + 1));
+    }
+
+    #[test]
     fn a_node_that_cannot_be_routed_to_is_named() {
         for (peer, reason) in [
             ("192.0.2.2 | 0.0.0.0/1", "outside the cluster's pod subnet"),
@@ -203,11 +275,11 @@ mod tests {
         for claimed in ["10.244.3.0/24", "10.244.3.128/25", "10.244.2.0/23"] {
             for name in ["a", "z"] {
                 let members = [
-                    ("own".into(), member("192.0.2.1", "10.244.0.0/24", 3)),
                     ("earlier".into(), member("192.0.2.2", "10.244.3.0/24", 1)),
                     (name.into(), member("192.0.2.3", claimed, 2)),
                 ];
-                let plan = plan("own", &members.into(), &words("10.244.0.0/16"), &[]).unwrap();
+                let plan =
+                    plan(&member("192.0.2.1", "10.244.0.0/24", 3), &members.into(), &[], Paths::Auto, false).unwrap();
                 assert_eq!(routes(&plan), ["10.244.3.0/24 tunnel 192.0.2.2"], "{name} with {claimed}");
                 assert!(plan.warnings[0].ends_with(&format!("node {name}: it overlaps an older node's pod CIDR")));
             }

@@ -18,7 +18,7 @@ use nodectl_host::files;
 use nodectl_host::runtime::{Abilities, Runtime, cri, labels};
 use tokio::sync::watch;
 
-pub use self::orphans::clear_orphans;
+pub use self::orphans::{clear_orphans, free_addresses_beside_kubelet};
 pub use self::stranded::stop_stranded;
 use crate::api::{Api, Events, explain};
 use crate::cgroups::PodCgroups;

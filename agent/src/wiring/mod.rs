@@ -28,7 +28,7 @@ use crate::pacing::Pacing;
 use crate::rate_limit::RateLimit;
 use crate::renewal::Renewal;
 use crate::root_dir;
-use crate::{cluster_settings, csi, endpoint, health, network, node, sandboxes, server, snapshots};
+use crate::{cluster_settings, csi, endpoint, health, network, network_policy, node, sandboxes, server, snapshots};
 
 /// The tasks of a running agent.
 #[derive(Default)]
@@ -86,12 +86,20 @@ pub async fn start(
     parts.spawn(cluster_settings::follow(api.clone(), known_keys));
 
     let (network_state, network) = watch::channel(network::State::default());
-    let network_settings = network::Settings {
+    let (known_enforcement, enforcement) = watch::channel(network::Enforcement::default());
+    let own_node = OwnNode::new(name.clone(), api.clone(), node::ownership::at_start(&name));
+    let pod_network = network::Network {
         node_name: name.to_string(),
         cni_config_dir: told.cni_config_dir.unwrap_or_else(|| paths::CNI_CONFIG_DIR.into()),
         cni_bin_dirs: told.cni_bin_dirs.unwrap_or_else(|| vec![paths::CNI_BIN_DIR.into()]),
+        api: api.clone(),
+        keys: keys.clone(),
+        own_node: own_node.watch(),
+        state: network_state,
+        enforcement: known_enforcement,
     };
-    parts.spawn(network::run(network_settings, api.clone(), keys.clone(), network_state));
+    parts.spawn(pod_network.run());
+    parts.spawn(network_policy::enforce(api.clone(), enforcement));
 
     let control_plane = ControlPlane { runtime: runtime.clone(), node: name.clone() };
     parts.spawn(Renewal { control_plane, events: events.clone(), is_beside_kubelet }.run());
@@ -102,7 +110,9 @@ pub async fn start(
             .run(),
     );
     if is_beside_kubelet {
+        parts.spawn(own_node.follow());
         parts.spawn(node::label::remove(api, name));
+        parts.spawn(sandboxes::free_addresses_beside_kubelet(runtime.clone()));
         parts.spawn(sandboxes::stop_stranded(runtime, network));
         return Ok(());
     }
@@ -136,7 +146,7 @@ pub async fn start(
     parts.spawn(crate::heap::trim());
 
     let plumbing = Plumbing {
-        node: OwnNode::new(name.clone(), api.clone(), node::ownership::at_start(&name)),
+        node: own_node,
         objects: Objects::new(api.clone()).polling(settings.object_poll_interval),
         credential_providers,
         settings: Arc::new(settings),

@@ -1,14 +1,15 @@
-//! Masquerading and forwarding rules.
+//! Gets pods' packets past what others have put in iptables: an accept in one nftables table does not undo a drop in
+//! another. Docker sets the policy of FORWARD to DROP, and many hosts end that chain with a REJECT.
 //!
-//! They go through iptables, not a table of our own in nftables: an accept in one table does not undo a drop in
-//! another, and Docker sets the policy of iptables' FORWARD chain to DROP.
+//! It also clears away the rules of the standard plugins, and of earlier releases.
 
 use std::net::IpAddr;
 
 use anyhow::Result;
 use ipnet::IpNet;
+use tokio::task::spawn_blocking;
 
-use super::{TUNNEL, cni};
+use super::{Layout, cni, translation};
 use crate::programs;
 
 /// A chain of ours, and the built-in one that jumps to it.
@@ -26,23 +27,15 @@ impl Chain {
         format!("-A {} -j {}", self.parent, self.name)
     }
 
-    /// Input for `iptables-restore --noflush` that replaces this chain's rules in one step.
-    fn replacement(&self, rules: &[String], parent_listing: &str) -> String {
-        let Self { table, name, .. } = self;
-        let rules: String = rules.iter().map(|rule| format!("-A {name} {rule}\n")).collect();
-        // Appended, so that kube-proxy's rules and the administrator's come first.
-        let jump =
-            if parent_listing.lines().any(|rule| rule == self.jump()) { String::new() } else { self.jump() + "\n" };
-        format!("*{table}\n:{name} - [0:0]\n{rules}{jump}COMMIT\n")
-    }
-
     /// Input for `iptables-restore --noflush` that deletes this chain and, from its table, the host ports of our pods.
     /// The runtime cannot: it detaches a pod with the CNI configuration of the day, which by then is not ours.
     fn removal(&self, saved: &str) -> String {
-        let declaration = format!(":{} ", self.name);
-        deletion(self.table, saved, |line| {
-            line.starts_with(&declaration) || line == self.jump() || owner_of_host_port(line).is_some()
-        })
+        deletion(self.table, saved, |line| self.is_named_in(line) || owner_of_host_port(line).is_some())
+    }
+
+    /// Whether the line declares this chain, or jumps to it.
+    fn is_named_in(&self, line: &str) -> bool {
+        line.starts_with(&format!(":{} ", self.name)) || line == self.jump()
     }
 }
 
@@ -74,23 +67,78 @@ fn owner_of_host_port(rule: &str) -> Option<&str> {
 /// Lets pods' traffic be forwarded, and masquerades what leaves the cluster. Packets from pods to the address
 /// `service` are dropped unless something has translated them.
 pub async fn install_awaiting(pod_subnets: &[IpNet], service: Option<IpAddr>) -> Result<()> {
-    for subnet in pod_subnets {
-        let tool = if subnet.addr().is_ipv4() { "iptables" } else { "ip6tables" };
-        let mut input = String::new();
-        for (chain, rules) in [(FORWARD, forwarding_rules(subnet, service)), (MASQUERADE, masquerading_rules(subnet))] {
-            let listing = programs::output(tool, &["--wait", "-t", chain.table, "-S", chain.parent], "").await?;
-            input += &chain.replacement(&rules, &listing);
+    let layout = Layout { pod_subnets: pod_subnets.into(), api_service: service, ..Layout::default() };
+    spawn_blocking(move || translation::install(&layout)).await??;
+    let_through(pod_subnets).await
+}
+
+/// A host without iptables has nothing there to get past.
+pub async fn let_through(pod_subnets: &[IpNet]) -> Result<()> {
+    for pods in pod_subnets {
+        let tool = if pods.addr().is_ipv4() { "iptables" } else { "ip6tables" };
+        if programs::find(tool).is_none() {
+            continue;
         }
-        restore(tool, &input).await?;
+        let listing = programs::output(tool, &["--wait", "-S"], "").await?;
+        if let Some(input) = passage(pods, &listing) {
+            restore(tool, &input).await?;
+        }
     }
     Ok(())
+}
+
+/// Deletes the chain in which earlier releases masqueraded. nftables must have taken that over.
+pub async fn retire_masquerading() -> Result<()> {
+    let has_chain = async |tool| {
+        programs::output(tool, &["--wait", "-t", MASQUERADE.table, "-S", MASQUERADE.name], "").await.is_ok()
+    };
+    if has_chain("iptables").await || has_chain("ip6tables").await {
+        amend(|saved| deletion(MASQUERADE.table, saved, |line| MASQUERADE.is_named_in(line))).await?;
+    }
+    Ok(())
+}
+
+/// Input for `iptables-restore --noflush` that accepts `pods`, unless this listing of the filter table does.
+fn passage(pods: &IpNet, listing: &str) -> Option<String> {
+    let (name, jump) = (FORWARD.name, FORWARD.jump());
+    let wanted = [format!("-A {name} -s {pods} -j ACCEPT"), format!("-A {name} -d {pods} -j ACCEPT")];
+    let forward: Vec<_> = rules_of(FORWARD.parent, listing).collect();
+    // As late as can be, so that kube-proxy's rules and the administrator's come first.
+    let end = forward.iter().position(|rule| stops_all(rule, listing)).unwrap_or(forward.len());
+    let mut input = format!("*filter\n:{name} - [0:0]\n{}\n", wanted.join("\n"));
+    match forward.iter().position(|&rule| rule == jump) {
+        Some(place) if place < end && rules_of(name, listing).eq(&wanted) => return None,
+        Some(place) if place < end => {}
+        behind => {
+            input.extend(behind.map(|_| format!("-D FORWARD -j {name}\n")));
+            input += &format!("-I FORWARD {} -j {name}\n", end + 1);
+        }
+    }
+    Some(input + "COMMIT\n")
+}
+
+fn rules_of<'a>(chain: &'a str, listing: &'a str) -> impl Iterator<Item = &'a str> {
+    listing.lines().filter(move |line| line.split(' ').take(2).eq(["-A", chain]))
+}
+
+/// Whether it refuses every packet that gets to it, by itself or through another chain, as ufw's do.
+fn stops_all(rule: &str, listing: &str) -> bool {
+    let words = shlex::split(rule).unwrap_or_default();
+    let words: Vec<_> = words.iter().skip(2).map(String::as_str).collect();
+    match words[..] {
+        ["-j", target, ..] | ["-m", "comment", "--comment", _, "-j", target, ..] => {
+            let mut reached = rules_of(target, listing).take_while(|rule| !rule.ends_with("-j RETURN"));
+            matches!(target, "DROP" | "REJECT") || reached.any(|rule| stops_all(rule, listing))
+        }
+        _ => false,
+    }
 }
 
 pub(super) async fn remove() -> Result<()> {
     amend(|saved| FORWARD.removal(saved) + &MASQUERADE.removal(saved)).await
 }
 
-/// For a sandbox that the runtime has dropped without detaching it.
+/// Those that portmap made for a sandbox.
 pub async fn remove_host_ports(sandbox: &str) -> Result<()> {
     amend(|saved| deletion("nat", saved, |rule| owner_of_host_port(rule) == Some(sandbox))).await
 }
@@ -106,24 +154,6 @@ async fn amend(changes_to: impl Fn(&str) -> String) -> Result<()> {
     Ok(())
 }
 
-fn forwarding_rules(pods: &IpNet, service: Option<IpAddr>) -> Vec<String> {
-    // A pod may call it before kube-proxy has its rules. Were that packet let through, connection tracking would
-    // keep its repeats untranslated too, until the caller gave up.
-    let service = service.filter(|service| service.is_ipv4() == pods.addr().is_ipv4());
-    let untranslated = service.into_iter().map(|service| format!("-s {pods} -d {service} -j DROP"));
-    untranslated.chain([format!("-s {pods} -j ACCEPT"), format!("-d {pods} -j ACCEPT")]).collect()
-}
-
-fn masquerading_rules(pods: &IpNet) -> Vec<String> {
-    let multicast = if pods.addr().is_ipv4() { "224.0.0.0/4" } else { "ff00::/8" };
-    vec![
-        format!("-d {multicast} -j RETURN"),
-        format!("-s {pods} ! -d {pods} -j MASQUERADE --random-fully"),
-        // With a host's own address as its source, a packet would fail the far end's reverse-path check.
-        format!("! -s {pods} -d {pods} -o {TUNNEL} -j MASQUERADE --random-fully"),
-    ]
-}
-
 async fn restore(tool: &str, input: &str) -> Result<()> {
     programs::output(&format!("{tool}-restore"), &["--wait", "--noflush"], input).await.map(drop)
 }
@@ -133,11 +163,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_jump_is_added_once() {
-        let rules = ["-j ACCEPT".to_owned()];
-        let jump = "-A FORWARD -j NODECTL-FORWARD\n";
-        assert!(FORWARD.replacement(&rules, "-P FORWARD DROP\n").contains(jump));
-        assert!(!FORWARD.replacement(&rules, &format!("-P FORWARD DROP\n{jump}")).contains(jump));
+    fn the_jump_comes_before_the_first_rule_that_stops_everything() {
+        let ours = "-A NODECTL-FORWARD -s 10.244.0.0/16 -j ACCEPT\n-A NODECTL-FORWARD -d 10.244.0.0/16 -j ACCEPT\n";
+        let others = "-A ufw-reject -j REJECT\n-A DOCKER-USER -j RETURN\n-A DOCKER-USER -j DROP\n";
+        let (jump, reject) = ("-j NODECTL-FORWARD", "-j REJECT --reject-with icmp-host-prohibited");
+        let cases: [(&[&str], Option<&str>); 7] = [
+            (&[], Some("-I FORWARD 1")),
+            (&["-j DOCKER-USER", "-d 192.0.2.1/32 -j DROP"], Some("-I FORWARD 3")),
+            (&["-j KUBE-FORWARD", reject], Some("-I FORWARD 2")),
+            (&["-m comment --comment \"the rest\" -j DROP"], Some("-I FORWARD 1")),
+            (&["-j DOCKER-USER", "-j ufw-reject"], Some("-I FORWARD 2")),
+            (&[reject, jump], Some("-D FORWARD -j NODECTL-FORWARD\n-I FORWARD 1")),
+            (&[jump, reject], None),
+        ];
+        for (rules, expected) in cases {
+            let listing: String = rules.iter().map(|rule| format!("-A FORWARD {rule}\n")).collect();
+            let expected = expected.map(|it| format!("*filter\n:NODECTL-FORWARD - [0:0]\n{ours}{it} {jump}\nCOMMIT\n"));
+            assert_eq!(passage(&"10.244.0.0/16".parse().unwrap(), &(listing + others + ours)), expected, "{rules:?}");
+        }
     }
 
     #[test]

@@ -8,10 +8,8 @@ use crate::kernel::{self, Module, Sysctl};
 /// Turns on routing, and has bridged packets pass the packet filter.
 pub async fn enable(pod_subnets: &[IpNet]) -> Result<()> {
     Module::BridgeNetfilter.load().await?;
-    let filtering = pod_subnets.iter().map(|subnet| match subnet {
-        IpNet::V4(_) => Sysctl::new("net/bridge/bridge-nf-call-iptables", "1"),
-        IpNet::V6(_) => Sysctl::new("net/bridge/bridge-nf-call-ip6tables", "1"),
-    });
+    // Pods have link-local IPv6 addresses in any cluster, which must not get round a policy.
+    let filtering = ["iptables", "ip6tables"].map(|it| Sysctl::new(format!("net/bridge/bridge-nf-call-{it}"), "1"));
     let forwarding = kernel::forwarding(pod_subnets.iter().map(IpNet::addr)).await?;
     forwarding.into_iter().chain(filtering).try_for_each(|setting| setting.apply())
 }

@@ -20,7 +20,7 @@ pub(crate) const PROTOCOL: RouteProtocol = RouteProtocol::Other(110);
 pub struct Routing {
     /// Other nodes' pod CIDRs that are reached with no tunnel.
     pub direct: BTreeMap<IpNet, Hop>,
-    /// There is none, and so no open port, while all nodes share a link.
+    /// There is none, and so no open port, while every path is direct.
     pub tunnel: Option<Tunnel>,
 }
 
@@ -36,11 +36,13 @@ impl Routing {
         let mut wanted = self.direct.clone();
         let mut outcome = match &self.tunnel {
             Some(tunnel) => tunnel.apply(netlink).await.map(|routes| wanted.extend(routes)),
-            None => netlink.remove_link(TUNNEL).await,
+            None => Ok(()),
         };
         for message in our_routes(netlink).await? {
             match parse(&message) {
                 Some((cidr, hop)) if wanted.get(&cidr) == Some(&hop) => drop(wanted.remove(&cidr)),
+                // It is replaced in one step.
+                Some((cidr, _)) if wanted.contains_key(&cidr) => {}
                 _ => {
                     let deleted = netlink.handle.route().del(message).execute().await;
                     outcome = outcome.and(deleted.context("cannot delete a route to a former node's pods"));
@@ -51,7 +53,20 @@ impl Routing {
             let added = add(netlink, cidr, hop).await;
             outcome = outcome.and(added.with_context(|| format!("cannot route {cidr} through {}", hop.gateway)));
         }
+        if self.tunnel.is_none() {
+            outcome = outcome.and(netlink.remove_link(TUNNEL).await);
+        }
         outcome
+    }
+
+    /// The ranges that the kernel has our routes for, each with whether that is direct.
+    pub async fn paths_now(netlink: &Netlink) -> Result<BTreeMap<IpNet, bool>> {
+        Ok(our_routes(netlink)
+            .await?
+            .iter()
+            .filter_map(parse)
+            .map(|(cidr, hop)| (cidr, !cidr.contains(&hop.gateway)))
+            .collect())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The VXLAN device that carries pods' traffic across routers.
 //!
-//! Nothing is learnt or flooded, and nodes publish nothing. A node's end of the tunnel has the first address of its
-//! pod CIDR and a hardware address that follows from the node's own address, so its Node says all that there is to know.
+//! Nothing is learnt or flooded. A node's end of the tunnel has the first address of its pod CIDR, and a hardware address
+//! that follows from the node's own address.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use futures::TryStreamExt;
 use ipnet::IpNet;
 use rtnetlink::packet_route::AddressFamily;
-use rtnetlink::packet_route::address::{AddressHeaderFlags, AddressScope};
+
 use rtnetlink::packet_route::link::{InfoData, InfoVxlan, LinkAttribute, LinkInfo, LinkMessage};
 use rtnetlink::packet_route::neighbour::{
     NeighbourAddress, NeighbourAttribute, NeighbourFlags, NeighbourMessage, NeighbourState,
@@ -18,10 +18,9 @@ use rtnetlink::packet_route::neighbour::{
 use rtnetlink::{LinkUnspec, LinkVxlan};
 
 use super::{Hop, Netlink, TUNNEL};
-use crate::netlink::address_of;
 
 /// Neither Flannel's 1 nor Calico's 4096, so that their devices can be made while ours is still there.
-const ID: u32 = 28259;
+pub(super) const ID: u32 = 28259;
 pub const PORT: u16 = 4789;
 
 type HardwareAddress = [u8; 6];
@@ -46,7 +45,8 @@ impl Tunnel {
     pub(super) async fn apply(&self, netlink: &Netlink) -> Result<Vec<(IpNet, Hop)>> {
         let converged = async {
             let link = self.device(netlink).await?;
-            self.addresses(netlink, link).await?;
+            // The host's own packets to remote pods take these as their source, so that replies come back by the tunnel.
+            netlink.keep_addresses(link, self.own_cidrs.iter().map(|cidr| cidr.network().into()).collect()).await?;
             self.forwarding_entries(netlink, link).await?;
             self.neighbours(netlink, link).await?;
             anyhow::Ok(link)
@@ -75,23 +75,6 @@ impl Tunnel {
         let index = netlink.link(TUNNEL).await?.context("it was deleted meanwhile")?.header.index;
         netlink.handle.link().set(LinkUnspec::new_with_index(index).mtu(self.mtu).up().build()).execute().await?;
         Ok(index)
-    }
-
-    /// The host's own packets to remote pods take these as their source, so that replies come back by the tunnel.
-    async fn addresses(&self, netlink: &Netlink, link: u32) -> Result<()> {
-        let mut wanted: BTreeSet<IpNet> = self.own_cidrs.iter().map(|cidr| cidr.network().into()).collect();
-        for message in netlink.addresses().await? {
-            let is_ours = message.header.index == link && message.header.scope == AddressScope::Universe;
-            if is_ours && !address_of(&message).is_some_and(|address| wanted.remove(&address)) {
-                netlink.handle.address().del(message).execute().await?;
-            }
-        }
-        for address in wanted {
-            let mut request = netlink.handle.address().add(link, address.addr(), address.prefix_len());
-            request.message_mut().header.flags |= AddressHeaderFlags::Nodad;
-            request.execute().await?;
-        }
-        Ok(())
     }
 
     /// From a far end's hardware address to its node's address.

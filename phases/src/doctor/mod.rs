@@ -3,6 +3,8 @@
 mod cluster;
 mod network;
 mod node;
+mod packets;
+mod policies;
 mod settings;
 
 use std::cell::RefCell;
@@ -68,8 +70,19 @@ struct LocalNode {
 }
 
 pub async fn examine(options: &Options) -> Result<Vec<Finding>> {
-    let local_node = LocalNode::find(options)?;
-    let examine = async |(subject, examination): (&'static str, Check)| {
+    let local_node = &LocalNode::find(options)?;
+    let examine =
+        |(subject, check): (_, Check)| Finding::of(subject, async move |checks| check(local_node, checks).await);
+    Ok(join_all(EXAMINATIONS.map(examine)).await)
+}
+
+/// Takes one of the node's pod addresses for as long as it runs.
+pub async fn send_packets(options: &Options) -> Result<Vec<Finding>> {
+    Ok(packets::examine(&LocalNode::find(options)?).await)
+}
+
+impl Finding {
+    async fn of(subject: &'static str, examination: impl AsyncFnOnce(&mut Checks) -> Result<Seen>) -> Self {
         let warnings = Rc::new(RefCell::new(Vec::new()));
         let heard = warnings.clone();
         let step = Step::new(move |event| {
@@ -78,12 +91,11 @@ pub async fn examine(options: &Options) -> Result<Vec<Finding>> {
             }
         });
         let mut checks = Checks::new(&step, &[]);
-        let outcome = examination(&local_node, &mut checks).await;
+        let outcome = examination(&mut checks).await;
         let mut faults = checks.into_faults();
         faults.extend(outcome.as_ref().err().into_iter().flat_map(faults_of));
-        Finding { subject, seen: outcome.ok().filter(|_| faults.is_empty()), faults, warnings: warnings.take() }
-    };
-    Ok(join_all(EXAMINATIONS.map(examine)).await)
+        Self { subject, seen: outcome.ok().filter(|_| faults.is_empty()), faults, warnings: warnings.take() }
+    }
 }
 
 impl LocalNode {

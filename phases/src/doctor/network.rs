@@ -13,7 +13,7 @@ use nodectl_host::kernel;
 
 use super::cluster::API_TIMEOUT;
 use super::node::NO_RUNTIME;
-use super::{LocalNode, Seen};
+use super::{LocalNode, Seen, policies};
 use crate::preflight::firewall::{self, Listeners};
 use crate::preflight::{self, Checks, ranges, runtime};
 use crate::runner::Step;
@@ -35,6 +35,9 @@ pub async fn examine(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<
     if let Some(networking) = &networking {
         ranges::check_each_other(checks, networking, is_builtin);
         ranges::check_host(checks, networking, is_builtin).await?;
+    }
+    if is_builtin {
+        policies::check(local_node, checks).await?;
     }
     firewall::check(checks, &listeners(local_node, is_builtin)?, &networking.unwrap_or_default()).await;
 

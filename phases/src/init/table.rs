@@ -206,7 +206,7 @@ const UPLOAD_CONFIG: &[Phase<Init>] = &[
     Phase::new("kubeadm", "Store the ClusterConfiguration and the choice of pod network", |init, step| {
         upload_config::cluster(init, step).boxed_local()
     })
-    .takes(&[Flag::ApproveServingCertificates, Flag::PodNetwork]),
+    .takes(&[Flag::ApproveServingCertificates, Flag::NetworkPolicy, Flag::PodNetwork, Flag::PodNetworkPaths]),
     Phase::new("kubelet", "Store the KubeletConfiguration", |init, step| {
         upload_config::kubelet(init, step).boxed_local()
     }),

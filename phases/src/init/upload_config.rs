@@ -1,6 +1,9 @@
 //! Stores the configuration where joining nodes read it. A rerun makes its changes to it in [`super::rerun`].
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
+use nodectl_cluster::pod_network::{PATHS_KEY, POLICY_KEY, Tuning};
 use nodectl_cluster::record::PodNetwork;
 use nodectl_cluster::settings::APPROVES_SERVING;
 use nodectl_cluster::settings::SnapshotSchedule;
@@ -49,10 +52,18 @@ pub async fn cluster(init: &Init, step: &Step) -> Result<()> {
     if let Some(approves) = approves {
         own["data"][APPROVES_SERVING] = approves;
     }
-    objects.push(own);
-    if choice == PodNetwork::Builtin {
-        objects.extend(access::pod_network());
+    let mut tuning = BTreeMap::from_iter(
+        [POLICY_KEY, PATHS_KEY].into_iter().filter_map(|key| Some((key.into(), keys[key].as_str()?.into()))),
+    );
+    if choice == PodNetwork::Builtin && current.is_none() {
+        tuning.insert(POLICY_KEY.into(), true.to_string());
     }
+    tuning.extend(init.options.network_tuning(choice)?);
+    if choice == PodNetwork::Builtin {
+        objects.extend(Tuning::of(&tuning)?.objects());
+    }
+    tuning.into_iter().for_each(|(key, value)| own["data"][key] = value.into());
+    objects.push(own);
     step.note(format!("storing {} and {}", stored::CLUSTER.config_map, stored::POD_NETWORK.config_map));
     api.apply_all(step, &objects).await
 }

@@ -31,8 +31,9 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     cleanup.attempt("stop the kubelet", services::stop_kubelet()).await;
     // The runtime cannot remove a pod once its network's configuration is gone.
     if cleanup.attempt("remove the pods", remove_pods(reset, step)).await {
-        let cni_config_dir = surroundings::cni_config_dir(&reset.environment, &reset.socket).await;
-        cleanup.attempt("remove the built-in pod network", pod_network::remove(&cni_config_dir)).await;
+        let (config_dir, bin_dirs) = surroundings::cni_directories(&reset.environment, &reset.socket).await;
+        let remove = async { pod_network::remove(&config_dir).await.and(pod_network::cni::uninstall(&bin_dirs)) };
+        cleanup.attempt("remove the built-in pod network", remove).await;
     } else {
         step.notice("the pod network stays until the pods are gone: run `nodectl reset` again");
     }

@@ -18,6 +18,7 @@ use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::settings::APPROVES_SERVING;
 use nodectl_cluster::settings::{Change, Document, Settings, SnapshotSchedule};
+use nodectl_cluster::stored::POD_NETWORK;
 use serde_json::{Value, json};
 
 pub(crate) use self::nodes::note_reached;
@@ -82,7 +83,9 @@ impl<'a> Run<'a> {
         refuse_unfinished_upgrade(&environment.files)?;
         let has_own_keys = options.snapshot_interval.is_some()
             || options.snapshots_kept.is_some()
-            || options.approves_serving.is_some();
+            || options.approves_serving.is_some()
+            || options.enforces_policies.is_some()
+            || options.pod_network_paths.is_some();
         let is_in_file = |kind| configuration.kinds().any(|other| other == kind);
         if !local.is_control_plane() && (has_own_keys || Document::OF_FILES.iter().any(|(_, kind)| is_in_file(*kind))) {
             let help = "store them from a control plane, and then run `nodectl config apply` here with no file";
@@ -125,6 +128,8 @@ impl<'a> Run<'a> {
         keys.extend(options.snapshot_interval.map(|it| (SnapshotSchedule::INTERVAL.into(), it.to_string())));
         keys.extend(options.snapshots_kept.map(|it| (SnapshotSchedule::KEPT.into(), it.to_string())));
         keys.extend(options.approves_serving.map(|it| (APPROVES_SERVING.into(), it.to_string())));
+        let network = keys.get(POD_NETWORK.key).and_then(|choice| choice.trim().parse().ok());
+        keys.extend(options.network_tuning(network.unwrap_or_default())?);
         if local.record.is_none() && options.approves_serving == Some(true) {
             step.warn(Fault::new(format!("{} will approve no certificates", local.name)).help(NO_AGENT));
         }

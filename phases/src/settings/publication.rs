@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::pod_network::{PATHS_KEY, POLICY_KEY, Tuning};
 use nodectl_cluster::settings::{Change, Document, EndpointMove, Settings};
 use nodectl_cluster::stored;
+use serde_json::Value;
 
 use super::addons::Addons;
 use super::{endpoint, kube_proxy, store};
@@ -20,6 +22,8 @@ pub struct Publication {
     /// Where the nodes find the cluster, and where they are to.
     endpoint: Option<(String, String)>,
     restarts_proxy: bool,
+    /// What the built-in network needs in the cluster for its settings, and lacks.
+    network_objects: Vec<Value>,
 }
 
 impl Publication {
@@ -57,6 +61,7 @@ impl Publication {
                 && kube_proxy::is_unmarked(api, step).await?;
         Ok(Self {
             restarts_proxy: is_changed || kube_proxy::is_outdated(api, step).await?,
+            network_objects: network_objects(api, wanted, step).await?,
             addons: Addons::new(setup, baseline, api, wanted, step).await?,
             changes,
             endpoint,
@@ -64,7 +69,11 @@ impl Publication {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty() && self.addons.is_empty() && self.endpoint.is_none() && !self.restarts_proxy
+        self.changes.is_empty()
+            && self.addons.is_empty()
+            && self.endpoint.is_none()
+            && !self.restarts_proxy
+            && self.network_objects.is_empty()
     }
 
     pub fn new_endpoint(&self) -> Option<&str> {
@@ -90,6 +99,11 @@ impl Publication {
             lines.push(format!("In {holder}:"));
             lines.extend(changes.iter().filter(|change| change.is_telling()).map(|change| format!("  {change}")));
         }
+        lines.extend(
+            self.network_objects
+                .first()
+                .map(|_| "The nodes' rights are brought in line with the pod network's settings.".into()),
+        );
         lines.extend(self.addons.installed().map(|name| format!("{name} is installed.")));
         if let Some((old, new)) = &self.endpoint {
             lines.push("In cluster-info, kube-proxy and the nodes' kubeconfigs:".into());
@@ -99,6 +113,7 @@ impl Publication {
     }
 
     pub async fn carry_out(&self, setup: &Setup, api: &Api, step: &Step) -> Result<()> {
+        api.apply_all(step, &self.network_objects).await?;
         for (document, changes) in &self.changes {
             store::change(api, *document, changes, step).await?;
         }
@@ -126,4 +141,23 @@ impl Publication {
             None => Ok(()),
         }
     }
+}
+
+/// A cluster of an earlier release gets them when it is upgraded, or first given one of these settings.
+async fn network_objects(api: &Api, wanted: &Settings, step: &Step) -> Result<Vec<Value>> {
+    let keys = wanted.own_keys();
+    if ![POLICY_KEY, PATHS_KEY].iter().any(|&key| keys.contains_key(key)) {
+        return Ok(Vec::new());
+    }
+    let tuning = Tuning::of(&keys).map_err(|fault| fault.at(Document::Nodectl.holder()))?;
+    let is_builtin = keys.get(stored::POD_NETWORK.key).is_some_and(|choice| choice.trim() == "builtin");
+    let objects = if is_builtin { tuning.objects() } else { vec![Tuning::default().policy_role()] };
+    let mut due = Vec::new();
+    for object in objects {
+        // Only rights are compared: the API server adds to the others.
+        if api.find(step, &object).await?.map_or(is_builtin, |present| present["rules"] != object["rules"]) {
+            due.push(object);
+        }
+    }
+    Ok(due)
 }

@@ -43,6 +43,7 @@ pub async fn settle(
         None if surroundings::other_pod_network(&environment, &socket).await.is_some() => PodNetwork::None,
         None => PodNetwork::Builtin,
     };
+    options.network_tuning(pod_network)?;
     let bundle = Bundle::requested(&environment.files, options)?;
     if let Some(bundle) = &bundle {
         bundle.contents().settle(cluster)?;

@@ -78,11 +78,20 @@ fn socket_in_use(environment: &Environment) -> Option<RuntimeSocket> {
 
 /// Where the runtime looks for CNI configurations.
 pub async fn cni_config_dir(environment: &Environment, socket: &RuntimeSocket) -> PathBuf {
+    cni_directories(environment, socket).await.0
+}
+
+/// The same, and where it looks for plugins.
+pub(crate) async fn cni_directories(environment: &Environment, socket: &RuntimeSocket) -> (PathBuf, Vec<PathBuf>) {
     let ask = async {
         let runtime = Runtime::connect(&socket.to_string()).ok().filter(|_| environment.is_this_machine())?;
-        runtime.with_timeout(std::time::Duration::from_secs(5)).settings().await.ok()?.cni_config_dir
+        runtime.with_timeout(std::time::Duration::from_secs(5)).settings().await.ok()
     };
-    ask.await.unwrap_or_else(|| environment.files.resolve(paths::CNI_CONFIG_DIR))
+    let told = ask.await.unwrap_or_default();
+    (
+        told.cni_config_dir.unwrap_or_else(|| environment.files.resolve(paths::CNI_CONFIG_DIR)),
+        told.cni_bin_dirs.unwrap_or_else(|| vec![environment.files.resolve(paths::CNI_BIN_DIR)]),
+    )
 }
 
 /// A CNI configuration on this host that is not the built-in network's.

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use nodectl_cluster::config::{Etcd, LocalEtcd};
+use nodectl_cluster::pod_network::Tuning;
 use nodectl_cluster::record::PodNetwork;
 use nodectl_cluster::{access, stored};
 
 use super::{Found, Upgrade, preflight};
 use crate::runner::Step;
+use crate::settings::store;
 use crate::setup::node;
 
 pub async fn cluster(upgrade: &Upgrade, step: &Step) -> Result<()> {
@@ -36,7 +38,8 @@ pub async fn rights(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let mut objects = access::joining();
     objects.push(access::kubelet_client());
     if node::pod_network(api, step).await? == PodNetwork::Builtin {
-        objects.extend(stored::pod_network_readers().into_iter().chain(access::pod_network()));
+        let tuning = Tuning::of(&serde_json::from_value(store::own_keys(api, step).await?)?)?;
+        objects.extend(stored::pod_network_readers().into_iter().chain(tuning.objects()));
     }
     step.note("bringing the nodes' rights up to date");
     api.apply_all(step, &objects).await

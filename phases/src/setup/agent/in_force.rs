@@ -27,6 +27,13 @@ pub fn written_port(files: &Files) -> Result<u16> {
     Ok(port_in(&written(files)?, "port").unwrap_or(DEFAULT_PORT))
 }
 
+/// The server that pods ask first, and the cluster's domain.
+pub(crate) fn written_dns(files: &Files) -> Result<Option<(IpAddr, String)>> {
+    let written = written(files)?;
+    let server = written["clusterDNS"][0].as_str().and_then(|server| server.parse().ok());
+    Ok(server.zip(written["clusterDomain"].as_str().map(String::from)))
+}
+
 pub(super) fn with_drop_ins(files: &Files, configuration: Value, flags: &Flags) -> Result<Value> {
     Ok(kubelet::with_drop_ins(configuration, &kubelet_files::drop_ins(files, flags)?)?)
 }
