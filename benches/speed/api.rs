@@ -42,6 +42,10 @@ impl Api {
         });
     }
 
+    pub fn change(&self, method: &str, path: &str, body: &Value) {
+        soon(&format!("{method} {path} is accepted"), || self.send(method, path, &body.to_string()));
+    }
+
     /// Returns when `is_last` says so of an object that is there or changes.
     pub fn watch(&self, collection: &str, mut is_last: impl FnMut(&Value) -> bool) {
         let events = soon("a watch starts", || self.send("GET", &format!("{collection}?watch=true"), ""));
@@ -53,7 +57,8 @@ impl Api {
     fn send(&self, method: &str, path: &str, body: &str) -> Option<BufReader<UnixStream>> {
         let mut stream = UnixStream::connect(&self.socket).ok()?;
         stream.set_read_timeout(Some(TIMEOUT)).ok()?;
-        let headers = format!("Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
+        let kind = if method == "PATCH" { "merge-patch+json" } else { "json" };
+        let headers = format!("Host: localhost\r\nContent-Type: application/{kind}\r\nContent-Length: {}", body.len());
         stream.write_all(format!("{method} {path} HTTP/1.0\r\n{headers}\r\n\r\n{body}").as_bytes()).ok()?;
         let mut answer = BufReader::new(stream);
         let head: Vec<_> = answer.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();

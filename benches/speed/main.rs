@@ -9,6 +9,7 @@ mod growth;
 #[path = "../../tests/lab/harness/mod.rs"]
 mod harness;
 mod idle;
+mod network;
 mod race;
 mod scrape;
 mod table;
@@ -17,12 +18,15 @@ mod usage;
 
 use std::process::ExitCode;
 
-const PARTS: [(&str, fn()); 5] = [
+const PARTS: [(&str, fn()); 8] = [
     ("race", race::run),
     ("pods", growth::in_pods),
     ("workers", growth::in_workers),
     ("idle", idle::run),
     ("scrape", scrape::run),
+    ("plugin", network::plugin),
+    ("policies", network::policies),
+    ("nodes", network::nodes),
 ];
 
 fn main() -> ExitCode {

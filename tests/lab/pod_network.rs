@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Cluster, Host, KUBECTL, Lab, Namespace, Pod, Trait, is_ready, shared};
+use crate::harness::{Cluster, Host, KUBECTL, Lab, Namespace, Pod, Trait, eventually, is_ready, shared};
 
 fn url(address: &str, path: &str) -> String {
     format!("http://{}/{path}", SocketAddr::new(address.parse().expect("an address"), 80))
@@ -12,7 +12,7 @@ fn url(address: &str, path: &str) -> String {
 
 /// A pod on `from` reaches one on `to`: by its Service's name, and at each address, under its own address and with
 /// packets of full size. So does the host `from`.
-fn assert_connected(namespace: &Namespace, from: &Host, to: &Host) -> Vec<String> {
+pub fn assert_connected(namespace: &Namespace, from: &Host, to: &Host) -> Vec<String> {
     let web = format!("{}-to-{}", from.name, to.name);
     let addresses = namespace.serve(&web, &to.name);
     let by_name = Pod::client(&format!("{web}-by-name"), &format!("http://{web}:8080/"));
@@ -31,7 +31,7 @@ fn assert_connected(namespace: &Namespace, from: &Host, to: &Host) -> Vec<String
     addresses
 }
 
-fn device_towards(host: &Host, address: &str) -> String {
+pub fn device_towards(host: &Host, address: &str) -> String {
     host.sh(&format!("ip -json route get {address} | jq -r '.[0].dev'"))
 }
 
@@ -47,7 +47,8 @@ fn nodes_on_one_link_route_directly() {
     let shared = shared();
     let control = &shared.cluster.control;
     let addresses = assert_connected(&shared.namespace("one-link"), control, &shared.near);
-    assert_eq!(device_towards(control, &addresses[0]), "eth0");
+    eventually("the path is direct", || device_towards(control, &addresses[0]), |device| device == "eth0");
+    shared.near.until("nodectl doctor --network");
 }
 
 #[test]
@@ -85,11 +86,43 @@ fn what_leaves_the_cluster_is_masqueraded_and_host_ports_lead_in() {
     assert_eq!(shared.far.sh(&format!("curl -fsS -m 60 http://{}:8080/", shared.near.address)), "hello");
 }
 
+pub fn deny_all() -> Value {
+    let spec = json!({ "podSelector": {}, "policyTypes": ["Ingress", "Egress"] });
+    json!({ "apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": { "name": "deny-all" }, "spec": spec })
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test"]
+fn a_policy_closes_a_pod_from_its_first_packet_but_not_to_its_probes() {
+    let shared = shared();
+    let namespace = shared.namespace("policies");
+    namespace.apply(&deny_all());
+    let web = url(&namespace.serve("web", "w1")[0], "");
+    let fetch = |name| Pod::new(name, &format!("timeout 3 wget -qO- {web} 2>/dev/null || echo closed"));
+    assert_eq!(namespace.output(&fetch("stranger").on("w1")), "closed");
+
+    let mut open = deny_all();
+    let (web_pod, friends) = (
+        json!({ "matchLabels": { "app": "web" } }),
+        json!([{ "podSelector": { "matchLabels": { "app": "friend" } } }]),
+    );
+    open["metadata"]["name"] = "to-web".into();
+    open["spec"]["egress"] = json!([{ "to": [{ "podSelector": web_pod }], "ports": [{ "port": 80 }] }]);
+    open["spec"]["ingress"] = json!([{ "from": friends }]);
+    namespace.apply(&open);
+    assert_eq!(namespace.output(&Pod::client("friend", &web).on("w2")), "hello");
+    assert_eq!(namespace.output(&fetch("other").on("w2")), "closed");
+    namespace.kubectl("delete networkpolicies --all");
+}
+
 /// Three nodes, one behind the router, with every address family of `pod_subnet` working between them.
-fn assert_families(family: Trait, pod_subnet: &str, service_subnet: &str, routers: &[&str]) {
+pub fn assert_families(family: Trait, pod_subnet: &str, service_subnet: &str, routers: &[&str]) {
     let lab = Lab::new();
     let control = lab.host("cp1", 1, &[family]);
     let (near, far) = (lab.host("w1", 2, &[family]), lab.host("w2", 3, &[family, Trait::Routed]));
+    for host in [&control, &far] {
+        host.sh("rm -r /opt/cni");
+    }
     control.configure("172.30.0.1:6443", &format!("'{}'", SocketAddr::new(control.address, 6443)));
     control.configure("10.244.0.0/16", &format!("{pod_subnet}\n  serviceSubnet: {service_subnet}"));
     let cluster = Cluster::init(&control);
@@ -116,25 +149,19 @@ fn dual_stack() {
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test"]
-fn ipv6_only() {
-    assert_families(Trait::Ipv6Only, "fd44::/56", "fd96::/112", &["fd30::254"]);
-}
-
-#[test]
-#[ignore = "needs root and the lab: run scripts/test"]
 fn the_network_follows_nodes_mends_itself_and_gives_way() {
     let lab = Lab::new();
     let (control, far) = (lab.host("cp1", 1, &[]), lab.host("w1", 2, &[Trait::Routed]));
     let cluster = Cluster::init(&control);
     let namespace = cluster.namespace("guests");
     let has_tunnel = "ip link show nodectl-vxlan && ip route show proto 110 | grep nodectl-vxlan";
-    let is_gone =
-        "! { ip route show proto 110; ip -br link; iptables-save; ls /etc/cni/net.d; } | grep -iE 'nodectl|via'";
+    let is_gone = "! { ip route show proto 110; ip -br link; iptables-save; nft list tables; ls /etc/cni/net.d /opt/cni/bin; } | grep -iE 'nodectl|via'";
 
     cluster.join(&far);
     control.until(has_tunnel);
-    control.sh("ip link delete nodectl-vxlan; iptables -t nat -F NODECTL-MASQUERADE");
-    control.until(&format!("{has_tunnel} && iptables -t nat -S NODECTL-MASQUERADE | grep -e '-j MASQUERADE'"));
+    control.sh("ip link delete nodectl-vxlan; nft flush table inet nodectl; iptables -I FORWARD -j REJECT");
+    control.until(&format!("{has_tunnel} && nft list table inet nodectl | grep masquerade"));
+    control.until("iptables -S FORWARD | grep -A1 -e '-j NODECTL-FORWARD' | grep REJECT");
 
     let choose = |choice| {
         let patch = json!({ "data": { "podNetwork": choice } });

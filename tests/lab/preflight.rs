@@ -22,11 +22,11 @@ fn all_failures_are_reported_together_and_each_can_be_ignored() {
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test"]
-fn missing_cni_plugins_are_named() {
+fn a_plugin_directory_that_cannot_be_written_is_named() {
     let lab = Lab::new();
     let host = lab.host("cp1", 1, &[]);
-    host.sh("rm /opt/cni/bin/portmap");
-    host.run(INIT).refusal(&["portmap", "/opt/cni/bin"]);
+    host.sh("mount --bind -o ro /opt/cni /opt/cni");
+    host.run(INIT).refusal(&["cannot be written to /opt/cni/bin"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ const RESET: &str = "nodectl reset --force";
 
 /// Whatever on the host's network or among its services bears nodectl's name or leads to pods.
 fn traces(host: &Host) -> String {
-    host.sh("{ ip route; ip -br link; iptables-save; ls /etc/cni/net.d /var/lib/cni/networks; find /etc/systemd/system; } 2>&1 |
+    host.sh("{ ip route; ip -br link; iptables-save; nft list tables; ls /etc/cni/net.d /opt/cni/bin /var/lib/cni/networks; find /etc/systemd/system; } 2>&1 |
              grep -v KUBE- | grep -iE 'nodectl|10\\.244\\.' || true")
 }
 
@@ -24,7 +24,16 @@ fn reset_removes_the_node_and_init_works_again() {
     let host_port = json!({ "ports": [{ "containerPort": 80, "hostPort": 8080 }] });
     cluster.namespace("doomed").running(&Pod::server("web").on("cp1").container(host_port));
     let before = traces(&control);
-    for trace in ["nodectl0", "nodectl-vxlan", "via 172.30.0.2", "NODECTL-MASQUERADE", ".conflist", ".service"] {
+    for trace in [
+        "nodectl0",
+        "nodectl-vxlan",
+        "via 172.30.0.2",
+        "NODECTL-FORWARD",
+        "inet nodectl",
+        "nodectl-cni",
+        ".conflist",
+        ".service",
+    ] {
         assert!(before.contains(trace), "no {trace} in {before}");
     }
 

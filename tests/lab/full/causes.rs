@@ -93,9 +93,9 @@ fn a_runtime_that_is_unfit_a_taken_port_and_missing_plugins() {
     let sandbox = "localhost:5000/pause:1";
     restart_with(&good.replace(&pause, sandbox));
     host.until("ctr version");
-    host.sh("busybox httpd -p 127.0.0.1:10248; mv /opt/cni/bin/bridge /root/");
-    fails_early(&host, INIT, &[&format!("cannot pull {sandbox}"), "port 10248 is in use by busybox", "bridge"]);
-    host.sh("kill $(pgrep -x busybox); mv /root/bridge /opt/cni/bin/");
+    host.sh("busybox httpd -p 127.0.0.1:10248; mount --bind -o ro /opt/cni /opt/cni");
+    fails_early(&host, INIT, &[&format!("cannot pull {sandbox}"), "port 10248 is in use by busybox", "/opt/cni/bin"]);
+    host.sh("kill $(pgrep -x busybox); umount /opt/cni");
 
     host.sh(&format!(
         r#"cd $(mktemp -d); tar -xf /opt/lab/busybox.tar

@@ -46,7 +46,7 @@ fn each_fault_is_found_with_its_fix() {
 
     for (damage, repair, subject, words) in [
         ("systemctl stop nodectl-agent", "systemctl start nodectl-agent", "agent", "does not run"),
-        ("mv /opt/cni/bin/portmap /root", "mv /root/portmap /opt/cni/bin", "pod network", "portmap"),
+        ("mount --bind -o ro /opt/cni /opt/cni", "umount /opt/cni", "pod network", "/opt/cni/bin"),
         ("mount -t tmpfs -o size=1M none /var/log/pods", "umount -l /var/log/pods", "disk", "/var/log/pods"),
     ] {
         worker.sh(damage);

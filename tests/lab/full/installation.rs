@@ -107,7 +107,7 @@ fn from_the_deb_with_the_containerd_of_debian_12() {
     let (deb, lab) = (&PACKAGES.deb, Lab::new());
     let host = fresh_host(&lab, &[Trait::ContainerdStopped]);
     let mut fetch = Command::new(script("debian"));
-    fetch.arg(host.disk().join("debs")).args(["bookworm", "containerd", "containernetworking-plugins"]);
+    fetch.arg(host.disk().join("debs")).args(["bookworm", "containerd"]);
     Outcome::of(&mut fetch, "").success();
     Outcome::of(Command::new("cp").args(["-a", "/var/lib/dpkg"]).arg(host.disk()), "").success();
     host.install(deb, "/var/lib/debs/nodectl.deb");
@@ -123,7 +123,7 @@ fn from_the_deb_with_the_containerd_of_debian_12() {
     assert!(host.sh("cat /etc/containerd/config.toml").contains(r#"bin_dir = "/usr/lib/cni""#));
 
     let fields = host.sh("dpkg-query --show --showformat '${Version} ${Recommends}' nodectl");
-    assert!([VERSION, "containerd", "containernetworking-plugins"].iter().all(|it| fields.contains(it)), "{fields}");
+    assert!([VERSION, "containerd", "iptables"].iter().all(|it| fields.contains(it)), "{fields}");
     assert_help_is_in(&host, "/usr/share", "vendor-completions");
     assert_a_cluster_works(&host, "/usr/bin/nodectl");
     host.sh("dpkg --purge nodectl");

@@ -17,6 +17,7 @@ mod installation;
 mod interruptions;
 mod kubelet;
 mod mixing;
+mod network;
 mod node_settings;
 mod pressure;
 mod promises;

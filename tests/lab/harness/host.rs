@@ -107,7 +107,7 @@ impl Host {
 
     /// The process ids of the host's agents, one a line.
     pub fn agents(&self) -> String {
-        self.sh("pgrep -f '^(kubelet .* -- )?[^ ]*nodectl agent' || true")
+        self.sh("pgrep -f '^(kubelet .* -- .*|[^ ]*)nodectl agent' || true")
     }
 
     /// The ids of the containers and sandboxes that run, in order.

@@ -5,6 +5,7 @@ mod for_kubeadm;
 mod host;
 mod lab;
 mod namespace;
+mod packets;
 mod pod;
 
 use std::cell::Cell;
@@ -19,6 +20,7 @@ pub use for_kubeadm::{FOR_KUBEADM, LENIENT, with_other_network};
 pub use host::{Host, INIT, KUBECTL, Outcome};
 pub use lab::{Lab, Trait, script};
 pub use namespace::Namespace;
+pub use packets::Inside;
 pub use pod::Pod;
 
 thread_local! {

@@ -52,7 +52,7 @@ impl<'a> Check<'a> {
         if pod["spec"]["hostNetwork"] == true {
             return;
         }
-        for kind in ["network namespace", "veth", "address"] {
+        for kind in ["network namespace", "veth", "address", "attachment"] {
             self.one(kind, &inventory.owned(kind, id));
         }
         if inventory.owned("address", id).iter().any(|address| pod["status"]["podIP"] != address.detail) {
@@ -60,7 +60,6 @@ impl<'a> Check<'a> {
         }
         if pod["spec"]["containers"][0]["ports"][0]["hostPort"].is_number() {
             self.one("port mapping", &inventory.owned("port mapping", id));
-            self.one("port chain", &inventory.owned("port chain", id));
         }
     }
 

@@ -25,9 +25,8 @@ find /sys/fs/cgroup -type d -path '*/kubepods/*' | sed -nE "
 
 for file in /var/lib/cni/networks/nodectl/[0-9]*; do echo "address|$(head -n 1 "$file" | tr -d '\r')|${file##*/}"; done
 ip -o link show type veth | sed -nE 's/^[0-9]+: (veth[^@:]+).*/veth|\1|/p'
-iptables -t nat -S | sed -nE '
-  s/^-A CNI-HOSTPORT-DNAT.* id: \\"([^\\]*).* --dports ([0-9,]+) -j (.*)/port mapping|\1|\2\nalias|\1|\3/p
-  s/^-N (CNI-DN-.*)/port chain|\1|/p'
+for file in /run/nodectl/pod-network/*.json; do jq -r '.id.containerID as $id | "attachment|\($id)|", (.addresses[] | "alias|\($id)|\(split("/")[0])")' "$file"; done
+nft list chain inet nodectl host-ports | sed -nE 's/.* dnat (ip )?to ([0-9.]+):.*/port mapping|\2|/p'
 
 for directory in /var/lib/kubelet/pods/*; do echo "pod directory|${directory##*/}|"; done
 for directory in /var/log/pods/*; do echo "log directory|${directory##*_}|"; done

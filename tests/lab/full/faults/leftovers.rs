@@ -23,9 +23,7 @@ fn the_inventory_shows_each_leak_and_loss_and_the_agent_clears_up() {
         let (before, pods, victim) = (site.at_rest().inventory, site.pods_on("w1"), site.pods.get("pod/victim"));
         let (owner, container, address) = (uid(&victim), container_id(&victim), &victim["status"]["podIP"]);
         let sandbox = before.owned("sandbox", owner)[0].id();
-        let (veth, chain) = (&before.owned("veth", sandbox)[0].detail, &before.owned("port chain", sandbox)[0].detail);
-        let rule =
-            r#"CNI-HOSTPORT-DNAT -p tcp -m comment --comment 'dnat name: "nodectl" id: "0"' -m multiport --dports 1"#;
+        let veth = &before.owned("veth", sandbox)[0].detail;
         let (directory, store) = (format!("/var/lib/kubelet/pods/{NOBODY}"), "/var/lib/cni/networks/nodectl");
         let cgroups = if site.node.has("/sys/fs/cgroup/memory") { "/sys/fs/cgroup/memory" } else { "/sys/fs/cgroup" };
         let damages = [
@@ -38,15 +36,17 @@ fn the_inventory_shows_each_leak_and_loss_and_the_agent_clears_up() {
             ("leaked: shim", FORGOTTEN_SHIM.into()),
             ("leaked: veth", "ip link add veth0 type veth peer name veth1".into()),
             ("leaked: network namespace", "touch /run/netns/cni-0; unshare --net=/run/netns/cni-0 true".into()),
-            ("leaked: port chain", "iptables -t nat -N CNI-DN-0".into()),
-            ("leaked: port mapping", format!("iptables -t nat -A {rule} -j CNI-DN-0")),
             (
                 "duplicated: mount",
                 format!("mount -t tmpfs tmpfs /var/lib/kubelet/pods/{owner}/volumes/*empty-dir/memory"),
             ),
             ("duplicated: address", format!("cp {store}/{address} {store}/10.244.1.252")),
             ("lost: veth", format!("ip link delete {veth}")),
-            ("lost: port mapping", format!("iptables-save -t nat | grep -v -- '-j {chain}' | iptables-restore")),
+            ("lost: port mapping", "nft flush chain inet nodectl host-ports".into()),
+            (
+                "leaked: port mapping",
+                "nft add rule inet nodectl host-ports tcp dport 1 dnat ip to 10.244.1.250:1".into(),
+            ),
             ("lost: container", format!("ctr -n k8s.io tasks kill -s KILL {container}")),
         ];
         site.without_agent(|| {

@@ -9,8 +9,9 @@ pub struct Step(&'static str, &'static str, u8);
 
 pub const COMMAND: Step = Step("runc", "start", 1);
 pub const STEPS: [Step; 6] = [
-    Step("host-local", "ADD", 0),
-    Step("portmap", "ADD", 0),
+    Step("loopback", "ADD", 0),
+    // It is chained after ours, so the pod has its address and its host ports by then.
+    Step("tuning", "ADD", 0),
     Step("runc", "create", 0),
     Step("runc", "start", 0),
     Step("runc", "create", 1),
@@ -21,7 +22,10 @@ pub const STEPS: [Step; 6] = [
 pub fn start_and_kill(site: &Site, pod: &Pod, Step(program, word, earlier): Step, service: &str, signal: &str) {
     let (wire, real) = match program {
         "runc" => ("/usr/local/bin/runc".into(), site.node.sh("PATH=/usr/sbin:/usr/bin command -v runc")),
-        plugin => (format!("/opt/cni/bin/{plugin}"), format!("/opt/lab/cni/{plugin}")),
+        plugin => {
+            site.node.sh(r#"cd /etc/cni/net.d; jq '.plugins[1] = {type: "tuning"}' zz-nodectl.conflist >new; mv new zz-nodectl.conflist"#);
+            (format!("/opt/cni/bin/{plugin}"), format!("/opt/lab/cni/{plugin}"))
+        }
     };
     // The pause keeps the step under way while the signal takes effect.
     let script = format!(

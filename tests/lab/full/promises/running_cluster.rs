@@ -44,6 +44,10 @@ fn what_the_released_program_made_carries_on_and_no_container_restarts() {
     cluster.join(&far);
     let namespace = cluster.namespace("kept");
     namespace.serve("web", "w2");
+    let host_port = json!({"ports": [{"containerPort": 80, "hostPort": 8080}]});
+    let ported = namespace.running(&Pod::server("ported").on("w1").container(host_port.clone()))["podIP"].take();
+    let pings = format!("ping -i 0.2 {} >/tmp/pings", ported.as_str().unwrap());
+    namespace.running(&Pod::new("pinger", &pings).on("cp1"));
     namespace.kubectl("create configmap settings --from-literal key=value");
     let keeper = Pod::new("keeper", "echo once >>/scratch/made; sleep 100000").on("w1");
     let keeper = keeper
@@ -57,7 +61,7 @@ fn what_the_released_program_made_carries_on_and_no_container_restarts() {
         let ids = "{range .items[*].status.containerStatuses[*]}{.containerID} {.restartCount} {end}";
         cluster.kubectl(&format!("get pods {scope} -o jsonpath='{ids}'"))
     };
-    let all = eventually("every pod runs", || containers("-A"), |all| all.matches("containerd://").count() == 11);
+    let all = eventually("every pod runs", || containers("-A"), |all| all.matches("containerd://").count() == 13);
     let workload = containers("-n kept");
 
     for (stage, host) in [("one", &near), ("two", &control), ("all", &far)] {
@@ -67,7 +71,14 @@ fn what_the_released_program_made_carries_on_and_no_container_restarts() {
     }
     control.sh(INIT);
     near.sh(&cluster.join_command());
+    cluster.wait("node/w1", |node| node["metadata"]["labels"]["nodectl/pod-network"] == "published");
     assert_eq!(containers("-A"), all);
+    let answered = namespace.kubectl("exec pinger -- grep -o 'seq=[0-9]* ' /tmp/pings");
+    assert!(
+        answered.lines().zip(0..).all(|(line, number)| line.trim() == format!("seq={number}")),
+        "a ping was lost:\n{answered}"
+    );
+    assert_eq!(far.sh("curl -fsS -m 60 http://172.30.0.2:8080/"), "hello");
 
     let (old, new) = (with_released(lab.host("old", 4, &[])), lab.host("new", 5, &[Trait::NoImages]));
     cluster.join(&old);
@@ -79,4 +90,10 @@ fn what_the_released_program_made_carries_on_and_no_container_restarts() {
     assert_eq!(cluster.get("node/new"), Value::Null);
     assert_it_works(&namespace, "restored", &["cp1", "w1", "w2"]);
     assert_eq!(containers("-n kept"), workload);
+
+    // The standard plugins' rules must not hide the host port of a successor.
+    namespace.kubectl("delete pod ported");
+    namespace.running(&Pod::server("successor").on("w1").container(host_port));
+    assert_eq!(far.sh("curl -fsS -m 60 http://172.30.0.2:8080/"), "hello");
+    near.sh("! iptables-save | grep -E 'NODECTL-MASQUERADE|CNI-DN'");
 }

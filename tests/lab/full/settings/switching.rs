@@ -1,21 +1,26 @@
 //! From the stock kubelet to the agent, and back.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::assert_it_works;
-use crate::harness::{Cluster, FOR_KUBEADM, Host, KUBECTL, LENIENT, Lab, Pod, Trait, is_ready, with_other_network};
+use crate::harness::{
+    Cluster, FOR_KUBEADM, Host, KUBECTL, LENIENT, Lab, Pod, Trait, eventually, is_ready, with_other_network,
+};
 use crate::settings::{APPLY, CLUSTER, serves};
 
 #[track_caller]
 pub fn assert_runs(cluster: &Cluster, host: &Host, agent: &str) {
     let version = if agent == "embedded" { "v1.34.3+nodectl" } else { "v1.34.3" };
-    cluster.wait(&format!("node/{}", host.name), |node| {
+    // A switch restarts the API server, which refuses all requests for a moment.
+    let node = || cluster.control.until(&format!("{KUBECTL} get node/{} -o json", host.name));
+    let node = || serde_json::from_str::<Value>(&node()).expect("kubectl prints JSON");
+    eventually("the Node shows it", node, |node| {
         is_ready(node) && node["status"]["nodeInfo"]["kubeletVersion"] == version
     });
     host.until("nodectl doctor");
     assert_eq!(host.sh("basename $(readlink /proc/$(pgrep -x kubelet)/exe)") == "kubelet", agent == "kubelet");
-    let label = |node: &serde_json::Value| node["metadata"]["labels"]["nodectl/node-agent"] == "embedded";
-    cluster.wait(&format!("node/{}", host.name), |node| label(node) == (agent == "embedded"));
+    let label = |node: &Value| node["metadata"]["labels"]["nodectl/node-agent"] == "embedded";
+    eventually("its label says so", node, |node| label(node) == (agent == "embedded"));
 }
 
 #[test]

@@ -83,5 +83,6 @@ fn the_sandbox_image_of_containerd_2_is_named_and_pulled() {
 
     let plugins = "version = 3\n[plugins.'io.containerd.cri.v1.runtime'.cni]\nbin_dirs = ['/a', '/b']";
     restart_containerd(&host, "/etc/containerd/config.toml", plugins);
-    host.run(PREFLIGHT).refusal(&["CNI plugins are missing from /a, /b"]);
+    host.sh("touch /a /b");
+    host.run(PREFLIGHT).refusal(&["cannot be written to /a, /b"]);
 }

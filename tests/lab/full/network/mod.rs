@@ -1,0 +1,8 @@
+//! The built-in network on difficult hosts and links, as a CNI plugin, and with policies.
+
+mod firewalls;
+mod generated_policies;
+mod links;
+mod model;
+mod outages;
+mod plugin;
