@@ -9,7 +9,7 @@ use rustix::io::Errno;
 
 use super::expressions::{encode, octets};
 use super::wire::{APPEND, CREATE, Messages, Socket, attribute};
-use super::{Family, Hook, Table};
+use super::{Family, Hook, Rule, Table};
 
 const NFTABLES: u16 = 10;
 const BATCH_BEGIN: u16 = 16;
@@ -54,6 +54,14 @@ impl Table {
     pub fn update(&self, old: &Self) -> Result<()> {
         let mut transaction = Transaction::on(self.name);
         transaction.change(old, self);
+        transaction.commit()
+    }
+
+    /// Adds these rules to the chains of the same names, which the kernel has. Whoever takes a rule away, or makes a
+    /// chain anew, is kept waiting until no packet can be using the old; this is not.
+    pub fn append(&self) -> Result<()> {
+        let mut transaction = Transaction::on(self.name);
+        self.chains.iter().for_each(|(name, chain)| transaction.append(name, &chain.rules));
         transaction.commit()
     }
 
@@ -141,16 +149,16 @@ impl Transaction {
         for name in changed().map(|(name, _)| name).chain(gone()) {
             self.add(Command::DeleteRules, 0, |message| _ = message.text(2, name));
         }
-        for (name, chain) in changed() {
-            for rule in &chain.rules {
-                self.add(Command::NewRule, CREATE | APPEND, |it| {
-                    _ = it.text(2, name).nest(4, |list| encode(rule, list))
-                });
-            }
-        }
+        changed().for_each(|(name, chain)| self.append(name, &chain.rules));
         gone().for_each(|name| self.add(Command::DeleteChain, 0, |message| _ = message.text(3, name)));
         for name in old.sets.keys().filter(|&name| !new.sets.contains_key(name)) {
             self.add(Command::DeleteSet, 0, |message| _ = message.text(2, name));
+        }
+    }
+
+    fn append(&mut self, chain: &str, rules: &[Rule]) {
+        for rule in rules {
+            self.add(Command::NewRule, CREATE | APPEND, |it| _ = it.text(2, chain).nest(4, |list| encode(rule, list)));
         }
     }
 

@@ -81,7 +81,7 @@ impl Attachment {
             clearance::obtain(&self).await?;
             let ends = links::connect([&host, &inside], namespace, &self, layout).await?;
             bandwidth.apply([&host, &inside], &ends).await?;
-            translation::open_host_ports(&self.host_ports, layout)
+            translation::open_host_ports(&self, layout)
         };
         if let Err(error) = attach.await {
             // The runtime calls DEL too, and the first error is the one to tell.

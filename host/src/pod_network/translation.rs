@@ -1,6 +1,7 @@
-//! The nftables table that masquerades pods and leads host ports to them. It is always written whole, under the lock.
+//! The nftables table that masquerades pods and leads host ports to them. It is only changed under the lock.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::slice;
 
 use anyhow::Result;
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
@@ -10,7 +11,7 @@ use super::{Attachment, BRIDGE, HostPort, Layout, TUNNEL, tunnel};
 use crate::kernel::Sysctl;
 use crate::netfilter::Action::{Accept, Drop, Masquerade, Redirect};
 use crate::netfilter::Side::{Destination, Source};
-use crate::netfilter::{Hook, Match, Protocol, Rule, Table, conntrack};
+use crate::netfilter::{Action, Hook, Match, Protocol, Rule, Table, conntrack};
 
 pub(super) const TABLE: &str = "nodectl";
 const LOOPBACK: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(127, 0, 0, 0), 8);
@@ -32,11 +33,18 @@ pub fn is_in_force(layout: &Layout) -> Result<bool> {
 }
 
 /// For an attachment that has been recorded.
-pub(super) fn open_host_ports(ports: &[HostPort], layout: &Layout) -> Result<()> {
+pub(super) fn open_host_ports(attachment: &Attachment, layout: &Layout) -> Result<()> {
+    let ports = &attachment.host_ports;
     if ports.is_empty() {
         return Ok(());
     }
-    install(layout)?;
+    if is_in_force(layout)? {
+        let (_lock, mut additions) = (Store::lock()?, Table::named(TABLE));
+        host_port_chains(&mut additions, slice::from_ref(attachment));
+        additions.append()?;
+    } else {
+        install(layout)?;
+    }
     // So that 127.0.0.1 has the ports too.
     Sysctl::new(format!("net/ipv4/conf/{BRIDGE}/route_localnet"), "1").apply()?;
     // A sender that never pauses would else keep its old destination for ever.
@@ -51,14 +59,8 @@ pub(super) fn write(layout: &Layout, attachments: &[Attachment]) -> Result<()> {
 
 fn table(layout: &Layout, attachments: &[Attachment]) -> Table {
     let mut table = Table::named(TABLE);
-    let (mut redirections, mut hairpins) = (Vec::new(), Vec::new());
-    for attachment in attachments.iter().filter(|attachment| !attachment.host_ports.is_empty()) {
-        for pod in attachment.addresses.iter().map(IpNet::addr) {
-            redirections.extend(attachment.host_ports.iter().filter_map(|port| redirection(port, pod)));
-            hairpins.push(Masquerade.when([Source.is(pod), Destination.is(pod)]));
-        }
-    }
-    let to_host_ports = table.chain("host-ports", redirections).when([Match::ToThisHost]);
+    let [redirections, hairpins] = host_port_chains(&mut table, attachments);
+    let to_host_ports = redirections.when([Match::ToThisHost]);
     table.hook("arriving", Hook::NatPrerouting, DESTINATION_NAT, [to_host_ports.clone()]);
     // IPv6 cannot route its loopback address to a pod.
     let unroutable = Accept.when([Destination.is(IpAddr::from(Ipv6Addr::LOCALHOST))]);
@@ -73,7 +75,7 @@ fn table(layout: &Layout, attachments: &[Attachment]) -> Table {
     table.hook("guards", Hook::Prerouting, RAW, guards);
 
     let mut leaving = vec![
-        table.chain("hairpins", hairpins).when([]),
+        hairpins.when([]),
         Masquerade.when([Source.is(LOOPBACK), Match::Link(Destination, BRIDGE)]),
         Accept.when([Destination.is(MULTICAST_V4)]),
         Accept.when([Destination.is(MULTICAST_V6)]),
@@ -92,6 +94,18 @@ fn table(layout: &Layout, attachments: &[Attachment]) -> Table {
     table.hook("leaving", Hook::NatPostrouting, SOURCE_NAT, leaving);
     table.hook("before-kube-proxy", Hook::Forward, 0, early);
     table
+}
+
+/// Gives the jumps to the redirections and to the hairpins.
+fn host_port_chains(table: &mut Table, attachments: &[Attachment]) -> [Action; 2] {
+    let (mut redirections, mut hairpins) = (Vec::new(), Vec::new());
+    for attachment in attachments.iter().filter(|attachment| !attachment.host_ports.is_empty()) {
+        for pod in attachment.addresses.iter().map(IpNet::addr) {
+            redirections.extend(attachment.host_ports.iter().filter_map(|port| redirection(port, pod)));
+            hairpins.push(Masquerade.when([Source.is(pod), Destination.is(pod)]));
+        }
+    }
+    [table.chain("host-ports", redirections), table.chain("hairpins", hairpins)]
 }
 
 fn redirection(port: &HostPort, pod: IpAddr) -> Option<Rule> {

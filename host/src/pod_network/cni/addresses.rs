@@ -3,7 +3,7 @@
 //! Nothing here is synced. A power cut that loses a record has also ended the pod.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::path::{Path, PathBuf};
 
@@ -76,7 +76,7 @@ impl Store {
             let free = candidates(*range, last).find(|address| used.binary_search(address).is_err());
             let address = free.with_context(|| format!("all addresses of {range} are in use"))?;
             fs::write(self.directory.join(address.to_string()), format!("{}\r\n{}", id.container, id.interface))
-                .and_then(|()| fs::write(&turn, address.to_string()))
+                .and_then(|()| overwrite(&turn, &address.to_string()))
                 .with_context(|| format!("cannot write in {}", self.directory.display()))?;
             Ok(IpNet::new(address, range.prefix_len())?)
         };
@@ -127,6 +127,13 @@ fn like(range: IpNet, number: u128) -> IpAddr {
         IpNet::V4(_) => Ipv4Addr::from_bits(number as u32).into(),
         IpNet::V6(_) => Ipv6Addr::from_bits(number).into(),
     }
+}
+
+/// ext4 writes a file out at once if it was emptied first, which the pod would wait for.
+fn overwrite(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = File::options().create(true).write(true).truncate(false).open(path)?;
+    file.write_all(text.as_bytes())?;
+    file.set_len(text.len() as u64)
 }
 
 fn addresses_in(directory: &Path) -> Result<Vec<IpAddr>> {

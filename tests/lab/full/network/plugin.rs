@@ -88,7 +88,19 @@ fn every_command(host: &Host) {
     [(); 2].iter().for_each(|()| drop(call(host, "DEL", "b", plain()).success()));
     assert_eq!(host.sh(HELD), "0");
 
-    host.sh("systemctl stop nodectl-agent; mv /var/lib/nodectl/pod-network.json /root");
+    // The first host port finds no table and writes it whole. The second is added to it.
+    host.sh("systemctl stop nodectl-agent; nft delete table inet nodectl; ip netns add b");
+    for (name, port) in [("a", 7), ("b", 9)] {
+        let ports = json!({"portMappings": [{"hostPort": port, "containerPort": port}]});
+        call(host, "ADD", name, json!({"runtimeConfig": ports})).success();
+    }
+    for (name, rules) in [("a", 4), ("b", 2)] {
+        call(host, "CHECK", name, plain()).success();
+        assert_eq!(host.sh("nft list chain inet nodectl host-ports").matches("dnat ip").count(), rules);
+        call(host, "DEL", name, plain()).success();
+    }
+
+    host.sh("mv /var/lib/nodectl/pod-network.json /root");
     assert_eq!(answer(call(host, "STATUS", "a", plain()))["code"], 50);
     host.sh("systemctl start nodectl-agent");
     host.until("test -e /var/lib/nodectl/pod-network.json");
