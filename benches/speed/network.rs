@@ -40,12 +40,12 @@ fn stop_controllers(control: &Host) {
     control.until("! pgrep -f '^kube-(controller|scheduler)'");
 }
 
-/// Each plugin is run as containerd runs it: `loopback`, and then the list.
+/// Each plugin is run as containerd runs it: `loopback` beside the list.
 pub fn plugin() {
     with_cluster("10.244.0.0/16", |_, _, worker| {
         let ipam = json!({"type": "host-local", "subnet": "10.9.0.0/24", "routes": [{"dst": "0.0.0.0/0"}]});
         let bridge = json!({"bridge": "old0", "mtu": 1450, "isGateway": true, "hairpinMode": true, "ipam": ipam});
-        heading(&["the standard plugins", "nodectl", "ratio"]);
+        heading(&["the standard plugins", "nodectl", "ratio", "two programs that do nothing"]);
         for (name, ports) in [
             ("a pod's network, ms", json!([])),
             ("with a host port, ms", json!([{"hostPort": 9, "containerPort": 9, "protocol": "tcp"}])),
@@ -57,14 +57,16 @@ pub fn plugin() {
             ];
             let own =
                 [("/opt/cni/bin/nodectl-cni", json!({"type": "loopback"})), ("/opt/cni/bin/nodectl-cni", json!({}))];
-            let [theirs, ours] = [&chain[..], &own].map(|chain| milliseconds_to_start(worker, chain, &ports));
-            row(name, [theirs, ours, ours / theirs].map(number));
+            let idle = [("/bin/true", json!({})), ("/bin/true", json!({}))];
+            let [theirs, ours, floor] =
+                [&chain[..], &own, &idle].map(|chain| milliseconds_to_start(worker, chain, &ports));
+            row(name, [theirs, ours, ours / theirs, floor].map(number));
         }
     });
 }
 
 fn milliseconds_to_start(host: &Host, chain: &[(&str, Value)], ports: &Value) -> f64 {
-    let call = |(program, configuration): &(&str, Value)| {
+    let call = |(place, (program, configuration)): (usize, &(&str, Value))| {
         let mut whole = configuration.clone();
         (whole["cniVersion"], whole["name"], whole["runtimeConfig"]) =
             (json!("1.0.0"), json!("old"), json!({"portMappings": ports}));
@@ -75,9 +77,10 @@ fn milliseconds_to_start(host: &Host, chain: &[(&str, Value)], ports: &Value) ->
         } else {
             "last="
         };
-        format!("{previous}; {program} >/run/result <<<'{}'\"$last}}\"\n", &whole[..whole.len() - 1])
+        let (result, end) = if place == 0 { ("/dev/null", "&") } else { ("/run/result", "\n") };
+        format!("{previous}; {program} >{result} <<<'{}'\"$last}}\" {end}", &whole[..whole.len() - 1])
     };
-    let calls: String = chain.iter().map(call).collect();
+    let calls: String = chain.iter().enumerate().map(call).collect();
     let times = host.sh(&format!(
         r#"export CNI_PATH=/opt/lab/cni CNI_IFNAME=eth0 CNI_COMMAND=ADD
         for n in $(seq {STARTS}); do
@@ -85,6 +88,7 @@ fn milliseconds_to_start(host: &Host, chain: &[(&str, Value)], ports: &Value) ->
           ip netns add bench-$$-$n; sleep 0.2
           began=${{EPOCHREALTIME/./}}
           {calls}
+          wait $!
           echo $((${{EPOCHREALTIME/./}} - began))
         done"#
     ));
