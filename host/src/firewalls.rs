@@ -85,7 +85,7 @@ fn by_firewalld(zones: &str, lacks_policy: bool, ports: &[Port], pods: &[IpNet])
     if needs_policy {
         closed.push("other nodes' calls to pods".into());
         remedy += &format!("firewall-cmd --permanent --new-policy={TO_PODS} && ");
-        for setting in ["--add-ingress-zone=ANY --add-egress-zone=trusted", "--set-target=ACCEPT"] {
+        for setting in ["--add-ingress-zone=ANY", "--add-egress-zone=trusted", "--set-target=ACCEPT"] {
             remedy += &format!("firewall-cmd --permanent --policy={TO_PODS} {setting} && ");
         }
     }
