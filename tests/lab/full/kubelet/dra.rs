@@ -114,10 +114,11 @@ fn a_driver_that_fails_holds_up_only_its_pods_and_one_that_leaves_loses_its_slic
         await_event(namespace, name, FAILED, words);
         assert_eq!(namespace.output(&worker.pod(&format!("beside-{name}"), "echo fine")), "fine");
         driver.recover();
-    }
-    driver.await_end();
-    driver.start();
-    for name in ["refused", "skipped", "crashed"] {
+        if fault == "crash" {
+            driver.await_end();
+            driver.start();
+        }
+        // Or its next try could meet the fault that is meant for another pod.
         namespace.wait(&format!("pod/{name}"), is_ready);
     }
 
