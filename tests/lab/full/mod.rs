@@ -11,6 +11,7 @@ mod csi;
 mod data_safety;
 mod doctor;
 mod etcd;
+mod external_ca;
 mod faults;
 mod hardening;
 mod installation;

@@ -3,6 +3,7 @@
 mod firewalls;
 mod generated_policies;
 mod links;
+mod mending;
 mod model;
 mod outages;
 mod plugin;
