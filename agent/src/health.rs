@@ -8,7 +8,7 @@ use tokio::time::sleep;
 
 use crate::backoff::Backoff;
 use crate::network::{State, Withdrawal};
-use crate::waiting::changed;
+use crate::waiting::{changed, tell};
 
 /// A CNI add-on may arrive at any time, and nothing announces it.
 const LONGEST_PAUSE_WHILE_UNREADY: Duration = Duration::from_millis(500);
@@ -55,7 +55,7 @@ pub async fn monitor(
             withdrawal = Some(latest.clone());
         }
         let told = runtime.status().await.map(|(conditions, latest)| {
-            abilities.send_if_modified(|known| std::mem::replace(known, latest) != *known);
+            tell(&abilities, latest);
             conditions
         });
         let conditions = told.unwrap_or_else(|error| Conditions {
@@ -70,7 +70,7 @@ pub async fn monitor(
                 interval
             }
         };
-        reports.send_if_modified(|known| std::mem::replace(known, health) != *known);
+        tell(&reports, health);
         tokio::select! {
             () = sleep(pause) => {}
             () = changed(&mut network) => backoff.reset(),

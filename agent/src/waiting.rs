@@ -1,4 +1,4 @@
-//! Waits that may last for ever, for the arms of a `select!`.
+//! Waits that may last for ever, for the arms of a `select!`, and what ends them.
 
 use std::time::Duration;
 use tokio::sync::watch;
@@ -27,4 +27,9 @@ pub async fn found<T, U>(channel: &mut watch::Receiver<T>, pick: impl Fn(&T) -> 
         }
         changed(channel).await;
     }
+}
+
+/// Wakes the receivers only if the value is new, and says whether it was.
+pub fn tell<T: PartialEq>(channel: &watch::Sender<T>, value: T) -> bool {
+    channel.send_if_modified(|current| std::mem::replace(current, value) != *current)
 }

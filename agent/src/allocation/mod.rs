@@ -37,6 +37,7 @@ use crate::devices::{Choice, Inventory};
 use crate::machine::{Capacity, Topology};
 use crate::pod::assignment::{Assignment, ContainerEdits};
 use crate::pod::{Grant, Pod};
+use crate::waiting::tell;
 
 /// The ledger, shared, with news of its changes.
 #[derive(Default)]
@@ -186,7 +187,7 @@ impl Allocator {
         self.change(|ledger| {
             edit(&mut ledger.providers);
             let capacity = ledger.capacity();
-            if self.capacity.send_if_modified(|known| std::mem::replace(known, capacity) != *known) {
+            if tell(&self.capacity, capacity) {
                 self.revisions.send_replace(());
             }
         });

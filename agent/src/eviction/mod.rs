@@ -31,6 +31,7 @@ use crate::metrics::EVICTIONS;
 use crate::pod_cache::PodCache;
 use crate::pods::PodHandles;
 use crate::stats::{Sources, Stats};
+use crate::waiting::tell;
 
 const LOOK_INTERVAL: Duration = Duration::from_secs(2);
 /// Under `kernelMemcgNotification`. cgroup v2 cannot tell when a threshold is crossed, so the agent looks more often.
@@ -70,7 +71,7 @@ impl EvictionManager {
             let disks = self.signals.disks().await;
             let threshold = tracker.update(|signal| self.signals.read(signal, &disks), Instant::now());
             let pressures = Some(tracker.conditions(Instant::now()));
-            self.pressures.send_if_modified(|known| std::mem::replace(known, pressures) != *known);
+            tell(&self.pressures, pressures);
 
             // A hard threshold does not wait for a pod that a soft one has given time to stop.
             if let Some(threshold) = threshold.filter(|_| started.elapsed() >= WARM_UP)

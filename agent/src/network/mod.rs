@@ -31,7 +31,7 @@ use self::probes::Prober;
 use crate::api::Api;
 use crate::cluster_settings::Keys;
 use crate::file_watch::DirectoryWatch;
-use crate::waiting::{changed, found};
+use crate::waiting::{changed, found, tell};
 
 /// How soon routes and rules are back after something else, such as a firewall's reload, has removed them.
 const RESYNC: Duration = Duration::from_secs(30);
@@ -257,11 +257,6 @@ impl Converger<'_> {
         self.is_removed = removed.is_ok();
         removed
     }
-}
-
-/// Says whether it was news.
-fn tell<T: PartialEq>(channel: &watch::Sender<T>, value: T) -> bool {
-    channel.send_if_modified(|current| std::mem::replace(current, value) != *current)
 }
 
 fn watch_directory(directory: &Path) -> Result<DirectoryWatch> {

@@ -53,7 +53,7 @@ pub async fn remove(cni_config_dir: &Path) -> Result<()> {
         netfilter::remove_table(POLICY_TABLE),
         clearance::require(false),
         firewall::remove().await,
-        forget_attachments(),
+        remove_directory(RUN_DIR),
         cni::addresses::forget_all(),
     ];
     let failures: Vec<String> =
@@ -90,9 +90,9 @@ async fn remove_routes_and_devices() -> Result<()> {
     netlink.remove_link(BRIDGE).await
 }
 
-fn forget_attachments() -> Result<()> {
-    match fs::remove_dir_all(RUN_DIR) {
+fn remove_directory(path: &str) -> Result<()> {
+    match fs::remove_dir_all(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot delete {RUN_DIR}")),
+        removed => removed.with_context(|| format!("cannot delete {path}")),
     }
 }

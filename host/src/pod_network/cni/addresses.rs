@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use ipnet::IpNet;
 
 use crate::files::names_in;
-use crate::pod_network::AttachmentId;
+use crate::pod_network::{AttachmentId, remove_directory};
 
 const DIRECTORY: &str = "/var/lib/cni/networks/nodectl";
 
@@ -97,10 +97,7 @@ impl Store {
 }
 
 pub fn forget_all() -> Result<()> {
-    match fs::remove_dir_all(DIRECTORY) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot delete {DIRECTORY}")),
-    }
+    remove_directory(DIRECTORY)
 }
 
 /// The bridge's address in a node's range.
