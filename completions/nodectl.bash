@@ -19,6 +19,9 @@ _nodectl() {
             nodectl,agent)
                 cmd="nodectl__subcmd__agent"
                 ;;
+            nodectl,answer)
+                cmd="nodectl__subcmd__answer"
+                ;;
             nodectl,bundle)
                 cmd="nodectl__subcmd__bundle"
                 ;;
@@ -27,6 +30,9 @@ _nodectl() {
                 ;;
             nodectl,certs)
                 cmd="nodectl__subcmd__certs"
+                ;;
+            nodectl,cluster)
+                cmd="nodectl__subcmd__cluster"
                 ;;
             nodectl,completion)
                 cmd="nodectl__subcmd__completion"
@@ -138,6 +144,42 @@ _nodectl() {
                 ;;
             nodectl__subcmd__certs__subcmd__help,renew)
                 cmd="nodectl__subcmd__certs__subcmd__help__subcmd__renew"
+                ;;
+            nodectl__subcmd__cluster,apply)
+                cmd="nodectl__subcmd__cluster__subcmd__apply"
+                ;;
+            nodectl__subcmd__cluster,help)
+                cmd="nodectl__subcmd__cluster__subcmd__help"
+                ;;
+            nodectl__subcmd__cluster,kubeconfig)
+                cmd="nodectl__subcmd__cluster__subcmd__kubeconfig"
+                ;;
+            nodectl__subcmd__cluster,plan)
+                cmd="nodectl__subcmd__cluster__subcmd__plan"
+                ;;
+            nodectl__subcmd__cluster,reset)
+                cmd="nodectl__subcmd__cluster__subcmd__reset"
+                ;;
+            nodectl__subcmd__cluster,status)
+                cmd="nodectl__subcmd__cluster__subcmd__status"
+                ;;
+            nodectl__subcmd__cluster__subcmd__help,apply)
+                cmd="nodectl__subcmd__cluster__subcmd__help__subcmd__apply"
+                ;;
+            nodectl__subcmd__cluster__subcmd__help,help)
+                cmd="nodectl__subcmd__cluster__subcmd__help__subcmd__help"
+                ;;
+            nodectl__subcmd__cluster__subcmd__help,kubeconfig)
+                cmd="nodectl__subcmd__cluster__subcmd__help__subcmd__kubeconfig"
+                ;;
+            nodectl__subcmd__cluster__subcmd__help,plan)
+                cmd="nodectl__subcmd__cluster__subcmd__help__subcmd__plan"
+                ;;
+            nodectl__subcmd__cluster__subcmd__help,reset)
+                cmd="nodectl__subcmd__cluster__subcmd__help__subcmd__reset"
+                ;;
+            nodectl__subcmd__cluster__subcmd__help,status)
+                cmd="nodectl__subcmd__cluster__subcmd__help__subcmd__status"
                 ;;
             nodectl__subcmd__config,apply)
                 cmd="nodectl__subcmd__config__subcmd__apply"
@@ -286,11 +328,17 @@ _nodectl() {
             nodectl__subcmd__help,agent)
                 cmd="nodectl__subcmd__help__subcmd__agent"
                 ;;
+            nodectl__subcmd__help,answer)
+                cmd="nodectl__subcmd__help__subcmd__answer"
+                ;;
             nodectl__subcmd__help,bundle)
                 cmd="nodectl__subcmd__help__subcmd__bundle"
                 ;;
             nodectl__subcmd__help,certs)
                 cmd="nodectl__subcmd__help__subcmd__certs"
+                ;;
+            nodectl__subcmd__help,cluster)
+                cmd="nodectl__subcmd__help__subcmd__cluster"
                 ;;
             nodectl__subcmd__help,completion)
                 cmd="nodectl__subcmd__help__subcmd__completion"
@@ -366,6 +414,21 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help__subcmd__certs,renew)
                 cmd="nodectl__subcmd__help__subcmd__certs__subcmd__renew"
+                ;;
+            nodectl__subcmd__help__subcmd__cluster,apply)
+                cmd="nodectl__subcmd__help__subcmd__cluster__subcmd__apply"
+                ;;
+            nodectl__subcmd__help__subcmd__cluster,kubeconfig)
+                cmd="nodectl__subcmd__help__subcmd__cluster__subcmd__kubeconfig"
+                ;;
+            nodectl__subcmd__help__subcmd__cluster,plan)
+                cmd="nodectl__subcmd__help__subcmd__cluster__subcmd__plan"
+                ;;
+            nodectl__subcmd__help__subcmd__cluster,reset)
+                cmd="nodectl__subcmd__help__subcmd__cluster__subcmd__reset"
+                ;;
+            nodectl__subcmd__help__subcmd__cluster,status)
+                cmd="nodectl__subcmd__help__subcmd__cluster__subcmd__status"
                 ;;
             nodectl__subcmd__help__subcmd__config,apply)
                 cmd="nodectl__subcmd__help__subcmd__config__subcmd__apply"
@@ -1187,7 +1250,7 @@ _nodectl() {
 
     case "${cmd}" in
         nodectl)
-            opts="-v -h -V --rootfs --v --help --version init join upgrade move reset doctor etcd token certs certificates kubeconfig config bundle agent completion version man-pages supervise help"
+            opts="-v -h -V --rootfs --v --json-lines --help --version init join cluster upgrade move reset doctor etcd token certs certificates kubeconfig config bundle agent completion version answer man-pages supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1213,7 +1276,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__agent)
-            opts="-v -h --config --flags-file --kubeconfig --bootstrap-kubeconfig --beside-kubelet --rootfs --v --help rotate-certificate switch"
+            opts="-v -h --config --flags-file --kubeconfig --bootstrap-kubeconfig --beside-kubelet --rootfs --v --json-lines --help rotate-certificate switch"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1255,7 +1318,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__agent__subcmd__rotate__subcmd__certificate)
-            opts="-v -h --flags-file --kubeconfig --bootstrap-kubeconfig --timeout --rootfs --v --help"
+            opts="-v -h --flags-file --kubeconfig --bootstrap-kubeconfig --timeout --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1297,7 +1360,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__agent__subcmd__switch)
-            opts="-y -v -h --ignore-preflight-errors --yes --rootfs --v --help"
+            opts="-y -v -h --ignore-preflight-errors --yes --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1334,8 +1397,34 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__answer)
+            opts="-v -h --rootfs --v --json-lines --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__bundle)
-            opts="-v -h --rootfs --v --help create verify load help"
+            opts="-v -h --rootfs --v --json-lines --help create verify load help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1361,7 +1450,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__bundle__subcmd__create)
-            opts="-o -v -h --output --config --allow-unknown-fields --cri-socket --kubernetes-version --release-url --ci-url --offline --image-repository --from-binaries --image --sandbox-image --arch --plain-http --registry-ca --rootfs --v --help"
+            opts="-o -v -h --output --config --allow-unknown-fields --cri-socket --kubernetes-version --release-url --ci-url --offline --image-repository --from-binaries --with-runtime --image --sandbox-image --arch --plain-http --registry-ca --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1408,6 +1497,13 @@ _nodectl() {
                     return 0
                     ;;
                 --from-binaries)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --with-runtime)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o plusdirs
@@ -1524,7 +1620,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__bundle__subcmd__load)
-            opts="-v -h --cri-socket --rootfs --v --help"
+            opts="-v -h --cri-socket --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1554,7 +1650,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__bundle__subcmd__verify)
-            opts="-v -h --rootfs --v --help"
+            opts="-v -h --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1580,7 +1676,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__certs)
-            opts="-v -h --rootfs --v --help certificate-key check-expiration renew generate-csr import help"
+            opts="-v -h --rootfs --v --json-lines --help certificate-key check-expiration renew generate-csr import help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1606,7 +1702,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__certs__subcmd__certificate__subcmd__key)
-            opts="-v -h --rootfs --v --help"
+            opts="-v -h --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1632,7 +1728,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__certs__subcmd__check__subcmd__expiration)
-            opts="-o -v -h --config --allow-unknown-fields --cert-dir --kubeconfig --output --allow-missing-template-keys --show-managed-fields --rootfs --v --help"
+            opts="-o -v -h --config --allow-unknown-fields --cert-dir --kubeconfig --output --allow-missing-template-keys --show-managed-fields --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1690,7 +1786,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__certs__subcmd__generate__subcmd__csr)
-            opts="-v -h --config --allow-unknown-fields --cert-dir --kubeconfig-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --cert-dir --kubeconfig-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1830,7 +1926,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__certs__subcmd__import)
-            opts="-v -h --config --allow-unknown-fields --cert-dir --kubeconfig-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --cert-dir --kubeconfig-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1872,7 +1968,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__certs__subcmd__renew)
-            opts="-v -h --config --allow-unknown-fields --cert-dir --kubeconfig --rootfs --v --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client kubelet.conf scheduler.conf super-admin.conf"
+            opts="-v -h --config --allow-unknown-fields --cert-dir --kubeconfig --rootfs --v --json-lines --help all admin.conf apiserver apiserver-etcd-client apiserver-kubelet-client controller-manager.conf etcd-healthcheck-client etcd-peer etcd-server front-proxy-client kubelet.conf scheduler.conf super-admin.conf"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1913,8 +2009,486 @@ _nodectl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        nodectl__subcmd__cluster)
+            opts="-v -h --rootfs --v --json-lines --help plan apply status kubeconfig reset help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__apply)
+            opts="-y -o -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --kubernetes-version --release-url --ci-url --offline --bundle --prune --batch-size --nodectl --output --drain-timeout --rootfs --v --json-lines --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --yes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -y)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --force-conflicts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --batch-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodectl)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --drain-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__help)
+            opts="plan apply status kubeconfig reset help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__help__subcmd__apply)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__help__subcmd__kubeconfig)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__help__subcmd__plan)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__help__subcmd__reset)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__kubeconfig)
+            opts="-v -h --config --allow-unknown-fields --rootfs --v --json-lines --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__plan)
+            opts="-o -v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --kubernetes-version --release-url --ci-url --offline --bundle --prune --batch-size --nodectl --output --rootfs --v --json-lines --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --force-conflicts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --release-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ci-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --batch-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodectl)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__reset)
+            opts="-y -o -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --cleanup-tmp-dir --nodectl --output --rootfs --v --json-lines --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-preflight-errors)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --yes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -y)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cleanup-tmp-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodectl)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__cluster__subcmd__status)
+            opts="-o -v -h --config --allow-unknown-fields --nodectl --output --rootfs --v --json-lines --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-unknown-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --nodectl)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         nodectl__subcmd__completion)
-            opts="-v -h --rootfs --v --help bash zsh fish"
+            opts="-v -h --rootfs --v --json-lines --help bash zsh fish"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1940,7 +2514,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config)
-            opts="-v -h --kubeconfig --rootfs --v --help diff apply print validate migrate images help"
+            opts="-v -h --kubeconfig --rootfs --v --json-lines --help diff apply print validate migrate images help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1970,7 +2544,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__apply)
-            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --force --kubeconfig --rootfs --v --help"
+            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --virtual-address --force --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2024,6 +2598,10 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --virtual-address)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --kubeconfig)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2048,7 +2626,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__diff)
-            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --virtual-address --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2091,6 +2669,10 @@ _nodectl() {
                     return 0
                     ;;
                 --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2314,7 +2896,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__images)
-            opts="-v -h --kubeconfig --rootfs --v --help list pull help"
+            opts="-v -h --kubeconfig --rootfs --v --json-lines --help list pull help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2400,7 +2982,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__images__subcmd__list)
-            opts="-o -v -h --config --allow-unknown-fields --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --output --allow-missing-template-keys --show-managed-fields --kubeconfig --rootfs --v --help"
+            opts="-o -v -h --config --allow-unknown-fields --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --output --allow-missing-template-keys --show-managed-fields --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2478,7 +3060,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__images__subcmd__pull)
-            opts="-v -h --config --allow-unknown-fields --cri-socket --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --cri-socket --kubernetes-version --release-url --ci-url --offline --image-repository --feature-gates --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2544,7 +3126,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__migrate)
-            opts="-v -h --old-config --new-config --allow-experimental-api --kubeconfig --rootfs --v --help"
+            opts="-v -h --old-config --new-config --allow-experimental-api --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2586,7 +3168,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__print)
-            opts="-v -h --kubeconfig --rootfs --v --help init-defaults join-defaults reset-defaults upgrade-defaults help"
+            opts="-v -h --kubeconfig --rootfs --v --json-lines --help init-defaults join-defaults reset-defaults upgrade-defaults help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2700,7 +3282,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__print__subcmd__init__subcmd__defaults)
-            opts="-v -h --component-configs --kubeconfig --rootfs --v --help"
+            opts="-v -h --component-configs --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2734,7 +3316,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__print__subcmd__join__subcmd__defaults)
-            opts="-v -h --kubeconfig --rootfs --v --help"
+            opts="-v -h --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2764,7 +3346,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__print__subcmd__reset__subcmd__defaults)
-            opts="-v -h --kubeconfig --rootfs --v --help"
+            opts="-v -h --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2794,7 +3376,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__print__subcmd__upgrade__subcmd__defaults)
-            opts="-v -h --kubeconfig --rootfs --v --help"
+            opts="-v -h --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2824,7 +3406,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__validate)
-            opts="-v -h --config --allow-unknown-fields --node-agent --pod-network --allow-experimental-api --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --node-agent --pod-network --allow-experimental-api --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2874,7 +3456,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__doctor)
-            opts="-o -v -h --output --network --rootfs --v --help"
+            opts="-o -v -h --output --network --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2908,7 +3490,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd)
-            opts="-v -h --rootfs --v --help members remove-member snapshot restore scheduled-snapshot help"
+            opts="-v -h --rootfs --v --json-lines --help members remove-member snapshot restore scheduled-snapshot help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3032,7 +3614,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd__subcmd__members)
-            opts="-o -v -h --output --rootfs --v --help"
+            opts="-o -v -h --output --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3066,7 +3648,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd__subcmd__remove__subcmd__member)
-            opts="-v -h --rootfs --v --help"
+            opts="-v -h --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3092,7 +3674,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd__subcmd__restore)
-            opts="-y -v -h --address --ignore-preflight-errors --yes --bundle --rootfs --v --help"
+            opts="-y -v -h --address --ignore-preflight-errors --yes --bundle --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3138,7 +3720,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd__subcmd__scheduled__subcmd__snapshot)
-            opts="-v -h --kept --rootfs --v --help"
+            opts="-v -h --kept --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3168,7 +3750,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__etcd__subcmd__snapshot)
-            opts="-v -h --rootfs --v --help"
+            opts="-v -h --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3194,7 +3776,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help)
-            opts="init join upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version man-pages supervise help"
+            opts="init join cluster upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version answer man-pages supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3238,6 +3820,20 @@ _nodectl() {
         nodectl__subcmd__help__subcmd__agent__subcmd__switch)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__answer)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3376,6 +3972,90 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__certs__subcmd__renew)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__cluster)
+            opts="plan apply status kubeconfig reset"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__cluster__subcmd__apply)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__cluster__subcmd__kubeconfig)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__cluster__subcmd__plan)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__cluster__subcmd__reset)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__cluster__subcmd__status)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -5336,7 +6016,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --approve-serving-certificates --network-policy --pod-network-paths --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --approve-serving-certificates --network-policy --pod-network-paths --node-name --cri-socket --node-agent --auto-renew-certificates --patches --apiserver-advertise-address --apiserver-bind-port --apiserver-cert-extra-sans --control-plane-endpoint --virtual-address --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --upload-certs --certificate-key --skip-certificate-key-print --token --token-ttl --skip-token-print --output --rootfs --v --json-lines --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5411,6 +6091,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5514,7 +6198,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase)
-            opts="-v -h --rootfs --v --help preflight converge certs kubeconfig etcd control-plane kubelet-start wait-control-plane upload-config upload-certs mark-control-plane bootstrap-token kubelet-finalize addon record-settings wait-node-ready show-join-command"
+            opts="-v -h --rootfs --v --json-lines --help preflight converge certs kubeconfig etcd control-plane kubelet-start wait-control-plane upload-config upload-certs mark-control-plane bootstrap-token kubelet-finalize addon record-settings wait-node-ready show-join-command"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5540,7 +6224,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__addon)
-            opts="-v -h --rootfs --v --help all coredns kube-proxy"
+            opts="-v -h --rootfs --v --json-lines --help all coredns kube-proxy"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5566,7 +6250,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__addon__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --kubeconfig --print-manifest --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --pod-network --pod-network-cidr --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --kubeconfig --print-manifest --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5593,6 +6277,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5668,7 +6356,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__addon__subcmd__coredns)
-            opts="-v -h --config --allow-unknown-fields --dry-run --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --kubeconfig --print-manifest --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --kubeconfig --print-manifest --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5750,7 +6438,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
-            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --kubeconfig --print-manifest --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --pod-network --pod-network-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --kubeconfig --print-manifest --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5777,6 +6465,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5840,7 +6532,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__bootstrap__subcmd__token)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubeconfig --skip-token-print --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubeconfig --skip-token-print --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5886,7 +6578,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs)
-            opts="-v -h --rootfs --v --help all ca apiserver apiserver-kubelet-client front-proxy-ca front-proxy-client etcd-ca etcd-server etcd-peer etcd-healthcheck-client apiserver-etcd-client sa"
+            opts="-v -h --rootfs --v --json-lines --help all ca apiserver apiserver-kubelet-client front-proxy-ca front-proxy-client etcd-ca etcd-server etcd-peer etcd-healthcheck-client apiserver-etcd-client sa"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5912,7 +6604,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --apiserver-advertise-address --apiserver-cert-extra-sans --control-plane-endpoint --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --apiserver-advertise-address --apiserver-cert-extra-sans --control-plane-endpoint --virtual-address --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5943,6 +6635,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5994,7 +6690,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__apiserver)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --apiserver-advertise-address --apiserver-cert-extra-sans --control-plane-endpoint --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --apiserver-advertise-address --apiserver-cert-extra-sans --control-plane-endpoint --virtual-address --service-cidr --service-dns-domain --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6025,6 +6721,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6076,7 +6776,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__apiserver__subcmd__etcd__subcmd__client)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6134,7 +6834,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__apiserver__subcmd__kubelet__subcmd__client)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6192,7 +6892,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__ca)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6250,7 +6950,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__etcd__subcmd__ca)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6308,7 +7008,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__etcd__subcmd__healthcheck__subcmd__client)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6366,7 +7066,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__etcd__subcmd__peer)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6424,7 +7124,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__etcd__subcmd__server)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6482,7 +7182,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__front__subcmd__proxy__subcmd__ca)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6540,7 +7240,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__front__subcmd__proxy__subcmd__client)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6598,7 +7298,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__certs__subcmd__sa)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubernetes-version --release-url --ci-url --offline --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6656,7 +7356,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane)
-            opts="-v -h --rootfs --v --help all apiserver controller-manager scheduler"
+            opts="-v -h --rootfs --v --json-lines --help all apiserver controller-manager scheduler"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6682,7 +7382,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --pod-network --pod-network-cidr --service-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --pod-network --pod-network-cidr --service-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6713,6 +7413,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6780,7 +7484,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane__subcmd__apiserver)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --service-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --service-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --feature-gates --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6811,6 +7515,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6870,7 +7578,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane__subcmd__controller__subcmd__manager)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --pod-network --pod-network-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --pod-network --pod-network-cidr --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6948,7 +7656,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__control__subcmd__plane__subcmd__scheduler)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7018,7 +7726,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__converge)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7056,7 +7764,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__etcd)
-            opts="-v -h --rootfs --v --help all local"
+            opts="-v -h --rootfs --v --json-lines --help all local"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7082,7 +7790,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__etcd__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7152,7 +7860,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__etcd__subcmd__local)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7222,7 +7930,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubeconfig)
-            opts="-v -h --rootfs --v --help all admin super-admin kubelet controller-manager scheduler"
+            opts="-v -h --rootfs --v --json-lines --help all admin super-admin kubelet controller-manager scheduler"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7248,7 +7956,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubeconfig__subcmd__admin)
-            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7275,6 +7983,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7322,7 +8034,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubeconfig__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7353,6 +8065,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7400,7 +8116,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubeconfig__subcmd__controller__subcmd__manager)
-            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7427,6 +8143,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7474,7 +8194,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubeconfig__subcmd__kubelet)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7505,6 +8225,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7552,7 +8276,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubeconfig__subcmd__scheduler)
-            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7579,6 +8303,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7626,7 +8354,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubeconfig__subcmd__super__subcmd__admin)
-            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --apiserver-advertise-address --apiserver-bind-port --control-plane-endpoint --virtual-address --kubernetes-version --release-url --ci-url --offline --cert-dir --kubeconfig-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7653,6 +8381,10 @@ _nodectl() {
                     return 0
                     ;;
                 --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7700,7 +8432,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubelet__subcmd__finalize)
-            opts="-v -h --rootfs --v --help all enable-client-cert-rotation"
+            opts="-v -h --rootfs --v --json-lines --help all enable-client-cert-rotation"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7726,7 +8458,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubelet__subcmd__finalize__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7768,7 +8500,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubelet__subcmd__finalize__subcmd__enable__subcmd__client__subcmd__cert__subcmd__rotation)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7810,7 +8542,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__kubelet__subcmd__start)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --auto-renew-certificates --patches --pod-network --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --auto-renew-certificates --patches --virtual-address --pod-network --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7845,6 +8577,10 @@ _nodectl() {
                     return 0
                     ;;
                 --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7896,7 +8632,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__mark__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7938,7 +8674,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__preflight)
-            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --cri-socket --node-agent --pod-network --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --cri-socket --node-agent --virtual-address --pod-network --kubernetes-version --release-url --ci-url --offline --bundle --image-repository --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7965,6 +8701,10 @@ _nodectl() {
                     return 0
                     ;;
                 --node-agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8016,7 +8756,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__record__subcmd__settings)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8054,7 +8794,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__show__subcmd__join__subcmd__command)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8092,7 +8832,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__certs)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubeconfig --upload-certs --certificate-key --skip-certificate-key-print --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubeconfig --upload-certs --certificate-key --skip-certificate-key-print --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8146,7 +8886,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config)
-            opts="-v -h --rootfs --v --help all kubeadm kubelet"
+            opts="-v -h --rootfs --v --json-lines --help all kubeadm kubelet"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8172,7 +8912,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --network-policy --pod-network-paths --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --network-policy --pod-network-paths --cri-socket --virtual-address --pod-network --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8203,6 +8943,10 @@ _nodectl() {
                     return 0
                     ;;
                 --cri-socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8238,7 +8982,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm)
-            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --network-policy --pod-network-paths --cri-socket --pod-network --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --approve-serving-certificates --network-policy --pod-network-paths --cri-socket --virtual-address --pod-network --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8269,6 +9013,10 @@ _nodectl() {
                     return 0
                     ;;
                 --cri-socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8304,7 +9052,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --cri-socket --virtual-address --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8323,6 +9071,10 @@ _nodectl() {
                     return 0
                     ;;
                 --cri-socket)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8354,7 +9106,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__wait__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8392,7 +9144,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__init__subcmd__phase__subcmd__wait__subcmd__node__subcmd__ready)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8430,7 +9182,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --node-name --cri-socket --node-agent --auto-renew-certificates --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force-conflicts --node-name --cri-socket --node-agent --auto-renew-certificates --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --output --rootfs --v --json-lines --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8552,7 +9304,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase)
-            opts="-v -h --rootfs --v --help preflight converge control-plane-prepare check-etcd kubelet-start etcd-join kubelet-wait-bootstrap control-plane-join wait-control-plane wait-node-ready"
+            opts="-v -h --rootfs --v --json-lines --help preflight converge control-plane-prepare check-etcd kubelet-start etcd-join kubelet-wait-bootstrap control-plane-join wait-control-plane wait-node-ready"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8578,7 +9330,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__check__subcmd__etcd)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8616,7 +9368,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__join)
-            opts="-v -h --rootfs --v --help all etcd mark-control-plane"
+            opts="-v -h --rootfs --v --json-lines --help all etcd mark-control-plane"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8642,7 +9394,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__join__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8696,7 +9448,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__join__subcmd__etcd)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8750,7 +9502,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__join__subcmd__mark__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --control-plane --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --control-plane --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8796,7 +9548,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__prepare)
-            opts="-v -h --rootfs --v --help all download-certs certs kubeconfig control-plane"
+            opts="-v -h --rootfs --v --json-lines --help all download-certs certs kubeconfig control-plane"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8822,7 +9574,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__prepare__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8908,7 +9660,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__prepare__subcmd__certs)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --control-plane --apiserver-advertise-address --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --control-plane --apiserver-advertise-address --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8982,7 +9734,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__prepare__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --control-plane --apiserver-advertise-address --apiserver-bind-port --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9036,7 +9788,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__prepare__subcmd__download__subcmd__certs)
-            opts="-v -h --config --allow-unknown-fields --dry-run --control-plane --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --control-plane --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9106,7 +9858,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__control__subcmd__plane__subcmd__prepare__subcmd__kubeconfig)
-            opts="-v -h --config --allow-unknown-fields --dry-run --control-plane --apiserver-advertise-address --apiserver-bind-port --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --control-plane --apiserver-advertise-address --apiserver-bind-port --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9184,7 +9936,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__converge)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9222,7 +9974,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__etcd__subcmd__join)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --patches --control-plane --apiserver-advertise-address --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9276,7 +10028,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__kubelet__subcmd__start)
-            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --auto-renew-certificates --patches --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --node-name --cri-socket --node-agent --auto-renew-certificates --patches --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9358,7 +10110,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__kubelet__subcmd__wait__subcmd__bootstrap)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9396,7 +10148,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__preflight)
-            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --node-name --cri-socket --node-agent --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --node-name --cri-socket --node-agent --control-plane --apiserver-advertise-address --apiserver-bind-port --bundle --certificate-key --discovery-file --token --discovery-token --tls-bootstrap-token --discovery-token-ca-cert-hash --discovery-token-unsafe-skip-ca-verification --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9494,7 +10246,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__wait__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9532,7 +10284,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__join__subcmd__phase__subcmd__wait__subcmd__node__subcmd__ready)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9570,7 +10322,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__kubeconfig)
-            opts="-v -h --rootfs --v --help user help"
+            opts="-v -h --rootfs --v --json-lines --help user help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9638,7 +10390,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__kubeconfig__subcmd__user)
-            opts="-v -h --client-name --org --token --validity-period --config --allow-unknown-fields --rootfs --v --help"
+            opts="-v -h --client-name --org --token --validity-period --config --allow-unknown-fields --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9688,7 +10440,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__man__subcmd__pages)
-            opts="-v -h --rootfs --v --help"
+            opts="-v -h --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9714,7 +10466,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__move)
-            opts="-y -v -h --address --control-plane-endpoint --ignore-preflight-errors --yes --rootfs --v --help"
+            opts="-y -v -h --address --control-plane-endpoint --ignore-preflight-errors --yes --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9760,7 +10512,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__reset)
-            opts="-f -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force --cleanup-tmp-dir --cri-socket --cert-dir --kubeconfig --rootfs --v --help phase"
+            opts="-f -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force --cleanup-tmp-dir --cri-socket --cert-dir --kubeconfig --rootfs --v --json-lines --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9830,7 +10582,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__reset__subcmd__phase)
-            opts="-v -h --rootfs --v --help preflight remove-etcd-member cleanup-node"
+            opts="-v -h --rootfs --v --json-lines --help preflight remove-etcd-member cleanup-node"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9856,7 +10608,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__reset__subcmd__phase__subcmd__cleanup__subcmd__node)
-            opts="-v -h --config --allow-unknown-fields --dry-run --cleanup-tmp-dir --cri-socket --cert-dir --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --cleanup-tmp-dir --cri-socket --cert-dir --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9906,7 +10658,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__reset__subcmd__phase__subcmd__preflight)
-            opts="-f -v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --force --rootfs --v --help"
+            opts="-f -v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --force --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -9956,7 +10708,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__reset__subcmd__phase__subcmd__remove__subcmd__etcd__subcmd__member)
-            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10002,7 +10754,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__supervise)
-            opts="-v -h --rootfs --v --help"
+            opts="-v -h --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10028,7 +10780,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__token)
-            opts="-v -h --kubeconfig --dry-run --rootfs --v --help create list delete generate help"
+            opts="-v -h --kubeconfig --dry-run --rootfs --v --json-lines --help create list delete generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10062,7 +10814,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__token__subcmd__create)
-            opts="-v -h --print-join-command --ttl --description --groups --usages --config --allow-unknown-fields --certificate-key --kubeconfig --dry-run --rootfs --v --help"
+            opts="-v -h --print-join-command --ttl --description --groups --usages --config --allow-unknown-fields --certificate-key --kubeconfig --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10128,7 +10880,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__token__subcmd__delete)
-            opts="-v -h --kubeconfig --dry-run --rootfs --v --help"
+            opts="-v -h --kubeconfig --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10162,7 +10914,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__token__subcmd__generate)
-            opts="-v -h --kubeconfig --dry-run --rootfs --v --help"
+            opts="-v -h --kubeconfig --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10280,7 +11032,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__token__subcmd__list)
-            opts="-o -v -h --output --allow-missing-template-keys --show-managed-fields --kubeconfig --dry-run --rootfs --v --help"
+            opts="-o -v -h --output --allow-missing-template-keys --show-managed-fields --kubeconfig --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10330,7 +11082,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade)
-            opts="-v -h --rootfs --v --help plan apply node diff help"
+            opts="-v -h --rootfs --v --json-lines --help plan apply node diff help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10356,7 +11108,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply)
-            opts="-f -y -o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force --yes --patches --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --certificate-renewal --etcd-upgrade --print-config --output --rootfs --v --help phase"
+            opts="-f -y -o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --force --yes --patches --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --certificate-renewal --etcd-upgrade --print-config --output --rootfs --v --json-lines --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10470,7 +11222,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase)
-            opts="-v -h --rootfs --v --help resume preflight control-plane upload-config kubelet-config bootstrap-token addon post-upgrade"
+            opts="-v -h --rootfs --v --json-lines --help resume preflight control-plane upload-config kubelet-config bootstrap-token addon post-upgrade"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10496,7 +11248,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon)
-            opts="-v -h --rootfs --v --help all coredns kube-proxy"
+            opts="-v -h --rootfs --v --json-lines --help all coredns kube-proxy"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10522,7 +11274,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10584,7 +11336,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__coredns)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10646,7 +11398,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10708,7 +11460,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__bootstrap__subcmd__token)
-            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10762,7 +11514,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --release-url --ci-url --offline --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --release-url --ci-url --offline --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10836,7 +11588,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__kubelet__subcmd__config)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10898,7 +11650,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__post__subcmd__upgrade)
-            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -10952,7 +11704,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__preflight)
-            opts="-f -y -v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --force --yes --patches --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --etcd-upgrade --rootfs --v --help"
+            opts="-f -y -v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --force --yes --patches --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --etcd-upgrade --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11046,7 +11798,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__resume)
-            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11096,7 +11848,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config)
-            opts="-v -h --rootfs --v --help all kubeadm kubelet"
+            opts="-v -h --rootfs --v --json-lines --help all kubeadm kubelet"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11122,7 +11874,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11180,7 +11932,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubeadm)
-            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11238,7 +11990,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__apply__subcmd__phase__subcmd__upload__subcmd__config__subcmd__kubelet)
-            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --release-url --ci-url --offline --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11296,7 +12048,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__diff)
-            opts="-c -v -h --config --allow-unknown-fields --patches --release-url --ci-url --offline --bundle --kubeconfig --etcd-upgrade --context-lines --rootfs --v --help"
+            opts="-c -v -h --config --allow-unknown-fields --patches --release-url --ci-url --offline --bundle --kubeconfig --etcd-upgrade --context-lines --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11800,7 +12552,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node)
-            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --patches --bundle --kubeconfig --certificate-renewal --etcd-upgrade --output --rootfs --v --help phase"
+            opts="-o -v -h --config --allow-unknown-fields --dry-run --skip-phases --ignore-preflight-errors --patches --bundle --kubeconfig --certificate-renewal --etcd-upgrade --output --rootfs --v --json-lines --help phase"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11874,7 +12626,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase)
-            opts="-v -h --rootfs --v --help resume preflight control-plane kubelet-config addon post-upgrade"
+            opts="-v -h --rootfs --v --json-lines --help resume preflight control-plane kubelet-config addon post-upgrade"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11900,7 +12652,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon)
-            opts="-v -h --rootfs --v --help all coredns kube-proxy"
+            opts="-v -h --rootfs --v --json-lines --help all coredns kube-proxy"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11926,7 +12678,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__all)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -11976,7 +12728,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__coredns)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -12026,7 +12778,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__addon__subcmd__kube__subcmd__proxy)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 6 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -12076,7 +12828,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__control__subcmd__plane)
-            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --bundle --kubeconfig --certificate-renewal --etcd-upgrade --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -12138,7 +12890,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__kubelet__subcmd__config)
-            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --patches --bundle --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -12188,7 +12940,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__post__subcmd__upgrade)
-            opts="-v -h --config --allow-unknown-fields --dry-run --kubeconfig --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -12230,7 +12982,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__preflight)
-            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --bundle --kubeconfig --etcd-upgrade --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --ignore-preflight-errors --patches --bundle --kubeconfig --etcd-upgrade --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -12288,7 +13040,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__node__subcmd__phase__subcmd__resume)
-            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --help"
+            opts="-v -h --config --allow-unknown-fields --dry-run --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -12326,7 +13078,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__upgrade__subcmd__plan)
-            opts="-o -v -h --config --allow-unknown-fields --ignore-preflight-errors --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --etcd-upgrade --print-config --output --allow-missing-template-keys --show-managed-fields --rootfs --v --help"
+            opts="-o -v -h --config --allow-unknown-fields --ignore-preflight-errors --release-url --ci-url --offline --bundle --kubeconfig --allow-experimental-upgrades --allow-release-candidate-upgrades --etcd-upgrade --print-config --output --allow-missing-template-keys --show-managed-fields --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -12416,7 +13168,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__version)
-            opts="-o -v -h --output --rootfs --v --help"
+            opts="-o -v -h --output --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

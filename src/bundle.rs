@@ -67,6 +67,9 @@ struct Create {
     /// Build the images from the release's programs in DIR, and not from a registry
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     from_binaries: Option<PathBuf>,
+    /// Add containerd, its shim, ctr, runc and kubectl, for hosts that have none: from DIR, or else from this machine
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, num_args = 0..=1)]
+    with_runtime: Option<Option<PathBuf>>,
     /// A further image, from its registry; repeat the flag for more
     #[arg(long, value_name = "IMAGE", value_delimiter = ',')]
     image: Vec<Reference>,
@@ -126,6 +129,7 @@ impl Command {
                     .images()
                     .iter()
                     .for_each(|image| step.output(format!("{} {}", image.manifest.digest, image.name)));
+                contents.programs.iter().for_each(|(name, blob)| step.output(format!("{} {name}", blob.digest)));
                 Ok(())
             }
         }
@@ -143,6 +147,9 @@ impl Create {
             binaries: self.from_binaries,
             access: Access { plain_http: self.plain_http, ca_files: self.registry_ca },
         };
-        create::run(&request, &order, step).await
+        match self.with_runtime {
+            Some(directory) => create::run_with_runtime(&request, &order, directory.as_deref(), step).await,
+            None => create::run(&request, &order, step).await,
+        }
     }
 }

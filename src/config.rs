@@ -70,6 +70,7 @@ impl FlagSet for Diff {
         Flag::ApproveServingCertificates,
         Flag::NetworkPolicy,
         Flag::PodNetworkPaths,
+        Flag::VirtualAddress,
     ];
 }
 
@@ -93,6 +94,7 @@ impl FlagSet for Apply {
         Flag::ApproveServingCertificates,
         Flag::NetworkPolicy,
         Flag::PodNetworkPaths,
+        Flag::VirtualAddress,
         Flag::Yes,
     ];
 }

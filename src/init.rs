@@ -60,6 +60,7 @@ impl FlagSet for Init {
         Flag::Token,
         Flag::TokenTtl,
         Flag::UploadCerts,
+        Flag::VirtualAddress,
     ];
 }
 

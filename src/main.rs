@@ -1,8 +1,10 @@
 //! The command line. Each command is a file here that parses, calls and prints; `shell` is what they share.
 
 mod agent;
+mod answer;
 mod bundle;
 mod certs;
+mod cluster;
 mod completion;
 mod config;
 mod doctor;
@@ -47,6 +49,7 @@ Example:
 enum Command {
     Init(init::Init),
     Join(join::Join),
+    Cluster(cluster::Cluster),
     Upgrade(upgrade::Upgrade),
     Move(relocate::Move),
     Reset(reset::Reset),
@@ -60,6 +63,8 @@ enum Command {
     Agent(agent::Agent),
     Completion(completion::Completion),
     Version(version::Version),
+    #[command(hide = true, name = nodectl_fleet::protocol::COMMAND)]
+    Answer(answer::Answer),
     #[command(hide = true)]
     ManPages(man_pages::ManPages),
     #[command(hide = true)]
@@ -72,6 +77,7 @@ impl Command {
         match self {
             Self::Init(command) => Box::pin(command.run(session)).await,
             Self::Join(command) => Box::pin(command.run(session)).await,
+            Self::Cluster(command) => Box::pin(command.run(session)).await,
             Self::Upgrade(command) => Box::pin(command.run(session)).await,
             Self::Move(command) => Box::pin(session.interruptibly(command.run(session))).await,
             Self::Reset(command) => Box::pin(command.run(session)).await,
@@ -85,6 +91,7 @@ impl Command {
             Self::Agent(command) => Box::pin(command.run(session)).await,
             Self::Completion(command) => command.run(),
             Self::Version(command) => command.run(),
+            Self::Answer(command) => Box::pin(session.interruptibly(command.run(session))).await,
             Self::ManPages(command) => command.run(session),
             Self::Supervise(command) => Box::pin(command.run(session)).await,
         }

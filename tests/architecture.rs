@@ -34,7 +34,10 @@ const INPUT_AND_OUTPUT: [&str; 19] = [
 /// The agent's layers from the top, each with its parts.
 const LAYERS: [(&str, &str); 7] = [
     ("wiring", "lib wiring"),
-    ("serving and reporting", "approval endpoint eviction node renewal server shutdown snapshots"),
+    (
+        "serving and reporting",
+        "approval endpoint eviction failover node renewal server shutdown snapshots virtual_address",
+    ),
     ("pods", "pods"),
     ("allocation", "allocation"),
     (
@@ -164,9 +167,15 @@ fn the_agent_decides_without_input_or_output() {
 }
 
 #[test]
+fn the_plan_for_many_hosts_is_made_without_input_or_output() {
+    assert_free_of(&[&INPUT_AND_OUTPUT[..], &["async "]].concat(), &["fleet/src/plan"]);
+}
+
+#[test]
 fn arrows_point_one_way() {
     let allowed: BTreeMap<&str, &[&str]> = BTreeMap::from([
-        ("nodectl", &["nodectl-phases", "nodectl-agent", "nodectl-host", "nodectl-cluster"][..]),
+        ("nodectl", &["nodectl-fleet", "nodectl-phases", "nodectl-agent", "nodectl-host", "nodectl-cluster"][..]),
+        ("nodectl-fleet", &["nodectl-phases", "nodectl-host", "nodectl-cluster"]),
         ("nodectl-phases", &["nodectl-host", "nodectl-cluster"]),
         ("nodectl-agent", &["nodectl-host", "nodectl-cluster"]),
         ("nodectl-host", &["nodectl-cluster"]),

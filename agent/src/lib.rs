@@ -13,11 +13,13 @@ mod wiring;
 mod approval;
 mod endpoint;
 mod eviction;
+mod failover;
 mod node;
 mod renewal;
 mod server;
 mod shutdown;
 mod snapshots;
+mod virtual_address;
 
 // Pods.
 mod pods;
@@ -71,18 +73,20 @@ mod root_dir;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use nodectl_cluster::kubelet::Settings;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::Certificate;
+use nodectl_cluster::virtual_address::Candidacy;
 use nodectl_host::runtime::Runtime;
+use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 pub use crate::allocation::unsupported_fields;
 pub use crate::configuration::Options;
-use crate::configuration::Reloader;
+use crate::configuration::{Configuration, Reloader};
 use crate::credentials::Credentials;
 pub use crate::pods::{unknown_to_agent, unknown_to_kubelet};
 use crate::wiring::Parts;
@@ -95,14 +99,36 @@ const LAST_STARTS: Duration = Duration::from_secs(10);
 /// An edited configuration stops all parts and starts them anew, which is no different from a restart.
 pub async fn run(options: Options, cancel: CancellationToken) -> Result<()> {
     let mut reloader = Reloader::new(&options, paths::LAST_KNOWN_GOOD.into());
-    let (mut next, mut earlier) = (Some(reloader.first().await?), None);
+    let first = reloader.first().await?;
+    // The virtual address waits for no runtime, and does not move for an edit.
+    let (candidacy, stop) = (watch::Sender::new(virtual_address::remembered()), cancel.child_token());
+    let keeper = tokio::spawn(virtual_address::keep(first.name.clone(), candidacy.subscribe(), stop.clone()));
+    let outcome = run_parts(&options, reloader, first, &candidacy, &cancel).await;
+    stop.cancel();
+    outcome.and(keeper.await.context("a part of the agent crashed"))
+}
+
+async fn run_parts(
+    options: &Options,
+    mut reloader: Reloader,
+    first: Configuration,
+    candidacy: &watch::Sender<Option<Candidacy>>,
+    cancel: &CancellationToken,
+) -> Result<()> {
+    let (mut next, mut earlier) = (Some(first), None);
     while let Some(configuration) = next {
         logging::follow(configuration.settings.logging);
         let runtime = connect(&configuration.settings)?.succeeding(earlier);
         let mut parts = Parts::default();
         let outcome = cancel.run_until_cancelled(async {
-            let starting =
-                wiring::start(&options, configuration.clone(), reloader.status(), runtime.clone(), &mut parts);
+            let starting = wiring::start(
+                options,
+                configuration.clone(),
+                reloader.status(),
+                runtime.clone(),
+                candidacy.clone(),
+                &mut parts,
+            );
             tokio::select! {
                 edited = reloader.edited(&configuration) => return Ok(edited),
                 started = starting => match started {

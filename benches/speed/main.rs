@@ -4,6 +4,7 @@
 
 mod api;
 mod audit;
+mod fleet;
 mod growth;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/lab/harness/mod.rs"]
@@ -18,8 +19,10 @@ mod usage;
 
 use std::process::ExitCode;
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 10] = [
     ("race", race::run),
+    ("cluster", fleet::from_nothing),
+    ("address", fleet::virtual_address),
     ("pods", growth::in_pods),
     ("workers", growth::in_workers),
     ("idle", idle::run),

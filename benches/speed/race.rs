@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::api::Api;
 use crate::harness::Lab;
-use crate::table::{Figures, heading, median, number, row};
+use crate::table::{Figures, heading, median, number, row, spread};
 use crate::tool::{Tool, await_dns};
 use crate::usage::Usage;
 
@@ -18,11 +18,7 @@ pub fn run() {
     for (index, (name, _)) in rounds[0][0].iter().enumerate() {
         let samples = [0, 1].map(|tool| rounds.iter().map(|round| round[tool][index].1).collect::<Vec<_>>());
         let [theirs, ours] = samples.clone().map(median);
-        let cells = samples.map(|values| {
-            let [least, most] = [f64::min, f64::max].map(|pick| values.iter().copied().fold(values[0], pick));
-            format!("{} ({}–{})", number(median(values)), number(least), number(most))
-        });
-        row(name, cells.into_iter().chain([number(ours / theirs)]));
+        row(name, samples.map(spread).into_iter().chain([number(ours / theirs)]));
     }
 }
 

@@ -23,6 +23,12 @@ pub fn number(value: f64) -> String {
     if value < 10.0 { format!("{value:.2}") } else { format!("{value:.1}") }
 }
 
+/// The median, and then the least and the most.
+pub fn spread(values: Vec<f64>) -> String {
+    let [least, most] = [f64::min, f64::max].map(|pick| values.iter().copied().fold(values[0], pick));
+    format!("{} ({}–{})", number(median(values)), number(least), number(most))
+}
+
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]

@@ -14,10 +14,14 @@ pub enum Tool {
 impl Tool {
     /// kubeadm brings no pod network, so its hosts have the cheapest one beforehand.
     pub fn host(self, lab: &Lab, name: &str, number: u8) -> Host {
+        self.host_with(lab, name, number, &[])
+    }
+
+    pub fn host_with(self, lab: &Lab, name: &str, number: u8, traits: &[Trait]) -> Host {
         if self == Self::Nodectl {
-            return lab.host(name, number, &[Trait::Systemd]);
+            return lab.host(name, number, &[traits, &[Trait::Systemd]].concat());
         }
-        let host = lab.host(name, number, FOR_KUBEADM);
+        let host = lab.host(name, number, &[traits, FOR_KUBEADM].concat());
         let ipam = json!({"type": "host-local", "subnet": format!("10.244.{}.0/24", number - 1)});
         let bridge = json!({"type": "bridge", "isDefaultGateway": true, "ipam": ipam});
         let list = json!({"cniVersion": "1.0.0", "name": "plain", "plugins": [bridge]});

@@ -23,14 +23,13 @@ pub fn administrators() -> Value {
 
 /// What lets the API server fetch logs and open streams, with a certificate that is in no group.
 pub fn kubelet_client() -> Value {
-    let user = json!({"apiGroup": GROUP, "kind": "User", "name": KUBELET_CLIENT});
-    cluster_binding("kubeadm:apiserver-kubelet-client", "system:kubelet-api-admin", user)
+    cluster_binding("kubeadm:apiserver-kubelet-client", "system:kubelet-api-admin", user(KUBELET_CLIENT))
 }
 
 /// What lets the holder of a token find the cluster, check its name and get a certificate, and a node renew that.
 pub fn joining() -> Vec<Value> {
     let approval = |of: &str| format!("system:certificates.k8s.io:certificatesigningrequests:{of}");
-    let anyone = json!({"apiGroup": GROUP, "kind": "User", "name": "system:anonymous"});
+    let anyone = user("system:anonymous");
     let cluster_info = rule("configmaps", Some(discovery::CLUSTER_INFO), &["get"]);
     let mut objects = vec![
         cluster_role("kubeadm:get-nodes", json!([rule("nodes", None, &["get"])])),
@@ -65,6 +64,15 @@ pub(crate) fn rule(resource: &str, name: Option<&str>, verbs: &[&str]) -> Value 
         rule["resourceNames"] = json!([name]);
     }
     rule
+}
+
+/// The same for one object of another API group.
+pub(crate) fn rule_in(api_group: &str, resource: &str, name: &str, verbs: &[&str]) -> Value {
+    json!({"apiGroups": [api_group], "resources": [resource], "resourceNames": [name], "verbs": verbs})
+}
+
+pub(crate) fn user(name: &str) -> Value {
+    json!({"apiGroup": GROUP, "kind": "User", "name": name})
 }
 
 pub(crate) fn cluster_role(name: &str, rules: Value) -> Value {

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 const HELP: &str = "\nhelp: ";
 /// More of a misspelt name is not worth the time that comparing takes.
 const LONGEST_NAME: usize = 100;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fault {
     pub message: String,
     /// A file, with line and column where they are known.

@@ -23,6 +23,7 @@ macro_rules! serde_as_text {
 
 pub mod access;
 pub mod addons;
+pub mod api_servers;
 pub mod bundle;
 pub mod config;
 pub mod discovery;
@@ -50,4 +51,5 @@ pub mod token;
 pub mod upgrade;
 pub mod version;
 pub mod versioned;
+pub mod virtual_address;
 pub mod yaml;

@@ -39,6 +39,9 @@ pub const CNI_CONFIG_DIR: &str = "/etc/cni/net.d";
 pub const KUBELET_EXTRA_FLAGS: [&str; 2] = ["/etc/default/kubelet", "/etc/sysconfig/kubelet"];
 pub const CNI_BIN_DIR: &str = "/opt/cni/bin";
 
+/// Where nodectl installs itself, and a bundle's programs.
+pub const PROGRAMS_DIR: &str = "/usr/local/bin";
+pub const INSTALLED_PROGRAM: &str = "/usr/local/bin/nodectl";
 pub const STATE_DIR: &str = "/var/lib/nodectl";
 pub const NODE_RECORD: &str = "/var/lib/nodectl/node.json";
 /// A link to the agent's `--root-dir`, if it works in one.
@@ -48,6 +51,8 @@ pub const RETIRED_ETCD_CLIENT: &str = "/var/lib/nodectl/retired-etcd-client.pem"
 pub const UPGRADE_UNDO: &str = "/var/lib/nodectl/undo.json";
 pub const AGENT_UNDO: &str = "/var/lib/nodectl/agent-undo.json";
 pub const APPLIED_SETTINGS: &str = "/var/lib/nodectl/applied.json";
+pub const VIRTUAL_ADDRESS: &str = "/var/lib/nodectl/virtual-address.json";
+pub const API_SERVERS: &str = "/var/lib/nodectl/api-servers.json";
 pub const RELOCATION: &str = "/var/lib/nodectl/move.json";
 /// Not in [`STATE_DIR`], as they outlive `reset`, and may have a disk of their own.
 pub const SNAPSHOTS_DIR: &str = "/var/lib/nodectl-snapshots";
@@ -58,3 +63,7 @@ pub const BACKUPS_DIR: &str = "/etc/kubernetes/tmp";
 pub const RUN_DIR: &str = "/run/nodectl";
 /// There while the stock kubelet runs on an earlier `kubelet.conf`.
 pub const KUBELET_RESTART_DUE: &str = "/run/nodectl/kubelet-restart-due";
+/// There until the agent has passed the virtual address on.
+pub const HANDOVER_REQUEST: &str = "/run/nodectl/hand-over";
+/// There while another API server stands in for the cluster's endpoint.
+pub const DIVERSIONS: &str = "/run/nodectl/diversions";

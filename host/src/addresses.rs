@@ -9,6 +9,7 @@ use rtnetlink::packet_route::address::{AddressMessage, AddressScope};
 use rtnetlink::packet_route::route::{RouteAttribute, RouteHeader, RouteMessage, RouteType};
 
 use crate::netlink::{Netlink, address_of};
+use crate::virtual_address::is_floating;
 
 /// The address by which others most likely reach this machine: that of the default route's interface, IPv4 first.
 pub async fn default_address() -> Result<Option<IpAddr>> {
@@ -30,9 +31,7 @@ pub async fn default_addresses() -> Result<Vec<IpAddr>> {
         let interfaces: Vec<u32> = route.attributes.iter().flat_map(interfaces).collect();
         let usable = addresses.iter().filter(|address| {
             let header = &address.header;
-            interfaces.contains(&header.index)
-                && header.family == route.header.address_family
-                && header.scope == AddressScope::Universe
+            interfaces.contains(&header.index) && header.family == route.header.address_family && is_global(address)
         });
         found.extend(usable.filter_map(own_address).map(|address| (address, metric)));
     }
@@ -48,7 +47,7 @@ pub async fn all_addresses() -> Result<Vec<IpAddr>> {
 /// Those that are neither loopback nor link-local: IPv4 first, and then by interface.
 pub async fn global_addresses() -> Result<Vec<IpAddr>> {
     let all = Netlink::connect()?.addresses().await?;
-    Ok(all.iter().filter(|address| address.header.scope == AddressScope::Universe).filter_map(own_address).collect())
+    Ok(all.iter().filter(|address| is_global(address)).filter_map(own_address).collect())
 }
 
 /// The address from which this machine reaches `other`. Connecting a UDP socket picks a route, and sends nothing.
@@ -56,6 +55,11 @@ pub fn source_towards(other: SocketAddr) -> Option<IpAddr> {
     let any = if other.is_ipv4() { IpAddr::from(Ipv4Addr::UNSPECIFIED) } else { Ipv6Addr::UNSPECIFIED.into() };
     let socket = UdpSocket::bind((any, 0)).ok()?;
     socket.connect(other).and_then(|()| socket.local_addr()).ok().map(|local| local.ip())
+}
+
+/// The cluster's virtual address is here only for now, and must never be taken for the node's.
+fn is_global(address: &AddressMessage) -> bool {
+    address.header.scope == AddressScope::Universe && !is_floating(address)
 }
 
 fn is_default(route: &RouteMessage) -> bool {

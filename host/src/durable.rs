@@ -12,6 +12,7 @@ use crate::files::names_in;
 /// For keys, kubeconfigs, manifests and whatever else may hold a secret.
 pub const PRIVATE: u32 = 0o600;
 pub const PUBLIC: u32 = 0o644;
+pub const EXECUTABLE: u32 = 0o755;
 
 /// The leading dot hides a file in the making from whatever watches the directory, as the agent does for manifests.
 const TEMPORARY_PREFIX: &str = ".nodectl-";

@@ -2,9 +2,11 @@
 
 pub mod addresses;
 pub mod api;
+pub mod api_servers;
 pub mod backup;
 pub mod cgroups;
 pub mod control_plane;
+pub mod diversion;
 pub mod durable;
 pub mod endpoint;
 pub mod etcd_data;
@@ -30,3 +32,4 @@ mod routes;
 pub mod runtime;
 pub mod services;
 pub mod snapshots;
+pub mod virtual_address;

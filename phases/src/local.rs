@@ -93,7 +93,7 @@ impl Local {
     }
 
     /// This node in a cluster of this configuration, with the agent's flags as they are.
-    pub async fn setup(
+    pub(crate) async fn setup(
         &self,
         environment: &Rc<Environment>,
         cluster: ClusterConfiguration,
@@ -120,7 +120,7 @@ impl Local {
     }
 
     /// The same while the cluster cannot be asked. It knows only where the certificates and etcd are, and renders nothing.
-    pub async fn setup_alone(&self, environment: &Rc<Environment>, options: &Options) -> Result<Setup> {
+    pub(crate) async fn setup_alone(&self, environment: &Rc<Environment>, options: &Options) -> Result<Setup> {
         let (files, mut cluster) = (&environment.files, ClusterConfiguration::default());
         if self.is_control_plane() {
             cluster.certificates_dir = Installed::find(&self.name)?.pki().plan.cluster.certificates_dir.clone();

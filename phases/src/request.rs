@@ -7,6 +7,7 @@ use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::pod_network::{PATHS_KEY, POLICY_KEY, Paths};
 use nodectl_cluster::record::{NodeAgent, NodeRecord, PodNetwork};
+use nodectl_cluster::virtual_address::VirtualAddress;
 
 use crate::clients::versions::VersionSources;
 
@@ -48,6 +49,8 @@ pub struct Options {
     pub approves_serving: Option<bool>,
     pub enforces_policies: Option<bool>,
     pub pod_network_paths: Option<Paths>,
+    /// Unset, it is as the cluster has it. `Some(None)` takes it away.
+    pub virtual_address: Option<Option<VirtualAddress>>,
 }
 
 impl Options {

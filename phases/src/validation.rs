@@ -42,8 +42,8 @@ pub async fn run(request: &Request, step: &Step) -> Result<(), Faults> {
         outcomes.extend([skipped_phases::<Init>(request), as_init(request, step).await]);
     }
     if has(Kind::Join) {
-        let discovery = &request.configuration.join.discovery;
-        outcomes.extend([skipped_phases::<Join>(request), names_cluster(discovery), as_join(request, step).await]);
+        outcomes.extend([skipped_phases::<Join>(request), as_join(request, step).await]);
+        outcomes.extend((!has(Kind::Inventory)).then(|| names_cluster(&request.configuration.join.discovery)));
     }
     if has(Kind::Upgrade) {
         let sections = &request.configuration.upgrade;

@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use nodectl_cluster::config::{
-    ApiEndpoint, FileDiscovery, JoinControlPlane, Kind, NodeRegistration, Patches, TokenDiscovery, UpgradeConfiguration,
+    ApiEndpoint, Configuration, FileDiscovery, JoinControlPlane, Kind, NodeRegistration, Patches, TokenDiscovery,
+    UpgradeConfiguration,
 };
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::settings::SnapshotSchedule;
@@ -136,6 +137,8 @@ pub const FLAGS: &[Definition] = flags! {
         => |d, text| d.request.configuration.cluster.api_server.cert_sans = list(text)?;
     ControlPlaneEndpoint One("HOST[:PORT]") "The address that stands for all control planes"
         => |d, text| d.request.configuration.cluster.control_plane_endpoint = Some(text.parse()?);
+    VirtualAddress One("ADDRESS") "An unused address of the control planes' subnet, which one of them holds at a time"
+        => |d, text| d.request.options.virtual_address = Some((text != "none").then(|| text.parse()).transpose()?);
 
     PodNetwork One("CHOICE") "builtin or none [default: builtin, unless this host has a CNI configuration]"
         => |d, text| d.request.options.pod_network = Some(text.parse()?);
@@ -266,6 +269,16 @@ impl Draft {
                     &mut plan.ignore_preflight_errors,
                 ];
                 lists.map(Option::get_or_insert_default).into()
+            }
+            Kind::Inventory => {
+                let Configuration { init, join, reset, upgrade, .. } = &mut self.request.configuration;
+                vec![
+                    &mut init.node_registration.ignore_preflight_errors,
+                    &mut join.node_registration.ignore_preflight_errors,
+                    &mut reset.ignore_preflight_errors,
+                    upgrade.apply.ignore_preflight_errors.get_or_insert_default(),
+                    upgrade.node.ignore_preflight_errors.get_or_insert_default(),
+                ]
             }
             _ => vec![&mut self.registration().ignore_preflight_errors],
         }

@@ -100,6 +100,13 @@ impl Given {
                 faults.keep(apply(&mut draft, text).map_err(|fault| fault.about(flag.to_string())));
             }
         }
+        // It wins over the file's endpoint as any flag does, but not over another flag.
+        let Request { configuration: Configuration { init, cluster, .. }, options } = &draft.request;
+        let flagged =
+            cluster.control_plane_endpoint.as_ref().filter(|_| self.get(Flag::ControlPlaneEndpoint).is_some());
+        if let Some((address, endpoint)) = options.virtual_address.flatten().zip(flagged) {
+            faults.keep(address.admit(endpoint, init.local_api_endpoint.port()));
+        }
         // A flag that could not be read leaves a gap, which would be reported once more as missing.
         match draft.request.configuration.check(kinds) {
             Ok(warnings) => draft.warnings.iter().chain(&warnings).for_each(print_warning),

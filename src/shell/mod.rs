@@ -1,6 +1,7 @@
 //! What the commands share: global flags, the flags that set configuration, progress and output.
 
 pub mod arguments;
+pub mod board;
 mod flag_table;
 pub mod flags;
 pub mod output;
@@ -39,6 +40,9 @@ pub struct Globals {
     )]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     verbosity: u8,
+    /// Report to `nodectl cluster`, which has started this command over ssh
+    #[arg(long = nodectl_fleet::protocol::FLAG, global = true, hide = true)]
+    json_lines: bool,
 }
 
 /// One run of the program.
@@ -52,6 +56,10 @@ impl Session {
     pub fn new(globals: Globals, signals: Arc<Signals>) -> Result<Self> {
         if let Some(root) = &globals.rootfs {
             ensure!(!root.exists() || root.is_dir(), "--rootfs: {} is not a directory", root.display());
+        }
+        if globals.json_lines {
+            terminal::speak_json_lines();
+            nodectl_fleet::far_end::stop_when_hung_up(signals.cancel.clone());
         }
         Ok(Self { globals, cancel: signals.cancel.clone(), signals })
     }

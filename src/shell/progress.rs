@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_fleet::protocol::Line;
 use nodectl_phases::runner::{Event, Origin, Step};
 
-use super::terminal::{print, print_aside, print_warning, without_secrets};
+use super::terminal::{is_relayed, print, print_aside, print_warning, relay, without_secrets};
 
 /// In a log, a wait is worth a line only now and then.
-const REPEAT_AFTER: Duration = Duration::from_secs(10);
+pub const REPEAT_AFTER: Duration = Duration::from_secs(10);
 
 pub struct Progress {
     style: Style,
@@ -56,6 +57,12 @@ impl Progress {
     }
 
     pub fn observe(&self, origin: Origin, event: Event) {
+        if let Event::Finished { succeeded: true, .. } = event {
+            relay(|| Some(Line::Finished(origin.path.into())));
+        }
+        if is_relayed(&event) {
+            return;
+        }
         if self.current.borrow().as_ref().is_some_and(|current| current.name != origin.name) {
             self.finish();
         }
@@ -158,6 +165,7 @@ impl Suspicions {
 pub fn plain_step() -> Step {
     let (has_waited, suspicions) = (Cell::new(false), Suspicions::default());
     Step::new(move |event| match event {
+        _ if is_relayed(&event) => {}
         Event::Note(text) | Event::Notice(text) | Event::Question(text) => print_aside(text),
         Event::Waiting(text) if !has_waited.replace(true) => print_aside(text),
         Event::Suspicion(fault) if !suspicions.is_new(&fault) => {}

@@ -1,6 +1,7 @@
 //! Making bundles, and what `init` makes of one before it needs a runtime.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use nodectl_cluster::bundle::Digest;
@@ -121,6 +122,29 @@ fn a_stored_bundle_opens_whole() {
     let listing = verify(FORMAT_1).success().stdout;
     assert!(listing.starts_with("Kubernetes v1.34.3 for amd64\n") && listing.contains("/k8s/etcd:3.6.5-0"));
     assert_eq!(listing.lines().count(), 8);
+}
+
+#[test]
+fn a_bundle_carries_the_runtime_of_its_own_architecture_and_checks_it() {
+    let (root, registry) = (Root::new(), Registry::start());
+    for name in ["containerd", "containerd-shim-runc-v2", "ctr", "runc", "kubectl"] {
+        root.put(&format!("programs/{name}"), "#!/bin/sh");
+    }
+    create(&root, &registry, "--with-runtime programs").refusal(&["runc is not a whole Linux program"]);
+    create(&root, &registry, "--with-runtime absent").refusal(&["absent is no directory"]);
+    for name in ["containerd", "containerd-shim-runc-v2", "ctr", "runc", "kubectl"] {
+        let path = root.path(&format!("../programs/{name}"));
+        let program = [fs::read("/bin/true").expect("a program"), format!("marked as {name}.").into()].concat();
+        fs::create_dir_all(root.path("")).and_then(|()| fs::write(&path, program)).expect("a writable file");
+        fs::set_permissions(path, Permissions::from_mode(0o755)).expect("a mode");
+    }
+    create(&root, &registry, "--with-runtime programs --arch s390x").refusal(&["not s390x"]);
+    create(&root, &registry, "--with-runtime programs").success();
+    let mut bytes = bundle_of(&root);
+    assert!(verify(&bytes).success().stdout.lines().any(|line| line.ends_with(" containerd-shim-runc-v2")));
+    let inside_runc = position(&bytes, "marked as runc.").expect("runc");
+    bytes[inside_runc] ^= 1;
+    verify(&bytes).refusal(&["damaged", "a part of runc"]);
 }
 
 #[test]

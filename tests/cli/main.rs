@@ -8,6 +8,7 @@ mod bundles;
 mod certificates;
 mod completions;
 mod configuration;
+mod inventory;
 mod limits;
 mod phases;
 mod proxies;

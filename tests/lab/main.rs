@@ -8,6 +8,7 @@ mod control_planes;
 mod csi;
 mod downloads;
 mod external_ca;
+mod fleet;
 mod full;
 mod images;
 mod init;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use futures::FutureExt;
 use nodectl_cluster::paths;
+use nodectl_cluster::virtual_address::Candidacy;
 use nodectl_host::control_plane::ControlPlane;
 use nodectl_host::durable;
 use nodectl_host::files::Files;
@@ -28,7 +29,10 @@ use crate::pacing::Pacing;
 use crate::rate_limit::RateLimit;
 use crate::renewal::Renewal;
 use crate::root_dir;
-use crate::{cluster_settings, csi, endpoint, health, network, network_policy, node, sandboxes, server, snapshots};
+use crate::{
+    cluster_settings, csi, endpoint, failover, health, network, network_policy, node, sandboxes, server, snapshots,
+    virtual_address,
+};
 
 /// The tasks of a running agent.
 #[derive(Default)]
@@ -64,6 +68,7 @@ pub async fn start(
     Configuration { name, mut settings, flags, .. }: Configuration,
     configuration: watch::Receiver<configuration::Status>,
     runtime: Runtime,
+    candidacy: watch::Sender<Option<Candidacy>>,
     parts: &mut Parts,
 ) -> Result<()> {
     let introduce = || async { tokio::try_join!(runtime.version(), runtime.settings(), runtime.status()) };
@@ -105,6 +110,10 @@ pub async fn start(
     parts.spawn(Renewal { control_plane, events: events.clone(), is_beside_kubelet }.run());
     parts.spawn(approval::run(events.clone(), keys.clone()));
     parts.spawn(snapshots::Scheduler { events: events.clone(), keys: keys.clone() }.run());
+    parts.spawn(virtual_address::follow(keys.clone(), candidacy));
+    let (known_servers, known) = watch::channel(failover::servers::remembered());
+    parts.spawn(failover::servers::learn(api.clone(), keys.clone(), known_servers));
+    parts.spawn(failover::Failover { kubeconfig: options.kubeconfig.clone(), known, events: events.clone() }.run());
     parts.spawn(
         endpoint::Follower { node: name.clone(), api: api.clone(), events: events.clone(), keys, is_beside_kubelet }
             .run(),

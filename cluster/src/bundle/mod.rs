@@ -3,13 +3,17 @@
 mod architecture;
 mod digest;
 pub mod oci;
+mod program;
 mod reference;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::architecture::Architecture;
 pub use self::digest::{Digest, Hasher};
 use self::oci::{Descriptor, Index};
+pub use self::program::HostProgram;
 pub use self::reference::{DOCKER_HUB, Reference, Target};
 use crate::config::{ClusterConfiguration, Etcd};
 use crate::fault::{Fault, Faults};
@@ -34,6 +38,9 @@ pub struct Contents {
     pub coredns: Option<Source>,
     /// The release's sandbox image.
     pub pause: Reference,
+    /// The blob of each [`HostProgram`], by its name. Most bundles have none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub programs: BTreeMap<String, Descriptor>,
     /// Every image. The archive's index lists them itself.
     #[serde(skip)]
     pub images: Vec<Reference>,
@@ -63,6 +70,7 @@ impl Contents {
             etcd: etcd.map(|etcd| source(&etcd.image_repository, &etcd.image_tag, release.minor.etcd)),
             coredns: dns.map(|dns| source(&dns.image_repository, &dns.image_tag, release.minor.coredns)),
             pause: images.pause().parse()?,
+            programs: BTreeMap::new(),
             images: images.all(images.pause()).iter().map(|image| image.parse()).collect::<Result<_, _>>()?,
         })
     }
@@ -94,6 +102,10 @@ impl Contents {
 
     pub fn release(&self) -> Result<Release, Fault> {
         Release::new(self.kubernetes_version.clone(), if self.is_ci_build { Channel::Ci } else { Channel::Release })
+    }
+
+    pub fn has_runtime(&self) -> bool {
+        self.programs.contains_key(HostProgram::Containerd.name())
     }
 
     pub fn has(&self, image: &str) -> bool {

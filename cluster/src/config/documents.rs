@@ -21,11 +21,20 @@ pub enum Kind {
     Upgrade,
     Kubelet,
     KubeProxy,
+    Inventory,
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] =
-        [Self::Init, Self::Cluster, Self::Join, Self::Reset, Self::Upgrade, Self::Kubelet, Self::KubeProxy];
+    pub const ALL: [Self; 8] = [
+        Self::Init,
+        Self::Cluster,
+        Self::Join,
+        Self::Reset,
+        Self::Upgrade,
+        Self::Kubelet,
+        Self::KubeProxy,
+        Self::Inventory,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -36,6 +45,7 @@ impl Kind {
             Self::Upgrade => "UpgradeConfiguration",
             Self::Kubelet => "KubeletConfiguration",
             Self::KubeProxy => "KubeProxyConfiguration",
+            Self::Inventory => "Inventory",
         }
     }
 
@@ -44,6 +54,7 @@ impl Kind {
         match self {
             Self::Kubelet => "kubelet.config.k8s.io/v1beta1",
             Self::KubeProxy => "kubeproxy.config.k8s.io/v1alpha1",
+            Self::Inventory => "nodectl/v1alpha1",
             _ => "kubeadm.k8s.io/v1beta4",
         }
     }

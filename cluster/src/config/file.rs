@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::reader::{self, Problem};
 use super::tree::{Content, Node};
 use super::{
-    ClusterConfiguration, InitConfiguration, JoinConfiguration, Kind, ResetConfiguration, UpgradeConfiguration,
-    v1beta3, validation,
+    ClusterConfiguration, InitConfiguration, Inventory, JoinConfiguration, Kind, ResetConfiguration,
+    UpgradeConfiguration, v1beta3, validation,
 };
 use crate::duration::Duration;
 use crate::fault::{Fault, Faults};
@@ -32,6 +32,7 @@ pub struct Configuration {
     pub join: JoinConfiguration,
     pub reset: ResetConfiguration,
     pub upgrade: UpgradeConfiguration,
+    pub inventory: Inventory,
     /// The components' own documents are passed on whole.
     pub kubelet: Option<Value>,
     pub kube_proxy: Option<Value>,
@@ -86,6 +87,10 @@ impl Configuration {
         self.source.documents.keys().copied()
     }
 
+    pub fn has(&self, kind: Kind) -> bool {
+        self.source.documents.contains_key(&kind)
+    }
+
     /// The cluster's and the components' documents as the file has them, without the flags that were laid over it.
     pub fn as_written(&self) -> Self {
         let mut written = Self::default();
@@ -103,6 +108,7 @@ impl Configuration {
             Kind::Join => kind.document(&self.join),
             Kind::Reset => kind.document(&self.reset),
             Kind::Upgrade => kind.document(&self.upgrade),
+            Kind::Inventory => kind.document(&self.inventory),
             Kind::Kubelet => kind.document(&self.kubelet),
             Kind::KubeProxy => kind.document(&self.kube_proxy),
         }
@@ -131,7 +137,7 @@ impl Configuration {
     pub fn check(&self, kinds: &[Kind]) -> Result<Vec<Fault>, Faults> {
         let mut source = self.source.clone();
         for &kind in kinds {
-            let found = validation::review(self, kind);
+            let found = validation::review(self, kind, kinds.contains(&Kind::Inventory) && self.has(Kind::Inventory));
             for (field, fault) in reader::abridged(found.errors) {
                 let follows = |(other, unread): &(Kind, String)| *other == kind && unread.starts_with(&field);
                 if !source.unreadable.iter().any(follows) {
@@ -157,6 +163,7 @@ impl Configuration {
             Kind::Join => self.join = source.read(kind, document, unknown),
             Kind::Reset => self.reset = source.read(kind, document, unknown),
             Kind::Upgrade => self.upgrade = source.read(kind, document, unknown),
+            Kind::Inventory => self.inventory = source.read(kind, document, unknown),
             Kind::Kubelet => self.kubelet = Some(document.to_value()),
             Kind::KubeProxy => self.kube_proxy = Some(document.to_value()),
         }
@@ -255,6 +262,9 @@ impl Source {
 
 /// The warning for a document that the command which reads `kinds` could be thought to heed, and does not.
 fn unused(kind: Kind, kinds: &[Kind]) -> Option<Fault> {
+    if kind == Kind::Inventory && !kinds.contains(&kind) {
+        return Some(Fault::new("only `nodectl cluster` reads the Inventory"));
+    }
     let (reader, help) = match (kinds, kind) {
         ([Kind::Join], Kind::Kubelet | Kind::KubeProxy) => {
             ("a joining node", "one node's kubelet settings can be changed with a kubeletconfiguration patch")

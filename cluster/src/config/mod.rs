@@ -5,6 +5,7 @@ mod cluster;
 mod documents;
 mod example;
 mod file;
+mod inventory;
 mod node;
 mod reader;
 mod subnets;
@@ -22,6 +23,7 @@ pub use documents::{
     TokenDiscovery, UnmountFlag, UpgradeApply, UpgradeConfiguration,
 };
 pub use file::{Configuration, MAX_FILE_BYTES, UnknownFields};
+pub use inventory::{HostRole, Inventory, InventoryHost, SshDestination};
 pub use node::{ApiEndpoint, NodeRegistration, Patches, PullPolicy, RuntimeSocket, Timeouts};
 pub use reader::{read_leniently, read_value};
 pub use subnets::{Subnets, overlap};

@@ -5,14 +5,16 @@ mod multiplex;
 mod proxy;
 mod settings;
 
+use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use kube::client::ClientBuilder;
 use kube::config::Kubeconfig as Loaded;
 use kube::{Client, Config};
 use nodectl_cluster::kubeconfig::Kubeconfig;
+use nodectl_cluster::names::Host;
 use tower::layer::layer_fn;
 
 use self::answers::Limited;
@@ -29,6 +31,24 @@ pub async fn connect(path: impl AsRef<Path>) -> Result<Client> {
     // The library must read the file itself, to find those that it names, and would read without end.
     let client = || files::read(path).map(|_| client(settings::of(Loaded::read_from(path)?)?))?;
     client().with_context(|| format!("cannot use the kubeconfig {}", path.display()))
+}
+
+/// The same, but to `address` and through no proxy. The server there must have a certificate for `name`.
+pub fn connect_directly(path: &Path, address: SocketAddr, name: &Host) -> Result<Client> {
+    let connect = || {
+        let mut settings = files::read(path).map(|_| settings::of(Loaded::read_from(path)?))??;
+        settings.cluster_url = format!("https://{address}").parse()?;
+        (settings.tls_server_name, settings.proxy_url) = (Some(name.to_string()), None);
+        client(settings)
+    };
+    connect().with_context(|| format!("cannot use the kubeconfig {}", path.display()))
+}
+
+/// Fails unless the API server can serve, which takes etcd's quorum.
+pub async fn require_ready(client: &Client) -> Result<()> {
+    let status = client.send(http::Request::get("/readyz").body(Vec::new().into())?).await?.status();
+    ensure!(status.is_success(), "it answers {status}");
+    Ok(())
 }
 
 /// The settings of a kubeconfig that is in no file, for [`client`].

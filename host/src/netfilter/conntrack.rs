@@ -1,7 +1,7 @@
 //! Has the kernel forget connections, so that their next packet meets the rules of today.
 
 use std::io;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use anyhow::{Context, Result};
 
@@ -17,7 +17,9 @@ const ZONE: u16 = 18;
 const ADDRESSES: u16 = 1;
 const TRANSPORT: u16 = 2;
 const IPV4_SOURCE: u16 = 1;
+const IPV4_DESTINATION: u16 = 2;
 const IPV6_SOURCE: u16 = 3;
+const IPV6_DESTINATION: u16 = 4;
 const PROTOCOL: u16 = 1;
 const DESTINATION_PORT: u16 = 3;
 
@@ -39,6 +41,18 @@ pub fn forget_ports(ports: &[(Protocol, u16)]) -> Result<()> {
             attribute(transport, PROTOCOL) == Some(&[protocol as u8])
                 && attribute(transport, DESTINATION_PORT) == Some(&port.to_be_bytes())
         })
+    })
+}
+
+/// The TCP connections that were opened to this address.
+pub fn forget_destination(destination: SocketAddr) -> Result<()> {
+    let address = octets(destination.ip());
+    forget(|connection| {
+        let part = |kind| attribute(connection, ORIGINAL).and_then(|it| attribute(it, kind)).unwrap_or_default();
+        let (ends, transport) = (part(ADDRESSES), part(TRANSPORT));
+        attribute(ends, IPV4_DESTINATION).or(attribute(ends, IPV6_DESTINATION)) == Some(&address)
+            && attribute(transport, PROTOCOL) == Some(&[Protocol::Tcp as u8])
+            && attribute(transport, DESTINATION_PORT) == Some(&destination.port().to_be_bytes())
     })
 }
 

@@ -89,6 +89,12 @@ pub async fn restart_agent() -> Result<()> {
     restarted.with_context(|| format!("cannot restart {AGENT}"))
 }
 
+/// The same from another executable, which it then keeps.
+pub async fn restart_agent_from(program: &Path, beside_kubelet: bool) -> Result<()> {
+    Service::agent(program.into(), beside_kubelet).start().await?;
+    restart_agent().await
+}
+
 /// Whether the agent's service is up, which it also is in the pause before a restart.
 pub async fn agent_is_running() -> bool {
     if systemd::is_init() {
@@ -134,9 +140,17 @@ pub async fn remove_agent() -> Result<()> {
     removed.with_context(|| format!("cannot remove {AGENT}"))
 }
 
+pub fn is_systemd() -> bool {
+    systemd::is_init()
+}
+
+pub async fn has_containerd_unit() -> Result<bool> {
+    Ok(systemd::is_init() && systemd::status(PACKAGED_CONTAINERD).await?.exists())
+}
+
 /// Starts this host's containerd, and says whether there is one. Its socket may take a moment more to answer.
 pub async fn start_containerd() -> Result<bool> {
-    if systemd::is_init() && systemd::status(PACKAGED_CONTAINERD).await?.exists() {
+    if has_containerd_unit().await? {
         systemd::enable_and_start(PACKAGED_CONTAINERD).await.context("cannot start containerd")?;
         return Ok(true);
     }

@@ -9,6 +9,7 @@ use nodectl_cluster::images::Images;
 use nodectl_cluster::upgrade::Target;
 
 use super::binaries::Binaries;
+use super::programs::Found;
 pub use super::registry::Access;
 use super::registry::Registries;
 use super::writer::Writer;
@@ -33,6 +34,18 @@ pub struct Order {
 }
 
 pub async fn run(request: &Request, order: &Order, step: &Step) -> Result<()> {
+    write(request, order, None, step).await
+}
+
+/// Adds the container runtime and kubectl: from `directory`, or else the order's programs, or else this machine.
+pub async fn run_with_runtime(request: &Request, order: &Order, directory: Option<&Path>, step: &Step) -> Result<()> {
+    let files = Environment::new(&request.options).files;
+    let directory = directory.or(order.binaries.as_deref()).map(|directory| files.resolve_input(directory));
+    let found = Found::gather(directory.as_deref(), order.architecture.map_or_else(own_architecture, Ok)?, step)?;
+    write(request, order, Some(found), step).await
+}
+
+async fn write(request: &Request, order: &Order, programs: Option<Found>, step: &Step) -> Result<()> {
     let environment = Environment::new(&request.options);
     let output = environment.files.resolve(&order.output);
     refuse_unfit_output(&order.output, &output)?;
@@ -45,7 +58,7 @@ pub async fn run(request: &Request, order: &Order, step: &Step) -> Result<()> {
         Some(binaries) => binaries.settle(&mut cluster).await?,
         None => request.options.versions.resolve(&cluster.kubernetes_version, step).await?,
     };
-    let contents = Contents::of(Images { cluster: &cluster, release: &release }, architecture)?;
+    let mut contents = Contents::of(Images { cluster: &cluster, release: &release }, architecture)?;
     let local_sandbox = match order.sandbox_image {
         Some(_) => None,
         None => local_sandbox_image(&environment, request, step).await?,
@@ -89,6 +102,7 @@ pub async fn run(request: &Request, order: &Order, step: &Step) -> Result<()> {
         planned.build(&mut writer, step).await?;
     }
     registries.copy(&remote, &mut writer, step).await?;
+    contents.programs.extend(programs.map(|programs| programs.write(&mut writer)).transpose()?.unwrap_or_default());
     step.waiting(format!("writing {} to disk", output.display()));
     let size = meter::size(writer.finish(&contents)?);
     step.output(format!("{}: Kubernetes {} for {architecture}, {size}", output.display(), release.version));

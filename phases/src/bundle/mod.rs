@@ -6,6 +6,7 @@ pub mod create;
 mod load;
 mod meter;
 pub mod preload;
+mod programs;
 mod registry;
 mod writer;
 
@@ -91,7 +92,10 @@ impl Bundle {
     /// Checks every blob against its digest, once however often it is called. It changes nothing.
     pub async fn verify(&self, step: &Step) -> Result<(), Fault> {
         let check = async || {
-            let blobs = blobs_of(&self.images);
+            let mut blobs = blobs_of(&self.images);
+            for Descriptor { digest, .. } in self.contents.programs.values() {
+                blobs.insert(digest, self.archive.extent(&blob_path(digest))?);
+            }
             let mut meter = Meter::new(step, "checking the bundle", blobs.values().map(|blob| blob.size).sum());
             for (digest, extent) in blobs {
                 let mut hasher = Hasher::default();
@@ -102,7 +106,10 @@ impl Bundle {
                 }
                 if hasher.digest() != *digest {
                     let owners = self.images.iter().filter(|image| image.blobs.contains_key(digest));
-                    let owners: Vec<_> = owners.map(|image| image.name.to_string()).collect();
+                    let programs = self.contents.programs.iter().filter(|(_, blob)| blob.digest == *digest);
+                    let owners =
+                        owners.map(|image| image.name.to_string()).chain(programs.map(|(name, _)| name.clone()));
+                    let owners: Vec<_> = owners.collect();
                     return Err(damaged(format!("a part of {} does not match {digest}", owners.join(" and "))));
                 }
             }

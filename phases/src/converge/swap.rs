@@ -17,6 +17,7 @@ use nodectl_cluster::upgrade::{Installed, Undo};
 use nodectl_host::durable::{PRIVATE, PUBLIC};
 use nodectl_host::etcd_data;
 use nodectl_host::files::Files;
+use nodectl_host::virtual_address;
 
 use super::Replacement;
 use super::static_pod::{NotHealthy, StaticPod};
@@ -57,6 +58,11 @@ pub async fn replace(
         for &issued in renewals {
             let until = setup.pki().renew(issued).await?.not_after();
             step.note(format!("renewing {} until {until}", issued.name()));
+        }
+        if matches!(component, Component::Etcd | Component::ApiServer)
+            && environment.files.exists(paths::VIRTUAL_ADDRESS)
+        {
+            environment.act(step, "pass the virtual address on", virtual_address::hand_over()).await?;
         }
         if let Some(data) = data_directory(&undo) {
             let copy = async {

@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::settings::{Document, Settings, SnapshotSchedule};
 use nodectl_cluster::{paths, stored};
+use nodectl_host::diversion::Diversions;
 use nodectl_host::snapshots::Snapshots;
 
 use super::cluster::API_TIMEOUT;
@@ -34,6 +35,11 @@ pub async fn address(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<
         None => {}
     }
     relocation::lost_address(&local_node.environment).await?.map_or(Ok(()), Err)?;
+    for diversion in Diversions::describe()? {
+        let help =
+            "this node works, and your own kubeconfig may not; bring the endpoint back, or give the cluster another";
+        checks.step().warn(Fault::new(format!("the cluster's endpoint {diversion}")).help(help));
+    }
     Ok(Seen::Well("this host has the node's address".into()))
 }
 

@@ -28,6 +28,7 @@ use nodectl_cluster::token::{BootstrapToken, TokenGrant};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+pub use self::upload_certs::share as upload_certificates;
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
 use crate::environment::Environment;
@@ -38,7 +39,7 @@ use crate::settings::proposal::Proposal;
 use crate::settings::rerun::Given;
 use crate::setup::advice::Carried;
 use crate::setup::first_control_plane::settle;
-use crate::setup::{Setup, certificates, control_plane, node, node_address, read_patches};
+use crate::setup::{Setup, agent, certificates, control_plane, node, node_address, read_patches, virtual_address};
 use crate::{relocation, settings};
 
 pub struct Init {
@@ -110,6 +111,7 @@ impl Workflow for Init {
         let given = rerun::given(&configuration, version, &setup, &options, earlier);
         let checked = record.as_ref().filter(|_| selection.is_whole() || selection.count("preflight") > 0);
         checked.map(rerun::refuse_joined_node).transpose()?;
+        rerun::refuse_other_virtual_address(&setup, &given, &options)?;
         let is_set_up = record.is_some() && setup.environment.is_this_machine();
         let (is_rerun, mut merged) = (is_set_up && selection.is_whole(), None);
         if is_rerun {
@@ -207,6 +209,7 @@ impl Workflow for Init {
             "podNetwork": setup.choices.pod_network,
             "kubernetesVersion": setup.settled_release().map(|release| &release.version),
             "server": setup.plan.cluster_api().ok().map(|endpoint| endpoint.url()),
+            "virtualAddress": self.options.virtual_address.flatten(),
             "kubeconfig": self.kubeconfig_path(),
             "token": command.map(|command| &command.token),
             "caCertHashes": command.map(|command| &command.pins),
@@ -246,6 +249,12 @@ impl Init {
             .as_ref()
             .map(|_| command.control_plane(self.shown_certificate_key()) + &self.for_control_planes.flags)
     }
+}
+
+async fn start_agent(init: &Init, step: &Step) -> Result<()> {
+    let is_new = !rerun::has_worked(&init.setup, &init.given)?;
+    let has_news = is_new && virtual_address::found(&init.setup, init.options.virtual_address.flatten())?;
+    agent::start(&init.setup, &init.kubelet, has_news, step).await
 }
 
 /// A new API server answers two seconds before it is healthy, and idles for one of them. That is the time to fill it.

@@ -7,6 +7,7 @@ use super::Init;
 use crate::preflight::{Checks, external_etcd, machine, node, runtime};
 use crate::runner::Step;
 use crate::setup::agent::Instructions;
+use crate::setup::virtual_address;
 
 pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let (setup, plan) = (&init.setup, &init.setup.plan);
@@ -20,12 +21,16 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
     let is_rerun = init.record.is_some();
     machine::any_node(&mut checks, setup.choices.agent).await?;
     machine::control_plane(&mut checks, setup, is_rerun).await?;
+    if let Some(address) = init.options.virtual_address.flatten() {
+        virtual_address::check(&mut checks, setup, address, true).await?;
+    }
     if let Etcd::External(etcd) = &plan.cluster.etcd {
         external_etcd::check(&mut checks, &setup.environment.files, etcd).await;
     }
     // Before containerd is started, and in a dry run too.
     if let Some(bundle) = &setup.bundle {
         bundle.verify(step).await?;
+        bundle.equip(&mut checks, &setup.environment, &plan.runtime_socket()).await?;
     }
     let runtime_info = runtime::check(&mut checks, &setup.environment, &plan.runtime_socket()).await?;
     node::check(&mut checks, setup, &instructions, runtime_info.as_ref(), is_rerun).await?;

@@ -9,6 +9,7 @@ use nodectl_cluster::record::{NodeRecord, Role};
 use nodectl_cluster::settings::{Applied, Document, NodeSettings, Settings};
 use nodectl_cluster::version::VersionRequest;
 use nodectl_host::pki::read_kubeconfig;
+use nodectl_host::virtual_address::candidacy;
 
 use super::Init;
 use crate::clients::api::Api;
@@ -119,6 +120,17 @@ pub async fn refuse_other_cluster(setup: &Setup, record: &NodeRecord, step: &Ste
     });
     Faults(changed.collect()).into_result()?;
     refuse_what_is_an_upgrade(setup, step).await
+}
+
+/// In a cluster that runs, the address must be held before it can become the endpoint.
+pub fn refuse_other_virtual_address(setup: &Setup, given: &Given, options: &Options) -> Result<()> {
+    let Some(wanted) = options.virtual_address else { return Ok(()) };
+    if !has_worked(setup, given)? || candidacy(&setup.environment.files)?.map(|it| it.address) == wanted {
+        return Ok(());
+    }
+    let wanted = wanted.map_or("none".into(), |address| address.to_string());
+    let fault = Fault::new(format!("init cannot change this cluster's virtual address to {wanted}"));
+    Err(fault.help(format!("run `nodectl config apply --virtual-address {wanted}` first")).into())
 }
 
 pub fn refuse_joined_node(record: &NodeRecord) -> Result<(), Fault> {

@@ -6,10 +6,10 @@ use nodectl_cluster::pki::{Ca, Identity, Leaf};
 
 use super::{
     Init, addon, bootstrap_token, kubelet_finalize, mark_control_plane, preflight, rerun, show_join_command,
-    upload_certs, upload_config, wait_for_control_plane, wait_until_usable,
+    start_agent, upload_certs, upload_config, wait_for_control_plane, wait_until_usable,
 };
 use crate::runner::{Flag, Phase};
-use crate::setup::{agent, certificates, control_plane};
+use crate::setup::{certificates, control_plane};
 
 macro_rules! authority {
     ($name:literal, $summary:literal, $ca:ident) => {
@@ -55,6 +55,7 @@ pub const PHASES: &[Phase<Init>] = &[
         Flag::KubernetesVersion,
         Flag::NodeAgent,
         Flag::PodNetwork,
+        Flag::VirtualAddress,
     ]),
     Phase::new("converge", "Bring this node to the changed settings", |init, step| {
         rerun::converge(init, step).boxed_local()
@@ -68,6 +69,7 @@ pub const PHASES: &[Phase<Init>] = &[
             Flag::ApiServerBindPort,
             Flag::CertDir,
             Flag::ControlPlaneEndpoint,
+            Flag::VirtualAddress,
             Flag::KubeconfigDir,
             Flag::KubernetesVersion,
         ])
@@ -86,10 +88,11 @@ pub const PHASES: &[Phase<Init>] = &[
         Flag::KubernetesVersion,
         Flag::Patches,
     ]),
-    Phase::new("kubelet-start", "Configure and start the node agent", |init: &Init, step| {
-        agent::start(&init.setup, &init.kubelet, false, step).boxed_local()
+    Phase::new("kubelet-start", "Configure and start the node agent", |init, step| {
+        start_agent(init, step).boxed_local()
     })
     .takes(&[
+        Flag::VirtualAddress,
         Flag::AutoRenewCertificates,
         Flag::Bundle,
         Flag::CriSocket,
@@ -105,7 +108,7 @@ pub const PHASES: &[Phase<Init>] = &[
     })
     .leading(),
     Phase::group("upload-config", "Store the configuration in the cluster", UPLOAD_CONFIG)
-        .takes(&[Flag::Bundle, Flag::CriSocket, Flag::Kubeconfig])
+        .takes(&[Flag::Bundle, Flag::CriSocket, Flag::Kubeconfig, Flag::VirtualAddress])
         .together(),
     Phase::new("upload-certs", "Store the shared certificates in the cluster, if asked", |init, step| {
         upload_certs::run(init, step).boxed_local()
@@ -150,6 +153,7 @@ const CERTS: &[Phase<Init>] = &[
         Flag::ApiServerAdvertiseAddress,
         Flag::ApiServerCertExtraSans,
         Flag::ControlPlaneEndpoint,
+        Flag::VirtualAddress,
         Flag::NodeName,
         Flag::ServiceCidr,
         Flag::ServiceDnsDomain,
@@ -194,6 +198,7 @@ const CONTROL_PLANE: &[Phase<Init>] = &[
         Flag::ApiServerAdvertiseAddress,
         Flag::ApiServerBindPort,
         Flag::ControlPlaneEndpoint,
+        Flag::VirtualAddress,
         Flag::FeatureGates,
         Flag::ServiceCidr,
     ]),
@@ -228,6 +233,7 @@ const ADDONS: &[Phase<Init>] = &[
         Flag::ApiServerAdvertiseAddress,
         Flag::ApiServerBindPort,
         Flag::ControlPlaneEndpoint,
+        Flag::VirtualAddress,
         Flag::PodNetwork,
         Flag::PodNetworkCidr,
     ]),

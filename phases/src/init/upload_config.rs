@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use nodectl_cluster::api_servers::ApiServers;
 use nodectl_cluster::pod_network::{PATHS_KEY, POLICY_KEY, Tuning};
 use nodectl_cluster::record::PodNetwork;
 use nodectl_cluster::settings::APPROVES_SERVING;
 use nodectl_cluster::settings::SnapshotSchedule;
+use nodectl_cluster::virtual_address::VirtualAddress;
 use nodectl_cluster::{access, stored};
 use serde_json::Value;
 
@@ -24,7 +26,7 @@ pub async fn cluster(init: &Init, step: &Step) -> Result<()> {
         init.given.record(&setup.environment)?;
         init.has_uploaded.set(true);
     }
-    objects.extend(stored::pod_network_readers());
+    objects.extend(stored::pod_network_readers().into_iter().chain(ApiServers::rights()));
     // Here, and not with the tokens: a cluster may do without those.
     objects.push(access::kubelet_client());
     // The choice is the cluster's once it is made: only a flag that is new changes it.
@@ -51,6 +53,11 @@ pub async fn cluster(init: &Init, step: &Step) -> Result<()> {
     }
     if let Some(approves) = approves {
         own["data"][APPROVES_SERVING] = approves;
+    }
+    let flagged = init.options.virtual_address.flatten().map(|address| address.to_string().into());
+    if let Some(address) = flagged.or(keys.get(VirtualAddress::KEY).cloned()) {
+        own["data"][VirtualAddress::KEY] = address;
+        objects.extend(VirtualAddress::rights());
     }
     let mut tuning = BTreeMap::from_iter(
         [POLICY_KEY, PATHS_KEY].into_iter().filter_map(|key| Some((key.into(), keys[key].as_str()?.into()))),

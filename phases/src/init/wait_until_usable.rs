@@ -15,8 +15,8 @@ use nodectl_host::health::Prober;
 use super::{Init, administrator};
 use crate::clients::api::{Api, Typed};
 use crate::runner::Step;
-use crate::setup::node;
 use crate::setup::watch::Watch;
+use crate::setup::{node, virtual_address};
 use crate::waiting::until_well;
 use crate::{settings, suspicions};
 
@@ -54,6 +54,9 @@ async fn look_from_outside(init: &Init, step: &Step) -> Result<()> {
     let url =
         format!("https://{}/api/v1/namespaces/{}/configmaps/{CLUSTER_INFO}", plan.local_api()?, discovery::NAMESPACE);
     init.hides_its_ca.set(Prober::new()?.status(&url).await == Some(StatusCode::UNAUTHORIZED));
+    if let Some(address) = init.options.virtual_address.flatten() {
+        virtual_address::wait_until_held(&init.setup, init.api(step).await?, address, step).await?;
+    }
     if plan.cluster.control_plane_endpoint.is_some() {
         let astray = suspicions::of_endpoint(environment, &init.kubeconfig_path(), plan.local_api()?).await;
         astray.into_iter().for_each(|fault| step.suspect(fault));

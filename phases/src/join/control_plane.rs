@@ -3,6 +3,7 @@
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Secret;
 use nodectl_cluster::access::{self, SYSTEM_NAMESPACE};
+use nodectl_cluster::api_servers::ApiServers;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::manifests::Component;
 use nodectl_cluster::pki::{Ca, Identity, Leaf, shared_files};
@@ -95,8 +96,8 @@ pub async fn manifests(join: &Join, step: &Step) -> Result<()> {
 pub async fn mark(join: &Join, step: &Step) -> Result<()> {
     let Some(setup) = join.control_plane(step).await? else { return Ok(()) };
     let api = join.admin_api().await?;
-    // A cluster that an earlier nodectl made lacks it, and this node's certificate may need it.
-    api.apply(step, &access::kubelet_client()).await?;
+    // A cluster that kubeadm or an earlier nodectl made lacks these, and this node makes them matter.
+    api.apply_all(step, &[&[access::kubelet_client()][..], &ApiServers::rights()].concat()).await?;
     node::mark_control_plane(setup, &api, step).await
 }
 

@@ -27,6 +27,7 @@ use nodectl_cluster::settings::{Applied, Settings};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+pub use self::table::ETCD_JOIN;
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
 use crate::environment::Environment;

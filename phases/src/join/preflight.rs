@@ -14,7 +14,7 @@ use crate::bundle::Bundle;
 use crate::preflight::{BRIEFLY, Checks, machine, named_after, node, runtime};
 use crate::runner::Step;
 use crate::setup::agent::{DEFAULT_PORT, Instructions};
-use crate::setup::{Setup, certificates, control_plane};
+use crate::setup::{Setup, certificates, control_plane, virtual_address};
 use crate::suspicions;
 
 /// Seven certificates and three kubeconfigs.
@@ -36,6 +36,7 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
         if !checks.has_failed() {
             refuse_other_version(bundle, &join.cluster(step).await?.setup, step).await?;
         }
+        bundle.equip(&mut checks, &join.environment, &socket).await?;
     }
     let runtime_info = runtime::check(&mut checks, &join.environment, &socket).await?;
     let found = match checks.has_failed() {
@@ -54,6 +55,9 @@ pub async fn run(join: &Join, step: &Step) -> Result<()> {
     if is_control_plane {
         certificates::prepare_keys(setup, CONTROL_PLANE_KEYS);
         machine::control_plane(&mut checks, setup, join.record.is_some()).await?;
+        if let Some(address) = virtual_address::stored(&found.api, step).await? {
+            virtual_address::check(&mut checks, setup, address, false).await?;
+        }
     }
     if !checks.has_failed() {
         node_name::refuse_taken(join, found, step).await?;

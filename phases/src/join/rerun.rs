@@ -35,7 +35,7 @@ pub fn given(configuration: &JoinConfiguration, options: &Options, patches: &Pat
 pub fn written_by(selection: &Selection<Join>) -> Written {
     let phase = |file: &Option<Component>| match file {
         None => "kubelet-start",
-        Some(Component::Etcd) => "etcd-join",
+        Some(Component::Etcd) => super::ETCD_JOIN,
         Some(_) => "control-plane-prepare/control-plane",
     };
     Component::ALL.map(Some).into_iter().chain([None]).filter(|file| selection.count(phase(file)) > 0).collect()

@@ -22,6 +22,9 @@ macro_rules! with_discovery {
     };
 }
 
+/// Once this phase has succeeded, etcd can take another member.
+pub const ETCD_JOIN: &str = "etcd-join";
+
 pub const PHASES: &[Phase<Join>] = &[
     Phase::new("preflight", "Check this host and the cluster", |join, step| preflight::run(join, step).boxed_local())
         .takes(with_discovery![
@@ -53,7 +56,7 @@ pub const PHASES: &[Phase<Join>] = &[
         Flag::NodeName,
         Flag::Patches
     ]),
-    Phase::new("etcd-join", "Add a control plane's etcd member", |join, step| etcd::join(join, step).boxed_local())
+    Phase::new(ETCD_JOIN, "Add a control plane's etcd member", |join, step| etcd::join(join, step).boxed_local())
         .takes(&[Flag::ApiServerAdvertiseAddress, Flag::ControlPlane, Flag::NodeName, Flag::Patches]),
     Phase::new("kubelet-wait-bootstrap", "Wait for the node's certificate", |join, step| {
         bootstrap::wait(join, step).boxed_local()

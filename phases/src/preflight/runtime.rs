@@ -93,7 +93,7 @@ pub async fn examine(socket: &RuntimeSocket, is_starting: bool) -> Result<Runtim
 
 /// A runtime that does not work, with what containerd last said.
 pub async fn down(why: String) -> Fault {
-    let help = "install containerd and see that it starts, or name another runtime with --cri-socket";
+    let help = "install containerd and see that it starts, or name another runtime with --cri-socket; a bundle made with --with-runtime brings one";
     Fault::new(why).evidence(services::containerd_log_tail(3).await).help(help)
 }
 

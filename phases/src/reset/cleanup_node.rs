@@ -10,6 +10,7 @@ use nodectl_cluster::config::UnmountFlag;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::{Ca, Identity, Leaf, SERVICE_ACCOUNT_KEY, SERVICE_ACCOUNT_PUBLIC_KEY};
+use nodectl_host::diversion::Diversions;
 use nodectl_host::files::names_in;
 use nodectl_host::machine::displacement;
 use nodectl_host::runtime::{Runtime, labels};
@@ -28,6 +29,7 @@ const REMOVAL_LIMIT: Duration = Duration::from_secs(30);
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let mut cleanup = Cleanup { reset, step, faults: Faults::default() };
     cleanup.attempt("remove the node agent", services::remove_agent()).await;
+    cleanup.attempt("end any failover to another API server", async { Diversions::default().install() }).await;
     cleanup.attempt("stop the kubelet", services::stop_kubelet()).await;
     // The runtime cannot remove a pod once its network's configuration is gone.
     if cleanup.attempt("remove the pods", remove_pods(reset, step)).await {
@@ -73,7 +75,13 @@ pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let forget = async {
         paths::PASSING_STATE
             .into_iter()
-            .chain([displacement::NOTE, paths::APPLIED_SETTINGS, paths::NODE_RECORD])
+            .chain([
+                displacement::NOTE,
+                paths::VIRTUAL_ADDRESS,
+                paths::API_SERVERS,
+                paths::APPLIED_SETTINGS,
+                paths::NODE_RECORD,
+            ])
             .try_for_each(|it| durable::remove(it).map(drop))
     };
     cleanup.attempt("forget how the node was set up", forget).await;

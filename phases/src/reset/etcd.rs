@@ -7,10 +7,11 @@ use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::etcd::data_directory;
 use nodectl_cluster::manifests::{Component, flag};
-use nodectl_cluster::paths::{self, RETIRED_ETCD_CLIENT, RETIRED_ETCD_MANIFEST};
+use nodectl_cluster::paths::{self, RETIRED_ETCD_CLIENT, RETIRED_ETCD_MANIFEST, VIRTUAL_ADDRESS};
 use nodectl_host::durable::PRIVATE;
 use nodectl_host::etcd_data;
 use nodectl_host::runtime::{Runtime, labels};
+use nodectl_host::virtual_address;
 use tokio::time::timeout;
 
 use super::Reset;
@@ -49,6 +50,9 @@ pub async fn spare_quorum(reset: &Reset) -> Result<()> {
 
 pub async fn run(reset: &Reset, step: &Step) -> Result<()> {
     let (environment, files) = (&reset.environment, &reset.environment.files);
+    if files.exists(VIRTUAL_ADDRESS) {
+        environment.act(step, "pass the virtual address on", virtual_address::hand_over()).await?;
+    }
     let live = files.read(Component::Etcd.manifest_path())?;
     let kept_client = files.read(RETIRED_ETCD_CLIENT)?.filter(|_| live.is_none());
     let Some(manifest) = live.or(files.read(RETIRED_ETCD_MANIFEST)?) else {

@@ -81,6 +81,7 @@ flags! {
     Token "token",
     TokenTtl "token-ttl",
     UploadCerts "upload-certs",
+    VirtualAddress "virtual-address",
     Yes "yes",
 }
 

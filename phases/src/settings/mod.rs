@@ -10,6 +10,7 @@ pub(crate) mod proposal;
 pub(crate) mod publication;
 pub(crate) mod rerun;
 pub(crate) mod store;
+mod virtual_address;
 
 use std::rc::Rc;
 
@@ -19,10 +20,13 @@ use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::settings::APPROVES_SERVING;
 use nodectl_cluster::settings::{Change, Document, Settings, SnapshotSchedule};
 use nodectl_cluster::stored::POD_NETWORK;
+use nodectl_cluster::virtual_address::VirtualAddress;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub(crate) use self::nodes::note_reached;
 use self::proposal::Proposal;
+pub use self::store::own_keys;
 use crate::converge::{stored_data, swap};
 use crate::environment::Environment;
 use crate::local::Local;
@@ -38,6 +42,32 @@ pub(crate) const NO_AGENT: &str = "kubeadm set it up, so it has no agent; `nodec
 /// Shows what `apply` would do, and fails where that would.
 pub async fn diff(request: Request, step: &Step) -> Result<()> {
     Run::prepare(&request, false, step).await?.review(step).await
+}
+
+/// What [`diff`] would show, as a value.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Preview {
+    /// None where there is nothing to change.
+    pub lines: Vec<String>,
+    /// Whether what would be stored leaves those other nodes behind.
+    pub concerns_control_planes: bool,
+    pub concerns_workers: bool,
+}
+
+pub async fn preview(request: Request, step: &Step) -> Result<Preview> {
+    let run = Run::prepare(&request, false, step).await?;
+    run.review(step).await?;
+    let proposal = &run.proposal;
+    let moves = proposal.publication.as_ref().is_some_and(|it| it.new_endpoint().is_some());
+    let concerns = |is_control_plane| {
+        moves || run.stored.fingerprint(is_control_plane) != proposal.wanted.fingerprint(is_control_plane)
+    };
+    Ok(Preview {
+        lines: if proposal.is_empty() { Vec::new() } else { proposal.describe()?.lines().map(String::from).collect() },
+        concerns_control_planes: concerns(true),
+        concerns_workers: concerns(false),
+    })
 }
 
 pub async fn apply(request: Request, step: &Step) -> Result<()> {
@@ -61,12 +91,14 @@ pub async fn apply(request: Request, step: &Step) -> Result<()> {
     setup.environment.note_applied(|applied| applied.file = run.file.clone().or(&applied.file))?;
     note_reached(setup, &proposal.api, proposal.wanted.clone(), step).await?;
     step.output(format!("{} is at the stored settings.", setup.plan.name));
+    virtual_address::advise(proposal, step);
     proposal.name_nodes_behind(step).await
 }
 
 struct Run<'a> {
     request: &'a Request,
     proposal: Proposal,
+    stored: Settings,
     /// The documents that the file has.
     file: Settings,
     conflicts: Vec<Fault>,
@@ -85,7 +117,8 @@ impl<'a> Run<'a> {
             || options.snapshots_kept.is_some()
             || options.approves_serving.is_some()
             || options.enforces_policies.is_some()
-            || options.pod_network_paths.is_some();
+            || options.pod_network_paths.is_some()
+            || options.virtual_address.is_some();
         let is_in_file = |kind| configuration.kinds().any(|other| other == kind);
         if !local.is_control_plane() && (has_own_keys || Document::OF_FILES.iter().any(|(_, kind)| is_in_file(*kind))) {
             let help = "store them from a control plane, and then run `nodectl config apply` here with no file";
@@ -128,6 +161,11 @@ impl<'a> Run<'a> {
         keys.extend(options.snapshot_interval.map(|it| (SnapshotSchedule::INTERVAL.into(), it.to_string())));
         keys.extend(options.snapshots_kept.map(|it| (SnapshotSchedule::KEPT.into(), it.to_string())));
         keys.extend(options.approves_serving.map(|it| (APPROVES_SERVING.into(), it.to_string())));
+        match options.virtual_address {
+            Some(Some(address)) => drop(keys.insert(VirtualAddress::KEY.into(), address.to_string())),
+            Some(None) => drop(keys.remove(VirtualAddress::KEY)),
+            None => {}
+        }
         let network = keys.get(POD_NETWORK.key).and_then(|choice| choice.trim().parse().ok());
         keys.extend(options.network_tuning(network.unwrap_or_default())?);
         if local.record.is_none() && options.approves_serving == Some(true) {
@@ -143,8 +181,9 @@ impl<'a> Run<'a> {
             warn_of_node_settings(configuration, &setup, step);
         }
         let proposal =
-            Proposal::new(&setup, api, stored, wanted.with(Document::Nodectl, json!(keys)).or(&file), step).await?;
-        Ok(Self { request, proposal, file, conflicts })
+            Proposal::new(&setup, api, stored.clone(), wanted.with(Document::Nodectl, json!(keys)).or(&file), step)
+                .await?;
+        Ok(Self { request, proposal, stored, file, conflicts })
     }
 
     fn checks<'b>(&'b self, step: &'b Step) -> Checks<'b> {

@@ -171,7 +171,13 @@ impl Proposal {
         if let Some(Redirect { new, .. }) = work.kubeconfigs.first() {
             endpoint::prove(setup, new).await.unwrap_or_else(|fault| checks.refuse(endpoint::CHECK, fault));
         }
-        if let Some(server) = self.publication.as_ref().and_then(Publication::new_endpoint) {
+        let address = self.publication.as_ref().and_then(|it| it.virtual_address.as_ref());
+        if let Some(change) = address {
+            change.check(checks, setup).await?;
+        }
+        let endpoint = self.publication.as_ref().and_then(Publication::new_endpoint);
+        // A new virtual address leads nowhere until it is stored. It is proved before it is announced.
+        if let Some(server) = endpoint.filter(|_| address.is_none_or(|change| change.new.is_none())) {
             endpoint::check(checks, setup, server).await?;
         }
         Ok(())

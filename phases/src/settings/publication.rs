@@ -10,6 +10,7 @@ use nodectl_cluster::stored;
 use serde_json::Value;
 
 use super::addons::Addons;
+use super::virtual_address::AddressChange;
 use super::{endpoint, kube_proxy, store};
 use crate::clients::api::Api;
 use crate::converge::swap::after_roll_back;
@@ -22,6 +23,8 @@ pub struct Publication {
     /// Where the nodes find the cluster, and where they are to.
     endpoint: Option<(String, String)>,
     restarts_proxy: bool,
+    /// If it changes.
+    pub virtual_address: Option<AddressChange>,
     /// What the built-in network needs in the cluster for its settings, and lacks.
     network_objects: Vec<Value>,
 }
@@ -60,6 +63,7 @@ impl Publication {
             || reached.changes_to(wanted).contains_key(&Document::KubeProxy)
                 && kube_proxy::is_unmarked(api, step).await?;
         Ok(Self {
+            virtual_address: AddressChange::between(stored, wanted)?,
             restarts_proxy: is_changed || kube_proxy::is_outdated(api, step).await?,
             network_objects: network_objects(api, wanted, step).await?,
             addons: Addons::new(setup, baseline, api, wanted, step).await?,
@@ -114,8 +118,12 @@ impl Publication {
 
     pub async fn carry_out(&self, setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         api.apply_all(step, &self.network_objects).await?;
+        api.apply_all(step, &self.virtual_address.as_ref().map(AddressChange::rights).unwrap_or_default()).await?;
         for (document, changes) in &self.changes {
             store::change(api, *document, changes, step).await?;
+        }
+        if let Some(change) = &self.virtual_address {
+            change.carry_out(setup, api, step).await?;
         }
         self.addons.carry_out(api, step).await?;
         if self.restarts_proxy

@@ -1,6 +1,7 @@
 //! Reads the cluster's settings from its ConfigMaps, and makes changes to them there.
 
 use anyhow::Result;
+use nodectl_cluster::api_servers::ApiServers;
 use nodectl_cluster::config::Kind;
 use nodectl_cluster::settings::{Change, Document, Merge, Settings};
 use nodectl_cluster::{stored, yaml};
@@ -29,9 +30,10 @@ pub async fn own_keys(api: &Api, step: &Step) -> Result<Value> {
     Ok(found.map(|mut found| found["data"].take()).filter(Value::is_object).unwrap_or(json!({})))
 }
 
-/// Makes `nodectl-config`, and lets the nodes read it.
+/// Makes `nodectl-config`, and gives the nodes the rights that their agents need.
 pub async fn admit_own_keys(api: &Api, step: &Step) -> Result<()> {
-    api.create_missing(step, &[&[own_config_map()][..], &stored::pod_network_readers()].concat()).await
+    api.create_missing(step, &[&[own_config_map()][..], &stored::pod_network_readers(), &ApiServers::rights()].concat())
+        .await
 }
 
 /// All else in the document stays, also what was edited a moment ago, and what this nodectl does not know.

@@ -27,6 +27,9 @@ pub async fn settle(
     let mut registration = configuration.init.node_registration.clone();
     let socket = surroundings::runtime_socket(&environment, registration.cri_socket.take())?;
     let cluster = &mut configuration.cluster;
+    if let Some(address) = options.virtual_address.flatten() {
+        address.become_endpoint(cluster, configuration.init.local_api_endpoint.port());
+    }
     // Settled here, since a control plane that joins may listen on another port.
     if let Some(endpoint) = &mut cluster.control_plane_endpoint {
         *endpoint = endpoint.or_port(configuration.init.local_api_endpoint.port());

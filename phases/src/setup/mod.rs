@@ -9,6 +9,7 @@ pub mod node;
 pub mod node_address;
 pub mod stored;
 pub mod surroundings;
+pub mod virtual_address;
 pub mod watch;
 
 use std::path::PathBuf;

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use anyhow::Result;
 use http::Uri;
 use nodectl_cluster::paths;
-use nodectl_cluster::record::Role;
+use nodectl_cluster::record::{NodeAgent, Role};
 use nodectl_host::addresses;
 use tokio::net::lookup_host;
 use tokio::time::timeout;
@@ -35,7 +35,12 @@ pub async fn settle(setup: &mut Setup, server: Option<&str>) -> Result<()> {
     };
     let own = addresses::global_addresses().await?;
     let usual = plan.surroundings.addresses.first().or(own.first());
-    if let Some(address) = wanted.filter(|address| own.contains(address) && Some(address) != usual) {
+    // The stock kubelet would take an IPv6 virtual address for the node's, as the kernel lists the newest first.
+    let may_be_misled =
+        |address: &IpAddr| address.is_ipv6() && setup.is_control_plane() && setup.choices.agent == NodeAgent::Kubelet;
+    if let Some(address) =
+        wanted.filter(|address| own.contains(address) && (Some(address) != usual || may_be_misled(address)))
+    {
         setup.plan.registration.kubelet_extra_args.push(FLAG, address);
     }
     Ok(())

@@ -27,6 +27,7 @@ use tokio::sync::OnceCell;
 use self::settings::{Command, Settings};
 use crate::bundle::Bundle;
 use crate::clients::api::Api;
+use crate::clients::versions::VersionSources;
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::relocation;
@@ -37,6 +38,20 @@ use crate::setup::{Setup, read_patches};
 
 /// How many nodes a message lists.
 const NAMES_SHOWN: usize = 7;
+
+/// The control planes on which etcd has yet to go on from its stopover.
+pub async fn etcd_under_way(
+    api: &Api,
+    environment: &Environment,
+    cluster: &ClusterConfiguration,
+    step: &Step,
+) -> Result<Vec<String>> {
+    let offline = VersionSources { offline: true, ..VersionSources::default() };
+    // A cluster that is too old for this nodectl has no upgrade under way.
+    let Ok(release) = offline.resolve(&cluster.kubernetes_version, step).await else { return Ok(Vec::new()) };
+    let inventory = survey::inventory(api, environment, cluster, step).await?;
+    Ok(inventory.etcd_under_way(&Target::new(cluster, release, true)).into_iter().map(String::from).collect())
+}
 
 /// `upgrade apply`, which leads the cluster to a version.
 pub struct Apply(Upgrade);

@@ -1,6 +1,7 @@
 //! Stores what the other nodes will follow, and brings the cluster's own rights up to date.
 
 use anyhow::Result;
+use nodectl_cluster::api_servers::ApiServers;
 use nodectl_cluster::config::{Etcd, LocalEtcd};
 use nodectl_cluster::pod_network::Tuning;
 use nodectl_cluster::record::PodNetwork;
@@ -37,6 +38,7 @@ pub async fn rights(upgrade: &Upgrade, step: &Step) -> Result<()> {
     let api = &upgrade.cluster(step).await?.api;
     let mut objects = access::joining();
     objects.push(access::kubelet_client());
+    objects.extend(ApiServers::rights());
     if node::pod_network(api, step).await? == PodNetwork::Builtin {
         let tuning = Tuning::of(&serde_json::from_value(store::own_keys(api, step).await?)?)?;
         objects.extend(stored::pod_network_readers().into_iter().chain(tuning.objects()));

@@ -2,6 +2,7 @@
 
 mod addons;
 mod agent_limits;
+mod availability;
 mod beside_kubelet;
 mod causes;
 mod configuration;
@@ -13,6 +14,7 @@ mod doctor;
 mod etcd;
 mod external_ca;
 mod faults;
+mod fleet;
 mod hardening;
 mod installation;
 mod interruptions;

@@ -25,6 +25,10 @@ pub enum Trait {
     ContainerdStopped,
     /// containerd has no image, and `/opt/lab` has `bundle.tar` and `busybox.tar`.
     NoImages,
+    /// No containerd, runc, kubectl or iptables, and so no images.
+    NoRuntime,
+    /// With the users `ops`, who may sudo, and `guest`, who may not.
+    Sshd,
     /// On a second link, behind a router.
     Routed,
     DualStack,
@@ -40,6 +44,8 @@ impl Trait {
             Self::Containerd2 => "--containerd-2",
             Self::ContainerdStopped => "--containerd-stopped",
             Self::NoImages => "--no-images",
+            Self::NoRuntime => "--no-runtime",
+            Self::Sshd => "--sshd",
             Self::Routed => "--routed",
             Self::DualStack => "--dual-stack",
             Self::Ipv6Only => "--ipv6-only",

@@ -1,6 +1,7 @@
 //! Drives nodectl on lab hosts from outside, as an operator would.
 
 mod cluster;
+mod desk;
 mod for_kubeadm;
 mod host;
 mod lab;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use cluster::{Cluster, shared};
+pub use desk::Desk;
 pub use for_kubeadm::{FOR_KUBEADM, LENIENT, with_other_network};
 pub use host::{Host, INIT, KUBECTL, Outcome};
 pub use lab::{Lab, Trait, script};

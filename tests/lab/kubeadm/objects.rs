@@ -13,6 +13,7 @@ const ALLOWED: &[Allowance] = &[
     ZERO_VALUES,
     Allowance { at: "*/kubelet-config data kubelet *", ..ZERO_VALUES },
     Allowance { row: "pod network", at: "objects */kube-system/nodectl*", when: added },
+    Allowance { row: "failover", at: "objects */default/nodectl:api-servers", when: added },
     Allowance { row: "changing settings", at: "objects * metadata annotations nodectl/settings", when: added },
     Allowance { row: "calls to nodes", at: "objects */kubeadm:apiserver-kubelet-client", when: added },
 ];

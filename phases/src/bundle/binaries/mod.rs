@@ -16,7 +16,7 @@ use nodectl_cluster::images::CONTROL_PLANE;
 use nodectl_cluster::releases::Release;
 use serde_json::json;
 
-use self::program::Program;
+pub(super) use self::program::Program;
 use self::recipes::Recipe;
 use super::meter::{self, Meter};
 use super::own_architecture;

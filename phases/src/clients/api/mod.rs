@@ -8,12 +8,14 @@ use std::pin::pin;
 use anyhow::{Context, Result};
 use futures::StreamExt;
 use futures::future::try_join_all;
-use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::api::core::v1::{ConfigMap, Pod};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
 use k8s_openapi::apimachinery::pkg::version::Info;
-use kube::api::{ApiResource, DeleteParams, DynamicObject, GetParams, ListParams, Patch, PatchParams, WatchParams};
+use kube::api::{
+    ApiResource, DeleteParams, DynamicObject, GetParams, ListParams, Patch, PatchParams, PostParams, WatchParams,
+};
 use kube::core::{GroupVersionKind, ObjectList, Request, WatchEvent};
-use kube::{Client, Resource};
+use kube::{Client, Resource, ResourceExt};
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::kubeconfig::Kubeconfig;
@@ -21,7 +23,7 @@ use nodectl_cluster::stored::Entry;
 use nodectl_host::api;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use self::sending::Refusal;
 use self::sending::cause;
@@ -152,6 +154,25 @@ impl Api {
         }
         let deleted = self.send::<Value>(step, || of::<K>(namespace).delete(name, &DeleteParams::default())).await;
         Ok(absent_is_none(deleted).with_context(|| format!("cannot delete {what}"))?.is_some())
+    }
+
+    /// Asks once that a pod be evicted. It gives the reason if that is not allowed yet, as under a disruption budget.
+    pub async fn evict(&self, pod: &Pod) -> Result<Option<String>> {
+        let Some(client) = self.client.as_ref().filter(|_| !self.is_dry_run) else { return Ok(None) };
+        let (name, options) = (pod.name_any(), json!({"preconditions": {"uid": pod.uid()}}));
+        let eviction = json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}, "deleteOptions": options});
+        let pods = of::<Pod>(pod.metadata.namespace.as_deref());
+        let request =
+            pods.create_subresource("eviction", &name, &PostParams::default(), eviction.to_string().into())?;
+        Ok(match client.request::<Value>(request).await {
+            Ok(_) => None,
+            Err(kube::Error::Api(status)) if [404, 409].contains(&status.code) => None,
+            Err(kube::Error::Api(status)) => {
+                let detail = status.details.and_then(|details| details.causes.into_iter().next());
+                Some(detail.map_or(status.message, |cause| cause.message))
+            }
+            Err(error) => Some(cause(error)),
+        })
     }
 
     /// Watches an object until `obstacle` finds none. At the deadline, the inner error is the last obstacle.

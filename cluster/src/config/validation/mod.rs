@@ -1,5 +1,7 @@
 //! What the types of a configuration cannot rule out: how its fields fit together.
 
+mod inventory;
+
 use std::collections::BTreeSet;
 
 use ipnet::IpNet;
@@ -23,12 +25,16 @@ pub struct Review {
     pub warnings: Vec<Problem>,
 }
 
-pub fn review(configuration: &Configuration, kind: Kind) -> Review {
+/// With an inventory, the documents of one node stand for many.
+pub fn review(configuration: &Configuration, kind: Kind, has_inventory: bool) -> Review {
     let mut review = Review::default();
+    if has_inventory {
+        review.template(configuration, kind);
+    }
     let Configuration { init, join, reset, .. } = configuration;
     match kind {
         Kind::Init => {
-            review.node(&init.node_registration);
+            review.node("nodeRegistration", &init.node_registration);
             review.endpoint("localAPIEndpoint", &init.local_api_endpoint);
             for (index, grant) in init.bootstrap_tokens.iter().enumerate() {
                 for (field, fault) in grant.problems() {
@@ -38,7 +44,7 @@ pub fn review(configuration: &Configuration, kind: Kind) -> Review {
         }
         Kind::Cluster => review.cluster(&configuration.cluster),
         Kind::Join => {
-            review.node(&join.node_registration);
+            review.node("nodeRegistration", &join.node_registration);
             review.absolute("caCertPath", &join.ca_cert_path);
             review.discovery(&join.discovery);
             if let Some(control_plane) = &join.control_plane {
@@ -52,7 +58,8 @@ pub fn review(configuration: &Configuration, kind: Kind) -> Review {
                 review.refuse("unmountFlags", fault.help("take it out"));
             }
         }
-        Kind::Upgrade => {}
+        Kind::Inventory if has_inventory => review.inventory(configuration),
+        Kind::Upgrade | Kind::Inventory => {}
         Kind::Kubelet => configuration.kubelet.iter().for_each(|document| review.kubelet(document)),
         Kind::KubeProxy => configuration.kube_proxy.iter().for_each(|document| review.kube_proxy(document)),
     }
@@ -80,13 +87,13 @@ impl Review {
         arguments.problems().for_each(|(rest, fault)| self.refuse(format!("{field}{rest}"), fault));
     }
 
-    fn node(&mut self, node: &NodeRegistration) {
-        self.arguments("nodeRegistration.kubeletExtraArgs", &node.kubelet_extra_args);
+    fn node(&mut self, field: &str, node: &NodeRegistration) {
+        self.arguments(&format!("{field}.kubeletExtraArgs"), &node.kubelet_extra_args);
         if let Err(fault) = node.chosen_name() {
-            self.refuse("nodeRegistration.kubeletExtraArgs", fault.about("hostname-override"));
+            self.refuse(format!("{field}.kubeletExtraArgs"), fault.about("hostname-override"));
         }
         for (index, taint) in node.taints.iter().flatten().enumerate() {
-            let field = format!("nodeRegistration.taints[{index}]");
+            let field = format!("{field}.taints[{index}]");
             if !TAINT_EFFECTS.contains(&taint.effect.as_str()) {
                 let fault = Fault::new(format!("{:?} is not an effect", taint.effect));
                 self.refuse(format!("{field}.effect"), fault.suggest(&taint.effect, TAINT_EFFECTS));

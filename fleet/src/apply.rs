@@ -1,0 +1,361 @@
+//! Carries a plan out. Each step is one of nodectl's own commands, and so can be run again after any failure.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use nodectl_cluster::config::{HostRole, Kind};
+use nodectl_cluster::fault::{Fault, Faults};
+use nodectl_cluster::kubeconfig::Kubeconfig;
+use nodectl_cluster::paths;
+use nodectl_cluster::pki::CertificateKey;
+use nodectl_cluster::record::Role;
+use nodectl_cluster::settings::Settings;
+use nodectl_cluster::token::BootstrapToken;
+use nodectl_cluster::version::KubernetesVersion;
+use nodectl_phases::confirm;
+use nodectl_phases::environment::Environment;
+use nodectl_phases::join::ETCD_JOIN;
+use nodectl_phases::runner::Flag;
+use serde_json::{Value, json};
+use tokio::sync::{OnceCell, Semaphore};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use crate::documents::{Credentials, discovery_files};
+use crate::plan::{Action, Course, Machine, Plan, Stage, Task};
+use crate::protocol::Call;
+use crate::remote::Remote;
+use crate::{Fleet, all, each};
+
+/// A recovery, the rest of its upgrade, etcd's second round, a switch of agents, and then all else.
+const MOST_ROUNDS: usize = 5;
+const REVOCATION_LIMIT: Duration = Duration::from_secs(15);
+
+impl Fleet {
+    /// Gives what a program wants to know of the run. On `cancel` it still takes back its token.
+    pub async fn apply(&self, cancel: &CancellationToken) -> Result<Value> {
+        let (stopped, mut steps) = (|| Fault::new("interrupted"), Vec::new());
+        for round in 0..MOST_ROUNDS {
+            let sight = cancel.run_until_cancelled(self.look()).await.ok_or_else(stopped)??;
+            let course = self.course(&sight)?;
+            let plan = cancel.run_until_cancelled(self.plan_for(&course)).await.ok_or_else(stopped)??;
+            if round == 0 || !plan.is_empty() {
+                self.step.output(plan.describe());
+            }
+            // A further round of an upgrade is part of what was agreed to.
+            let is_agreed =
+                |task: &Task| round > 0 && matches!(task.action, Action::Upgrade { .. } | Action::LoadBundle);
+            if !plan.tasks().all(is_agreed) {
+                cancel.run_until_cancelled(self.confirm("Apply this?", "plan")).await.ok_or_else(stopped)??;
+            }
+            let run = Run::new(self, &course, &plan)?;
+            let outcome = cancel.run_until_cancelled(run.carry_out()).await;
+            run.revoke().await;
+            outcome.ok_or_else(stopped)??;
+            steps.extend(plan.steps());
+            if !plan.is_partial {
+                let server = course.cluster().control_plane_endpoint.map(|endpoint| endpoint.url());
+                return Ok(json!({"kubernetesVersion": course.version, "server": server, "steps": steps}));
+            }
+        }
+        let fault = Fault::new(format!("the cluster is not as the file says after {MOST_ROUNDS} rounds"));
+        Err(fault
+            .help("`nodectl cluster plan` shows what is left, and `nodectl doctor` on that host may say why")
+            .into())
+    }
+
+    pub(crate) async fn confirm(&self, question: &str, deed: &str) -> Result<()> {
+        let options = &self.order.request.options;
+        match options.is_confirmed {
+            true => Ok(()),
+            false => confirm(&Environment::new(options), &self.step, question, deed, Flag::Yes).await,
+        }
+    }
+
+    pub(crate) async fn reset_host(&self, remote: &Remote) -> Result<(), Faults> {
+        remote.run(words(&["reset", "--force"]), self.document(Kind::Reset)?.as_deref()).await
+    }
+}
+
+struct Run<'a> {
+    fleet: &'a Fleet,
+    course: &'a Course<'a>,
+    plan: &'a Plan,
+    leader: &'a Remote,
+    credentials: Credentials,
+    /// The file by which hosts find the cluster, once it admits them.
+    discovery: OnceCell<String>,
+    has_token: Cell<bool>,
+    /// etcd takes one new member at a time. The next host need not wait for the rest of that one's control plane.
+    etcd_turn: Semaphore,
+}
+
+impl<'a> Run<'a> {
+    fn new(fleet: &'a Fleet, course: &'a Course<'a>, plan: &'a Plan) -> Result<Self, Fault> {
+        let key = fleet.wanted.file.init.certificate_key.clone().map_or_else(CertificateKey::generate, Ok)?;
+        let (leader, credentials) =
+            (&*fleet.listed[course.leader], Credentials { token: BootstrapToken::generate()?, key });
+        Ok(Self {
+            fleet,
+            course,
+            plan,
+            leader,
+            credentials,
+            discovery: OnceCell::new(),
+            has_token: Cell::new(false),
+            etcd_turn: Semaphore::new(1),
+        })
+    }
+
+    async fn carry_out(&self) -> Result<(), Faults> {
+        let sets_up = |task: &Task| matches!(task.action, Action::Init(_) | Action::Join(_));
+        let last_to_set_up = self.plan.stages.iter().rposition(|stage| stage.tasks().any(sets_up));
+        for (index, stage) in self.plan.stages.iter().enumerate() {
+            self.stage(stage).await?;
+            if Some(index) == last_to_set_up {
+                self.mark(self.plan.tasks().filter(|task| sets_up(task))).await?;
+            }
+        }
+        self.share_file().await
+    }
+
+    async fn stage(&self, stage: &Stage) -> Result<(), Faults> {
+        if stage.tasks().all(|task| matches!(task.action, Action::Mark | Action::Record)) {
+            return self.mark(stage.tasks()).await;
+        }
+        let lane = async |tasks: &Vec<Task>| {
+            for task in tasks {
+                let remote = task.ssh.as_ref().map(|ssh| self.fleet.remote_at(ssh));
+                match (remote, self.machine(task)) {
+                    (Some(remote), Some(machine)) => {
+                        remote.doing(&task.action.to_string(), self.guarded(&remote, machine, &task.action)).await?
+                    }
+                    (remote, _) => self.remove(task, remote).await?,
+                }
+            }
+            Ok(())
+        };
+        all(each(stage.0.iter().map(lane)).await).map(drop)
+    }
+
+    /// One call serves for them all.
+    async fn mark(&self, tasks: impl Iterator<Item = &Task>) -> Result<(), Faults> {
+        let marked = tasks.filter_map(|task| self.machine(task));
+        let call = Call::Mark(marked.map(|machine| (machine.name.to_string(), machine.host.listing())).collect());
+        self.leader.doing("set the nodes' labels and taints", self.leader.call(&call)).await
+    }
+
+    fn machine(&self, task: &Task) -> Option<&'a Machine<'a>> {
+        let is_removal = matches!(task.action, Action::Remove { .. });
+        self.course.machines.iter().find(|machine| !is_removal && Some(&machine.host.ssh) == task.ssh.as_ref())
+    }
+
+    /// A control plane is touched only while all are well, and no node is left before it is well again.
+    async fn guarded(&self, remote: &Remote, machine: &Machine<'_>, action: &Action) -> Result<(), Faults> {
+        let is_harmless = matches!(action, Action::LoadBundle | Action::Snapshot | Action::Uncordon);
+        let Some((node, state)) = machine.member.filter(|_| !is_harmless) else {
+            return self.act(remote, machine, action).await;
+        };
+        let gate = async |nodes, kubelet_version| {
+            let call = Call::AwaitHealth { nodes, kubelet_version, etcd: machine.is_control_plane() };
+            self.leader.call_for::<()>(&remote.step, &call).await
+        };
+        if machine.is_control_plane() && node.interrupted.is_none() {
+            // One that was NotReady before may only lack a pod network, or be what this run is to mend.
+            let is_watched =
+                |it: &&Machine| it.is_control_plane() && it.member.is_some_and(|(_, state)| state.is_ready);
+            gate(self.course.machines.iter().filter(is_watched).map(|it| it.name.to_string()).collect(), None).await?;
+        }
+        let node = machine.name.to_string();
+        let drains =
+            state.is_ready && matches!(action, Action::SwitchAgent(_) | Action::RestartKubelet { drains: true, .. });
+        if drains {
+            self.drain(remote, &node).await?;
+        }
+        self.act(remote, machine, action).await?;
+        let version = if let Action::RestartKubelet { version, .. } = action { Some(version.clone()) } else { None };
+        gate(Vec::from_iter(state.is_ready.then(|| node.clone())), version).await?;
+        if drains { self.leader.call_for(&remote.step, &Call::Uncordon { node }).await } else { Ok(()) }
+    }
+
+    async fn act(&self, remote: &Remote, machine: &Machine<'_>, action: &Action) -> Result<(), Faults> {
+        let is_first = machine.node().is_some_and(|node| node.role == Role::FirstControlPlane);
+        match action {
+            Action::InstallNodectl => remote.install_nodectl().await,
+            Action::CopyBundle => self.bundle_flag(remote).await.map(drop),
+            Action::LoadBundle => {
+                let path = self.bundle_on(remote).await?.unwrap_or_default();
+                remote.run(words(&["bundle", "load", path]), None).await
+            }
+            Action::Snapshot => self.snapshot(remote).await,
+            Action::Init(_) => self.init(remote, machine).await,
+            Action::Join(_) | Action::ChangeFlags if is_first => self.init(remote, machine).await,
+            Action::Join(_) | Action::ChangeFlags => self.join(remote, machine).await,
+            Action::SwitchAgent(agent) => {
+                let command = words(&["agent", "switch", &agent.to_string(), "--yes"]);
+                remote.run(command.into_iter().chain(ignored_checks(machine)).collect(), None).await
+            }
+            Action::ApplySettings { has_file } => self.apply_settings(remote, machine, *has_file).await,
+            Action::Upgrade { version, leads } => self.upgrade(remote, machine, leads.then_some(version)).await,
+            Action::RestartKubelet { .. } => remote.call(&Call::RestartKubelet).await,
+            Action::Uncordon => {
+                self.leader.call_for(&remote.step, &Call::Uncordon { node: machine.name.to_string() }).await
+            }
+            Action::Mark | Action::Record | Action::Remove { .. } | Action::Reset => {
+                Err(machine.fault(format!("cannot {action} here")).into())
+            }
+        }
+    }
+
+    async fn snapshot(&self, remote: &Remote) -> Result<(), Faults> {
+        let name = format!("before-{}-{}.tar", self.course.version, Timestamp::now().strftime("%Y%m%dT%H%M%SZ"));
+        let path = format!("{}/{name}", paths::SNAPSHOTS_DIR);
+        remote.call::<()>(&Call::Stage { directory: paths::SNAPSHOTS_DIR.into(), files: BTreeMap::new() }).await?;
+        remote.run(words(&["etcd", "snapshot", &path]), None).await?;
+        remote.step.notice(format!("the cluster is saved in {path}"));
+        Ok(())
+    }
+
+    async fn init(&self, remote: &Remote, machine: &Machine<'_>) -> Result<(), Faults> {
+        let (inventory, mut command) = (&self.fleet.wanted.file.inventory, words(&["init", "--skip-token-print"]));
+        command.extend(inventory.virtual_address.map(|address| format!("--virtual-address={address}")));
+        command.extend(inventory.pod_network.map(|choice| format!("--pod-network={choice}")));
+        command.extend(self.setup_flags(remote, machine).await?);
+        let documents = self.fleet.documents(self.course, machine).await?.init(&self.credentials.token)?;
+        self.has_token.set(true);
+        remote.run(command, Some(&documents)).await
+    }
+
+    async fn join(&self, remote: &Remote, machine: &Machine<'_>) -> Result<(), Faults> {
+        let discovery = self.discovery.get_or_try_init(|| self.admit()).await?;
+        let directory = remote.stage("discovery", &discovery_files(discovery.clone())).await?;
+        let documents = self.fleet.documents(self.course, machine).await?.join(&directory, &self.credentials)?;
+        let command = [words(&["join"]), self.setup_flags(remote, machine).await?].concat();
+        if !machine.is_control_plane() {
+            return remote.run(command, Some(&documents)).await;
+        }
+        remote.step.waiting("waiting for its turn to join etcd");
+        let turn = self.etcd_turn.acquire().await;
+        let mut turn =
+            Some(turn.map_err(|_| machine.fault("it has not joined, as another control plane has failed to"))?);
+        let joined = remote.follow(command, Some(&documents), |phase| drop(turn.take_if(|_| phase == ETCD_JOIN))).await;
+        joined.inspect_err(|_| self.etcd_turn.close())
+    }
+
+    async fn setup_flags(&self, remote: &Remote, machine: &Machine<'_>) -> Result<Vec<String>, Faults> {
+        // A member has its images, and may be about to be upgraded to the bundle's version.
+        let bundle = if machine.member.is_none() { self.bundle_flag(remote).await? } else { None };
+        let agent = machine.host.agent.map(|agent| format!("--node-agent={agent}"));
+        Ok([bundle, agent, self.conflicts_flag()].into_iter().flatten().collect())
+    }
+
+    async fn admit(&self) -> Result<String, Faults> {
+        let Credentials { token, key } = self.credentials.clone();
+
+        self.has_token.set(true);
+        let kubeconfig: Kubeconfig =
+            self.leader.call(&Call::Admit { token, key: self.adds_control_plane().then_some(key) }).await?;
+        Ok(kubeconfig.to_yaml()?)
+    }
+
+    fn adds_control_plane(&self) -> bool {
+        self.plan.tasks().any(|task| task.action == Action::Join(HostRole::ControlPlane))
+    }
+
+    async fn revoke(&self) {
+        let call = Call::Revoke { has_shared: self.adds_control_plane() };
+        if self.has_token.get() && !matches!(timeout(REVOCATION_LIMIT, self.leader.call(&call)).await, Ok(Ok(()))) {
+            self.leader.step.notice("this run's token could not be deleted, and expires within two hours");
+        }
+    }
+
+    async fn apply_settings(&self, remote: &Remote, machine: &Machine<'_>, has_file: bool) -> Result<(), Faults> {
+        let (documents, mut command) =
+            (self.fleet.documents(self.course, machine).await?, words(&["config", "apply", "--yes"]));
+        let address = self.fleet.wanted.file.inventory.virtual_address.filter(|_| has_file);
+        command.extend(address.map(|address| format!("--virtual-address={address}")));
+        command.extend(documents.patches.as_ref().map(|directory| format!("--patches={directory}")));
+        command.extend(ignored_checks(machine).into_iter().chain(self.conflicts_flag()));
+        remote.run(command, documents.settings()?.filter(|_| has_file).as_deref()).await
+    }
+
+    /// The one that leads is told the version.
+    async fn upgrade(
+        &self,
+        remote: &Remote,
+        machine: &Machine<'_>,
+        lead: Option<&KubernetesVersion>,
+    ) -> Result<(), Faults> {
+        let mut command = match lead {
+            Some(version) => words(&["upgrade", "apply", &version.to_string(), "--yes"]),
+            None => words(&["upgrade", "node"]),
+        };
+        let patches = self.fleet.documents(self.course, machine).await?.patches;
+        command.extend(patches.map(|directory| format!("--patches={directory}")));
+        command.extend(self.bundle_flag(remote).await?);
+        remote.run(command, self.fleet.document(Kind::Upgrade)?.as_deref()).await
+    }
+
+    /// A host that is gone has no line of its own.
+    async fn remove(&self, task: &Task, remote: Option<Rc<Remote>>) -> Result<(), Faults> {
+        let (shown, node) = (remote.as_deref().unwrap_or(self.leader), task.node.clone());
+        let remove = async {
+            if matches!(task.action, Action::Remove { drains: true, .. }) {
+                self.drain(shown, &node).await?;
+            }
+            if let Some(remote) = &remote {
+                self.fleet.reset_host(remote).await?;
+            }
+            self.leader.call_for(&shown.step, &Call::Forget { node }).await
+        };
+        shown.doing(&format!("remove the node {}", task.node), remove).await
+    }
+
+    async fn drain(&self, remote: &Remote, node: &str) -> Result<(), Faults> {
+        self.leader
+            .call_for(&remote.step, &Call::Drain { node: node.into(), limit: self.fleet.order.drain_timeout })
+            .await
+    }
+
+    /// Has every control plane remember the leader's file, so that any of them can lead the next time.
+    async fn share_file(&self) -> Result<(), Faults> {
+        let bears_on_it = |task: &Task| {
+            matches!(task.action, Action::Join(HostRole::ControlPlane) | Action::ApplySettings { has_file: true })
+        };
+
+        if !self.plan.tasks().any(bears_on_it) {
+            return Ok(());
+        }
+        let call = Call::RememberFile(self.leader.call::<Settings>(&Call::RecallFile).await?);
+        let others = self.course.machines.iter().filter(|it| it.is_control_plane() && it.index != self.course.leader);
+        all(each(others.map(|machine| self.fleet.listed[machine.index].call::<()>(&call))).await).map(drop)
+    }
+
+    async fn bundle_on<'r>(&self, remote: &'r Remote) -> Result<Option<&'r str>, Faults> {
+        match &self.fleet.order.request.options.bundle {
+            Some(local) => remote.bundle(local).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    async fn bundle_flag(&self, remote: &Remote) -> Result<Option<String>, Faults> {
+        Ok(self.bundle_on(remote).await?.map(|path| format!("--bundle={path}")))
+    }
+
+    fn conflicts_flag(&self) -> Option<String> {
+        self.fleet.order.request.options.forces_conflicts.then(|| Flag::ForceConflicts.to_string())
+    }
+}
+
+fn ignored_checks(machine: &Machine) -> Option<String> {
+    let names = &machine.host.registration.ignore_preflight_errors;
+    (!names.is_empty()).then(|| format!("{}={}", Flag::IgnorePreflightErrors, names.join(",")))
+}
+
+fn words(words: &[&str]) -> Vec<String> {
+    words.iter().map(ToString::to_string).collect()
+}

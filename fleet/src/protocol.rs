@@ -1,0 +1,201 @@
+//! What passes between `nodectl cluster` and the nodectl on a host. Both are of one release, so none of it is stored.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use k8s_openapi::api::core::v1::Taint;
+use nodectl_cluster::config::{Arguments, ClusterConfiguration, HostRole};
+use nodectl_cluster::duration::Duration;
+use nodectl_cluster::fault::Fault;
+use nodectl_cluster::names::NodeName;
+use nodectl_cluster::pki::CertificateKey;
+use nodectl_cluster::record::{NodeAgent, PodNetwork, Role};
+use nodectl_cluster::settings::Settings;
+use nodectl_cluster::token::BootstrapToken;
+use nodectl_cluster::version::KubernetesVersion;
+use nodectl_cluster::virtual_address::VirtualAddress;
+use serde::{Deserialize, Serialize};
+
+pub use crate::listing::Listing;
+
+/// With this flag, a command says all that it has to say as [`Line`]s on standard output, and stops when nobody reads.
+pub const FLAG: &str = "json-lines";
+/// The command that answers a [`Call`].
+pub const COMMAND: &str = "answer";
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Line {
+    Note(String),
+    Waiting(String),
+    Notice(String),
+    Warning(Fault),
+    Error(Fault),
+    Output(String),
+    /// The phase of this path has succeeded.
+    Finished(String),
+}
+
+/// What no ordinary command does. It goes to standard input, and the answer is the command's output.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Call {
+    /// Gives [`Facts`]. It may first wait for another nodectl to finish.
+    Inspect {
+        waits: bool,
+    },
+    /// Gives a [`Survey`].
+    Survey,
+    CheckFitness {
+        documents: String,
+        role: Role,
+        choices: Choices,
+        brings_runtime: bool,
+    },
+    /// Gives a [`nodectl_phases::settings::Preview`].
+    Preview {
+        documents: Option<String>,
+        patches: Option<String>,
+        ignored_checks: Vec<String>,
+        choices: Choices,
+    },
+    /// Writes files into a directory.
+    Stage {
+        directory: String,
+        files: BTreeMap<String, String>,
+    },
+    Install,
+    /// Lets nodes join, and with a key control planes too. Gives a kubeconfig with the cluster's CA and no user.
+    Admit {
+        token: BootstrapToken,
+        key: Option<CertificateKey>,
+    },
+    /// Deletes the tokens of all runs, and the certificates if this one has shared them.
+    Revoke {
+        has_shared: bool,
+    },
+    /// Waits until these nodes are Ready, and with `etcd` until all its members answer.
+    AwaitHealth {
+        nodes: Vec<String>,
+        kubelet_version: Option<KubernetesVersion>,
+        etcd: bool,
+    },
+    Drain {
+        node: String,
+        limit: Duration,
+    },
+    Uncordon {
+        node: String,
+    },
+    RestartKubelet,
+    /// Gives each node what its listing says, and records that.
+    Mark(BTreeMap<String, Listing>),
+    /// Takes a node out of etcd and of the cluster.
+    Forget {
+        node: String,
+    },
+    /// Gives the [`Settings`] of the file that this control plane was last given.
+    RecallFile,
+    RememberFile(Settings),
+}
+
+/// The flags that have no place in kubeadm's documents.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Choices {
+    pub agent: Option<NodeAgent>,
+    pub pod_network: Option<PodNetwork>,
+    pub virtual_address: Option<VirtualAddress>,
+    pub forces_conflicts: bool,
+}
+
+/// A host, as it sees itself.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    pub hostname: Option<NodeName>,
+    /// Clones of one image may share all else.
+    pub boot_id: String,
+    pub addresses: Vec<IpAddr>,
+    /// Those of the default route, best first.
+    pub default_addresses: Vec<IpAddr>,
+    /// That of the nodectl that is installed.
+    pub nodectl_version: Option<String>,
+    pub node: Option<NodeFacts>,
+}
+
+/// A host on which `init` or `join` has at least begun.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NodeFacts {
+    pub name: NodeName,
+    pub role: Role,
+    /// Not on a node that kubeadm set up.
+    pub has_record: bool,
+    pub agent: NodeAgent,
+    /// The pins of the CAs that it trusts. None until it has a kubeconfig.
+    pub authorities: Vec<String>,
+    pub is_finished: bool,
+    pub interrupted: Option<Interrupted>,
+    /// What an `init`, a `join` or an upgrade last finished with.
+    pub version: Option<KubernetesVersion>,
+    pub api_server: Option<ApiServerFacts>,
+    /// That of the program, which may not be the one that runs.
+    pub installed_kubelet: Option<KubernetesVersion>,
+    /// Its agent's, and those among them that were given to `init` or `join`.
+    pub flags: Arguments,
+    pub given_flags: Arguments,
+    /// Whether it remembers a file of the cluster's settings.
+    pub has_file: bool,
+    pub holds_virtual_address: bool,
+}
+
+impl NodeFacts {
+    pub fn host_role(&self) -> HostRole {
+        if self.role == Role::Worker { HostRole::Worker } else { HostRole::ControlPlane }
+    }
+
+    /// One that trusts no CA yet may become anybody's.
+    pub fn may_be_of(&self, authorities: &[String]) -> bool {
+        self.authorities.is_empty() || self.authorities.iter().any(|pin| authorities.contains(pin))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ApiServerFacts {
+    pub address: IpAddr,
+    pub port: u16,
+    pub version: Option<KubernetesVersion>,
+}
+
+/// What was replacing a component when it stopped. The API server may be down until that is run again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Interrupted {
+    Upgrade,
+    Change,
+}
+
+/// The cluster, as one control plane sees it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Survey {
+    pub cluster: ClusterConfiguration,
+    pub version: KubernetesVersion,
+    pub virtual_address: Option<VirtualAddress>,
+    pub pod_network: PodNetwork,
+    pub nodes: BTreeMap<String, NodeState>,
+    /// Whether each member answers, by its name. An external etcd has none here.
+    pub etcd: BTreeMap<String, bool>,
+    /// The control planes on which an upgrade has yet to take etcd to its next minor.
+    pub etcd_under_way: Vec<String>,
+    pub listings: BTreeMap<String, Listing>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct NodeState {
+    pub is_control_plane: bool,
+    pub is_ready: bool,
+    /// What its agent reports.
+    pub version: Option<KubernetesVersion>,
+    pub addresses: Vec<IpAddr>,
+    pub labels: BTreeMap<String, String>,
+    pub taints: Vec<Taint>,
+    /// By a run that did not get to undo it.
+    pub is_left_cordoned: bool,
+}
