@@ -2544,7 +2544,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__apply)
-            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --virtual-address --force --kubeconfig --rootfs --v --json-lines --help"
+            opts="-y -v -h --config --allow-unknown-fields --ignore-preflight-errors --yes --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --control-plane-endpoint --virtual-address --force --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2598,6 +2598,10 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --control-plane-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --virtual-address)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2626,7 +2630,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__config__subcmd__diff)
-            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --virtual-address --kubeconfig --rootfs --v --json-lines --help"
+            opts="-v -h --config --allow-unknown-fields --ignore-preflight-errors --force-conflicts --snapshot-interval --snapshots-kept --approve-serving-certificates --network-policy --pod-network-paths --patches --control-plane-endpoint --virtual-address --kubeconfig --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2669,6 +2673,10 @@ _nodectl() {
                     return 0
                     ;;
                 --patches)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --control-plane-endpoint)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -665,6 +665,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l network-policy -d 'Have the built-in network enforce NetworkPolicy, as a new cluster\'s does; =false turns that off' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l pod-network-paths -d 'How the built-in network reaches other nodes: auto, direct or tunnel [at first: auto]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l control-plane-endpoint -d 'The address that stands for all control planes' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l virtual-address -d 'An unused address of the control planes\' subnet, which one of them holds at a time' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from diff" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F
@@ -682,6 +683,7 @@ complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l network-policy -d 'Have the built-in network enforce NetworkPolicy, as a new cluster\'s does; =false turns that off' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l pod-network-paths -d 'How the built-in network reaches other nodes: auto, direct or tunnel [at first: auto]' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l patches -d 'A directory of patches, named TARGET[suffix][+strategic|merge|json].yaml' -r -F
+complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l control-plane-endpoint -d 'The address that stands for all control planes' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l virtual-address -d 'An unused address of the control planes\' subnet, which one of them holds at a time' -r
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l kubeconfig -d 'kubeadm takes it here, though only diff and apply ask a cluster' -r -F
 complete -c nodectl -n "__fish_nodectl_using_subcommand config; and __fish_seen_subcommand_from apply" -l rootfs -d 'Put every host path under DIR; for the phases that only write files' -r -F

@@ -70,6 +70,7 @@ impl FlagSet for Diff {
         Flag::ApproveServingCertificates,
         Flag::NetworkPolicy,
         Flag::PodNetworkPaths,
+        Flag::ControlPlaneEndpoint,
         Flag::VirtualAddress,
     ];
 }
@@ -94,6 +95,7 @@ impl FlagSet for Apply {
         Flag::ApproveServingCertificates,
         Flag::NetworkPolicy,
         Flag::PodNetworkPaths,
+        Flag::ControlPlaneEndpoint,
         Flag::VirtualAddress,
         Flag::Yes,
     ];

@@ -13,6 +13,8 @@ const WORKERS: u8 = 10;
 const VIRTUAL_ADDRESS: &str = "172.30.0.100";
 const OUTAGES: usize = 5;
 
+type Outage<'a> = &'a dyn Fn(&Host);
+
 pub fn from_nothing() {
     let rounds: Vec<_> = (0..ROUNDS).map(|_| [Tool::Kubeadm, Tool::Nodectl].map(make)).collect();
     let samples = [0, 1].map(|tool| Vec::from_iter(rounds.iter().map(|round| round[tool])));
@@ -61,7 +63,7 @@ pub fn virtual_address() {
     let hosts = boot(&lab, &desk, Tool::Nodectl, CONTROL_PLANES);
     desk.cluster("apply --yes").success();
     let stop_api_server = "kill $(pidof kube-apiserver)";
-    let outages: [(&str, &dyn Fn(&Host)); 4] = [
+    let outages: [(&str, Outage); 4] = [
         ("a power cut", &|holder| lab.while_off(holder, || sleep(Duration::from_secs(12)))),
         ("cut off from the network", &|holder| lab.while_cut_off(holder, || sleep(Duration::from_secs(12)))),
         ("its agent is stopped", &|holder| {

@@ -52,6 +52,7 @@ pub const UPGRADE_UNDO: &str = "/var/lib/nodectl/undo.json";
 pub const AGENT_UNDO: &str = "/var/lib/nodectl/agent-undo.json";
 pub const APPLIED_SETTINGS: &str = "/var/lib/nodectl/applied.json";
 pub const VIRTUAL_ADDRESS: &str = "/var/lib/nodectl/virtual-address.json";
+pub const POD_NETWORK_LAYOUT: &str = "/var/lib/nodectl/pod-network.json";
 pub const API_SERVERS: &str = "/var/lib/nodectl/api-servers.json";
 pub const RELOCATION: &str = "/var/lib/nodectl/move.json";
 /// Not in [`STATE_DIR`], as they outlive `reset`, and may have a disk of their own.

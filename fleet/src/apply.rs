@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use nodectl_cluster::config::{HostRole, Kind};
+use nodectl_cluster::config::{ClusterConfiguration, HostRole, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::paths;
@@ -25,9 +25,9 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::documents::{Credentials, discovery_files};
+use crate::documents::{Credentials, Documents, discovery_files, of_kind};
 use crate::plan::{Action, Course, Machine, Plan, Stage, Task};
-use crate::protocol::Call;
+use crate::protocol::{Call, Choices};
 use crate::remote::Remote;
 use crate::{Fleet, all, each};
 
@@ -76,8 +76,17 @@ impl Fleet {
         }
     }
 
-    pub(crate) async fn reset_host(&self, remote: &Remote) -> Result<(), Faults> {
-        remote.run(words(&["reset", "--force"]), self.document(Kind::Reset)?.as_deref()).await
+    /// A control plane has its keys where `cluster` says, unless the file's `ResetConfiguration` knows better.
+    pub(crate) async fn reset_host(
+        &self,
+        remote: &Remote,
+        cluster: Option<&ClusterConfiguration>,
+    ) -> Result<(), Faults> {
+        let mut file = self.wanted.file.clone();
+        if let Some(cluster) = cluster.filter(|_| file.reset.certificates_dir == paths::PKI_DIR) {
+            file.reset.certificates_dir.clone_from(&cluster.certificates_dir);
+        }
+        remote.run(words(&["reset", "--force"]), of_kind(&file, Kind::Reset)?.as_deref()).await
     }
 }
 
@@ -90,7 +99,8 @@ struct Run<'a> {
     /// The file by which hosts find the cluster, once it admits them.
     discovery: OnceCell<String>,
     has_token: Cell<bool>,
-    /// etcd takes one new member at a time. The next host need not wait for the rest of that one's control plane.
+    /// etcd takes one new member at a time, and with two it cannot spare either. So each host waits, in the order of the
+    /// plan, until the control planes before it are in. It need not wait for the rest of their components.
     etcd_turn: Semaphore,
 }
 
@@ -120,7 +130,7 @@ impl<'a> Run<'a> {
                 self.mark(self.plan.tasks().filter(|task| sets_up(task))).await?;
             }
         }
-        self.share_file().await
+        Ok(())
     }
 
     async fn stage(&self, stage: &Stage) -> Result<(), Faults> {
@@ -144,9 +154,11 @@ impl<'a> Run<'a> {
 
     /// One call serves for them all.
     async fn mark(&self, tasks: impl Iterator<Item = &Task>) -> Result<(), Faults> {
-        let marked = tasks.filter_map(|task| self.machine(task));
-        let call = Call::Mark(marked.map(|machine| (machine.name.to_string(), machine.host.listing())).collect());
-        self.leader.doing("set the nodes' labels and taints", self.leader.call(&call)).await
+        let marked = Vec::from_iter(tasks.filter_map(|task| self.machine(task)));
+        let call =
+            Call::Mark(marked.iter().map(|machine| (machine.name.to_string(), machine.host.listing())).collect());
+        let both = async { tokio::try_join!(self.leader.call::<()>(&call), self.share_file(&marked)) };
+        self.leader.doing("label and record the nodes", both).await.map(drop)
     }
 
     fn machine(&self, task: &Task) -> Option<&'a Machine<'a>> {
@@ -156,19 +168,12 @@ impl<'a> Run<'a> {
 
     /// A control plane is touched only while all are well, and no node is left before it is well again.
     async fn guarded(&self, remote: &Remote, machine: &Machine<'_>, action: &Action) -> Result<(), Faults> {
-        let is_harmless = matches!(action, Action::LoadBundle | Action::Snapshot | Action::Uncordon);
-        let Some((node, state)) = machine.member.filter(|_| !is_harmless) else {
+        let Some((_, state)) = machine.member.filter(|(node, _)| action.may_restart() && node.interrupted.is_none())
+        else {
             return self.act(remote, machine, action).await;
         };
-        let gate = async |nodes, kubelet_version| {
-            let call = Call::AwaitHealth { nodes, kubelet_version, etcd: machine.is_control_plane() };
-            self.leader.call_for::<()>(&remote.step, &call).await
-        };
-        if machine.is_control_plane() && node.interrupted.is_none() {
-            // One that was NotReady before may only lack a pod network, or be what this run is to mend.
-            let is_watched =
-                |it: &&Machine| it.is_control_plane() && it.member.is_some_and(|(_, state)| state.is_ready);
-            gate(self.course.machines.iter().filter(is_watched).map(|it| it.name.to_string()).collect(), None).await?;
+        if machine.is_control_plane() {
+            self.await_control_planes(remote).await?;
         }
         let node = machine.name.to_string();
         let drains =
@@ -177,24 +182,46 @@ impl<'a> Run<'a> {
             self.drain(remote, &node).await?;
         }
         self.act(remote, machine, action).await?;
-        let version = if let Action::RestartKubelet { version, .. } = action { Some(version.clone()) } else { None };
-        gate(Vec::from_iter(state.is_ready.then(|| node.clone())), version).await?;
+        let kubelet_version =
+            if let Action::RestartKubelet { version, .. } = action { Some(version.clone()) } else { None };
+        let nodes = Vec::from_iter(self.course.has_ready_nodes().then(|| node.clone()));
+        let call = Call::AwaitHealth { nodes, kubelet_version, etcd: machine.is_control_plane() };
+        self.leader.call_for::<()>(&remote.step, &call).await?;
         if drains { self.leader.call_for(&remote.step, &Call::Uncordon { node }).await } else { Ok(()) }
+    }
+
+    /// One that was NotReady from the start is among those that this run is to mend.
+    async fn await_control_planes(&self, remote: &Remote) -> Result<(), Faults> {
+        let is_watched = |it: &&Machine| it.is_control_plane() && it.member.is_some_and(|(_, state)| state.is_ready);
+        let nodes = self.course.machines.iter().filter(is_watched).map(|it| it.name.to_string()).collect();
+        self.leader.call_for(&remote.step, &Call::AwaitHealth { nodes, kubelet_version: None, etcd: true }).await
     }
 
     async fn act(&self, remote: &Remote, machine: &Machine<'_>, action: &Action) -> Result<(), Faults> {
         let is_first = machine.node().is_some_and(|node| node.role == Role::FirstControlPlane);
         match action {
             Action::InstallNodectl => remote.install_nodectl().await,
-            Action::CopyBundle => self.bundle_flag(remote).await.map(drop),
+            Action::Prepare => {
+                let documents = Documents { course: self.course, machine, patches: None }.images()?;
+                let (bundle, is_control_plane) =
+                    (self.bundle_on(remote).await?.map(Into::into), machine.is_control_plane());
+                remote.call(&Call::Prepare { documents, bundle, is_control_plane }).await
+            }
             Action::LoadBundle => {
                 let path = self.bundle_on(remote).await?.unwrap_or_default();
                 remote.run(words(&["bundle", "load", path]), None).await
             }
             Action::Snapshot => self.snapshot(remote).await,
             Action::Init(_) => self.init(remote, machine).await,
-            Action::Join(_) | Action::ChangeFlags if is_first => self.init(remote, machine).await,
-            Action::Join(_) | Action::ChangeFlags => self.join(remote, machine).await,
+            Action::Join(_) if is_first => self.init(remote, machine).await,
+            Action::Join(_) => self.join(remote, machine).await,
+            Action::ChangeFlags => {
+                let (flags, choices) = (
+                    self.course.new_flags(machine).unwrap_or_default(),
+                    self.fleet.choices(self.course, machine, false),
+                );
+                remote.call(&Call::ChangeFlags { flags, choices }).await
+            }
             Action::SwitchAgent(agent) => {
                 let command = words(&["agent", "switch", &agent.to_string(), "--yes"]);
                 remote.run(command.into_iter().chain(ignored_checks(machine)).collect(), None).await
@@ -231,24 +258,26 @@ impl<'a> Run<'a> {
     }
 
     async fn join(&self, remote: &Remote, machine: &Machine<'_>) -> Result<(), Faults> {
-        let discovery = self.discovery.get_or_try_init(|| self.admit()).await?;
-        let directory = remote.stage("discovery", &discovery_files(discovery.clone())).await?;
-        let documents = self.fleet.documents(self.course, machine).await?.join(&directory, &self.credentials)?;
-        let command = [words(&["join"]), self.setup_flags(remote, machine).await?].concat();
-        if !machine.is_control_plane() {
-            return remote.run(command, Some(&documents)).await;
-        }
-        remote.step.waiting("waiting for its turn to join etcd");
+        remote.step.waiting("waiting until the control planes before it are in etcd");
         let turn = self.etcd_turn.acquire().await;
-        let mut turn =
-            Some(turn.map_err(|_| machine.fault("it has not joined, as another control plane has failed to"))?);
-        let joined = remote.follow(command, Some(&documents), |phase| drop(turn.take_if(|_| phase == ETCD_JOIN))).await;
-        joined.inspect_err(|_| self.etcd_turn.close())
+        let turn = turn.map_err(|_| machine.fault("it has not joined, as a control plane has failed to"))?;
+        let mut turn = machine.is_control_plane().then_some(turn);
+        let join = async {
+            let discovery = self.discovery.get_or_try_init(|| self.admit()).await?;
+            let directory = remote.stage("discovery", &discovery_files(discovery.clone())).await?;
+            let documents = self.fleet.documents(self.course, machine).await?.join(&directory, &self.credentials)?;
+            let command = [words(&["join"]), self.setup_flags(remote, machine).await?].concat();
+            remote.follow(command, Some(&documents), |phase| drop(turn.take_if(|_| phase == ETCD_JOIN))).await
+        };
+        let outcome = join.await;
+        if outcome.is_err() && machine.is_control_plane() {
+            self.etcd_turn.close();
+        }
+        outcome
     }
 
     async fn setup_flags(&self, remote: &Remote, machine: &Machine<'_>) -> Result<Vec<String>, Faults> {
-        // A member has its images, and may be about to be upgraded to the bundle's version.
-        let bundle = if machine.member.is_none() { self.bundle_flag(remote).await? } else { None };
+        let bundle = self.bundle_flag(remote).await?;
         let agent = machine.host.agent.map(|agent| format!("--node-agent={agent}"));
         Ok([bundle, agent, self.conflicts_flag()].into_iter().flatten().collect())
     }
@@ -276,11 +305,14 @@ impl<'a> Run<'a> {
     async fn apply_settings(&self, remote: &Remote, machine: &Machine<'_>, has_file: bool) -> Result<(), Faults> {
         let (documents, mut command) =
             (self.fleet.documents(self.course, machine).await?, words(&["config", "apply", "--yes"]));
-        let address = self.fleet.wanted.file.inventory.virtual_address.filter(|_| has_file);
-        command.extend(address.map(|address| format!("--virtual-address={address}")));
+        let Choices { virtual_address, endpoint, .. } = self.fleet.choices(self.course, machine, has_file);
+        command.extend(virtual_address.map(|address| format!("--virtual-address={address}")));
+        command.extend(endpoint.map(|endpoint| format!("--control-plane-endpoint={endpoint}")));
         command.extend(documents.patches.as_ref().map(|directory| format!("--patches={directory}")));
         command.extend(ignored_checks(machine).into_iter().chain(self.conflicts_flag()));
-        remote.run(command, documents.settings()?.filter(|_| has_file).as_deref()).await
+        remote.run(command, documents.settings()?.filter(|_| has_file).as_deref()).await?;
+        let members = self.course.machines.iter().filter(|machine| has_file && machine.member.is_some());
+        self.share_file(&Vec::from_iter(members)).await
     }
 
     /// The one that leads is told the version.
@@ -297,18 +329,22 @@ impl<'a> Run<'a> {
         let patches = self.fleet.documents(self.course, machine).await?.patches;
         command.extend(patches.map(|directory| format!("--patches={directory}")));
         command.extend(self.bundle_flag(remote).await?);
-        remote.run(command, self.fleet.document(Kind::Upgrade)?.as_deref()).await
+        remote.run(command, of_kind(&self.fleet.wanted.file, Kind::Upgrade)?.as_deref()).await
     }
 
     /// A host that is gone has no line of its own.
     async fn remove(&self, task: &Task, remote: Option<Rc<Remote>>) -> Result<(), Faults> {
         let (shown, node) = (remote.as_deref().unwrap_or(self.leader), task.node.clone());
+        let survey = self.course.survey.filter(|survey| survey.nodes.get(&node).is_some_and(|it| it.is_control_plane));
         let remove = async {
             if matches!(task.action, Action::Remove { drains: true, .. }) {
+                if survey.is_some() {
+                    self.await_control_planes(shown).await?;
+                }
                 self.drain(shown, &node).await?;
             }
             if let Some(remote) = &remote {
-                self.fleet.reset_host(remote).await?;
+                self.fleet.reset_host(remote, survey.map(|survey| &survey.cluster)).await?;
             }
             self.leader.call_for(&shown.step, &Call::Forget { node }).await
         };
@@ -321,18 +357,16 @@ impl<'a> Run<'a> {
             .await
     }
 
-    /// Has every control plane remember the leader's file, so that any of them can lead the next time.
-    async fn share_file(&self) -> Result<(), Faults> {
-        let bears_on_it = |task: &Task| {
-            matches!(task.action, Action::Join(HostRole::ControlPlane) | Action::ApplySettings { has_file: true })
-        };
-
-        if !self.plan.tasks().any(bears_on_it) {
+    /// Has the other control planes among these remember the leader's file, so that any of them can lead the next time.
+    async fn share_file(&self, machines: &[&Machine<'_>]) -> Result<(), Faults> {
+        let others =
+            machines.iter().filter(|machine| machine.is_control_plane() && machine.index != self.course.leader);
+        let others = Vec::from_iter(others.map(|machine| &self.fleet.listed[machine.index]));
+        if others.is_empty() {
             return Ok(());
         }
         let call = Call::RememberFile(self.leader.call::<Settings>(&Call::RecallFile).await?);
-        let others = self.course.machines.iter().filter(|it| it.is_control_plane() && it.index != self.course.leader);
-        all(each(others.map(|machine| self.fleet.listed[machine.index].call::<()>(&call))).await).map(drop)
+        all(each(others.into_iter().map(|remote| remote.call::<()>(&call))).await).map(drop)
     }
 
     async fn bundle_on<'r>(&self, remote: &'r Remote) -> Result<Option<&'r str>, Faults> {

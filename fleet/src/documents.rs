@@ -10,6 +10,7 @@ use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::pki::CertificateKey;
 use nodectl_cluster::token::{BootstrapToken, TokenGrant};
+use nodectl_cluster::version::Wanted;
 use nodectl_cluster::yaml;
 use serde_json::Value;
 
@@ -51,6 +52,13 @@ impl Documents<'_> {
         self.with_cluster(stored.unwrap_or(&wanted), &self.as_first_control_plane())
     }
 
+    /// What tells which images a host will need, and where its runtime is.
+    pub fn images(&self) -> Result<String, Fault> {
+        let mut cluster = self.course.cluster();
+        cluster.kubernetes_version.wanted = Wanted::Exact(self.course.version.clone());
+        self.with_cluster(&cluster, &self.as_first_control_plane())
+    }
+
     pub fn join(&self, discovery_directory: &str, Credentials { token, key }: &Credentials) -> Result<String, Fault> {
         let file = &self.course.wanted.file;
         let (shared, control_plane) = match self.machine.is_control_plane() {
@@ -73,11 +81,10 @@ impl Documents<'_> {
         })])
     }
 
-    /// For the leader's `config apply`. A file that has none of the cluster's documents may still need an endpoint.
+    /// For the leader's `config apply`, which remembers them. So they are only those that the file has.
     pub fn settings(&self) -> Result<Option<String>, Fault> {
-        let (file, cluster) = (&self.course.wanted.file, self.course.cluster());
-        let is_stored = self.course.survey.is_some_and(|survey| survey.cluster == cluster);
-        let cluster = (file.has(Kind::Cluster) || !is_stored).then(|| Kind::Cluster.document(&cluster));
+        let cluster =
+            self.course.wanted.file.has(Kind::Cluster).then(|| Kind::Cluster.document(&self.course.cluster()));
         let documents = Vec::from_iter(cluster.into_iter().chain(self.of_components()));
         (!documents.is_empty()).then(|| text(&documents)).transpose()
     }
@@ -104,9 +111,9 @@ impl Documents<'_> {
 
     fn registration(&self) -> NodeRegistration {
         let (machine, mut registration) = (self.machine, self.machine.host.registration.clone());
-        let mut flags = self.course.new_flags(machine).unwrap_or(registration.kubelet_extra_args);
+        let mut flags = registration.kubelet_extra_args;
         // A control plane reports the address that it advertises.
-        if machine.is_address_chosen && !machine.is_control_plane() && machine.member.is_none() {
+        if machine.is_address_chosen && !machine.is_control_plane() {
             flags = Arguments::from([("node-ip", machine.address.to_string())]).with(&flags);
         }
         (registration.name, registration.kubelet_extra_args) = (Some(machine.name.clone()), flags);
@@ -114,11 +121,7 @@ impl Documents<'_> {
     }
 
     fn api_endpoint(&self) -> ApiEndpoint {
-        let own = self.machine.member.and_then(|(node, _)| node.api_server.as_ref());
-        ApiEndpoint {
-            advertise_address: Some(self.machine.address),
-            bind_port: own.map_or(self.course.port(), |it| it.port),
-        }
+        ApiEndpoint { advertise_address: Some(self.machine.address), bind_port: self.course.port() }
     }
 
     fn patches(&self) -> Patches {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::Result;
-use nodectl_cluster::config::{Kind, SshDestination};
+use nodectl_cluster::config::SshDestination;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::record::Role;
 use nodectl_cluster::version::{KubernetesVersion, Wanted as WantedVersion};
@@ -40,7 +40,7 @@ impl Fleet {
         let candidates = candidates(&self.wanted, &facts);
         // An `init` that stopped before the cluster had its settings looks like that of an earlier release.
         let is_unproven = |index: &usize| {
-            seen[*index].facts.node.as_ref().is_some_and(|it| it.role == Role::FirstControlPlane && !it.has_file)
+            seen[*index].facts.node.as_ref().is_some_and(|it| it.role == Role::FirstControlPlane && it.file.is_none())
         };
         let is_alone = seen.iter().filter(|seen| seen.facts.node.is_some()).count() == 1;
         let surveyed = match self.survey(&candidates).await {
@@ -51,7 +51,10 @@ impl Fleet {
                 None => return Err(faults.into()),
             },
         };
-        let version = self.version(surveyed.as_ref().and_then(|(_, survey)| survey.as_ref())).await?;
+        // In the midst of an upgrade, a manifest is ahead of what is stored.
+        let written = facts.iter().filter_map(|facts| (*facts)?.node.as_ref()?.api_server.as_ref()?.version.as_ref());
+        let stored = surveyed.as_ref().and_then(|(_, survey)| Some(&survey.as_ref()?.version));
+        let version = self.version(written.chain(stored).max()).await?;
         Ok(Sight { seen, surveyed, version })
     }
 
@@ -95,7 +98,7 @@ impl Fleet {
     }
 
     /// A label that admits the cluster's version asks for no upgrade.
-    async fn version(&self, survey: Option<&Survey>) -> Result<KubernetesVersion> {
+    async fn version(&self, running: Option<&KubernetesVersion>) -> Result<KubernetesVersion> {
         let asked = &self.wanted.file.cluster.kubernetes_version;
         let admits = |version: &&KubernetesVersion| match &asked.wanted {
             WantedVersion::Exact(exact) => exact == *version,
@@ -106,7 +109,7 @@ impl Fleet {
             let fault = Fault::new(format!("the bundle is for Kubernetes {bundled}, not {asked}")).help(help);
             return Ok(Some(bundled).filter(admits).cloned().ok_or(fault)?);
         }
-        match survey.map(|survey| &survey.version).filter(admits) {
+        match running.filter(admits) {
             Some(running) => Ok(running.clone()),
             None => Ok(self.order.request.options.versions.resolve(asked, &self.step).await?.version),
         }
@@ -116,13 +119,14 @@ impl Fleet {
         let Some(bundle) = &self.bundle else { return Ok(()) };
         let needs_it = |machine: &&Machine| {
             let mut own = plan.tasks().filter(|task| task.ssh.as_ref() == Some(&machine.host.ssh));
-            own.any(|task| matches!(task.action, Action::CopyBundle | Action::LoadBundle))
+            own.any(|task| matches!(task.action, Action::Init(_) | Action::Prepare | Action::LoadBundle))
         };
         let (takers, its) = (Vec::from_iter(course.machines.iter().filter(needs_it)), bundle.contents().architecture);
         let misfit = |machine: &&Machine| {
             let own = machine.seen.architecture;
-            let help =
-                format!("make one with `nodectl bundle create --arch {own}`, and apply a file with these hosts apart");
+            let help = format!(
+                "a bundle is for one: give each architecture its own run, with `nodectl bundle create --arch {own}`"
+            );
             (own != its)
                 .then(|| machine.fault(format!("its architecture is {own}, and the bundle is for {its}")).help(help))
         };
@@ -145,7 +149,7 @@ impl Fleet {
                 agent: machine.host.agent,
                 pod_network: course.survey.map(|survey| survey.pod_network).or(inventory.pod_network),
                 virtual_address: inventory.virtual_address.or(course.survey.and_then(|survey| survey.virtual_address)),
-                forces_conflicts: false,
+                ..Choices::default()
             };
             let documents = self.documents(course, machine).await?.fitness()?;
             let brings_runtime = self.bundle.as_ref().is_some_and(|bundle| bundle.contents().has_runtime());
@@ -158,19 +162,22 @@ impl Fleet {
         let (remote, leads) = (&self.listed[machine.index], machine.index == course.leader);
         let preview = async {
             let documents = self.documents(course, machine).await?;
-            let call = Call::Preview {
-                documents: documents.settings()?.filter(|_| leads),
-                patches: documents.patches,
-                ignored_checks: machine.host.registration.ignore_preflight_errors.clone(),
-                choices: Choices {
-                    virtual_address: self.wanted.file.inventory.virtual_address.filter(|_| leads),
-                    forces_conflicts: self.order.request.options.forces_conflicts,
-                    ..Choices::default()
-                },
-            };
+            let (settings, choices) = (documents.settings()?.filter(|_| leads), self.choices(course, machine, leads));
+            let call = Call::Preview { documents: settings, patches: documents.patches, choices };
             remote.call(&call).await
         };
         remote.doing("compare its settings", preview).await
+    }
+
+    /// Those for `config apply` on a member, which with the file also changes the cluster.
+    pub(crate) fn choices(&self, course: &Course, machine: &Machine, has_file: bool) -> Choices {
+        Choices {
+            virtual_address: self.wanted.file.inventory.virtual_address.filter(|_| has_file),
+            endpoint: course.endpoint_flag().filter(|_| has_file),
+            ignored_checks: machine.host.registration.ignore_preflight_errors.clone(),
+            forces_conflicts: self.order.request.options.forces_conflicts,
+            ..Choices::default()
+        }
     }
 
     /// The patches are put on the host first.
@@ -203,7 +210,7 @@ impl Fleet {
         if !is_still_the_node && !state.addresses.iter().any(|address| facts.addresses.contains(address)) {
             return Err(remote.named(Fault::new("another machine answers there")));
         }
-        Ok(Leaving { ssh, is_still_the_node })
+        Ok(Leaving { ssh, is_still_the_node: is_still_the_node || facts.has_leftovers })
     }
 
     pub(crate) fn remote_at(&self, ssh: &SshDestination) -> Rc<Remote> {
@@ -214,10 +221,6 @@ impl Fleet {
             unlisted.push(remote.clone());
             remote
         })
-    }
-
-    pub(crate) fn document(&self, kind: Kind) -> Result<Option<String>, Fault> {
-        crate::documents::of_kind(&self.wanted.file, kind)
     }
 }
 

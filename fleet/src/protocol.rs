@@ -1,13 +1,13 @@
 //! What passes between `nodectl cluster` and the nodectl on a host. Both are of one release, so none of it is stored.
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use k8s_openapi::api::core::v1::Taint;
-use nodectl_cluster::config::{Arguments, ClusterConfiguration, HostRole};
+use nodectl_cluster::config::{Arguments, ClusterConfiguration, HostRole, RuntimeSocket};
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::names::NodeName;
+use nodectl_cluster::names::{Endpoint, NodeName};
 use nodectl_cluster::pki::CertificateKey;
 use nodectl_cluster::record::{NodeAgent, PodNetwork, Role};
 use nodectl_cluster::settings::Settings;
@@ -56,7 +56,11 @@ pub enum Call {
     Preview {
         documents: Option<String>,
         patches: Option<String>,
-        ignored_checks: Vec<String>,
+        choices: Choices,
+    },
+    /// Gives the node's agent just these.
+    ChangeFlags {
+        flags: Arguments,
         choices: Choices,
     },
     /// Writes files into a directory.
@@ -65,6 +69,12 @@ pub enum Call {
         files: BTreeMap<String, String>,
     },
     Install,
+    /// Gets a new host its runtime and its images.
+    Prepare {
+        documents: String,
+        bundle: Option<String>,
+        is_control_plane: bool,
+    },
     /// Lets nodes join, and with a key control planes too. Gives a kubeconfig with the cluster's CA and no user.
     Admit {
         token: BootstrapToken,
@@ -100,11 +110,14 @@ pub enum Call {
 }
 
 /// The flags that have no place in kubeadm's documents.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Choices {
     pub agent: Option<NodeAgent>,
     pub pod_network: Option<PodNetwork>,
     pub virtual_address: Option<VirtualAddress>,
+    /// For a cluster whose file has no `ClusterConfiguration`.
+    pub endpoint: Option<Endpoint>,
+    pub ignored_checks: Vec<String>,
     pub forces_conflicts: bool,
 }
 
@@ -120,6 +133,8 @@ pub struct Facts {
     /// That of the nodectl that is installed.
     pub nodectl_version: Option<String>,
     pub node: Option<NodeFacts>,
+    /// Whether a `reset` has failed, and kept etcd's data or the pods' network.
+    pub has_leftovers: bool,
 }
 
 /// A host on which `init` or `join` has at least begun.
@@ -139,11 +154,10 @@ pub struct NodeFacts {
     pub api_server: Option<ApiServerFacts>,
     /// That of the program, which may not be the one that runs.
     pub installed_kubelet: Option<KubernetesVersion>,
-    /// Its agent's, and those among them that were given to `init` or `join`.
     pub flags: Arguments,
-    pub given_flags: Arguments,
-    /// Whether it remembers a file of the cluster's settings.
-    pub has_file: bool,
+    pub socket: RuntimeSocket,
+    /// A hash of the file of the cluster's settings that it remembers.
+    pub file: Option<String>,
     pub holds_virtual_address: bool,
 }
 
@@ -185,6 +199,18 @@ pub struct Survey {
     /// The control planes on which an upgrade has yet to take etcd to its next minor.
     pub etcd_under_way: Vec<String>,
     pub listings: BTreeMap<String, Listing>,
+    /// Where API servers are, or have been.
+    pub api_servers: Vec<SocketAddr>,
+}
+
+impl Survey {
+    /// Members of etcd that do not answer, and that no control plane's Node accounts for.
+    pub fn orphans(&self) -> impl Iterator<Item = &String> {
+        // A member may have another name than its node.
+        let are_too_many = self.etcd.len() > self.nodes.values().filter(|node| node.is_control_plane).count();
+        let silent = self.etcd.iter().filter(move |(_, answers)| are_too_many && !**answers);
+        silent.map(|(name, _)| name).filter(|name| !self.nodes.contains_key(*name))
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

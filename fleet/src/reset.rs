@@ -1,5 +1,7 @@
 //! `cluster reset`: undoes the cluster on every listed host.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use nodectl_cluster::config::HostRole;
 use nodectl_cluster::fault::{Fault, Faults};
@@ -8,6 +10,8 @@ use serde_json::{Value, json};
 
 use crate::look::inspect;
 use crate::plan::{Action, Plan, Stage, Task};
+use crate::remote::Remote;
+use crate::wanted::Host;
 use crate::{Fleet, all, each};
 
 impl Fleet {
@@ -42,6 +46,14 @@ impl Fleet {
                 control_planes.push(Stage(vec![lane]))
             }
         }
+        // A `reset` that fails has still deleted what made the host a node.
+        for (remote, facts) in self.listed.iter().zip(&facts).filter(|(_, facts)| facts.has_leftovers) {
+            let (node, ssh) = (
+                facts.hostname.as_ref().map(ToString::to_string).unwrap_or_default(),
+                Some(remote.destination.clone()),
+            );
+            workers.push(vec![Task { node, ssh, action: Action::Reset, details: Vec::new() }]);
+        }
         let stages = (!workers.is_empty()).then_some(Stage(workers)).into_iter().chain(control_planes).collect();
         let plan = Plan { stages, ..Plan::default() };
         if plan.is_empty() {
@@ -52,7 +64,12 @@ impl Fleet {
         }
         for stage in &plan.stages {
             let remotes = Vec::from_iter(stage.tasks().filter_map(|task| Some(self.remote_at(task.ssh.as_ref()?))));
-            all(each(remotes.iter().map(|remote| remote.doing("reset it", self.reset_host(remote)))).await)?;
+            let reset = async |remote: &Rc<Remote>| {
+                let is_it = |host: &Host| host.ssh == remote.destination && host.role == HostRole::ControlPlane;
+                let cluster = self.wanted.hosts.iter().any(is_it).then_some(&self.wanted.file.cluster);
+                remote.doing("reset it", self.reset_host(remote, cluster)).await
+            };
+            all(each(remotes.iter().map(reset)).await)?;
         }
         Ok(json!({"steps": plan.steps()}))
     }

@@ -73,6 +73,9 @@ impl Fleet {
                 .flat_map(|it| it.0.clone()),
         );
         faults.extend(hosts.iter().filter_map(HostStatus::fault));
+        let orphan = |name| Fault::new(format!("the etcd member {name} does not answer, and has no Node"));
+        let orphans = survey.into_iter().flat_map(Survey::orphans);
+        faults.extend(orphans.map(|name| orphan(name).help("`nodectl cluster apply --prune` removes it")));
         let virtual_address = survey.and_then(|survey| survey.virtual_address);
         // A host that does not answer may be the one.
         if let Some(address) = virtual_address

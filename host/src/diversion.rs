@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use nodectl_cluster::paths;
 
 use crate::durable::{self, PUBLIC};
@@ -47,6 +47,13 @@ impl Diversions {
     pub fn describe() -> Result<Vec<String>> {
         let text = Files::default().read(paths::DIVERSIONS)?.unwrap_or_default();
         Ok(String::from_utf8_lossy(&text).lines().map(String::from).collect())
+    }
+
+    /// Fails if what answers at one of these addresses may be its stand-in.
+    pub fn refuse_stand_in(mut addresses: impl Iterator<Item = SocketAddr>) -> Result<()> {
+        let lines = Self::describe()?;
+        let diverted = addresses.find_map(|address| lines.iter().find(|line| line.starts_with(&format!("{address} "))));
+        diverted.map_or(Ok(()), |line| Err(anyhow!("{line}")))
     }
 
     fn table(&self) -> Table {

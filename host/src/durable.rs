@@ -73,6 +73,11 @@ pub fn link(link: impl AsRef<Path>, target: impl AsRef<Path>) -> Result<()> {
     .with_context(|| format!("cannot write the link {}", link.display()))
 }
 
+/// Gives a file that is on disk another name in its directory.
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).and_then(|()| sync(directory_of(to))).with_context(|| cannot_write(to))
+}
+
 /// Deletes a file, and says whether there was one.
 pub fn remove(path: impl AsRef<Path>) -> Result<bool> {
     let path = path.as_ref();

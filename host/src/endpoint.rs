@@ -14,10 +14,12 @@ use nodectl_cluster::paths::{KUBELET_KUBECONFIG, KUBERNETES_DIR};
 use nodectl_cluster::pki::Identity;
 use nodectl_cluster::settings::EndpointMove;
 use nodectl_cluster::stored::POD_NETWORK;
+use tokio::net::lookup_host;
 use tokio::time::timeout;
 
 use crate::api;
 use crate::control_plane::manifest;
+use crate::diversion::Diversions;
 use crate::durable::PRIVATE;
 use crate::files::Files;
 use crate::pki::read_kubeconfig;
@@ -99,5 +101,7 @@ pub async fn prove(files: &Files, server: &str) -> Result<Option<EndpointMove>> 
         }
         Err(error) => return Err(anyhow!("{}", anyhow::Error::new(error).root_cause())),
     };
+    let addresses = lookup_host(server.trim_start_matches("https://")).await;
+    Diversions::refuse_stand_in(addresses.into_iter().flatten())?;
     Ok(EndpointMove::announced_in(&data))
 }

@@ -6,7 +6,6 @@ use anyhow::Result;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::node_setup;
 use nodectl_cluster::record::Role;
-use nodectl_host::{programs, services};
 
 use crate::environment::Environment;
 use crate::preflight::{Checks, machine, node, runtime};
@@ -37,7 +36,7 @@ pub async fn check(mut request: Request, role: Role, brings_runtime: bool, step:
         }
     }
     let (socket, mut runtime_info) = (setup.plan.runtime_socket(), None);
-    let will_run = brings_runtime || programs::find("containerd").is_some() || services::has_containerd_unit().await?;
+    let will_run = brings_runtime || runtime::has_containerd().await?;
     if runtime::answers(&socket) {
         runtime_info = runtime::examine(&socket, false).await.map_err(|fault| checks.fail("CRI", fault)).ok();
     } else if !socket.is_containerd() || !will_run {

@@ -5,8 +5,9 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::images::Images;
 use nodectl_host::runtime::{Runtime, Settings};
 
+use crate::bundle::Bundle;
 use crate::environment::Environment;
-use crate::preflight::{BRIEFLY, runtime};
+use crate::preflight::{BRIEFLY, Checks, runtime};
 use crate::request::Request;
 use crate::runner::Step;
 use crate::setup::surroundings;
@@ -57,4 +58,32 @@ pub async fn pull(request: &Request, step: &Step) -> Result<()> {
         step.output(format!("[config/images] Pulled {image}"));
     }
     Ok(())
+}
+
+/// Gets a host that is to join its runtime and its images, from the bundle or the registry, while it has to wait anyway.
+pub async fn provide_ahead(request: &Request, is_control_plane: bool, step: &Step) -> Result<()> {
+    let Request { configuration, options } = request;
+    let (environment, registration) = (Environment::new(options), &configuration.init.node_registration);
+    let socket = surroundings::runtime_socket(&environment, registration.cri_socket.clone())?;
+    let bundle = Bundle::requested(&environment.files, options)?;
+    let mut checks = Checks::new(step, &registration.ignore_preflight_errors);
+    if let Some(bundle) = &bundle {
+        bundle.equip(&mut checks, &environment, &socket).await?;
+    }
+    match (runtime::check(&mut checks, &environment, &socket).await?, bundle) {
+        (Some(runtime_info), Some(bundle)) => {
+            let needed = bundle.contents().images.iter().filter(|_| is_control_plane).map(ToString::to_string);
+            bundle.provide(&mut checks, &runtime_info, &socket, &Vec::from_iter(needed)).await?;
+        }
+        // `join` goes by what the cluster has stored, and tells of any image that it then lacks.
+        (Some(runtime_info), None) if is_control_plane => {
+            let cluster = &configuration.cluster;
+            let release = options.versions.resolve(&cluster.kubernetes_version, step).await?;
+            let images = Images { cluster, release: &release };
+            let needed = images.all(runtime_info.sandbox_image(images));
+            runtime_info.provide(&mut Checks::new(step, &[]), &needed, registration).await?;
+        }
+        _ => {}
+    }
+    Ok(checks.conclude()?)
 }

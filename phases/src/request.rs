@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use nodectl_cluster::config::Configuration;
+use nodectl_cluster::config::{Arguments, Configuration};
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::pod_network::{PATHS_KEY, POLICY_KEY, Paths};
@@ -49,6 +49,8 @@ pub struct Options {
     pub approves_serving: Option<bool>,
     pub enforces_policies: Option<bool>,
     pub pod_network_paths: Option<Paths>,
+    /// For `config apply`: all the flags that the node's agent is to have.
+    pub agent_flags: Option<Arguments>,
     /// Unset, it is as the cluster has it. `Some(None)` takes it away.
     pub virtual_address: Option<Option<VirtualAddress>>,
 }

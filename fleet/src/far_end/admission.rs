@@ -6,6 +6,7 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::api::ListParams;
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::api_servers::ApiServers;
 use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::CertificateKey;
@@ -26,7 +27,10 @@ pub async fn admit(
     step: &Step,
 ) -> Result<Kubeconfig> {
     api.apply(step, &serde_json::to_value(grant(&token).to_secret(&token, Timestamp::now()))?).await?;
+    // A cluster that kubeadm made lacks them, and a worker cannot grant them to itself.
+    api.create_missing(step, &ApiServers::rights()).await?;
     if let Some(key) = key {
+        unshare(api, step).await?;
         let cluster = Stored::read(api, step).await?.cluster;
         init::upload_certificates(&environment.files, &cluster, &key, api, step).await?;
     }
@@ -44,10 +48,13 @@ pub async fn revoke(api: &Api, has_shared: bool, step: &Step) -> Result<()> {
             api.delete::<Secret>(step, namespace, &secret.name_any()).await?;
         }
     }
-    // A token of no other use owns the shared certificates, so that they expire.
-    let Some(shared) = api.get::<Secret>(step, namespace, SHARED_FILES).await?.filter(|_| has_shared) else {
-        return Ok(());
-    };
+    if has_shared { unshare(api, step).await } else { Ok(()) }
+}
+
+/// A token of no other use owns the shared certificates, so that they expire.
+async fn unshare(api: &Api, step: &Step) -> Result<()> {
+    let namespace = Some(SYSTEM_NAMESPACE);
+    let Some(shared) = api.get::<Secret>(step, namespace, SHARED_FILES).await? else { return Ok(()) };
     for name in shared.owner_references().iter().map(|owner| owner.name.as_str()).chain([SHARED_FILES]) {
         api.delete::<Secret>(step, namespace, name).await?;
     }

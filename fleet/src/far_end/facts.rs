@@ -8,7 +8,7 @@ use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::Component;
 use nodectl_cluster::paths;
 use nodectl_cluster::record::{NodeAgent, Role};
-use nodectl_cluster::settings::{Document, Settings};
+use nodectl_cluster::settings::{Document, short_hash};
 use nodectl_cluster::upgrade::Installed;
 use nodectl_cluster::version::KubernetesVersion;
 use nodectl_host::lock::Lock;
@@ -19,6 +19,7 @@ use nodectl_phases::environment::Environment;
 use nodectl_phases::runner::Step;
 use nodectl_phases::waiting::{Poll, until};
 use nodectl_phases::{is_in_an_upgrade, local};
+use serde_json::json;
 
 use crate::protocol::{ApiServerFacts, Facts, Interrupted, NodeFacts};
 
@@ -36,13 +37,18 @@ pub async fn gather(environment: &Environment, waits: bool, step: &Step) -> Resu
         };
         until(PREDECESSOR_LIMIT, look).await?.map_err(|why| Fault::from_text(&why))?;
     }
+    let node = node(environment).await?;
     Ok(Facts {
         hostname: machine::hostname().ok(),
         boot_id: Identity::of_this_machine().boot_id,
         addresses: addresses::global_addresses().await?,
         default_addresses: addresses::default_addresses().await?,
         nodectl_version: version_of("nodectl").await,
-        node: node(environment).await?,
+        has_leftovers: node.is_none()
+            && [paths::RETIRED_ETCD_MANIFEST, paths::POD_NETWORK_LAYOUT]
+                .iter()
+                .any(|path| environment.files.exists(path)),
+        node,
     })
 }
 
@@ -87,8 +93,8 @@ async fn node(environment: &Environment) -> Result<Option<NodeFacts>> {
         version: reached.and_then(release).into_iter().chain(recorded).min(),
         installed_kubelet: kubelet.as_deref().and_then(release),
         flags: local::flags(files)?,
-        given_flags: applied.given.as_ref().and_then(Settings::node).unwrap_or_default().kubelet_extra_args,
-        has_file: !applied.file.0.is_empty(),
+        socket: local::socket(environment).unwrap_or_default(),
+        file: (!applied.file.0.is_empty()).then(|| short_hash(&json!(applied.file).to_string())),
         name,
         agent,
         api_server,

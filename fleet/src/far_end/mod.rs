@@ -18,7 +18,7 @@ use nodectl_phases::environment::Environment;
 use nodectl_phases::local::Local;
 use nodectl_phases::request::{Options, Request};
 use nodectl_phases::runner::Step;
-use nodectl_phases::{fitness, installation, settings};
+use nodectl_phases::{fitness, images, installation, settings};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
 use serde_json::{Value, json};
@@ -54,11 +54,15 @@ pub async fn answer(step: &Step) -> Result<Value> {
         Call::CheckFitness { documents, role, choices, brings_runtime } => {
             json!(fitness::check(request(Some(documents), choices)?, role, brings_runtime, step).await?)
         }
-        Call::Preview { documents, patches, ignored_checks, choices } => {
+        Call::Preview { documents, patches, choices } => {
             let mut request = request(documents, choices)?;
             request.configuration.init.patches.directory = patches.map(Into::into);
-            request.configuration.init.node_registration.ignore_preflight_errors = ignored_checks;
             json!(settings::preview(request, step).await?)
+        }
+        Call::ChangeFlags { flags, choices } => {
+            let mut request = request(None, choices)?;
+            (request.options.agent_flags, request.options.is_confirmed) = (Some(flags), true);
+            json!(settings::apply(request, step).await?)
         }
         Call::Stage { directory, files } => {
             durable::make_directory(&directory, 0o700)?;
@@ -69,6 +73,11 @@ pub async fn answer(step: &Step) -> Result<Value> {
             ))?)
         }
         Call::Install => json!(installation::install_self(step).await?),
+        Call::Prepare { documents, bundle, is_control_plane } => {
+            let mut request = request(Some(documents), Choices::default())?;
+            request.options.bundle = bundle.map(Into::into);
+            json!(images::provide_ahead(&request, is_control_plane, step).await?)
+        }
         Call::Admit { token, key } => {
             json!(admission::admit(&api(PATIENTLY).await?, &environment, token, key, step).await?)
         }
@@ -98,5 +107,8 @@ fn request(documents: Option<String>, choices: Choices) -> Result<Request> {
         forces_conflicts: choices.forces_conflicts,
         ..Options::default()
     };
-    Ok(Request { configuration: documents.map(parse).transpose()?.unwrap_or_default(), options })
+    let mut configuration = documents.map(parse).transpose()?.unwrap_or_default();
+    configuration.init.node_registration.ignore_preflight_errors.extend(choices.ignored_checks);
+    configuration.cluster.control_plane_endpoint = choices.endpoint.or(configuration.cluster.control_plane_endpoint);
+    Ok(Request { configuration, options })
 }

@@ -8,6 +8,7 @@ use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::{Node, Pod};
 use kube::ResourceExt;
 use kube::api::ListParams;
+use nodectl_cluster::api_servers::ApiServers;
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::stored::config_map;
@@ -125,7 +126,8 @@ pub async fn mark(api: &Api, wanted: &BTreeMap<String, Listing>, step: &Step) ->
     for some in Vec::from_iter(wanted).chunks(crate::AT_ONCE) {
         try_join_all(some.iter().copied().map(mark)).await?;
     }
-    api.create_missing(step, &[record()]).await?;
+    // The nodes of a cluster that an earlier nodectl made can then fail over too.
+    api.create_missing(step, &[&[record()][..], &ApiServers::rights()].concat()).await?;
     let note = |found: &mut Value| {
         wanted.iter().for_each(|(name, listing)| found["data"][name] = json!(listing).to_string().into());
         Ok(())

@@ -11,6 +11,7 @@ use nodectl_cluster::manifests::Component;
 use nodectl_cluster::node_setup::CONTROL_PLANE_ROLE;
 use nodectl_cluster::stored::POD_NETWORK;
 use nodectl_cluster::virtual_address::VirtualAddress;
+use nodectl_host::api_servers;
 use nodectl_host::files::Files;
 use nodectl_phases::clients::api::Api;
 use nodectl_phases::environment::Environment;
@@ -39,6 +40,7 @@ pub async fn take(api: &Api, environment: &Environment, step: &Step) -> Result<S
         version: release(&cluster.kubernetes_version.to_string()).context("the cluster has stored no exact version")?,
         virtual_address: VirtualAddress::of(&keys)?,
         pod_network: keys.get(POD_NETWORK.key).map(|choice| choice.trim().parse()).transpose()?.unwrap_or_default(),
+        api_servers: api_servers::read().unwrap_or_default().servers,
         cluster,
         nodes,
         etcd,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
 
 use nodectl_cluster::bundle::Architecture;
-use nodectl_cluster::config::{ClusterConfiguration, HostRole, Kind};
+use nodectl_cluster::config::{ClusterConfiguration, HostRole, Kind, RuntimeSocket};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::names::{Endpoint, NodeName};
 use nodectl_cluster::record::Role;
@@ -67,7 +67,7 @@ pub fn candidates(wanted: &Wanted, facts: &[Option<&Facts>]) -> Vec<usize> {
     let mut all: Vec<_> =
         wanted.of_role(HostRole::ControlPlane).filter_map(|index| Some((index, node(index)?))).collect();
     all.retain(|(_, node)| node.api_server.is_some() && node.is_finished);
-    all.sort_by_key(|(_, node)| !node.has_file);
+    all.sort_by_key(|(_, node)| node.file.is_none());
     all.into_iter().map(|(index, _)| index).collect()
 }
 
@@ -134,14 +134,34 @@ impl<'a> Course<'a> {
     fn usual_endpoint(&self) -> Option<Endpoint> {
         let own = Some(SocketAddr::new(self.leader().address, self.port()).into());
         let Some(survey) = self.survey else { return own };
-        let is_leaving = |endpoint: &Endpoint| {
-            self.prunes && self.unlisted().flat_map(|(_, node)| &node.addresses).any(|it| endpoint.host == (*it).into())
-        };
         match &survey.cluster.control_plane_endpoint {
-            Some(endpoint) if !is_leaving(endpoint) => Some(endpoint.clone()),
+            Some(endpoint) if !self.is_leaving(survey, endpoint) => Some(endpoint.clone()),
             None if self.wanted.of_role(HostRole::ControlPlane).count() == 1 => None,
             _ => own,
         }
+    }
+
+    /// Whether it is the address of a control plane that is to be removed, or has been, or has been installed anew.
+    fn is_leaving(&self, survey: &Survey, endpoint: &Endpoint) -> bool {
+        let is_it = |address: &IpAddr| endpoint.host == (*address).into();
+        let has_it = |node: &NodeState| node.addresses.iter().any(is_it);
+        match self.machines.iter().find(|machine| machine.seen.facts.addresses.iter().any(is_it)) {
+            Some(machine) => {
+                // A host with no API server may as well run a load balancer.
+                let had_one = survey.api_servers.iter().any(|server| is_it(&server.ip()))
+                    || survey.etcd.contains_key(machine.name.as_str());
+                had_one && machine.node().is_none_or(|node| node.api_server.is_none())
+            }
+            None if survey.nodes.values().any(has_it) => self.prunes && self.unlisted().any(|(_, node)| has_it(node)),
+            None => survey.api_servers.iter().any(|server| is_it(&server.ip())),
+        }
+    }
+
+    /// The endpoint, where it is to change and the file has no `ClusterConfiguration` to say so.
+    pub fn endpoint_flag(&self) -> Option<Endpoint> {
+        let stored = &self.survey.filter(|_| !self.wanted.file.has(Kind::Cluster))?.cluster.control_plane_endpoint;
+        let stored = stored.as_ref().map(|endpoint| endpoint.or_port(self.port()));
+        self.cluster().control_plane_endpoint.filter(|wanted| Some(wanted) != stored.as_ref())
     }
 
     fn duplicates(&self) -> Vec<Fault> {
@@ -204,6 +224,21 @@ impl<'a> Course<'a> {
             faults
                 .push(machine.fault(format!("it is the node {}, and is listed as {name}", node.name)).help(start_over));
         }
+        let (wanted_port, socket) =
+            (self.wanted.file.init.local_api_endpoint.bind_port, &machine.host.registration.cri_socket);
+        if let Some(own) =
+            node.api_server.as_ref().filter(|own| machine.member.is_some() && ![0, own.port].contains(&wanted_port))
+        {
+            faults.push(
+                machine.fault(format!("its API server's bindPort is {}, not {wanted_port}", own.port)).help(start_over),
+            );
+        }
+        let differs = |socket: &&RuntimeSocket| {
+            socket.path().trim_start_matches("/var") != node.socket.path().trim_start_matches("/var")
+        };
+        if let Some(socket) = socket.as_ref().filter(differs).filter(|_| machine.member.is_some()) {
+            faults.push(machine.fault(format!("its criSocket is {}, not {socket}", node.socket)).help(start_over));
+        }
         let has_moved = |address: &IpAddr| {
             let is_advertised = node.api_server.as_ref().is_some_and(|own| own.address == *address);
             machine.member.is_some_and(|(_, state)| !is_advertised && !state.addresses.contains(address))
@@ -227,6 +262,14 @@ impl<'a> Course<'a> {
         } else if wanted.minor() > now.minor() + 1 {
             let help = format!("a cluster moves one minor at a time: first apply a version of 1.{}", now.minor() + 1);
             faults.push(Fault::new(format!("the cluster is at {now}, and cannot go straight to {wanted}")).help(help));
+        }
+        if let Some(endpoint) =
+            self.wanted.file.cluster.control_plane_endpoint.as_ref().filter(|it| self.is_leaving(survey, it))
+        {
+            let fault = Fault::new(format!(
+                "the controlPlaneEndpoint {endpoint} is that of a control plane that is going, or gone"
+            ));
+            faults.push(fault.help("take it out of the file, and another control plane becomes the endpoint"));
         }
         if let Some(choice) = self.wanted.file.inventory.pod_network.filter(|choice| *choice != survey.pod_network) {
             let help = format!(

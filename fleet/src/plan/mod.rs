@@ -42,13 +42,12 @@ pub struct Task {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     InstallNodectl,
-    /// A new host gets it while it would otherwise wait.
-    CopyBundle,
+    /// A new host gets its runtime and images while it would otherwise wait.
+    Prepare,
     LoadBundle,
     Snapshot,
     Init(KubernetesVersion),
     Join(HostRole),
-    /// Runs its `init` or `join` again.
     ChangeFlags,
     SwitchAgent(NodeAgent),
     /// With the file, it stores the settings too.
@@ -67,7 +66,7 @@ pub enum Action {
     Uncordon,
     /// Sets labels and taints, and records the listing.
     Mark,
-    /// Only records it.
+    /// Only records it, and on a control plane the file.
     Record,
     Remove {
         drains: bool,
@@ -146,11 +145,25 @@ impl Task {
 }
 
 impl Action {
+    /// Whether something may restart for it on a node that runs.
+    pub(crate) fn may_restart(&self) -> bool {
+        use Action::{ApplySettings, ChangeFlags, InstallNodectl, RestartKubelet, SwitchAgent, Upgrade};
+        matches!(
+            self,
+            InstallNodectl
+                | ChangeFlags
+                | SwitchAgent(_)
+                | ApplySettings { .. }
+                | Upgrade { .. }
+                | RestartKubelet { .. }
+        )
+    }
+
     /// For programs.
     pub fn name(&self) -> &'static str {
         match self {
             Self::InstallNodectl => "install-nodectl",
-            Self::CopyBundle => "copy-bundle",
+            Self::Prepare => "prepare",
             Self::LoadBundle => "load-bundle",
             Self::Snapshot => "snapshot",
             Self::Init(_) => "init",
@@ -173,7 +186,7 @@ impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::InstallNodectl => f.write_str("install this nodectl"),
-            Self::CopyBundle => f.write_str("copy the bundle"),
+            Self::Prepare => f.write_str("get its images"),
             Self::LoadBundle => f.write_str("load the bundle's images"),
             Self::Snapshot => f.write_str("take a snapshot of the cluster"),
             Self::Init(version) => write!(f, "start a cluster of Kubernetes {version}"),

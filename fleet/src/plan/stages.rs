@@ -1,6 +1,6 @@
 //! Puts the work in an order that never has two control planes down, and lets one bad node stop the rest.
 
-use nodectl_cluster::config::{Argument, Arguments};
+use nodectl_cluster::config::{Argument, Arguments, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::upgrade::some_of;
@@ -13,33 +13,44 @@ use crate::protocol::{Interrupted, Survey};
 const NAMES_SHOWN: usize = 7;
 
 impl Course<'_> {
-    /// Whether the members can say what the file would change on them. They cannot between two versions, and one that
-    /// is to switch its agent would answer for the old.
+    /// Whether the members can say what the file would change on them. They cannot in the midst of a change or between
+    /// two versions, and one that is to get another agent or kubelet would answer for the old.
     pub fn can_preview(&self) -> bool {
-        self.survey.is_some() && !self.is_upgrade_under_way() && self.machines.iter().all(|it| new_agent(it).is_none())
+        let is_settled =
+            |it: &Machine| interruption(it).is_none() && new_agent(it).is_none() && !self.has_new_kubelet(it);
+        self.survey.is_some() && !self.is_upgrade_under_way() && self.machines.iter().all(is_settled)
     }
 
     pub fn plan(&self, findings: &Findings, has_bundle: bool, batch_size: Option<usize>) -> Result<Plan, Faults> {
         let workers = self.machines.iter().filter(|machine| !machine.is_control_plane()).count();
         let batch_size = batch_size.unwrap_or(workers / 10).max(1);
         let mut planner = Planner { course: self, findings, has_bundle, batch_size, plan: Plan::default() };
-        match (self.survey, self.leader().node().and_then(|node| node.interrupted)) {
-            (Some(survey), _) => planner.converge(survey)?,
-            (None, Some(interrupted)) => planner.recover(interrupted),
-            (None, None) => planner.add_hosts(),
+        match self.survey {
+            _ if self.machines.iter().any(|machine| interruption(machine).is_some()) => planner.recover(),
+            Some(survey) => planner.converge(survey)?,
+            None => planner.add_hosts(),
         }
         Ok(planner.plan)
     }
 
-    /// The flags with which a member is to be set up again, if it is. Those that the inventory never gave stay.
+    /// All the flags that a member's agent is to have, if they change. Those that the inventory never gave stay.
     pub fn new_flags(&self, machine: &Machine) -> Option<Arguments> {
         let ((node, _), wanted) = (machine.member?, &machine.host.registration.kubelet_extra_args);
         let last = self.last_listing(machine).kubelet_extra_args;
-        let lacks = |flag: &Argument| !node.flags.0.contains(flag);
-        let is_dropped = |flag: &Argument| wanted.get(&flag.name).is_none() && !lacks(flag);
-        let kept =
-            Arguments(node.given_flags.0.iter().filter(|flag| last.get(&flag.name).is_none()).cloned().collect());
-        (wanted.0.iter().any(lacks) || last.0.iter().any(is_dropped)).then(|| kept.with(wanted))
+        let is_dropped = |flag: &Argument| last.0.contains(flag) && wanted.get(&flag.name).is_none();
+        let kept = Arguments(node.flags.0.iter().filter(|flag| !is_dropped(flag)).cloned().collect());
+        (kept != node.flags || wanted.0.iter().any(|flag| !node.flags.0.contains(flag))).then(|| kept.with(wanted))
+    }
+
+    /// With no pod network yet, no node is Ready, and that says nothing.
+    pub fn has_ready_nodes(&self) -> bool {
+        self.survey.is_some_and(|survey| survey.nodes.values().any(|node| node.is_ready))
+    }
+
+    /// Whether the kubelet of the wanted version is installed, and another runs.
+    fn has_new_kubelet(&self, machine: &Machine) -> bool {
+        let is_installed = machine.node().is_some_and(|node| node.installed_kubelet.as_ref() == Some(&self.version));
+        is_installed && running_kubelet(machine).is_some_and(|running| *running != self.version)
     }
 
     fn marks_for(&self, machine: &Machine) -> Vec<String> {
@@ -53,9 +64,7 @@ impl Course<'_> {
 
     fn is_upgrade_under_way(&self) -> bool {
         let Some(survey) = self.survey else { return false };
-        let is_on_its_way =
-            |it: &Machine| (it.is_control_plane() || survey.version == self.version) && is_off(it, &survey.version);
-        self.machines.iter().any(|machine| is_on_its_way(machine) || has_etcd_to_upgrade(machine, survey))
+        self.machines.iter().any(|machine| is_off(machine, &survey.version) || has_etcd_to_upgrade(machine, survey))
     }
 }
 
@@ -68,116 +77,151 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// The one control plane that could tell of the cluster is down halfway through a change.
-    fn recover(&mut self, interrupted: Interrupted) {
-        let action = match interrupted {
-            Interrupted::Upgrade => Action::Upgrade { version: self.course.version.clone(), leads: true },
-            Interrupted::Change => Action::ApplySettings { has_file: false },
-        };
-        let leader = self.course.leader();
-        self.plan.push([install(leader).into_iter().chain([task(leader, action)]).collect()]);
+    /// The command that stopped halfway through a component settles that first, when it is run again.
+    fn recover(&mut self) {
+        let course = self.course;
+        for (machine, interrupted) in course.machines.iter().filter_map(|it| Some((it, interruption(it)?))) {
+            let leads = course.survey.is_none_or(|survey| survey.version != course.version);
+            let action = match interrupted {
+                Interrupted::Upgrade => Action::Upgrade { version: course.version.clone(), leads },
+                Interrupted::Change => Action::ApplySettings { has_file: false },
+            };
+            let details = vec!["An earlier run stopped while it was replacing a component here.".into()];
+            self.plan.push([install(machine).into_iter().chain([Task { details, ..task(machine, action) }]).collect()]);
+        }
         self.plan.is_partial = true;
     }
 
     fn converge(&mut self, survey: &Survey) -> Result<(), Faults> {
         let (course, (gone, leaving)) = (self.course, self.removals(survey)?);
+        let is_new_version = survey.version != course.version;
         let is_behind = |it: &Machine| is_off(it, &course.version) || has_etcd_to_upgrade(it, survey);
-        let upgrades = course.machines.iter().any(is_behind) || survey.version != course.version;
-        if upgrades {
-            self.refuse_unhealthy()?;
+        let switches =
+            course.machines.iter().any(|machine| new_agent(machine).is_some()) && !course.is_upgrade_under_way();
+        let upgrades = (is_new_version || course.machines.iter().any(is_behind)) && !switches;
+        if upgrades && course.machines.iter().any(|machine| machine.is_control_plane() && is_behind(machine)) {
+            self.refuse_unlisted_control_planes(&gone)?;
         }
         // etcd admits no change while a member is down.
         self.in_turn(gone);
-        if survey.version != course.version {
+        if upgrades && is_new_version {
             self.plan.push([vec![task(course.leader(), Action::Snapshot)]]);
         }
         self.roll(install);
         if upgrades && self.has_bundle {
-            let members = course.machines.iter().filter(|machine| machine.member.is_some());
-            self.plan.push(members.map(|machine| vec![task(machine, Action::LoadBundle)]));
+            let behind = course.machines.iter().filter(|machine| is_behind(machine));
+            self.plan.push(behind.map(|machine| vec![task(machine, Action::LoadBundle)]));
+        }
+        if switches {
+            self.roll(|machine| new_agent(machine).map(|agent| task(machine, Action::SwitchAgent(agent))));
         }
         // A flag that the new version refuses must go before it comes.
         if course.can_preview() {
             self.settings()?;
-        } else if !course.is_upgrade_under_way() {
-            self.roll(|machine| new_agent(machine).map(|agent| task(machine, Action::SwitchAgent(agent))));
-            self.plan.is_partial = true;
-            return Ok(());
         }
         if upgrades {
             self.roll(|machine| {
-                let leads = machine.index == course.leader
-                    && (is_off(machine, &course.version) || survey.version != course.version);
+                let leads = machine.index == course.leader && (is_new_version || is_off(machine, &course.version));
                 (leads || is_behind(machine))
                     .then(|| task(machine, Action::Upgrade { version: course.version.clone(), leads }))
             });
-            // etcd may need a second round.
-            self.plan.is_partial = true;
         }
-        self.kubelets();
+        if !switches {
+            self.kubelets();
+        }
+        self.refuse_unhealthy(upgrades)?;
         if course.can_preview() {
             self.add_hosts();
             self.mark();
             self.in_turn(leaving);
             self.warn_of_what_stays(survey);
         }
+        // After an upgrade, etcd may need a second round.
+        self.plan.is_partial = upgrades || !course.can_preview();
         Ok(())
     }
 
-    fn refuse_unhealthy(&self) -> Result<(), Faults> {
-        let unhealthy = self
-            .course
-            .machines
-            .iter()
-            .filter(|it| it.member.is_some_and(|(node, state)| !state.is_ready && node.interrupted.is_none()));
-        let help = "an upgrade needs every node healthy: `nodectl doctor` there says what is wrong";
-        Faults(unhealthy.map(|machine| machine.fault(format!("{} is not Ready", machine.name)).help(help)).collect())
-            .into_result()
+    /// While a node is NotReady, nothing restarts on the others, unless this plan may be what mends it.
+    fn refuse_unhealthy(&self, upgrades: bool) -> Result<(), Faults> {
+        let course = self.course;
+        let may_mend = |machine: &Machine| {
+            let mut own = self.plan.tasks().filter(|task| task.node == machine.name.as_str());
+            !upgrades
+                && own.any(|task| {
+                    matches!(task.action, Action::ApplySettings { .. } | Action::ChangeFlags | Action::SwitchAgent(_))
+                })
+        };
+        let matters = self.plan.tasks().any(|task| task.action.may_restart()) && (upgrades || course.has_ready_nodes());
+        let unhealthy = course.machines.iter().filter(|it| matters && is_unready(it) && !may_mend(it));
+        let help = "nothing is restarted while a node is down: see `nodectl doctor` there, or take it out of the file";
+        Faults(unhealthy.map(|it| it.fault(format!("{} is not Ready", it.name)).help(help)).collect()).into_result()
+    }
+
+    /// The add-ons move only once the last control plane has.
+    fn refuse_unlisted_control_planes(&self, gone: &[Task]) -> Result<(), Faults> {
+        let stays = |name: &String| gone.iter().all(|task| task.node != *name);
+        let unlisted = self.course.unlisted().filter(|(name, node)| node.is_control_plane && stays(name));
+        let help = "list it; or remove it with --prune in a run of its own, at the version that the cluster has";
+        let refusal =
+            |(name, _)| Fault::new(format!("the control plane {name} is not in the file, and cannot be upgraded"));
+        Faults(unlisted.map(|node| refusal(node).help(help)).collect()).into_result()
     }
 
     fn settings(&mut self) -> Result<(), Faults> {
         let (course, previews) = (self.course, &self.findings.previews);
         let led = previews.get(&course.leader).cloned().unwrap_or_default();
-        self.roll(|machine| {
-            let details = previews.get(&machine.index)?.lines.clone();
+        let has_documents =
+            [Kind::Cluster, Kind::Kubelet, Kind::KubeProxy].into_iter().any(|kind| course.wanted.file.has(kind));
+        let is_first_file = has_documents && course.leader().node().is_some_and(|node| node.file.is_none());
+        let changes = |machine: &Machine| {
             let is_concerned =
                 if machine.is_control_plane() { led.concerns_control_planes } else { led.concerns_workers };
-            let action = Action::ApplySettings { has_file: machine.index == course.leader };
-            (is_concerned || !details.is_empty()).then(|| Task { details, ..task(machine, action) })
-        });
-        let reflagged = |machine: &&Machine| course.new_flags(machine).is_some();
-        let of_kubeadm =
-            course.machines.iter().filter(reflagged).filter(|it| it.node().is_some_and(|node| !node.has_record));
-        let help = "give it `agent: embedded`, or put them in its /var/lib/kubelet/kubeadm-flags.env";
-        Faults(
-            of_kubeadm
-                .map(|it| it.fault("kubeadm set it up, so nodectl cannot change its kubeletExtraArgs").help(help))
-                .collect(),
-        )
-        .into_result()?;
+            previews.get(&machine.index).is_some_and(|own| is_concerned || !own.lines.is_empty())
+        };
         self.roll(|machine| {
-            let flags = course.new_flags(machine)?.0.into_iter();
-            let details = flags.map(|flag| format!("--{}={}", flag.name, flag.value)).collect();
-            Some(Task { details, ..task(machine, Action::ChangeFlags) })
+            let (has_file, mut details) = (machine.index == course.leader, previews.get(&machine.index)?.lines.clone());
+            let only_records = has_file && is_first_file && !changes(machine);
+            details.extend(
+                only_records.then(|| "Nothing changes. It remembers the file, to tell later what was edited.".into()),
+            );
+            (only_records || changes(machine))
+                .then(|| Task { details, ..task(machine, Action::ApplySettings { has_file }) })
         });
-        Ok(())
+        self.roll(|machine| {
+            let (old, new) = (&machine.node()?.flags, course.new_flags(machine)?);
+            let only_in = |sign, one: &Arguments, other: &Arguments| {
+                let own = one.0.iter().filter(|flag| !other.0.contains(flag));
+                Vec::from_iter(own.map(|flag| format!("{sign} --{}={}", flag.name, flag.value)))
+            };
+            Some(Task {
+                details: [only_in('-', old, &new), only_in('+', &new, old)].concat(),
+                ..task(machine, Action::ChangeFlags)
+            })
+        });
+
+        let restarts = |machine: &&Machine| changes(machine) || course.new_flags(machine).is_some();
+        let surprise = |machine: &Machine| {
+            let (running, installed) = (running_kubelet(machine)?, machine.node()?.installed_kubelet.as_ref()?);
+            let fault =
+                machine.fault(format!("its kubelet is {running}, and would restart as the installed {installed}"));
+            (running.minor() != installed.minor())
+                .then(|| fault.help("upgrade the cluster first, or install the old one again"))
+        };
+        Faults(course.machines.iter().filter(restarts).filter_map(surprise).collect()).into_result()
     }
 
     /// A stock kubelet is the operator's to install. Upstream has its node drained for a new minor.
     fn kubelets(&mut self) {
-        let version = &self.course.version;
-        let running = |machine: &Machine| {
-            let (_, state) = machine.member.filter(|(node, _)| node.agent == NodeAgent::Kubelet)?;
-            state.version.clone().filter(|running| running != version)
-        };
-        let is_installed =
-            |machine: &Machine| machine.node().is_some_and(|it| it.installed_kubelet.as_ref() == Some(version));
+        let (course, version) = (self.course, &self.course.version);
         self.roll(|machine| {
-            let drains = running(machine).filter(|_| is_installed(machine))?.minor() != version.minor();
+            let drains =
+                running_kubelet(machine).filter(|_| course.has_new_kubelet(machine))?.minor() != version.minor();
             Some(task(machine, Action::RestartKubelet { version: version.clone(), drains }))
         });
-        let old = self.course.machines.iter().filter(|machine| running(machine).is_some() && !is_installed(machine));
-        let old = Vec::from_iter(old.map(|machine| machine.name.as_str()));
+        let is_old = |it: &&Machine| {
+            running_kubelet(it).is_some_and(|running| running != version) && !course.has_new_kubelet(it)
+        };
+        let old = Vec::from_iter(course.machines.iter().filter(is_old).map(|machine| machine.name.as_str()));
         let help = format!(
             "install the kubelet {version} there without restarting it, and apply again: nodectl drains and restarts"
         );
@@ -193,9 +237,11 @@ impl Planner<'_> {
         let founds = |machine: &Machine| course.survey.is_none() && machine.index == course.leader;
         let set_up = |machine: &Machine, action| Task { details: course.marks_for(machine), ..task(machine, action) };
         self.plan.push(new().map(|machine| {
-            let bundle = self.has_bundle.then(|| task(machine, Action::CopyBundle));
+            // From a registry, a worker needs only the sandbox image to join.
+            let needs_images = !founds(machine) && (self.has_bundle || machine.is_control_plane());
+            let prepare = needs_images.then(|| task(machine, Action::Prepare));
             let init = founds(machine).then(|| set_up(machine, Action::Init(course.version.clone())));
-            [install(machine), bundle, init].into_iter().flatten().collect()
+            [install(machine), prepare, init].into_iter().flatten().collect()
         }));
         let mut joiners = Vec::from_iter(new().filter(|machine| !founds(machine)));
         // They take the longest.
@@ -211,7 +257,10 @@ impl Planner<'_> {
         self.plan.push(members().filter_map(|machine| {
             let details = course.marks_for(machine);
             let action = if details.is_empty() { Action::Record } else { Action::Mark };
-            let is_due = !details.is_empty() || machine.host.listing() != course.last_listing(machine);
+            let file = |machine: &Machine| machine.node().and_then(|node| node.file.clone());
+            let has_other_file = machine.is_control_plane() && file(machine) != file(course.leader());
+            let is_due =
+                !details.is_empty() || machine.host.listing() != course.last_listing(machine) || has_other_file;
             is_due.then(|| vec![Task { details, ..task(machine, action) }])
         }));
     }
@@ -245,7 +294,9 @@ impl Planner<'_> {
         // A listed host that has been installed anew takes its own place.
         let is_replaced =
             |name: &str| self.course.machines.iter().any(|it| it.name.as_str() == name && it.node().is_none());
-        let predecessors = survey.etcd.keys().filter(|name| is_replaced(name));
+        let is_listed = |name: &str| self.course.machines.iter().any(|machine| machine.name.as_str() == name);
+        let orphans = survey.orphans().filter(|name| self.course.prunes && !is_listed(name));
+        let predecessors = survey.etcd.keys().filter(|name| is_replaced(name)).chain(orphans);
         removals.extend(predecessors.map(|name| removal(name, None, false, false)));
         // Workers go first, as a control plane's pods would else be moved to them.
         removals.sort_by_key(|task| survey.nodes.get(&task.node).is_none_or(|state| state.is_control_plane));
@@ -254,7 +305,7 @@ impl Planner<'_> {
     }
 
     fn warn_of_what_stays(&mut self, survey: &Survey) {
-        let unlisted = Vec::from_iter(self.course.unlisted().map(|(name, _)| name));
+        let unlisted = Vec::from_iter(self.course.unlisted().map(|(name, _)| name).chain(survey.orphans()));
         if !self.course.prunes && !unlisted.is_empty() {
             let fault = Fault::new(format!(
                 "these nodes are not in the file, and stay as they are: {}",
@@ -267,15 +318,16 @@ impl Planner<'_> {
         {
             let fault = Fault::new(format!("the virtual address {address} is not in the file, and stays"));
             self.plan.warnings.push(fault.help(
-                "add it as virtualAddress, or run `nodectl config apply --virtual-address none` on a control plane",
+                "add it as virtualAddress; or, once the endpoint is elsewhere, run `nodectl config apply --virtual-address none` on a control plane",
             ));
         }
     }
 
-    /// Control planes go one by one, the leader first, and then workers in batches.
+    /// Control planes go one by one, the leader first, and then workers in batches. A node that is down goes before those
+    /// that are well, and so stops the run unless it is mended.
     fn roll(&mut self, task_for: impl Fn(&Machine) -> Option<Task>) {
         let mut members = Vec::from_iter(self.course.machines.iter().filter(|machine| machine.member.is_some()));
-        members.sort_by_key(|machine| machine.index != self.course.leader);
+        members.sort_by_key(|machine| (machine.index != self.course.leader, !is_unready(machine)));
         let (control_planes, workers): (Vec<_>, Vec<_>) = members.into_iter().partition(|it| it.is_control_plane());
         self.in_turn(control_planes.into_iter().filter_map(&task_for).collect());
         for batch in Vec::from_iter(workers.into_iter().filter_map(&task_for)).chunks(self.batch_size) {
@@ -298,6 +350,18 @@ fn install(machine: &Machine) -> Option<Task> {
     (!machine.seen.has_nodectl).then(|| Task { details, ..task(machine, Action::InstallNodectl) })
 }
 
+fn is_unready(machine: &Machine) -> bool {
+    machine.member.is_some_and(|(_, state)| !state.is_ready)
+}
+
+fn interruption(machine: &Machine) -> Option<Interrupted> {
+    machine.node().filter(|node| node.is_finished)?.interrupted
+}
+
+fn running_kubelet<'a>(machine: &Machine<'a>) -> Option<&'a KubernetesVersion> {
+    machine.member.filter(|(node, _)| node.agent == NodeAgent::Kubelet)?.1.version.as_ref()
+}
+
 fn new_agent(machine: &Machine) -> Option<NodeAgent> {
     machine.host.agent.filter(|wanted| machine.member.is_some_and(|(node, _)| node.agent != *wanted))
 }
@@ -308,7 +372,7 @@ fn is_off(machine: &Machine, version: &KubernetesVersion) -> bool {
     let api_server = node.api_server.as_ref().and_then(|own| own.version.as_ref());
     // A worker that kubeadm set up has only its kubelet to go by.
     let finished = node.version.as_ref().or(api_server).or(state.version.as_ref());
-    node.interrupted == Some(Interrupted::Upgrade) || finished.into_iter().chain(api_server).any(|own| own != version)
+    finished.into_iter().chain(api_server).any(|own| own != version)
 }
 
 fn has_etcd_to_upgrade(machine: &Machine, survey: &Survey) -> bool {

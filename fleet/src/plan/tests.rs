@@ -1,6 +1,6 @@
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
-use nodectl_cluster::config::{Arguments, Configuration, UnknownFields};
+use nodectl_cluster::config::{Arguments, Configuration, RuntimeSocket, UnknownFields};
 use nodectl_cluster::fault::Faults;
 use nodectl_cluster::record::{PodNetwork, Role};
 
@@ -61,7 +61,7 @@ impl Site {
         let mut site = Self::bare(listed);
         let mut cluster = site.wanted.file.cluster.clone();
         cluster.control_plane_endpoint = format!("{}:6443", address(members.split(' ').next().unwrap())).parse().ok();
-        let (nodes, etcd, etcd_under_way, listings) = Default::default();
+        let (nodes, etcd, etcd_under_way, listings, api_servers) = Default::default();
         let mut survey = Survey {
             cluster,
             version: OLD,
@@ -71,12 +71,14 @@ impl Site {
             etcd,
             etcd_under_way,
             listings,
+            api_servers,
         };
         for name in members.split(' ') {
             let (is_control_plane, addresses) = (name.starts_with("cp"), vec![address(name)]);
             let state =
                 NodeState { is_control_plane, is_ready: true, version: Some(OLD), addresses, ..NodeState::default() };
             survey.nodes.insert(name.into(), state);
+            survey.api_servers.extend(is_control_plane.then(|| SocketAddr::new(address(name), 6443)));
             survey.etcd.extend(is_control_plane.then(|| (name.into(), true)));
             if let Some(index) = listed.split(' ').position(|it| it == name) {
                 site.seen[index].facts.node = Some(node(name));
@@ -121,6 +123,10 @@ impl Site {
         assert!(refusal.contains(words), "{refusal}");
     }
 
+    fn endpoint(&self) -> String {
+        self.course().unwrap().cluster().control_plane_endpoint.unwrap().to_string()
+    }
+
     fn reaches(&mut self, name: &str, is_still_the_node: bool) {
         self.findings.leaving.insert(name.into(), Ok(Leaving { ssh: name.parse().unwrap(), is_still_the_node }));
     }
@@ -140,8 +146,8 @@ fn node(name: &str) -> NodeFacts {
         api_server: is_control_plane.then(|| ApiServerFacts { address: address(name), port: 6443, version: Some(OLD) }),
         installed_kubelet: None,
         flags: Arguments::default(),
-        given_flags: Arguments::default(),
-        has_file: is_control_plane,
+        socket: RuntimeSocket::default(),
+        file: is_control_plane.then(|| "hash".into()),
         holds_virtual_address: false,
     }
 }
@@ -150,15 +156,18 @@ fn node(name: &str) -> NodeFacts {
 fn a_new_cluster_is_founded_on_its_first_control_plane_and_the_rest_join_at_once() {
     let mut site = Site::bare("w4 cp1 cp2 w5");
     (site.seen[0].has_nodectl, site.seen[1].has_nodectl) = (false, false);
-    assert_eq!(site.stages(), ["install-nodectl w4, install-nodectl cp1, init cp1", "join cp2, join w4, join w5"]);
-    assert_eq!(site.course().unwrap().cluster().control_plane_endpoint.unwrap().to_string(), "192.0.2.1:6443");
+    assert_eq!(
+        site.stages(),
+        ["install-nodectl w4, install-nodectl cp1, init cp1, prepare cp2", "join cp2, join w4, join w5"]
+    );
+    assert_eq!(site.endpoint(), "192.0.2.1:6443");
 }
 
 #[test]
 fn an_init_that_has_begun_is_finished_where_it_began() {
     let mut site = Site::bare("cp1 cp2");
     site.seen[1].facts.node = Some(NodeFacts { role: Role::FirstControlPlane, is_finished: false, ..node("cp2") });
-    assert_eq!(site.stages(), ["init cp2", "join cp1"]);
+    assert_eq!(site.stages(), ["prepare cp1, init cp2", "join cp1"]);
 }
 
 #[test]
@@ -180,13 +189,16 @@ fn a_join_that_stopped_halfway_is_run_again() {
     site.state("cp2").is_control_plane = false;
     site.node(2).is_finished = false;
     site.survey().nodes.remove("w4");
-    assert_eq!(site.stages(), ["join cp2, join w3, join w4"]);
+    assert_eq!(site.stages(), ["prepare cp2", "join cp2, join w3, join w4"]);
 }
 
 #[test]
 fn a_host_is_never_made_into_another_node() {
+    type Spoil = fn(&mut Site);
     let site = || Site::running("cp1 w2", "cp1 w2");
-    let cases: [(fn(&mut Site), &str); 7] = [
+    let cases: [(Spoil, &str); 9] = [
+        (|it| it.wanted.file.init.local_api_endpoint.bind_port = 443, "bindPort is 6443, not 443"),
+        (|it| it.wanted.hosts[1].registration.cri_socket = "/run/crio/crio.sock".parse().ok(), "its criSocket is"),
         (|it| it.node(1).authorities = vec!["theirs".into()], "w2: it is a node of another cluster"),
         (|it| it.wanted.hosts[1].role = HostRole::ControlPlane, "it is a worker, and is listed as a control-plane"),
         (|it| it.wanted.hosts[1].registration.name = "new".parse().ok(), "it is the node w2, and is listed as new"),
@@ -215,10 +227,13 @@ fn clones_with_one_name_or_one_default_address_are_refused() {
 fn an_upgrade_saves_loads_and_then_goes_node_by_node() {
     let mut site = Site::running("w4 cp1 cp2 w5 w6 w7", "cp1 cp2 w4 w5 w6");
     (site.version, site.has_bundle, site.batch_size) = (NEW, true, Some(2));
-    site.node(1).has_file = false;
+    site.node(1).file = None;
     let loads = "load-bundle w4, load-bundle cp1, load-bundle cp2, load-bundle w5, load-bundle w6";
     let rolling = ["upgrade cp2", "upgrade cp1", "upgrade w4, upgrade w5", "upgrade w6"];
-    assert_eq!(site.stages(), [&["snapshot cp2", loads][..], &rolling, &["copy-bundle w7", "join w7"]].concat());
+    assert_eq!(
+        site.stages(),
+        [&["snapshot cp2", loads][..], &rolling, &["prepare w7", "join w7", "record cp1"]].concat()
+    );
     let plan = site.plan().unwrap();
     let leading = plan.tasks().filter(|task| matches!(task.action, Action::Upgrade { leads: true, .. }));
     assert_eq!(Vec::from_iter(leading.map(|task| &task.node)), ["cp2"]);
@@ -286,7 +301,7 @@ fn flags_that_were_given_by_hand_outlast_those_of_the_inventory() {
     let flags =
         |names: &[&str]| Arguments(names.iter().flat_map(|it| Arguments::from([(*it, "1".into())]).0).collect());
     let mut site = Site::running("cp1", "cp1");
-    (site.node(0).flags, site.node(0).given_flags) = (flags(&["hand", "old"]), flags(&["hand", "old"]));
+    site.node(0).flags = flags(&["hand", "old"]);
     assert!(site.stages().is_empty());
     site.survey().listings.get_mut("cp1").unwrap().kubelet_extra_args = flags(&["old"]);
     site.wanted.hosts[0].registration.kubelet_extra_args = flags(&["new"]);
@@ -306,8 +321,8 @@ fn the_dead_are_removed_before_hosts_join_and_the_living_after() {
     (site.prunes, site.state("cp1").is_ready) = (true, false);
     site.findings.leaving.insert("cp1".into(), Err(Fault::new("it is unreachable")));
     [("cp3", true), ("w4", true), ("w5", false)].into_iter().for_each(|(name, is_node)| site.reaches(name, is_node));
-    assert_eq!(site.stages(), ["remove w5", "remove cp1", "join cp6", "remove w4", "remove cp3"]);
-    assert_eq!(site.course().unwrap().cluster().control_plane_endpoint.unwrap().to_string(), "192.0.2.2:6443");
+    assert_eq!(site.stages(), ["remove w5", "remove cp1", "prepare cp6", "join cp6", "remove w4", "remove cp3"]);
+    assert_eq!(site.endpoint(), "192.0.2.2:6443");
     site.state("cp1").is_ready = true;
     site.refuses("cp1 is Ready, and cannot be reset: it is unreachable");
 }
@@ -318,7 +333,73 @@ fn a_control_plane_that_was_installed_anew_replaces_its_member_only_with_prune()
     (site.seen[2].facts.node, site.prunes) = (None, true);
     site.refuses("etcd still has an earlier cp3");
     site.survey().etcd.insert("cp3".into(), false);
-    assert_eq!(site.stages(), ["remove cp3", "join cp3"]);
+    assert_eq!(site.stages(), ["remove cp3", "prepare cp3", "join cp3"]);
     site.prunes = false;
     site.refuses("pass --prune");
+}
+
+#[test]
+fn the_endpoint_leaves_a_control_plane_that_is_gone_but_not_a_load_balancer() {
+    let mut site = Site::running("cp2 cp3", "cp1 cp2 cp3");
+    assert_eq!(site.endpoint(), "192.0.2.1:6443");
+    site.survey().nodes.remove("cp1");
+    assert_eq!(site.endpoint(), "192.0.2.2:6443");
+    site.wanted.file.cluster.control_plane_endpoint = "192.0.2.1".parse().ok();
+    site.refuses("a control plane that is going, or gone");
+
+    let mut site = Site::running("cp1 cp2 cp3", "cp1 cp2 cp3");
+    (site.seen[0].facts.node, site.prunes) = (None, true);
+    site.survey().etcd.insert("cp1".into(), false);
+    assert_eq!(site.endpoint(), "192.0.2.2:6443");
+    site.survey().cluster.control_plane_endpoint = "192.0.2.99:6443".parse().ok();
+    assert_eq!(site.endpoint(), "192.0.2.99:6443");
+}
+
+#[test]
+fn a_dead_member_of_etcd_with_no_node_is_pruned() {
+    let mut site = Site::running("cp1 cp2", "cp1 cp2");
+    site.survey().etcd.insert("lost".into(), false);
+    assert!(site.stages().is_empty() && site.plan().unwrap().warnings[0].message.ends_with("lost"));
+    site.prunes = true;
+    assert_eq!(site.stages(), ["remove lost"]);
+    // It is cp2's own, under another name.
+    site.survey().etcd.remove("cp2");
+    assert!(site.stages().is_empty());
+}
+
+#[test]
+fn a_change_that_stopped_within_a_component_is_settled_before_all_else() {
+    let mut site = Site::running("cp1 cp2 w3", "cp1 cp2");
+    site.node(1).interrupted = Some(Interrupted::Change);
+    assert_eq!(site.stages(), ["apply-settings cp2"]);
+    assert!(site.plan().unwrap().is_partial && !site.course().unwrap().can_preview());
+}
+
+#[test]
+fn a_node_that_is_down_keeps_the_others_from_restarting_but_not_hosts_from_joining() {
+    let mut site = Site::running("cp1 w2 w3 w4", "cp1 w2 w3");
+    site.state("w3").is_ready = false;
+    assert_eq!(site.stages(), ["join w4"]);
+    site.seen[1].has_nodectl = false;
+    site.refuses("w3 is not Ready");
+    site.seen[1].has_nodectl = true;
+    site.findings.previews.insert(0, Preview { concerns_workers: true, ..Preview::default() });
+    assert_eq!(site.stages(), ["apply-settings w3", "apply-settings w2", "join w4"]);
+}
+
+#[test]
+fn no_setting_starts_a_new_kubelet_ahead_of_the_control_plane() {
+    let mut site = Site::running("cp1 w2", "cp1 w2");
+    (site.node(1).agent, site.node(1).installed_kubelet) = (NodeAgent::Kubelet, Some(NEW));
+    site.findings.previews.insert(0, Preview { concerns_workers: true, ..Preview::default() });
+    site.refuses("would restart as the installed v1.34.3");
+    site.version = NEW;
+    assert_eq!(site.stages(), ["snapshot cp1", "upgrade cp1", "upgrade w2", "restart-kubelet w2"]);
+}
+
+#[test]
+fn an_upgrade_leaves_no_control_plane_out() {
+    let mut site = Site::running("cp1", "cp1 cp2");
+    site.version = NEW;
+    site.refuses("the control plane cp2 is not in the file");
 }

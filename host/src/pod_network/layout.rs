@@ -5,13 +5,13 @@ use std::net::IpAddr;
 
 use anyhow::{Context, Result};
 use ipnet::IpNet;
+use nodectl_cluster::paths::POD_NETWORK_LAYOUT as FILE;
 use nodectl_cluster::versioned;
 use serde::{Deserialize, Serialize};
 
 use crate::durable::{self, PUBLIC};
 use crate::files::Files;
 
-const FILE: &str = "/var/lib/nodectl/pod-network.json";
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -80,7 +80,7 @@ impl Bundle {
         socket: &RuntimeSocket,
     ) -> Result<()> {
         let (step, mut wanted) = (checks.step(), Vec::new());
-        let has_runtime = runtime::answers(socket) || services::has_containerd_unit().await?;
+        let has_runtime = runtime::answers(socket) || runtime::has_containerd().await?;
         for program in HostProgram::ALL.into_iter().filter(|program| programs::find(program.name()).is_none()) {
             let is_needed = match program {
                 HostProgram::Kubectl => true,
@@ -123,7 +123,7 @@ impl Bundle {
             let help = "install the libraries that it lacks, or make the bundle from statically linked programs";
             return Err(fault.evidence(format!("{error:#}").lines().map(String::from).collect()).help(help).into());
         }
-        std::fs::rename(&trial, &path).with_context(|| format!("cannot write {}", path.display()))
+        durable::rename(&trial, &path)
     }
 }
 

@@ -13,7 +13,7 @@ use nodectl_cluster::images::Images;
 use nodectl_cluster::paths;
 use nodectl_cluster::plan::Plan;
 use nodectl_host::runtime::{Error, Runtime, Settings};
-use nodectl_host::{pod_network, services};
+use nodectl_host::{pod_network, programs, services};
 use tokio::time::{Instant, timeout};
 
 use super::{BRIEFLY, Checks};
@@ -35,6 +35,10 @@ pub fn detect() -> Result<RuntimeSocket, Fault> {
 
 pub fn answers(socket: &RuntimeSocket) -> bool {
     UnixStream::connect(socket.path()).is_ok()
+}
+
+pub async fn has_containerd() -> Result<bool> {
+    Ok(programs::find("containerd").is_some() || services::has_containerd_unit().await?)
 }
 
 /// A runtime that works, and what it says of itself.

@@ -15,7 +15,7 @@ mod virtual_address;
 use std::rc::Rc;
 
 use anyhow::Result;
-use nodectl_cluster::config::{Configuration, Kind};
+use nodectl_cluster::config::{ClusterConfiguration, Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::settings::APPROVES_SERVING;
 use nodectl_cluster::settings::{Change, Document, Settings, SnapshotSchedule};
@@ -118,7 +118,8 @@ impl<'a> Run<'a> {
             || options.approves_serving.is_some()
             || options.enforces_policies.is_some()
             || options.pod_network_paths.is_some()
-            || options.virtual_address.is_some();
+            || options.virtual_address.is_some()
+            || configuration.cluster.control_plane_endpoint.is_some();
         let is_in_file = |kind| configuration.kinds().any(|other| other == kind);
         if !local.is_control_plane() && (has_own_keys || Document::OF_FILES.iter().any(|(_, kind)| is_in_file(*kind))) {
             let help = "store them from a control plane, and then run `nodectl config apply` here with no file";
@@ -143,6 +144,9 @@ impl<'a> Run<'a> {
         setup.timeouts = timeouts;
         setup.plan.registration.ignore_preflight_errors =
             configuration.init.node_registration.ignore_preflight_errors.clone();
+        if let Some(flags) = &options.agent_flags {
+            setup.plan.registration.kubelet_extra_args = flags.clone();
+        }
         let mut setup = proposal::as_last_time(setup)?;
         if is_in_file(Kind::Init) {
             setup.timeouts = timeouts;
@@ -154,9 +158,17 @@ impl<'a> Run<'a> {
         let mut file = Settings::of_file(configuration, &setup.plan);
         Document::OF_FILES.iter().filter(|(_, kind)| !is_in_file(*kind)).for_each(|(it, _)| drop(file.0.remove(it)));
         let (applied, defaults) = (environment.applied()?, Settings::of_file(&Configuration::default(), &setup.plan));
-        let (wanted, conflicts) =
+        let (mut wanted, conflicts) =
             stored.merge(&file, Some(&applied.file), &applied.given.unwrap_or_default(), &defaults);
         warn_of_what_stays(&wanted, &file, &applied.file, step);
+        // With a file, the flag has been laid over that.
+        if let Some(endpoint) =
+            configuration.cluster.control_plane_endpoint.as_ref().filter(|_| !is_in_file(Kind::Cluster))
+        {
+            let control_plane_endpoint = Some(endpoint.or_port(setup.plan.endpoint.port()));
+            let cluster = ClusterConfiguration { control_plane_endpoint, ..wanted.cluster()? };
+            wanted = wanted.with_cluster(&cluster);
+        }
         let mut keys = wanted.own_keys();
         keys.extend(options.snapshot_interval.map(|it| (SnapshotSchedule::INTERVAL.into(), it.to_string())));
         keys.extend(options.snapshots_kept.map(|it| (SnapshotSchedule::KEPT.into(), it.to_string())));

@@ -31,7 +31,10 @@ impl AddressChange {
 
     pub async fn check(&self, checks: &mut Checks<'_>, setup: &Setup) -> Result<()> {
         if let Some(old) = self.old.filter(|old| is_at(self.endpoint.as_ref(), *old)) {
-            let help = "first move controlPlaneEndpoint elsewhere, such as to a control plane's own address";
+            let help = format!(
+                "first apply controlPlaneEndpoint: {} with no virtual address named, and then this",
+                setup.plan.local_api()?
+            );
             let fault = Fault::new(format!("the nodes reach the cluster at {old}, so it cannot be given up"));
             checks.refuse("VirtualAddress", fault.help(help));
         }
@@ -60,8 +63,8 @@ pub fn advise(Proposal { setup, publication, .. }: &Proposal, step: &Step) {
     let new = publication.as_ref().and_then(|it| it.virtual_address.as_ref()?.new);
     if let Some(new) = new.filter(|new| !is_at(setup.plan.cluster.control_plane_endpoint.as_ref(), *new)) {
         step.output(format!(
-            "To have the nodes use {new}, make it the controlPlaneEndpoint in the cluster's file, or have that name \
-             resolve to it. Then run `nodectl config apply --config FILE` on each control plane."
+            "To have the nodes use {new}, run `nodectl config apply --control-plane-endpoint {new}`, or have the \
+             endpoint's name resolve to it."
         ));
     }
 }

@@ -1,5 +1,7 @@
 //! What `init`, `join` and `config apply` do about the cluster's virtual address. The agents hold it.
 
+use std::net::SocketAddr;
+
 use anyhow::Result;
 use k8s_openapi::api::coordination::v1::Lease;
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
@@ -9,6 +11,7 @@ use nodectl_cluster::names::Host;
 use nodectl_cluster::paths;
 use nodectl_cluster::settings::{Document, Settings};
 use nodectl_cluster::virtual_address::{Candidacy, VirtualAddress};
+use nodectl_host::diversion::Diversions;
 use nodectl_host::durable::PUBLIC;
 use nodectl_host::virtual_address::{self, Link};
 use tokio::net::TcpStream;
@@ -74,8 +77,9 @@ pub async fn wait_until_held(setup: &Setup, api: &Api, address: VirtualAddress, 
         let Some(holder) = lease.and_then(|lease| lease.spec?.holder_identity) else {
             return Ok(Poll::NotYet("no control plane has taken its Lease".into()));
         };
-        Ok(match timeout(BRIEFLY, TcpStream::connect((address.ip(), setup.plan.endpoint.port()))).await {
-            Ok(Ok(_)) => Poll::Done(holder),
+        let socket = SocketAddr::new(address.ip(), setup.plan.endpoint.port());
+        Ok(match timeout(BRIEFLY, TcpStream::connect(socket)).await {
+            Ok(Ok(_)) if Diversions::refuse_stand_in([socket].into_iter()).is_ok() => Poll::Done(holder),
             _ => Poll::NotYet(format!("{holder} has its Lease, and does not answer there")),
         })
     };

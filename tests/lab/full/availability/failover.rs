@@ -24,7 +24,7 @@ fn serves_anew(cluster: &Cluster, host: &Host, name: &str) {
 #[ignore = "needs root and the lab: run scripts/test --full"]
 fn losing_the_first_control_plane_costs_no_worker_its_ready() {
     let lab = Lab::new();
-    let [cp1, cp2, cp3] = [1, 2, 3].map(|number| lab.host(&format!("cp{number}"), number, &[]));
+    let [cp1, cp2, cp3] = [1, 2, 3].map(|number| lab.host(&format!("cp{number}"), number, &[Trait::Systemd]));
     let (worker, with_kubelet) = (lab.host("w1", 4, &[Trait::Systemd, Trait::Routed]), lab.host("w2", 5, FOR_KUBEADM));
     // The workers are there first, and have to learn of the other control planes.
     let join = Cluster::init(&cp1).join_command();

@@ -116,10 +116,9 @@ fn a_running_ipv6_cluster_gains_an_address_which_ndp_moves() {
     control_planes(all, INIT);
 
     assert!(
-        cp1.sh(&format!("nodectl config apply --virtual-address {address} --yes")).contains("controlPlaneEndpoint")
+        cp1.sh(&format!("nodectl config apply --virtual-address {address} --yes")).contains("--control-plane-endpoint")
     );
-    cp1.configure("[fd30::1]", &format!("[{address}]"));
-    cp1.sh("nodectl config apply --config /root/cluster.yaml --yes");
+    cp1.sh(&format!("nodectl config apply --control-plane-endpoint {address} --yes"));
     [&cp2, &cp3].iter().for_each(|host| drop(host.sh("nodectl config apply --yes")));
     cp1.until(&format!("grep -F '[{address}]:6443' /etc/kubernetes/admin.conf"));
     cp1.copy("/etc/kubernetes", "admin.conf", &client, "/root");

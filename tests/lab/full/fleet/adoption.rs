@@ -22,15 +22,14 @@ fn a_cluster_of_kubeadms_is_adopted_and_kubeadm_still_manages_it() {
     desk.describe(&listing(&[&cp1, &w1]));
     assert_eq!(
         desk.steps("apply --yes"),
-        ["install-nodectl cp1", "install-nodectl renamed", "record cp1", "record renamed"]
+        ["install-nodectl cp1", "install-nodectl renamed", "apply-settings cp1", "record cp1", "record renamed"]
     );
     assert_eq!((running(), desk.steps("plan")), (before, Vec::new()));
 
     desk.edit(&line(&w1), &[line(&w1), line(&w2)].concat());
     desk.edit("role: control-plane", "role: control-plane, agent: embedded");
     desk.edit("hosts:", "virtualAddress: 172.30.0.100\nhosts:");
-    desk.cluster("apply --yes").refusal(&["controlPlaneEndpoint", "--force-conflicts"]);
-    desk.cluster("apply --yes --force-conflicts").success();
+    desk.cluster("apply --yes").success();
     assert!(!cp1.agents().is_empty() && w1.agents().is_empty() && !w2.agents().is_empty());
     [&w1, &w2].iter().for_each(|host| drop(host.sh("grep 172.30.0.100:6443 /etc/kubernetes/kubelet.conf")));
     desk.cluster("status").success();
@@ -72,7 +71,12 @@ fn a_cluster_that_was_made_by_hand_gets_this_nodectl_and_more_control_planes() {
     assert!(w1.agents() != agent && w1.sh("pidof kube-proxy") == pods);
 
     describe(&[&cp1, &w1, &cp2]);
+    desk.edit(
+        "role: control-plane}\n- {ssh: root@172.30.0.2",
+        "role: control-plane, kubeletExtraArgs: [{name: v, value: '1'}]}\n- {ssh: root@172.30.0.2",
+    );
     assert!(desk.cluster("apply --yes").success().contains("+ controlPlaneEndpoint: 172.30.0.1:6443"));
     assert_eq!((cp2.etcd_members(), desk.steps("plan")), (vec!["cp1".into(), "cp2".into()], Vec::new()));
     assert!(cluster.stored("kubeadm-config", "ClusterConfiguration").contains("3.5.16-0"));
+    cp1.sh("grep -e --v=1 /var/lib/kubelet/kubeadm-flags.env; grep cgroupfs /var/lib/kubelet/config.yaml");
 }

@@ -19,7 +19,7 @@ fn hosts_come_and_go_and_settings_are_rolled_out() {
     w2.sh("ip address add 172.30.0.66/24 dev eth0");
     let w2_line = "- {ssh: root@172.30.0.6, role: worker, address: 172.30.0.66, labels: {rack: a, old: b}}\n";
     desk.edit(&line(&w1), &[&line(&w1), &line(&cp2), &line(&cp3), w2_line].concat());
-    assert_eq!(desk.steps("apply --yes")[3..], ["join cp2", "join cp3", "join w2"]);
+    assert_eq!(desk.steps("apply --yes")[5..], ["join cp2", "join cp3", "join w2"]);
     let cluster = Cluster::on(&cp2);
     assert_eq!(cluster.get("node/w2")["status"]["addresses"][0]["address"], "172.30.0.66");
 

@@ -45,6 +45,14 @@ fn the_next_apply_carries_on_and_no_secret_is_left_or_shown() {
     assert!(all.iter().all(|host| is_ready(&cluster.get(&format!("node/{}", host.name)))));
     assert_eq!((cp1.etcd_members(), desk.steps("plan")), (vec!["cp1".into(), "cp2".into()], Vec::new()));
     assert_eq!(cluster.kubectl("-n kube-system get secrets -o name"), "");
+
+    // Stopped while an API server is on a flag that it refuses.
+    let flag = "apiServer: {extraArgs: [{name: no-such-flag, value: '1'}]}\n";
+    desk.edit("networking:", &format!("{flag}networking:"));
+    assert_eq!(apply_until(&desk, "starting kube-apiserver", "kill -INT -- -$!").code, Some(130));
+    desk.edit(flag, "");
+    assert_eq!(desk.steps("apply --yes"), ["apply-settings cp1"]);
+    assert!(desk.cluster("status").succeeded() && !cp1.has("/var/lib/nodectl/undo.json"));
     for host in all.iter().chain([&&desk.host]) {
         assert_eq!(host.sh("ls -d /var/lib/nodectl-transfer* 2>/dev/null || true"), "", "{}", host.name);
         let places = "/root/commands /home/*/logs /etc/kubernetes /var/lib/nodectl /var/lib/kubelet/*.* /tmp/nodectl* <(journalctl)";

@@ -19,7 +19,7 @@ fn one_unfit_host_leaves_all_as_they_were() {
     };
 
     refuses("ssh: root@172.30.0.77", &["root@172.30.0.77: it is unreachable over ssh"]);
-    refuses("ssh: nobody@172.30.0.2", &["nobody@172.30.0.2: ssh is not let in"]);
+    refuses("ssh: stranger@172.30.0.2", &["stranger@172.30.0.2: ssh is not let in"]);
     refuses("ssh: guest@172.30.0.2", &["guest@172.30.0.2: cannot become root", "sudo"]);
     refuses("ssh: root@172.30.0.3", &["root@172.30.0.3: CRI: there is no container runtime", "--with-runtime"]);
     refuses("ssh: root@172.30.0.2, name: cp1", &["root@172.30.0.2: a duplicate: its name cp1"]);
