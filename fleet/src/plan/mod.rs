@@ -4,6 +4,7 @@ mod course;
 mod stages;
 #[cfg(test)]
 mod tests;
+mod unlisted;
 
 use std::collections::BTreeMap;
 use std::fmt;

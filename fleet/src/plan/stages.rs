@@ -6,11 +6,11 @@ use nodectl_cluster::record::NodeAgent;
 use nodectl_cluster::upgrade::some_of;
 use nodectl_cluster::version::KubernetesVersion;
 
-use super::{Action, Course, Findings, Leaving, Machine, Plan, Task};
+use super::{Action, Course, Findings, Machine, Plan, Task};
 use crate::listing::Listing;
 use crate::protocol::{Interrupted, Survey};
 
-const NAMES_SHOWN: usize = 7;
+pub const NAMES_SHOWN: usize = 7;
 
 impl Course<'_> {
     /// Whether the members can say what the file would change on them. They cannot in the midst of a change or between
@@ -68,12 +68,12 @@ impl Course<'_> {
     }
 }
 
-struct Planner<'a> {
-    course: &'a Course<'a>,
-    findings: &'a Findings,
+pub struct Planner<'a> {
+    pub course: &'a Course<'a>,
+    pub findings: &'a Findings,
     has_bundle: bool,
     batch_size: usize,
-    plan: Plan,
+    pub plan: Plan,
 }
 
 impl Planner<'_> {
@@ -155,16 +155,6 @@ impl Planner<'_> {
         let unhealthy = course.machines.iter().filter(|it| matters && is_unready(it) && !may_mend(it));
         let help = "nothing is restarted while a node is down: see `nodectl doctor` there, or take it out of the file";
         Faults(unhealthy.map(|it| it.fault(format!("{} is not Ready", it.name)).help(help)).collect()).into_result()
-    }
-
-    /// The add-ons move only once the last control plane has.
-    fn refuse_unlisted_control_planes(&self, gone: &[Task]) -> Result<(), Faults> {
-        let stays = |name: &String| gone.iter().all(|task| task.node != *name);
-        let unlisted = self.course.unlisted().filter(|(name, node)| node.is_control_plane && stays(name));
-        let help = "list it; or remove it with --prune in a run of its own, at the version that the cluster has";
-        let refusal =
-            |(name, _)| Fault::new(format!("the control plane {name} is not in the file, and cannot be upgraded"));
-        Faults(unlisted.map(|node| refusal(node).help(help)).collect()).into_result()
     }
 
     fn settings(&mut self) -> Result<(), Faults> {
@@ -263,64 +253,6 @@ impl Planner<'_> {
                 !details.is_empty() || machine.host.listing() != course.last_listing(machine) || has_other_file;
             is_due.then(|| vec![Task { details, ..task(machine, action) }])
         }));
-    }
-
-    /// Those of nodes that no longer work, and those of nodes whose pods need the new hosts first.
-    fn removals(&mut self, survey: &Survey) -> Result<(Vec<Task>, Vec<Task>), Faults> {
-        let (mut removals, mut faults) = (Vec::new(), Faults::default());
-        let removal = |node: &str, ssh, drains, resets| Task {
-            node: node.into(),
-            ssh,
-            action: Action::Remove { drains, resets },
-            details: Vec::new(),
-        };
-        let unlisted =
-            self.course.unlisted().filter_map(|(name, state)| Some((name, state, self.findings.leaving.get(name)?)));
-        for (name, state, reached) in unlisted {
-            match reached {
-                Ok(Leaving { ssh, is_still_the_node: true }) => removals.push(removal(name, Some(ssh.clone()), state.is_ready, true)),
-                // It may still be Ready for the moment after its reset.
-                Ok(_) => removals.push(removal(name, None, false, false)),
-                Err(fault) if state.is_ready => faults.push(fault.clone().about(format!("{name} is Ready, and cannot be reset")).help(
-                    "list it with the `ssh` that reaches it, and apply that first; or turn it off, and wait until it is NotReady",
-                )),
-                Err(fault) => {
-                    let help = "if it ever comes back, run `nodectl reset` on it, or it will register again";
-                    self.plan.warnings.push(fault.clone().about(format!("{name} will not be reset")).help(help));
-                    removals.push(removal(name, None, false, false));
-                }
-            }
-        }
-        // A listed host that has been installed anew takes its own place.
-        let is_replaced =
-            |name: &str| self.course.machines.iter().any(|it| it.name.as_str() == name && it.node().is_none());
-        let is_listed = |name: &str| self.course.machines.iter().any(|machine| machine.name.as_str() == name);
-        let orphans = survey.orphans().filter(|name| self.course.prunes && !is_listed(name));
-        let predecessors = survey.etcd.keys().filter(|name| is_replaced(name)).chain(orphans);
-        removals.extend(predecessors.map(|name| removal(name, None, false, false)));
-        // Workers go first, as a control plane's pods would else be moved to them.
-        removals.sort_by_key(|task| survey.nodes.get(&task.node).is_none_or(|state| state.is_control_plane));
-        let is_gone = |task: &Task| !matches!(task.action, Action::Remove { drains: true, .. });
-        faults.into_result().map(|()| removals.into_iter().partition(is_gone))
-    }
-
-    fn warn_of_what_stays(&mut self, survey: &Survey) {
-        let unlisted = Vec::from_iter(self.course.unlisted().map(|(name, _)| name).chain(survey.orphans()));
-        if !self.course.prunes && !unlisted.is_empty() {
-            let fault = Fault::new(format!(
-                "these nodes are not in the file, and stay as they are: {}",
-                some_of(&unlisted, NAMES_SHOWN)
-            ));
-            self.plan.warnings.push(fault.help("--prune drains and removes them"));
-        }
-        if let Some(address) =
-            survey.virtual_address.filter(|_| self.course.wanted.file.inventory.virtual_address.is_none())
-        {
-            let fault = Fault::new(format!("the virtual address {address} is not in the file, and stays"));
-            self.plan.warnings.push(fault.help(
-                "add it as virtualAddress; or, once the endpoint is elsewhere, run `nodectl config apply --virtual-address none` on a control plane",
-            ));
-        }
     }
 
     /// Control planes go one by one, the leader first, and then workers in batches. A node that is down goes before those

@@ -1,39 +1,33 @@
 //! Carries a plan out. Each step is one of nodectl's own commands, and so can be run again after any failure.
 
+mod commands;
+mod joining;
+
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::Duration;
 
 use anyhow::Result;
-use jiff::Timestamp;
-use nodectl_cluster::config::{ClusterConfiguration, HostRole, Kind};
+use nodectl_cluster::config::{ClusterConfiguration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
-use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::paths;
 use nodectl_cluster::pki::CertificateKey;
-use nodectl_cluster::record::Role;
 use nodectl_cluster::settings::Settings;
 use nodectl_cluster::token::BootstrapToken;
-use nodectl_cluster::version::KubernetesVersion;
 use nodectl_phases::confirm;
 use nodectl_phases::environment::Environment;
-use nodectl_phases::join::ETCD_JOIN;
 use nodectl_phases::runner::Flag;
 use serde_json::{Value, json};
 use tokio::sync::{OnceCell, Semaphore};
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::documents::{Credentials, Documents, discovery_files, of_kind};
+use crate::documents::{Credentials, of_kind};
 use crate::plan::{Action, Course, Machine, Plan, Stage, Task};
-use crate::protocol::{Call, Choices};
+use crate::protocol::Call;
 use crate::remote::Remote;
 use crate::{Fleet, all, each};
 
 /// A recovery, the rest of its upgrade, etcd's second round, a switch of agents, and then all else.
 const MOST_ROUNDS: usize = 5;
-const REVOCATION_LIMIT: Duration = Duration::from_secs(15);
 
 impl Fleet {
     /// Gives what a program wants to know of the run. On `cancel` it still takes back its token.
@@ -197,141 +191,6 @@ impl<'a> Run<'a> {
         self.leader.call_for(&remote.step, &Call::AwaitHealth { nodes, kubelet_version: None, etcd: true }).await
     }
 
-    async fn act(&self, remote: &Remote, machine: &Machine<'_>, action: &Action) -> Result<(), Faults> {
-        let is_first = machine.node().is_some_and(|node| node.role == Role::FirstControlPlane);
-        match action {
-            Action::InstallNodectl => remote.install_nodectl().await,
-            Action::Prepare => {
-                let documents = Documents { course: self.course, machine, patches: None }.images()?;
-                let (bundle, is_control_plane) =
-                    (self.bundle_on(remote).await?.map(Into::into), machine.is_control_plane());
-                remote.call(&Call::Prepare { documents, bundle, is_control_plane }).await
-            }
-            Action::LoadBundle => {
-                let path = self.bundle_on(remote).await?.unwrap_or_default();
-                remote.run(words(&["bundle", "load", path]), None).await
-            }
-            Action::Snapshot => self.snapshot(remote).await,
-            Action::Init(_) => self.init(remote, machine).await,
-            Action::Join(_) if is_first => self.init(remote, machine).await,
-            Action::Join(_) => self.join(remote, machine).await,
-            Action::ChangeFlags => {
-                let (flags, choices) = (
-                    self.course.new_flags(machine).unwrap_or_default(),
-                    self.fleet.choices(self.course, machine, false),
-                );
-                remote.call(&Call::ChangeFlags { flags, choices }).await
-            }
-            Action::SwitchAgent(agent) => {
-                let command = words(&["agent", "switch", &agent.to_string(), "--yes"]);
-                remote.run(command.into_iter().chain(ignored_checks(machine)).collect(), None).await
-            }
-            Action::ApplySettings { has_file } => self.apply_settings(remote, machine, *has_file).await,
-            Action::Upgrade { version, leads } => self.upgrade(remote, machine, leads.then_some(version)).await,
-            Action::RestartKubelet { .. } => remote.call(&Call::RestartKubelet).await,
-            Action::Uncordon => {
-                self.leader.call_for(&remote.step, &Call::Uncordon { node: machine.name.to_string() }).await
-            }
-            Action::Mark | Action::Record | Action::Remove { .. } | Action::Reset => {
-                Err(machine.fault(format!("cannot {action} here")).into())
-            }
-        }
-    }
-
-    async fn snapshot(&self, remote: &Remote) -> Result<(), Faults> {
-        let name = format!("before-{}-{}.tar", self.course.version, Timestamp::now().strftime("%Y%m%dT%H%M%SZ"));
-        let path = format!("{}/{name}", paths::SNAPSHOTS_DIR);
-        remote.call::<()>(&Call::Stage { directory: paths::SNAPSHOTS_DIR.into(), files: BTreeMap::new() }).await?;
-        remote.run(words(&["etcd", "snapshot", &path]), None).await?;
-        remote.step.notice(format!("the cluster is saved in {path}"));
-        Ok(())
-    }
-
-    async fn init(&self, remote: &Remote, machine: &Machine<'_>) -> Result<(), Faults> {
-        let (inventory, mut command) = (&self.fleet.wanted.file.inventory, words(&["init", "--skip-token-print"]));
-        command.extend(inventory.virtual_address.map(|address| format!("--virtual-address={address}")));
-        command.extend(inventory.pod_network.map(|choice| format!("--pod-network={choice}")));
-        command.extend(self.setup_flags(remote, machine).await?);
-        let documents = self.fleet.documents(self.course, machine).await?.init(&self.credentials.token)?;
-        self.has_token.set(true);
-        remote.run(command, Some(&documents)).await
-    }
-
-    async fn join(&self, remote: &Remote, machine: &Machine<'_>) -> Result<(), Faults> {
-        remote.step.waiting("waiting until the control planes before it are in etcd");
-        let turn = self.etcd_turn.acquire().await;
-        let turn = turn.map_err(|_| machine.fault("it has not joined, as a control plane has failed to"))?;
-        let mut turn = machine.is_control_plane().then_some(turn);
-        let join = async {
-            let discovery = self.discovery.get_or_try_init(|| self.admit()).await?;
-            let directory = remote.stage("discovery", &discovery_files(discovery.clone())).await?;
-            let documents = self.fleet.documents(self.course, machine).await?.join(&directory, &self.credentials)?;
-            let command = [words(&["join"]), self.setup_flags(remote, machine).await?].concat();
-            remote.follow(command, Some(&documents), |phase| drop(turn.take_if(|_| phase == ETCD_JOIN))).await
-        };
-        let outcome = join.await;
-        if outcome.is_err() && machine.is_control_plane() {
-            self.etcd_turn.close();
-        }
-        outcome
-    }
-
-    async fn setup_flags(&self, remote: &Remote, machine: &Machine<'_>) -> Result<Vec<String>, Faults> {
-        let bundle = self.bundle_flag(remote).await?;
-        let agent = machine.host.agent.map(|agent| format!("--node-agent={agent}"));
-        Ok([bundle, agent, self.conflicts_flag()].into_iter().flatten().collect())
-    }
-
-    async fn admit(&self) -> Result<String, Faults> {
-        let Credentials { token, key } = self.credentials.clone();
-
-        self.has_token.set(true);
-        let kubeconfig: Kubeconfig =
-            self.leader.call(&Call::Admit { token, key: self.adds_control_plane().then_some(key) }).await?;
-        Ok(kubeconfig.to_yaml()?)
-    }
-
-    fn adds_control_plane(&self) -> bool {
-        self.plan.tasks().any(|task| task.action == Action::Join(HostRole::ControlPlane))
-    }
-
-    async fn revoke(&self) {
-        let call = Call::Revoke { has_shared: self.adds_control_plane() };
-        if self.has_token.get() && !matches!(timeout(REVOCATION_LIMIT, self.leader.call(&call)).await, Ok(Ok(()))) {
-            self.leader.step.notice("this run's token could not be deleted, and expires within two hours");
-        }
-    }
-
-    async fn apply_settings(&self, remote: &Remote, machine: &Machine<'_>, has_file: bool) -> Result<(), Faults> {
-        let (documents, mut command) =
-            (self.fleet.documents(self.course, machine).await?, words(&["config", "apply", "--yes"]));
-        let Choices { virtual_address, endpoint, .. } = self.fleet.choices(self.course, machine, has_file);
-        command.extend(virtual_address.map(|address| format!("--virtual-address={address}")));
-        command.extend(endpoint.map(|endpoint| format!("--control-plane-endpoint={endpoint}")));
-        command.extend(documents.patches.as_ref().map(|directory| format!("--patches={directory}")));
-        command.extend(ignored_checks(machine).into_iter().chain(self.conflicts_flag()));
-        remote.run(command, documents.settings()?.filter(|_| has_file).as_deref()).await?;
-        let members = self.course.machines.iter().filter(|machine| has_file && machine.member.is_some());
-        self.share_file(&Vec::from_iter(members)).await
-    }
-
-    /// The one that leads is told the version.
-    async fn upgrade(
-        &self,
-        remote: &Remote,
-        machine: &Machine<'_>,
-        lead: Option<&KubernetesVersion>,
-    ) -> Result<(), Faults> {
-        let mut command = match lead {
-            Some(version) => words(&["upgrade", "apply", &version.to_string(), "--yes"]),
-            None => words(&["upgrade", "node"]),
-        };
-        let patches = self.fleet.documents(self.course, machine).await?.patches;
-        command.extend(patches.map(|directory| format!("--patches={directory}")));
-        command.extend(self.bundle_flag(remote).await?);
-        remote.run(command, of_kind(&self.fleet.wanted.file, Kind::Upgrade)?.as_deref()).await
-    }
-
     /// A host that is gone has no line of its own.
     async fn remove(&self, task: &Task, remote: Option<Rc<Remote>>) -> Result<(), Faults> {
         let (shown, node) = (remote.as_deref().unwrap_or(self.leader), task.node.clone());
@@ -368,26 +227,6 @@ impl<'a> Run<'a> {
         let call = Call::RememberFile(self.leader.call::<Settings>(&Call::RecallFile).await?);
         all(each(others.into_iter().map(|remote| remote.call::<()>(&call))).await).map(drop)
     }
-
-    async fn bundle_on<'r>(&self, remote: &'r Remote) -> Result<Option<&'r str>, Faults> {
-        match &self.fleet.order.request.options.bundle {
-            Some(local) => remote.bundle(local).await.map(Some),
-            None => Ok(None),
-        }
-    }
-
-    async fn bundle_flag(&self, remote: &Remote) -> Result<Option<String>, Faults> {
-        Ok(self.bundle_on(remote).await?.map(|path| format!("--bundle={path}")))
-    }
-
-    fn conflicts_flag(&self) -> Option<String> {
-        self.fleet.order.request.options.forces_conflicts.then(|| Flag::ForceConflicts.to_string())
-    }
-}
-
-fn ignored_checks(machine: &Machine) -> Option<String> {
-    let names = &machine.host.registration.ignore_preflight_errors;
-    (!names.is_empty()).then(|| format!("{}={}", Flag::IgnorePreflightErrors, names.join(",")))
 }
 
 fn words(words: &[&str]) -> Vec<String> {
