@@ -1,5 +1,6 @@
 //! A highly available cluster: how long it takes to make, and how long its virtual address is away.
 
+use std::fs;
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
@@ -17,14 +18,26 @@ type Outage<'a> = &'a dyn Fn(&Host);
 
 pub fn from_nothing() {
     let rounds: Vec<_> = (0..ROUNDS).map(|_| [Tool::Kubeadm, Tool::Nodectl].map(make)).collect();
-    let samples = [0, 1].map(|tool| Vec::from_iter(rounds.iter().map(|round| round[tool])));
-    let [theirs, ours] = samples.clone().map(median);
     heading(&["kubeadm", "nodectl", "ratio"]);
-    row("3 control planes and 10 workers Ready, s", samples.map(spread).into_iter().chain([number(ours / theirs)]));
+    for (figure, name) in
+        ["3 control planes and 10 workers Ready, s", "processor time of all hosts, s"].iter().enumerate()
+    {
+        let samples = [0, 1].map(|tool| Vec::from_iter(rounds.iter().map(|round| round[tool][figure])));
+        let [theirs, ours] = samples.clone().map(median);
+        row(name, samples.map(spread).into_iter().chain([number(ours / theirs)]));
+    }
+}
+
+/// For how many seconds this machine's cores have worked, in all.
+fn processor_time() -> f64 {
+    let figures = fs::read_to_string("/proc/stat").expect("the kernel's figures");
+    let ticks = Vec::from_iter(figures.split_whitespace().skip(1).map_while(|it| it.parse::<f64>().ok()));
+    let (user, nice, system, interrupts, soft_interrupts) = (0, 1, 2, 5, 6);
+    [user, nice, system, interrupts, soft_interrupts].iter().map(|&kind| ticks[kind]).sum::<f64>() / 100.0
 }
 
 /// Each tool is installed on the hosts beforehand, and so are the images.
-fn make(tool: Tool) -> f64 {
+fn make(tool: Tool) -> [f64; 2] {
     let lab = Lab::new();
     let desk = Desk::new(&lab);
     let hosts = boot(&lab, &desk, tool, CONTROL_PLANES + WORKERS);
@@ -38,9 +51,9 @@ fn make(tool: Tool) -> f64 {
         Tool::Nodectl => "nodectl cluster apply --config cluster.yaml --yes".into(),
     };
     hosts[0].sh("sync");
-    let began = Instant::now();
+    let (began, worked) = (Instant::now(), processor_time());
     desk.run(&command).success();
-    let took = began.elapsed().as_secs_f64();
+    let took = [began.elapsed().as_secs_f64(), processor_time() - worked];
     let nodes = Cluster::on(&hosts[0]).get("nodes");
     assert_eq!(nodes["items"].as_array().into_iter().flatten().filter(|node| is_ready(node)).count(), hosts.len());
     took

@@ -28,10 +28,12 @@ impl Run<'_> {
     }
 
     pub(super) async fn join(&self, remote: &Remote, machine: &Machine<'_>) -> Result<(), Faults> {
-        remote.step.waiting("waiting until the control planes before it are in etcd");
-        let turn = self.etcd_turn.acquire().await;
-        let turn = turn.map_err(|_| machine.fault("it has not joined, as a control plane has failed to"))?;
-        let mut turn = machine.is_control_plane().then_some(turn);
+        let mut turn = None;
+        if machine.is_control_plane() {
+            remote.step.waiting("waiting until the control planes before it are in etcd");
+            let closed = |_| machine.fault("it has not joined, as another control plane has failed to");
+            turn = Some(self.etcd_turn.acquire().await.map_err(closed)?);
+        }
         let join = async {
             let discovery = self.discovery.get_or_try_init(|| self.admit()).await?;
             let directory = remote.stage("discovery", &discovery_files(discovery.clone())).await?;

@@ -93,8 +93,7 @@ struct Run<'a> {
     /// The file by which hosts find the cluster, once it admits them.
     discovery: OnceCell<String>,
     has_token: Cell<bool>,
-    /// etcd takes one new member at a time, and with two it cannot spare either. So each host waits, in the order of the
-    /// plan, until the control planes before it are in. It need not wait for the rest of their components.
+    /// etcd takes one new member at a time. The next need not wait for the rest of that one's control plane.
     etcd_turn: Semaphore,
 }
 
