@@ -272,9 +272,7 @@ impl<'a> Course<'a> {
             faults.push(fault.help("take it out of the file, and another control plane becomes the endpoint"));
         }
         if let Some(choice) = self.wanted.file.inventory.pod_network.filter(|choice| *choice != survey.pod_network) {
-            let help = format!(
-                "change it with `nodectl init phase upload-config kubeadm --pod-network={choice}`, or take the field out"
-            );
+            let help = "it is chosen when the cluster is made: take the field out";
             faults.push(
                 Fault::new(format!("the cluster's podNetwork is {}, not {choice}", survey.pod_network)).help(help),
             );
