@@ -26,6 +26,7 @@ pub mod addons;
 pub mod api_servers;
 pub mod bundle;
 pub mod config;
+pub mod controllers;
 pub mod discovery;
 pub mod duration;
 pub mod fault;

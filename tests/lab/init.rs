@@ -26,10 +26,21 @@ fn init_leaves_a_usable_cluster_and_prints_how_to_join_it() {
     };
     assert!(["certs", "kube-apiserver", "kube-controller-manager"].map(start_of).is_sorted(), "{told}");
 
+    // etcd has started before most keys were made, and the output does not show it.
+    let older = control.sh("cd /etc/kubernetes; find . -name '*.key' ! -newer manifests/etcd.yaml | sort | xargs");
+    assert_eq!(older, "./pki/ca.key ./pki/etcd/ca.key ./pki/etcd/peer.key ./pki/etcd/server.key");
+    let line_of = |words| printed.find(words).expect("init tells of it");
+    assert!(
+        ["making sa.key", "making admin.conf", "writing /etc/kubernetes/manifests/etcd.yaml"].map(line_of).is_sorted()
+    );
+
     let joined_lines = printed.replace("\\\n", " ");
     let mut commands = joined_lines.lines().map(str::trim).filter(|line| line.starts_with("nodectl join"));
     worker.sh(commands.next_back().expect("init prints a join command"));
     assert!(is_ready(&cluster.get("node/w1")));
+    // `init` has given the first range, and the controller-manager has taken note of it.
+    let ranges = ["cp1", "w1"].map(|name| cluster.get(&format!("node/{name}"))["spec"]["podCIDRs"].take());
+    assert_eq!(ranges, [json!(["10.244.0.0/24"]), json!(["10.244.1.0/24"])]);
 }
 
 #[test]

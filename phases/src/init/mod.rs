@@ -3,6 +3,7 @@
 mod addon;
 mod administrator;
 mod bootstrap_token;
+mod head_start;
 mod kubelet_finalize;
 mod preflight;
 mod rerun;
@@ -66,6 +67,8 @@ pub struct Init {
     certificate_key: CertificateKey,
     /// Whether this run makes both a new API server and `super-admin.conf`, whose rights need no RBAC.
     is_founding: bool,
+    /// Whether it also makes every file, on a machine that has none of them.
+    has_head_start: bool,
     administrator: OnceCell<Api>,
     join_command: Once<JoinCommand>,
     /// Whether the API server was seen to keep `cluster-info` from anonymous users.
@@ -158,7 +161,6 @@ impl Workflow for Init {
         }
         setup.environment.lock().await?;
         setup.environment.remove_pki_drafts(&setup.plan.cluster.certificates_dir)?;
-        certificates::prepare_keys(&setup, selection.count("certs") + selection.count("kubeconfig"));
 
         if configuration.init.certificate_key.is_some() && !options.upload_certs && selection.count("upload-certs") > 0
         {
@@ -173,9 +175,13 @@ impl Workflow for Init {
             && setup.choices.agent == NodeAgent::Embedded
             && options.kubeconfig.is_none()
             && !options.dry_run;
+        let has_head_start = is_founding && writes_every_file && head_start::is_bare(&setup);
+        let all_keys = selection.count("certs") + selection.count("kubeconfig");
+        certificates::prepare_keys(&setup, if has_head_start { head_start::FIRST_KEYS } else { all_keys });
         let for_workers = Carried::default().bundle(options.bundle.as_deref());
         Ok(Self {
             is_founding,
+            has_head_start,
             for_control_planes: for_workers.clone().patches(&configuration.init.patches),
             for_workers,
             hides_its_ca: Cell::new(false),
@@ -263,6 +269,10 @@ async fn wait_for_control_plane(init: &Init, step: &Step) -> Result<()> {
         if init.is_founding {
             control_plane::until_api_answers(&init.setup, step).await?;
             step.make_way();
+        }
+        if init.has_head_start {
+            // The controller-manager makes whatever this does not.
+            head_start::make_first_objects(init, &Step::new(drop)).await.ok();
         }
         pending().await
     };

@@ -97,8 +97,9 @@ pub fn has_worked(setup: &Setup, given: &Given) -> Result<bool> {
 pub async fn refuse_other_cluster(setup: &Setup, record: &NodeRecord, step: &Step) -> Result<()> {
     let (files, plan) = (&setup.environment.files, &setup.plan);
     let data = files.read(Component::Etcd.manifest_path())?.and_then(|etcd| manifests::etcd::data_directory(&etcd));
-    let has_data = data.as_ref().is_none_or(|directory| files.exists(format!("{directory}/member")));
-    if !has_data || !files.exists(Component::ApiServer.manifest_path()) {
+    // etcd starts first, and remembers its name and address from then on.
+    let evidence = data.map_or_else(|| Component::ApiServer.manifest_path(), |directory| format!("{directory}/member"));
+    if !files.exists(evidence) {
         return Ok(());
     }
     let mut settled = vec![("node name", record.name.to_string(), plan.name.to_string())];

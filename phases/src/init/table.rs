@@ -5,8 +5,8 @@ use nodectl_cluster::manifests::Component;
 use nodectl_cluster::pki::{Ca, Identity, Leaf};
 
 use super::{
-    Init, addon, bootstrap_token, kubelet_finalize, mark_control_plane, preflight, rerun, show_join_command,
-    start_agent, upload_certs, upload_config, wait_for_control_plane, wait_until_usable,
+    Init, addon, bootstrap_token, head_start, kubelet_finalize, mark_control_plane, preflight, rerun,
+    show_join_command, start_agent, upload_certs, upload_config, wait_for_control_plane, wait_until_usable,
 };
 use crate::runner::{Flag, Phase};
 use crate::setup::{certificates, control_plane};
@@ -62,7 +62,10 @@ pub const PHASES: &[Phase<Init>] = &[
     })
     .when(|init| init.proposal.is_some())
     .hidden(),
-    Phase::group("certs", "Make the certificates", CERTS).takes(&[Flag::CertDir, Flag::KubernetesVersion]).regardless(),
+    Phase::group("certs", "Make the certificates", CERTS)
+        .takes(&[Flag::CertDir, Flag::KubernetesVersion])
+        .regardless()
+        .overtaken_by(head_start::FIRST_PHASES, |init| init.has_head_start),
     Phase::group("kubeconfig", "Make the kubeconfigs", KUBECONFIGS)
         .takes(&[
             Flag::ApiServerAdvertiseAddress,

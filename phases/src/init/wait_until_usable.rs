@@ -5,6 +5,7 @@ use futures::future::{try_join3, try_join4};
 use http::StatusCode;
 use k8s_openapi::api::core::v1::{ConfigMap, ServiceAccount};
 use nodectl_cluster::config::FeatureGate;
+use nodectl_cluster::controllers::{DEFAULT_ACCOUNT, DEFAULT_NAMESPACE, ROOT_CA};
 use nodectl_cluster::discovery::{self, CLUSTER_INFO};
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
@@ -27,8 +28,8 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
         let admin = administrator::api_at(init, &init.kubeconfig_path(), limit).await?;
         let all = try_join4(
             step.marked("node Ready", node::wait_until_ready(&init.setup, init.api(step).await?, step)),
-            step.marked("service account", appears::<ServiceAccount>(&admin, "default", limit)),
-            step.marked("CA for pods", appears::<ConfigMap>(&admin, "kube-root-ca.crt", limit)),
+            step.marked("service account", appears::<ServiceAccount>(&admin, DEFAULT_ACCOUNT, limit)),
+            step.marked("CA for pods", appears::<ConfigMap>(&admin, ROOT_CA, limit)),
             step.marked("scheduler ready", scheduler_is_ready(init)),
         );
         let watch = Watch::of(&init.setup)?;
@@ -65,7 +66,7 @@ async fn look_from_outside(init: &Init, step: &Step) -> Result<()> {
 }
 
 async fn appears<K: Typed>(admin: &Api, name: &str, limit: Duration) -> Result<()> {
-    let appeared = admin.watch_until::<K>(Some("default"), name, limit, |_| None).await?;
+    let appeared = admin.watch_until::<K>(Some(DEFAULT_NAMESPACE), name, limit, |_| None).await?;
     Ok(appeared.map_err(|why| {
         Fault::new(format!("no pod can run after {limit}: {why}"))
             .help("kube-controller-manager makes it: read its log")

@@ -9,7 +9,7 @@ use futures::future::{join, try_join_all};
 use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio_util::sync::CancellationToken;
 
 pub use self::flag::Flag;
@@ -73,68 +73,103 @@ pub async fn run<C>(
     observe: &dyn Fn(Origin, Event),
     cancel: &CancellationToken,
 ) -> Result<(), Stop> {
-    let is_alone = selection.tasks.len() == 1;
+    let runner = Runner { context, is_alone: selection.tasks.len() == 1, observe, cancel };
     let work = async {
-        for batch in selection.tasks.chunk_by(|a, b| a.pace.joins(b.pace)) {
-            // Phases that never wait would not notice.
-            if cancel.is_cancelled() {
-                return Err(Stop::Cancelled);
-            }
-            if batch.iter().all(|task| !task.top.is_due(context)) {
+        let Some((stretch, order)) = selection.shortcut(context) else {
+            return runner.in_order(&selection.tasks).await;
+        };
+        runner.in_order(&selection.tasks[..stretch.start]).await?;
+        runner.out_of_order(&selection.tasks[stretch.clone()], &order).await?;
+        runner.in_order(&selection.tasks[stretch.end..]).await
+    };
+    cancel.run_until_cancelled(work).await.unwrap_or(Err(Stop::Cancelled))
+}
+
+struct Runner<'a, C> {
+    context: &'a C,
+    is_alone: bool,
+    observe: &'a dyn Fn(Origin, Event),
+    cancel: &'a CancellationToken,
+}
+
+impl<C> Runner<'_, C> {
+    async fn in_order(&self, tasks: &[Task<C>]) -> Result<(), Stop> {
+        for batch in tasks.chunk_by(|a, b| a.pace.joins(b.pace)) {
+            self.go_on()?;
+            if batch.iter().all(|task| !task.top.is_due(self.context)) {
                 continue;
             }
             let mut faults = Faults::default();
             let width = if batch[0].pace == Pace::Regardless { 1 } else { batch.len() };
             for tasks in batch.chunks(width) {
-                faults.extend(run_together(context, tasks, is_alone, observe).await.err().iter().flat_map(faults_of));
+                faults.extend(self.together(tasks).await.err().iter().flat_map(faults_of));
             }
             faults.into_result().map_err(Stop::Failed)?;
         }
         Ok(())
-    };
-    cancel.run_until_cancelled(work).await.unwrap_or(Err(Stop::Cancelled))
-}
+    }
 
-async fn run_together<C>(
-    context: &C,
-    tasks: &[Task<C>],
-    is_alone: bool,
-    observe: &dyn Fn(Origin, Event),
-) -> Result<()> {
-    let lead = &if tasks[0].pace == Pace::Leading { Lead::default() } else { Lead::over() };
-    let start = |task: &Task<C>| {
-        let (sender, receiver) = mpsc::unbounded_channel();
-        let step = Step::new(move |event| drop(sender.send(event))).alone(is_alone).with_lead(lead.clone());
-        let (action, leads) = (task.action, task.pace == Pace::Leading);
+    async fn out_of_order(&self, tasks: &[Task<C>], order: &[usize]) -> Result<(), Stop> {
+        let (mut steps, events): (Vec<_>, Vec<_>) =
+            tasks.iter().map(|_| self.step()).map(|it| (Some(it.0), it.1)).unzip();
         let work = async move {
-            if leads {
-                return step.timed(action(context, &step)).await.inspect(|()| lead.end());
+            for (task, step) in order.iter().filter_map(|&place| Some((&tasks[place], steps[place].take()?))) {
+                self.go_on()?;
+                let outcome = step.timed((task.action)(self.context, &step)).await;
+                outcome.map_err(|error| Stop::Failed(Faults(faults_of(&error))))?;
             }
-            lead.has_made_way.cancelled().await;
-            let follow = async {
-                match action(context, &step).await {
-                    // It may only have come too early. If not, the leader knows the cause better.
-                    Err(_) if !lead.has_succeeded.is_cancelled() => {
-                        step.await_leader().await;
-                        action(context, &step).await
-                    }
-                    outcome => outcome,
-                }
-            };
-            step.timed(follow).await
+            Ok(())
         };
-        (work, receiver)
-    };
-    let (work, receivers): (Vec<_>, Vec<_>) = tasks.iter().map(start).unzip();
-    let relay = async {
-        for (task, mut events) in tasks.iter().zip(receivers) {
+        join(work, self.relay(tasks, events)).await.0
+    }
+
+    async fn together(&self, tasks: &[Task<C>]) -> Result<()> {
+        let lead = &if tasks[0].pace == Pace::Leading { Lead::default() } else { Lead::over() };
+        let start = |task: &Task<C>| {
+            let ((step, events), context) = (self.step(), self.context);
+            let (step, action, leads) = (step.with_lead(lead.clone()), task.action, task.pace == Pace::Leading);
+            let work = async move {
+                if leads {
+                    return step.timed(action(context, &step)).await.inspect(|()| lead.end());
+                }
+                lead.has_made_way.cancelled().await;
+                let follow = async {
+                    match action(context, &step).await {
+                        // It may only have come too early. If not, the leader knows the cause better.
+                        Err(_) if !lead.has_succeeded.is_cancelled() => {
+                            step.await_leader().await;
+                            action(context, &step).await
+                        }
+                        outcome => outcome,
+                    }
+                };
+                step.timed(follow).await
+            };
+            (work, events)
+        };
+        let (work, events): (Vec<_>, Vec<_>) = tasks.iter().map(start).unzip();
+        // The block drops the phases that a failure cuts short, which ends their events.
+        join(async { try_join_all(work).await.map(drop) }, self.relay(tasks, events)).await.0
+    }
+
+    /// Phases that never wait would not notice a cancellation.
+    fn go_on(&self) -> Result<(), Stop> {
+        if self.cancel.is_cancelled() { Err(Stop::Cancelled) } else { Ok(()) }
+    }
+
+    /// Its events end when it is dropped.
+    fn step(&self) -> (Step, UnboundedReceiver<Event>) {
+        let (sender, events) = unbounded_channel();
+        (Step::new(move |event| drop(sender.send(event))).alone(self.is_alone), events)
+    }
+
+    async fn relay(&self, tasks: &[Task<C>], events: Vec<UnboundedReceiver<Event>>) {
+        for (task, mut events) in tasks.iter().zip(events) {
             while let Some(event) = events.recv().await {
-                observe(Origin { name: task.top.name, summary: task.top.summary, path: &task.path }, event);
+                (self.observe)(Origin { name: task.top.name, summary: task.top.summary, path: &task.path }, event);
             }
         }
-    };
-    // The block drops the phases that a failure cuts short, which ends their events.
-    join(async { try_join_all(work).await.map(drop) }, relay).await.0
+    }
 }
 
 /// An error as the operator is to read it.
@@ -259,6 +294,35 @@ mod tests {
         ];
         let (notes, result) = notes(Selection::all_but(TABLE, &[]).unwrap(), &CancellationToken::new()).await;
         assert!(result.is_ok() && notes == ["second try"], "{result:?} {notes:?}");
+    }
+
+    #[tokio::test]
+    async fn a_shortcut_changes_the_order_of_the_work_and_not_of_the_output() {
+        type Done = RefCell<Vec<&'static str>>;
+        async fn work(name: &'static str, done: &Done, step: &Step) -> Result<()> {
+            done.borrow_mut().push(name);
+            say(step, name).await
+        }
+        const TABLE: &[Phase<Done>] = &[
+            Phase::new("a", "", |done, step| work("a", done, step).boxed_local()),
+            Phase::new("b", "", |done, step| work("b", done, step).boxed_local()).overtaken_by(&["e", "c"], |_| true),
+            Phase::new("c", "", |done, step| work("c", done, step).boxed_local()),
+            Phase::new("d", "", |done, step| work("d", done, step).boxed_local()),
+            Phase::new("e", "", |done, step| work("e", done, step).boxed_local()),
+            Phase::new("f", "", |done, step| work("f", done, step).boxed_local()),
+        ];
+        for (skipped, order, output) in [(vec![], "aecbdf", "abcdef"), (vec!["c".into()], "abdef", "abdef")] {
+            let (done, said) = (Done::default(), RefCell::new(String::new()));
+            let observe = |_: Origin, event| {
+                if let Event::Note(text) = event {
+                    said.borrow_mut().push_str(&text);
+                }
+            };
+            run(&done, &Selection::all_but(TABLE, &skipped).unwrap(), &observe, &CancellationToken::new())
+                .await
+                .unwrap();
+            assert_eq!((done.borrow().concat(), said.into_inner()), (order.into(), output.into()));
+        }
     }
 
     #[tokio::test]

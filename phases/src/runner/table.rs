@@ -1,5 +1,7 @@
 //! A workflow is a table of phases. It alone gives their order, their help, their subcommands and what can be skipped.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use futures::future::LocalBoxFuture;
 use nodectl_cluster::fault::{Fault, Faults};
@@ -19,6 +21,13 @@ pub struct Phase<C: 'static> {
     needs: &'static [&'static str],
     is_due: fn(&C) -> bool,
     pace: Pace,
+    shortcut: Option<Shortcut<C>>,
+}
+
+/// Another order for a stretch of phases, which gives the same results sooner.
+struct Shortcut<C> {
+    is_open: fn(&C) -> bool,
+    first: &'static [&'static str],
 }
 
 enum Body<C: 'static> {
@@ -66,6 +75,7 @@ impl<C> Phase<C> {
             needs: &[],
             is_due: |_| true,
             pace: Pace::InTurn,
+            shortcut: None,
         }
     }
 
@@ -107,6 +117,12 @@ impl<C> Phase<C> {
 
     pub const fn regardless(self) -> Self {
         Self { pace: Pace::Regardless, ..self }
+    }
+
+    /// Where `is_open` holds, the phases at the paths in `first` run before this one, in that order. Those that they
+    /// overtake follow, and the first failure stops all. What they say is still told in the order of the table.
+    pub const fn overtaken_by(self, first: &'static [&'static str], is_open: fn(&C) -> bool) -> Self {
+        Self { shortcut: Some(Shortcut { is_open, first }), ..self }
     }
 
     pub fn children(&self) -> &'static [Self] {
@@ -167,6 +183,18 @@ impl<C> Selection<C> {
             is_whole: false,
             skipped: Vec::new(),
         }
+    }
+
+    /// The tasks that a shortcut covers, and the order in which it takes them, as places in that stretch.
+    pub(super) fn shortcut(&self, context: &C) -> Option<(Range<usize>, Vec<usize>)> {
+        let (start, shortcut) = self.tasks.iter().enumerate().find_map(|(place, task)| {
+            Some((place, task.top.shortcut.as_ref().filter(|shortcut| (shortcut.is_open)(context))?))
+        })?;
+        let place_of = |path: &&str| self.tasks[start..].iter().position(|task| task.path == *path);
+        let first: Vec<_> = shortcut.first.iter().map(place_of).collect::<Option<_>>()?;
+        let length = first.iter().max()? + 1;
+        let overtaken = (0..length).filter(|place| !first.contains(place));
+        Some((start..start + length, first.iter().copied().chain(overtaken).collect()))
     }
 
     /// Whether the operator ran the workflow, and not one of its phases.

@@ -20,6 +20,7 @@ const FLAGS: [(&str, Component, &str); 4] = [
     (ADDRESS, Component::ApiServer, "advertise-address"),
     ("CA", Component::ApiServer, "client-ca-file"),
 ];
+const PEER_URL: (&str, Component, &str) = ("etcd peer URL", Component::Etcd, "initial-advertise-peer-urls");
 
 /// Each of them, as this node's files have it and as the plan does. The plan may be the very thing that is wrong.
 pub async fn compare(setup: &Setup, step: &Step) -> Result<Vec<(&'static str, String, String)>> {
@@ -37,7 +38,10 @@ pub async fn compare(setup: &Setup, step: &Step) -> Result<Vec<(&'static str, St
     let wanted_data = wanted_data.and_then(|etcd| manifests::etcd::data_directory(etcd.as_bytes()));
     let store = |directory: Option<String>| directory.unwrap_or("an external one".into());
     settled.push(("etcd", store(data), store(wanted_data)));
-    for (what, component, flag) in FLAGS {
+    // An `init` that was cut short may have started only etcd.
+    let is_unfinished = !files.exists(Component::ApiServer.manifest_path());
+    let only_etcd = setup.plan.cluster.etcd.local().filter(|_| is_unfinished).map(|_| PEER_URL);
+    for (what, component, flag) in FLAGS.into_iter().chain(only_etcd) {
         let old = files.read(component.manifest_path())?.and_then(|manifest| manifests::flag(&manifest, flag));
         let new = manifests::flag(manifest_inputs.render(component)?.as_bytes(), flag).unwrap_or("none".into());
         settled.extend(old.map(|old| (what, old, new)));

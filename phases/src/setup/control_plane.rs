@@ -20,7 +20,7 @@ use super::watch::Watch;
 use crate::converge::{Replacement, stored_data, swap};
 use crate::runner::Step;
 
-const GLANCE: Duration = Duration::from_millis(100);
+const GLANCE: Duration = Duration::from_millis(50);
 
 /// Finds, before any is written, the manifests that their patches would break.
 pub async fn rehearse_manifests(setup: &Setup, step: &Step) -> Result<()> {

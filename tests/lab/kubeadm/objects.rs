@@ -1,5 +1,6 @@
 //! What `init` leaves in a cluster, and the tokens that are made there afterwards.
 
+use nodectl_cluster::controllers;
 use serde_json::{Value, json};
 
 use super::comparison::{Allowance, Comparison, added};
@@ -38,6 +39,9 @@ fn init_and_token_leave_the_objects_that_kubeadm_leaves() {
         let choices = if tool == "nodectl" { "--node-agent=kubelet --pod-network=none" } else { "" };
         host.sh(&format!("no_proxy=.example {tool} init --config /root/cluster.yaml --upload-certs {choices}"));
         let objects = objects(&Cluster::on(&host));
+        if tool == "kubeadm" {
+            has_all_that_init_makes_ahead(&host);
+        }
         compare_tokens(&host, &mut comparison);
         objects
     });
@@ -62,6 +66,19 @@ fn objects(cluster: &Cluster) -> Value {
             && name != "kube-root-ca.crt"
     };
     meaning::by_name(found.into_iter().filter(is_the_tools).map(without_chance))
+}
+
+/// Here only the controller-manager can have made them.
+fn has_all_that_init_makes_ahead(host: &Host) {
+    let cluster = Cluster::on(host);
+    for object in controllers::first_objects(&(host.sh("cat /etc/kubernetes/pki/ca.crt") + "\n")) {
+        let [kind, namespace, name] = [&object["kind"], &object["metadata"]["namespace"], &object["metadata"]["name"]];
+        cluster.wait(&format!("-n {namespace} {kind}/{name}"), |found| {
+            found["data"] == object["data"] && found["kind"] == *kind
+        });
+    }
+    let first = controllers::first_node_range("10.244.0.0/16".parse().expect("a subnet"));
+    cluster.wait("node/cp1", |node| node["spec"]["podCIDR"] == json!(first.expect("a range").to_string()));
 }
 
 fn without_chance(mut object: Value) -> Value {

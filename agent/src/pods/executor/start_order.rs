@@ -36,20 +36,12 @@ impl StartOrder {
     /// Waits until `pod` should take this step. Only the components of a control plane ever wait.
     pub async fn await_turn(&self, pod: &Pod, step: Step) {
         let running = async |component| drop(timeout(BRIEFLY, self.until_running(component)).await);
-        let healthy = async |component, limit| drop(timeout(limit, until_healthy(component)).await);
         match (self.component_of(pod), step) {
             (None | Some(Component::Etcd), _) | (Some(Component::ApiServer), Step::Sandbox) => {}
             // etcd listens sooner after its start than the API server calls it.
             (Some(Component::ApiServer), Step::Container) => running(Component::Etcd).await,
             (Some(_), Step::Sandbox) => running(Component::ApiServer).await,
-            (Some(Component::ControllerManager), Step::Container) => {
-                healthy(Component::ApiServer, API_SERVER_START).await
-            }
-            // It has nothing to place until the controllers are at work, and they take longer to start.
-            (Some(Component::Scheduler), Step::Container) => {
-                healthy(Component::ApiServer, API_SERVER_START).await;
-                healthy(Component::ControllerManager, BRIEFLY).await;
-            }
+            (Some(_), Step::Container) => drop(timeout(API_SERVER_START, until_api_server_is_nearly_healthy()).await),
         }
     }
 
@@ -72,10 +64,14 @@ impl StartOrder {
     }
 }
 
-/// Ends at once if this node has no such component. It asks more often than a probe may, over one connection.
-async fn until_healthy(component: Component) {
-    let manifest = control_plane::manifest(&Files::default(), component).ok().flatten();
+/// A new API server lets anybody ask once it has begun to bind its roles, and the controller-manager's and the
+/// scheduler's are among the next. It binds the rest in less time than those two take to make their certificates.
+///
+/// Ends at once if this node has no API server. It asks more often than a probe may, over one connection.
+async fn until_api_server_is_nearly_healthy() {
+    let manifest = control_plane::manifest(&Files::default(), Component::ApiServer).ok().flatten();
     let (Some(url), Ok(prober)) = (manifest.and_then(|manifest| manifest.health_url()), Prober::new()) else { return };
+    let url = format!("{url}{}exclude=poststarthook/rbac/bootstrap-roles", if url.contains('?') { '&' } else { '?' });
     while prober.problem(&url).await.is_some() {
         sleep(GLANCE).await;
     }

@@ -258,10 +258,8 @@ impl Review {
 
     /// The controller-manager must be able to cut the pod subnet into one range for each node.
     fn node_ranges(&mut self, pods: IpNet, arguments: &Arguments) {
-        let (flag, default) = match pods {
-            IpNet::V4(_) => ("node-cidr-mask-size-ipv4", 24),
-            IpNet::V6(_) => ("node-cidr-mask-size-ipv6", 64),
-        };
+        let flag = if pods.addr().is_ipv4() { "node-cidr-mask-size-ipv4" } else { "node-cidr-mask-size-ipv6" };
+        let default = crate::controllers::node_mask_size(pods);
         let given = arguments.get(flag).or(arguments.get("node-cidr-mask-size"));
         let Some(size) =
             given.map_or(Some(default), |size| size.parse().ok()).filter(|&size| size <= pods.max_prefix_len())
