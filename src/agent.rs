@@ -23,6 +23,14 @@ use crate::shell::terminal::print;
     nodectl agent -v               in the foreground, once the service is stopped\n  \
     journalctl -u nodectl-agent    the service's log; without systemd, /var/log/nodectl-agent.log")]
 pub struct Agent {
+    #[command(flatten)]
+    daemon: Daemon,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Args)]
+pub struct Daemon {
     /// The KubeletConfiguration
     #[arg(long, value_name = "FILE", default_value = paths::KUBELET_CONFIG)]
     config: PathBuf,
@@ -31,8 +39,6 @@ pub struct Agent {
     /// Leave the pods to the kubelet, and look after only the pod network and the certificates
     #[arg(long)]
     beside_kubelet: bool,
-    #[command(subcommand)]
-    command: Option<Command>,
 }
 
 #[derive(Args)]
@@ -82,12 +88,18 @@ pub struct RotateCertificate {
 
 impl Agent {
     pub async fn run(self, session: &Session) -> Result<()> {
-        let Self { config, node, beside_kubelet, command } = self;
-        match command {
-            Some(Command::RotateCertificate(command)) => return session.interruptibly(command.run(session)).await,
-            Some(Command::Switch(command)) => return Box::pin(session.interruptibly(command.run(session))).await,
-            None => session.start_daemon()?,
+        match self.command {
+            Some(Command::RotateCertificate(command)) => session.interruptibly(command.run(session)).await,
+            Some(Command::Switch(command)) => Box::pin(session.interruptibly(command.run(session))).await,
+            None => self.daemon.run(session).await,
         }
+    }
+}
+
+impl Daemon {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        session.start_daemon()?;
+        let Self { config, node, beside_kubelet } = self;
         let NodeFiles { flags_file, kubeconfig, bootstrap_kubeconfig } = node;
         let options = nodectl_agent::Options { config, flags_file, kubeconfig, bootstrap_kubeconfig, beside_kubelet };
         if !beside_kubelet {

@@ -21,6 +21,7 @@ mod token;
 mod upgrade;
 mod version;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -38,6 +39,15 @@ struct Cli {
     globals: Globals,
     #[command(subcommand)]
     command: Command,
+}
+
+/// What follows `nodectl agent` in its service. Building every other command would cost the agent time and memory.
+#[derive(Parser)]
+struct DaemonCli {
+    #[command(flatten)]
+    globals: Globals,
+    #[command(flatten)]
+    daemon: agent::Daemon,
 }
 
 const EXAMPLE: &str = "\
@@ -72,7 +82,7 @@ enum Command {
 }
 
 impl Command {
-    /// Boxed one by one, so that the agent does not carry room for the largest of the other commands.
+    /// Boxed one by one, so that no command carries room for the largest.
     async fn run(self, session: &Session) -> Result<()> {
         match self {
             Self::Init(command) => Box::pin(command.run(session)).await,
@@ -103,28 +113,38 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == "cni") {
         return nodectl_host::pod_network::plugin::main();
     }
-    let cli = match Cli::try_parse_from(shell::arguments::for_clap(
-        &Cli::command(),
-        nodectl_agent::process_name::arguments(),
-    )) {
-        Ok(cli) => cli,
-        // Scripts written for kubeadm expect every failure to exit 1, where clap would exit 2.
-        Err(message) if message.print().is_ok() && !message.use_stderr() => return ExitCode::SUCCESS,
-        Err(_) => return ExitCode::FAILURE,
-    };
-    run(cli).unwrap_or_else(|error| report(&error))
-}
-
-fn run(cli: Cli) -> Result<ExitCode> {
+    let arguments: Vec<_> = nodectl_agent::process_name::arguments().collect();
     #[cfg(target_env = "gnu")]
-    if matches!(cli.command, Command::Agent(_)) {
+    if arguments.iter().any(|word| word == "agent") {
         nodectl_agent::heap::share();
     }
+    let of_daemon = arguments.get(1..).filter(|rest| rest.first().is_some_and(|word| word == "agent"));
+    let outcome = match of_daemon.and_then(|rest| DaemonCli::try_parse_from(rest).ok()) {
+        Some(DaemonCli { globals, daemon }) => run(globals, async |session| daemon.run(session).await),
+        None => run_any_command(arguments),
+    };
+    outcome.unwrap_or_else(|error| report(&error))
+}
+
+// Its stack frames take a megabyte, which must not become part of the agent's.
+#[inline(never)]
+fn run_any_command(arguments: Vec<OsString>) -> Result<ExitCode> {
+    match Cli::try_parse_from(shell::arguments::for_clap(&Cli::command(), arguments)) {
+        Ok(Cli { globals, command }) => run(globals, async |session| command.run(session).await),
+        // Scripts written for kubeadm expect every failure to exit 1, where clap would exit 2.
+        Err(message) if message.print().is_ok() && !message.use_stderr() => Ok(ExitCode::SUCCESS),
+        Err(_) => Ok(ExitCode::FAILURE),
+    }
+}
+
+// The CNI plugin starts for every pod, and is to touch no more stack than it needs.
+#[inline(never)]
+fn run(globals: Globals, command: impl AsyncFnOnce(&Session) -> Result<()>) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.context("cannot start")?;
     let code = runtime.block_on(async {
-        let session = Session::new(cli.globals, Signals::listen()?)?;
-        Ok(match session.signals.watch(cli.command.run(&session)).await {
+        let session = Session::new(globals, Signals::listen()?)?;
+        Ok(match session.signals.watch(command(&session)).await {
             Ok(()) => ExitCode::SUCCESS,
             // What fails after a signal, such as the reading of a pipe, fails because of it.
             Err(_) if session.cancel.is_cancelled() => report(&Interrupted.into()),

@@ -43,8 +43,8 @@ impl Reporter {
 
     pub fn report(&self, pod: &Arc<Pod>, state: &PodState, plan: &Plan, now: Timestamp) {
         let StatusManager { events, cache, node_addresses, runtime_name, .. } = &*self.manager;
-        let earlier = self.reports.borrow().as_ref().map(|report| report.view.status.clone());
-        let earlier = earlier.as_deref().unwrap_or(&pod.api_status);
+        let reported = self.reports.borrow().as_ref().map(|report| report.view.status.clone());
+        let earlier = reported.as_deref().unwrap_or(&pod.api_status);
         let status = describe(pod, state, plan, &StatusContext { node_addresses, runtime_name, earlier, now });
         if status != *earlier {
             if let Some(sizes) = resizing::completed(earlier, &status) {
@@ -55,7 +55,9 @@ impl Reporter {
                 events.warning(pod.container_reference(name), "BackOff", message);
             }
         }
-        let view = View { pod: pod.clone(), status: Arc::new(status) };
+        // An unchanged status stays one copy, which the delivery holds too.
+        let status = reported.filter(|reported| **reported == status).unwrap_or_else(|| Arc::new(status));
+        let view = View { pod: pod.clone(), status };
         cache.set(view.clone());
         self.reports.send_replace(Some(Report { view, removed: false }));
     }

@@ -42,7 +42,9 @@ fn describe(pod: &Pod, state: &PodState, plan: &Plan, context: &StatusContext) -
     statuses.sort_by_key(|(role, status)| (*role == Role::Main).then(|| status.name.clone()));
     let of_main = |main: bool| {
         let chosen = statuses.iter().filter(|(role, _)| (*role == Role::Main) == main);
-        Some(chosen.map(|(_, status)| status.clone()).collect::<Vec<_>>()).filter(|list| !list.is_empty())
+        // By way of a slice, so that it has no room to spare.
+        let list: Box<[_]> = chosen.map(|(_, status)| status.clone()).collect();
+        Some(list.into_vec()).filter(|list| !list.is_empty())
     };
     let phase = phase(pod, state, plan);
     let trouble = plan.failure.as_ref().map(|failure| &failure.why).or(plan.refusal.as_ref());

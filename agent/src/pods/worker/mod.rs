@@ -185,11 +185,12 @@ impl Worker {
             (self.deps.executor.containers.device_plugins.changes(), self.deps.executor.dra.health());
         let tells_device_health = device_health::is_told(&self.deps, &self.grant);
         let mut backoff = Backoff::new(format!("cannot observe the pod {}", self.grant.pod.full_name()));
+        let mut runtime_may_have_news = true;
         loop {
             self.timings.woke();
             self.take_wishes();
             let node_health = health.borrow_and_update().clone();
-            if let Err(error) = self.observe(node_health).await {
+            if let Err(error) = self.observe(node_health, runtime_may_have_news).await {
                 sleep(backoff.failed(&error)).await;
                 continue;
             }
@@ -212,15 +213,15 @@ impl Worker {
             self.timings.planned(&self.grant.pod, &self.state, self.tasks.is_empty());
 
             let rest = plan.wake_at.map(|time| time.duration_since(now).try_into().unwrap_or_default());
-            tokio::select! {
+            runtime_may_have_news = tokio::select! {
                 Some(ended) = self.tasks.join_next_with_id() => self.conclude(ended),
-                () = changed(&mut self.desired) => {}
-                () = changed(&mut health) => {}
-                () = changed(&mut plugged), if tells_device_health => {}
-                () = changed(&mut claimed), if tells_device_health => {}
-                () = self.wake.notified() => {}
-                () = sleep_or_park(rest) => {}
-            }
+                () = changed(&mut self.desired) => self.desired.borrow().is_termination_requested(),
+                () = changed(&mut health) => true,
+                () = changed(&mut plugged), if tells_device_health => false,
+                () = changed(&mut claimed), if tells_device_health => false,
+                () = self.wake.notified() => true,
+                () = sleep_or_park(rest) => true,
+            };
         }
     }
 
@@ -248,14 +249,14 @@ impl Worker {
         (wishes.pending_resize, wishes.eviction) = (pending_resize.clone(), desired.eviction);
     }
 
-    async fn observe(&mut self, node: Health) -> nodectl_host::runtime::Result<()> {
+    async fn observe(&mut self, node: Health, asks_runtime: bool) -> nodectl_host::runtime::Result<()> {
         let PodState { observed, attempts, .. } = &mut self.state;
         (observed.network_ready, observed.withdrawal) = (node.network_is_ready(), node.withdrawal);
         if let Some(volumes) = &self.volumes {
             volumes.update(&self.grant.pod);
             observed.volumes = volumes.status();
         }
-        self.observer.refresh(&self.grant.pod, observed, attempts).await
+        if asks_runtime { self.observer.refresh(&self.grant.pod, observed, attempts).await } else { Ok(()) }
     }
 
     /// Tells of what a plan is the first to find, and remembers what cannot be taken back.

@@ -51,13 +51,13 @@ impl Observer {
             unreported.map(|listed| listed.id.clone()).collect()
         });
 
-        let mut sandboxes = Vec::new();
+        let mut sandboxes = Vec::with_capacity(listed_sandboxes.len());
         for listed in listed_sandboxes {
             sandboxes.push(self.sandbox(observed, listed).await?);
         }
         sandboxes.sort_by_key(|sandbox| Reverse((sandbox.attempt, sandbox.created)));
 
-        let mut instances = Vec::new();
+        let mut instances = Vec::with_capacity(listed_containers.len());
         for listed in listed_containers {
             instances.push(self.instance(pod, observed, listed).await?);
         }

@@ -41,13 +41,16 @@ impl Worker {
         self.actions.values().filter(|(action, _)| action.subject() == *subject).for_each(|(_, task)| task.abort());
     }
 
-    pub(super) fn conclude(&mut self, ended: Result<(task::Id, Result<(), Failure>), JoinError>) {
+    /// Says whether the action may have changed something in the runtime.
+    pub(super) fn conclude(&mut self, ended: Result<(task::Id, Result<(), Failure>), JoinError>) -> bool {
         let (id, failure) = match ended {
             Ok((id, outcome)) => (id, outcome.err()),
             Err(error) if error.is_cancelled() => (error.id(), None),
             Err(error) => (error.id(), Some(Failure::new("InternalError", error))),
         };
-        let Some((action, _)) = self.actions.remove(&id) else { return };
+        let Some((action, _)) = self.actions.remove(&id) else { return true };
+        let called_runtime =
+            !matches!(action, Action::EnsurePodCgroup(_) | Action::SettleAssignment | Action::PrepareClaims);
         let (subject, observed) = (action.subject(), &mut self.state.observed);
         match (action, failure.as_ref().map(|failure| failure.reason.as_str())) {
             (Action::EnsurePodCgroup(limits), None) => observed.cgroup = Some(limits),
@@ -73,6 +76,7 @@ impl Worker {
             _ => {}
         }
         self.state.attempts.note_end(subject, failure, Timestamp::now());
+        called_runtime
     }
 
     fn tell_of_pull_back_off(&self, name: &str) {
