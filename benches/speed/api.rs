@@ -27,12 +27,24 @@ impl Api {
 
     pub const START: &str = "setsid --fork sh /root/proxy >/dev/null 2>&1";
 
-    /// Makes idle pods for the scheduler to put on `node`, and returns when all are Ready.
+    /// Makes an idle pod for the scheduler to put on `node`, and returns when it is Ready.
+    pub fn schedule_pod(&self, node: &str, name: &str) {
+        self.run([name.into()].into(), &json!({"nodeSelector": {"kubernetes.io/hostname": node}}));
+    }
+
+    /// Makes idle pods on `node`, and returns when all are Ready.
     pub fn run_pods(&self, node: &str, stem: &str, count: usize) {
-        let mut waiting: BTreeSet<_> = (0..count).map(|number| format!("{stem}-{number}")).collect();
+        self.run((0..count).map(|number| format!("{stem}-{number}")).collect(), &json!({"nodeName": node}));
+    }
+
+    pub fn answers(&self, path: &str) -> bool {
+        self.send("GET", path, "").is_some()
+    }
+
+    fn run(&self, mut waiting: BTreeSet<String>, placement: &Value) {
         for name in &waiting {
-            let placed = json!({"nodeSelector": {"kubernetes.io/hostname": node}, "restartPolicy": "Always"});
-            let pod = Pod::new(name, "").container(json!({"command": ["sleep", "7200"]})).spec(placed).manifest();
+            let pod = Pod::new(name, "").container(json!({"command": ["sleep", "7200"]}));
+            let pod = pod.spec(json!({"restartPolicy": "Always"})).spec(placement.clone()).manifest();
             // It is refused until the namespace has its service account.
             soon("a pod is accepted", || self.send("POST", PODS, &pod));
         }

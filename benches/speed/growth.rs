@@ -33,7 +33,7 @@ fn with_pods(count: usize) -> Figures {
     let took = began.elapsed().as_secs_f64();
     sleep(AFTERMATH);
     let (after, requests) = (Usage::on(&worker), audit.of("w1").since(&asked).count());
-    let (memory, idle) = Usage::at_rest(&worker);
+    let (Usage { mebibytes: memory, anonymous_mebibytes, .. }, idle) = Usage::at_rest(&worker);
     let pods = count as f64;
     vec![
         ("until all are Ready, s", took),
@@ -44,6 +44,7 @@ fn with_pods(count: usize) -> Figures {
         ),
         ("requests for each pod", requests / pods),
         ("agent's memory, MiB", memory),
+        ("of that, anonymous, MiB", anonymous_mebibytes),
         ("its growth for each pod, KiB", 1024.0 * (memory - before.mebibytes) / pods),
         ("agent's idle time, % of a core", idle),
         ("open watches", audit.of("w1").open_watches()),

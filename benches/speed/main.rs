@@ -5,6 +5,7 @@
 mod api;
 mod audit;
 mod fleet;
+mod floor;
 mod growth;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/lab/harness/mod.rs"]
@@ -12,15 +13,22 @@ mod harness;
 mod idle;
 mod network;
 mod race;
+mod restart;
 mod scrape;
 mod table;
 mod tool;
+mod upgrade;
 mod usage;
+mod variant;
 
 use std::process::ExitCode;
 
-const PARTS: [(&str, fn()); 10] = [
+const PARTS: [(&str, fn()); 14] = [
     ("race", race::run),
+    ("floor", floor::run),
+    ("variants", race::variants),
+    ("restart", restart::run),
+    ("upgrade", upgrade::run),
     ("cluster", fleet::from_nothing),
     ("address", fleet::virtual_address),
     ("pods", growth::in_pods),

@@ -5,26 +5,28 @@ use std::time::{Duration, Instant};
 
 use crate::api::Api;
 use crate::harness::Lab;
-use crate::table::{Figures, heading, median, number, row, spread};
+use crate::table::{Figures, median};
 use crate::tool::{Tool, await_dns};
 use crate::usage::Usage;
+use crate::variant::Variant;
 
 const ROUNDS: usize = 3;
-const SINGLE_PODS: u64 = 9;
+const SINGLE_PODS: u64 = 10;
 
 pub fn run() {
-    let rounds: Vec<_> = (0..ROUNDS).map(|_| [Tool::Kubeadm, Tool::Nodectl].map(measure)).collect();
-    heading(&["kubeadm", "nodectl", "ratio"]);
-    for (index, (name, _)) in rounds[0][0].iter().enumerate() {
-        let samples = [0, 1].map(|tool| rounds.iter().map(|round| round[tool][index].1).collect::<Vec<_>>());
-        let [theirs, ours] = samples.clone().map(median);
-        row(name, samples.map(spread).into_iter().chain([number(ours / theirs)]));
+    Tool::compare(ROUNDS, |tool| measure(tool, Variant::Usual));
+}
+
+pub fn variants() {
+    for variant in [Variant::Containerd2, Variant::SystemdDriver, Variant::Crun] {
+        println!("\n### {variant:?}\n");
+        Tool::compare(1, |tool| measure(tool, variant));
     }
 }
 
-fn measure(tool: Tool) -> Figures {
+fn measure(tool: Tool, variant: Variant) -> Figures {
     let lab = Lab::new();
-    let (control, worker) = (tool.host(&lab, "cp1", 1), tool.host(&lab, "w1", 2));
+    let (control, worker) = (variant.host(tool, &lab, "cp1", 1), variant.host(tool, &lab, "w1", 2));
     let (api, mut figures) = (Api::of(&control), Figures::new());
     let mut note = |name, began: Instant| figures.push((name, began.elapsed().as_secs_f64()));
     control.sh("sync");
@@ -33,32 +35,43 @@ fn measure(tool: Tool) -> Figures {
     tool.init(&control);
     note("`init` returns, s", began);
     tool.follow_up(&control);
-    api.run_pods("cp1", "first", 1);
+    api.schedule_pod("cp1", "first");
     note("`init` to the first pod Ready, s", began);
     await_dns(&api);
     note("`init` to CoreDNS Ready, s", began);
 
     let join = tool.join_command(&control);
-    sleep(Duration::from_secs(5));
-    let began = Instant::now();
-    worker.sh(&join);
-    api.run_pods("w1", "joined", 1);
-    note("`join` to the first pod Ready, s", began);
+    figures.extend(on_a_new_worker(&api, || drop(worker.sh(&join))));
+    let (usage, processor) = Usage::at_rest(&worker);
+    figures.extend([
+        ("agent's memory with 62 pods, MiB", usage.mebibytes),
+        ("of that, anonymous, MiB", usage.anonymous_mebibytes),
+        ("agent's idle time, % of a core", processor),
+    ]);
+    figures
+}
 
+/// `join` returns when the worker `w1` has joined. It ends with 62 pods, of which one is kube-proxy's.
+pub fn on_a_new_worker(api: &Api, join: impl FnOnce()) -> Figures {
+    sleep(Duration::from_secs(5));
+    let joined = seconds(|| {
+        join();
+        api.schedule_pod("w1", "joined");
+    });
     // The pauses differ, so that the pods meet a periodic loop at all its stages.
     let single = |number: u64| {
         sleep(Duration::from_millis(500 + 1000 * number / SINGLE_PODS));
-        let began = Instant::now();
-        api.run_pods("w1", &format!("single-{number}"), 1);
-        began.elapsed().as_secs_f64()
+        seconds(|| api.run_pods("w1", &format!("single-{number}"), 1))
     };
-    figures.push(("a pod created to Ready, s", median((0..SINGLE_PODS).map(single).collect())));
+    vec![
+        ("`join` to the first pod Ready, s", joined),
+        ("a pod created to Ready, s", median((0..SINGLE_PODS).map(single).collect())),
+        ("50 pods at once, s", seconds(|| api.run_pods("w1", "burst", 50))),
+    ]
+}
 
+pub fn seconds(work: impl FnOnce()) -> f64 {
     let began = Instant::now();
-    api.run_pods("w1", "burst", 50);
-    figures.push(("50 pods at once, s", began.elapsed().as_secs_f64()));
-
-    let (memory, processor) = Usage::at_rest(&worker);
-    figures.extend([("agent's memory with 61 pods, MiB", memory), ("agent's idle time, % of a core", processor)]);
-    figures
+    work();
+    began.elapsed().as_secs_f64()
 }

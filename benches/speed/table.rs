@@ -19,12 +19,26 @@ pub fn side_by_side(columns: &[&str], runs: &[Figures]) {
     }
 }
 
+/// Runs two contenders in turn, and gives each figure's medians with the ratio of the second to the first.
+pub fn compare<T: Copy>(names: [&str; 2], contenders: [T; 2], rounds: usize, measure: impl Fn(T) -> Figures) {
+    let rounds: Vec<_> = (0..rounds).map(|_| contenders.map(&measure)).collect();
+    heading(&[names[0], names[1], "ratio"]);
+    for (index, (name, _)) in rounds[0][0].iter().enumerate() {
+        let samples = [0, 1].map(|which| rounds.iter().map(|round| round[which][index].1).collect::<Vec<_>>());
+        let [first, second] = samples.clone().map(median);
+        row(name, samples.map(spread).into_iter().chain([number(second / first)]));
+    }
+}
+
 pub fn number(value: f64) -> String {
     if value < 10.0 { format!("{value:.2}") } else { format!("{value:.1}") }
 }
 
 /// The median, and then the least and the most.
 pub fn spread(values: Vec<f64>) -> String {
+    if let [only] = values[..] {
+        return number(only);
+    }
     let [least, most] = [f64::min, f64::max].map(|pick| values.iter().copied().fold(values[0], pick));
     format!("{} ({}–{})", number(median(values)), number(least), number(most))
 }

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::api::Api;
 use crate::harness::{FOR_KUBEADM, Host, INIT, KUBECTL, LENIENT, Lab, Trait};
+use crate::table::{Figures, compare};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -12,6 +13,10 @@ pub enum Tool {
 }
 
 impl Tool {
+    pub fn compare(rounds: usize, measure: impl Fn(Self) -> Figures) {
+        compare(["kubeadm", "nodectl"], [Self::Kubeadm, Self::Nodectl], rounds, measure);
+    }
+
     /// kubeadm brings no pod network, so its hosts have the cheapest one beforehand.
     pub fn host(self, lab: &Lab, name: &str, number: u8) -> Host {
         self.host_with(lab, name, number, &[])

@@ -6,11 +6,13 @@ use std::time::Duration;
 use crate::harness::Host;
 
 const SETTLING: Duration = Duration::from_secs(10);
-const IDLE: Duration = Duration::from_secs(30);
+const IDLE: Duration = Duration::from_secs(20);
 
 pub struct Usage {
     /// `VmRSS`, which includes the pages of the program.
     pub mebibytes: f64,
+    /// `RssAnon`, the part that no file backs.
+    pub anonymous_mebibytes: f64,
     /// So far, with that of the programs that it has run.
     pub processor_seconds: f64,
 }
@@ -18,19 +20,20 @@ pub struct Usage {
 impl Usage {
     pub fn on(host: &Host) -> Self {
         let figures = host.sh(r#"cd /proc/$(pgrep -x 'nodectl|kubelet')
-               awk '$1 == "VmRSS:" { print $2 / 1024 }' status
+               awk '$1 == "VmRSS:" || $1 == "RssAnon:" { print $2 / 1024 }' status
                awk -v ticks=$(getconf CLK_TCK) '{ print ($14 + $15 + $16 + $17) / ticks }' stat"#);
         let mut figures = figures.lines().map(|figure| figure.parse().expect("a number"));
-        let mut next = || figures.next().expect("two figures");
-        Self { mebibytes: next(), processor_seconds: next() }
+        let mut next = || figures.next().expect("three figures");
+        Self { mebibytes: next(), anonymous_mebibytes: next(), processor_seconds: next() }
     }
 
-    /// The memory after a rest, and the percentage of a core used during it.
-    pub fn at_rest(host: &Host) -> (f64, f64) {
+    /// The usage after a rest, and the percentage of a core used during it.
+    pub fn at_rest(host: &Host) -> (Self, f64) {
         sleep(SETTLING);
         let before = Self::on(host);
         sleep(IDLE);
         let after = Self::on(host);
-        (after.mebibytes, (after.processor_seconds - before.processor_seconds) / IDLE.as_secs_f64() * 100.0)
+        let percentage = (after.processor_seconds - before.processor_seconds) / IDLE.as_secs_f64() * 100.0;
+        (after, percentage)
     }
 }
