@@ -137,7 +137,7 @@ fn run_any_command(arguments: Vec<OsString>) -> Result<ExitCode> {
     }
 }
 
-// The CNI plugin starts for every pod, and is to touch no more stack than it needs.
+// The CNI plugin, which starts for every pod, is spared these stack frames too.
 #[inline(never)]
 fn run(globals: Globals, command: impl AsyncFnOnce(&Session) -> Result<()>) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1;
@@ -37,12 +39,24 @@ impl RuntimePod {
             if self.from_file { PodSource::File } else { PodSource::Api },
         )
     }
+}
 
-    fn note(&mut self, id: &str, state: i32) {
-        let mut hasher = DefaultHasher::new();
-        (id, state).hash(&mut hasher);
-        self.fingerprint ^= hasher.finish();
+/// The fingerprint of a pod in the latest list of it, be that a relist or its worker's own.
+#[derive(Clone, Default)]
+pub struct LastSeen(Arc<AtomicU64>);
+
+impl LastSeen {
+    /// Says whether it is news.
+    pub fn replace(&self, fingerprint: u64) -> bool {
+        self.0.swap(fingerprint, Ordering::Relaxed) != fingerprint
     }
+}
+
+/// Of one sandbox or container. A pod's is the exclusive or of all of its own.
+pub fn fingerprint(id: &str, state: i32) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (id, state).hash(&mut hasher);
+    hasher.finish()
 }
 
 /// By the pod's uid.
@@ -60,11 +74,11 @@ pub async fn runtime_pods(runtime: &Runtime, logs: &Path) -> Result<HashMap<Stri
         (runtime_pod.namespace, runtime_pod.name) = (metadata.namespace, metadata.name);
         runtime_pod.from_file =
             sandbox.annotations.get(SOURCE).is_some_and(|source| source == PodSource::File.as_str());
-        runtime_pod.note(&sandbox.id, sandbox.state);
+        runtime_pod.fingerprint ^= fingerprint(&sandbox.id, sandbox.state);
     }
     for container in containers {
         if let Some(runtime_pod) = container.labels.get(labels::POD_UID).and_then(|uid| runtime_pods.get_mut(uid)) {
-            runtime_pod.note(&container.id, container.state);
+            runtime_pod.fingerprint ^= fingerprint(&container.id, container.state);
         }
     }
     for directory in names_in(logs)? {

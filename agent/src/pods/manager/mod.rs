@@ -13,7 +13,7 @@ use tokio::sync::{Notify, watch};
 use tracing::info;
 
 use super::handle::Desired;
-use super::relist::RuntimePod;
+use super::relist::{LastSeen, RuntimePod};
 use super::static_pods::Manifests;
 use super::status::ApiPod;
 use super::worker::Orders;
@@ -61,8 +61,7 @@ struct WorkerLink {
     desired: watch::Sender<Desired>,
     api_pod: watch::Sender<ApiPod>,
     wake: Arc<Notify>,
-    /// That of the pod in the last relist.
-    fingerprint: u64,
+    last_seen: LastSeen,
 }
 
 impl WorkerLink {
@@ -70,14 +69,9 @@ impl WorkerLink {
         self.desired.borrow().grant.pod.clone()
     }
 
+    /// Even the echo of its own status wakes the worker, which would otherwise keep the older version beside this one.
     fn pass_on(&self, grant: Arc<Grant>) {
-        self.desired.send_if_modified(|desired| {
-            let earlier = std::mem::replace(&mut desired.grant, grant);
-            let Grant { pod, pending_resize, assignment, shared_cpus, .. } = &*desired.grant;
-            concerns_worker(&earlier.pod, pod)
-                || (&earlier.pending_resize, &earlier.assignment, &earlier.shared_cpus)
-                    != (pending_resize, assignment, shared_cpus)
-        });
+        self.desired.send_modify(|desired| desired.grant = grant);
     }
 }
 
@@ -131,9 +125,9 @@ impl Manager {
 
     /// Compares the node with what is wanted. Static pods start from here, so that a forerunner is known first.
     pub fn on_relist(&mut self, runtime_pods: &HashMap<String, RuntimePod>) {
-        for (uid, worker) in &mut self.workers {
+        for (uid, worker) in &self.workers {
             let fingerprint = runtime_pods.get(uid).map_or(0, |runtime_pod| runtime_pod.fingerprint);
-            if std::mem::replace(&mut worker.fingerprint, fingerprint) != fingerprint {
+            if worker.last_seen.replace(fingerprint) {
                 worker.wake.notify_one();
             }
         }
@@ -251,15 +245,17 @@ impl Manager {
         let (desired, api_pod) = (watch::Sender::new(desired), watch::Sender::new(ApiPod::Unknown));
         let (progress, wake) = (watch::Sender::new(Progress::Running), Arc::<Notify>::default());
         self.handles.insert(PodHandle::new(desired.clone(), progress.subscribe()));
+        let last_seen = LastSeen::default();
         let orders = Orders {
             desired: desired.subscribe(),
             api_pod: api_pod.subscribe(),
             wake: wake.clone(),
+            last_seen: last_seen.clone(),
             admission,
             progress,
         };
         self.tasks.new_workers.push(orders);
-        let worker = WorkerLink { desired, api_pod, wake, fingerprint: 0 };
+        let worker = WorkerLink { desired, api_pod, wake, last_seen };
         self.workers.insert(worker.pod().uid.clone(), worker);
     }
 
@@ -296,16 +292,4 @@ impl Manager {
     fn static_names(&self) -> HashSet<String> {
         self.static_workers().map(|worker| worker.pod().full_name()).collect()
     }
-}
-
-/// Most updates only echo the status that the worker itself reported.
-fn concerns_worker(earlier: &Pod, pod: &Pod) -> bool {
-    let (old, new) = (&earlier.metadata, &pod.metadata);
-    earlier.spec != pod.spec
-        || (&old.labels, &old.annotations) != (&new.labels, &new.annotations)
-        || (&old.deletion_timestamp, old.deletion_grace_period_seconds)
-            != (&new.deletion_timestamp, new.deletion_grace_period_seconds)
-        || earlier.is_terminal() != pod.is_terminal()
-        || earlier.api_status.resource_claim_statuses != pod.api_status.resource_claim_statuses
-        || (pod.spec.readiness_gates.is_some() && earlier.api_status.conditions != pod.api_status.conditions)
 }

@@ -95,7 +95,7 @@ fn a_deletion_that_the_watch_missed_reaches_the_worker_with_the_next_list() {
 }
 
 #[test]
-fn the_echo_of_its_own_status_does_not_wake_a_worker_but_a_resize_that_gets_room_does() {
+fn a_worker_hears_of_each_version_of_its_pod_and_of_a_resize_that_gets_room() {
     let mut manager = manager();
     manager.start(pod("other", 1));
     let mut desired = manager.start(pod("growing", 1)).desired;
@@ -106,7 +106,10 @@ fn the_echo_of_its_own_status_does_not_wake_a_worker_but_a_resize_that_gets_room
         let pending = desired.grant.pending_resize.as_ref().map(|why| why.reason.clone());
         desired.has_changed().then(|| (desired.grant.amount("cpu").units(), pending))
     };
-    assert_eq!(news_after(Change::Applied(with_status(pod("growing", 1), json!({"phase": "Running"})))), None);
+    assert_eq!(
+        news_after(Change::Applied(with_status(pod("growing", 1), json!({"phase": "Running"})))),
+        Some((1, None))
+    );
     assert_eq!(news_after(Change::Applied(pod("growing", 2))), Some((1, Some("Deferred".into()))));
     assert_eq!(news_after(Change::Applied(pod("other", 1))), None);
     assert_eq!(news_after(Change::Deleted(pod("other", 1))), Some((2, None)));

@@ -28,6 +28,7 @@ use self::timings::Timings;
 use super::executor::Executor;
 use super::handle::Desired;
 use super::plan::{Action, Plan, Stage, plan};
+use super::relist::LastSeen;
 use super::state::{PodFailure, PodState, Wishes};
 use super::status::{ApiPod, Reporter, StatusManager};
 use super::{Eviction, PodHandles, Progress};
@@ -65,13 +66,16 @@ pub struct Orders {
     pub api_pod: watch::Receiver<ApiPod>,
     /// Has the worker go round its loop. Relists, exits, probes and the pod's volumes all use it.
     pub wake: Arc<Notify>,
+    /// Spares it the relists that find nothing but what it has seen.
+    pub last_seen: LastSeen,
     pub admission: Admission,
     pub progress: watch::Sender<Progress>,
 }
 
 /// Gives the pod's uid, once the pod has gone from the node and from its source.
-pub async fn run(deps: Arc<WorkerDeps>, Orders { mut desired, api_pod, wake, admission, progress }: Orders) -> String {
-    let mut worker = Worker::new(deps.clone(), desired.clone(), api_pod, wake);
+pub async fn run(deps: Arc<WorkerDeps>, orders: Orders) -> String {
+    let Orders { mut desired, api_pod, wake, last_seen, admission, progress } = orders;
+    let mut worker = Worker::new(deps.clone(), desired.clone(), api_pod, wake, last_seen);
     worker.await_admission(admission).await;
     let admitted = worker.grant.pod.clone();
     tokio::select! {
@@ -131,6 +135,7 @@ impl Worker {
         desired: watch::Receiver<Desired>,
         api_pod: watch::Receiver<ApiPod>,
         wake: Arc<Notify>,
+        last_seen: LastSeen,
     ) -> Self {
         let WorkerDeps { settings, runtime, probes, machine, status, .. } = &*deps;
         let grant = desired.borrow().grant.clone();
@@ -141,7 +146,13 @@ impl Worker {
         };
         Self {
             state: PodState { wishes, observed: recall::from_status(&grant.pod), ..PodState::default() },
-            observer: Observer::new(runtime.clone(), probes.clone(), machine.addresses.clone(), wake.clone()),
+            observer: Observer::new(
+                runtime.clone(),
+                probes.clone(),
+                machine.addresses.clone(),
+                wake.clone(),
+                last_seen,
+            ),
             reporter: Reporter::start(status.clone(), api_pod),
             timings: Timings::new(&grant.pod),
             volumes: None,

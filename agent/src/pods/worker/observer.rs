@@ -15,6 +15,7 @@ use super::exits::wake_on_exit;
 use crate::containers::{self, ContainerAnnotations};
 use crate::pod::Pod;
 use crate::pods::plan::false_starts::{Provenance, is_false_start};
+use crate::pods::relist::{LastSeen, fingerprint};
 use crate::pods::state::{Attempts, Exit, Instance, Observed, Sandbox, State};
 use crate::probes::{Probed, Prober, Probes, Target};
 
@@ -23,6 +24,7 @@ pub struct Observer {
     probes: Arc<Probes>,
     node_addresses: Vec<IpAddr>,
     wake: Arc<Notify>,
+    last_seen: LastSeen,
     /// These are by the id of a sandbox or container that runs.
     exits: HashMap<String, AbortOnDropHandle<()>>,
     probers: HashMap<String, Prober>,
@@ -31,8 +33,23 @@ pub struct Observer {
 }
 
 impl Observer {
-    pub fn new(runtime: Runtime, probes: Arc<Probes>, node_addresses: Vec<IpAddr>, wake: Arc<Notify>) -> Self {
-        Self { runtime, probes, node_addresses, wake, exits: HashMap::new(), probers: HashMap::new(), inherited: None }
+    pub fn new(
+        runtime: Runtime,
+        probes: Arc<Probes>,
+        node_addresses: Vec<IpAddr>,
+        wake: Arc<Notify>,
+        last_seen: LastSeen,
+    ) -> Self {
+        Self {
+            runtime,
+            probes,
+            node_addresses,
+            wake,
+            last_seen,
+            exits: HashMap::new(),
+            probers: HashMap::new(),
+            inherited: None,
+        }
     }
 
     /// A container that is being stopped may fail its liveness probe.
@@ -46,6 +63,9 @@ impl Observer {
         let (listed_sandboxes, listed_containers) =
             tokio::try_join!(runtime.sandboxes(&own), runtime.containers(&own))?;
 
+        let of_sandboxes = listed_sandboxes.iter().map(|listed| fingerprint(&listed.id, listed.state));
+        let of_containers = listed_containers.iter().map(|listed| fingerprint(&listed.id, listed.state));
+        self.last_seen.replace(of_sandboxes.chain(of_containers).fold(0, |all, one| all ^ one));
         self.inherited.get_or_insert_with(|| {
             let unreported = listed_containers.iter().filter(|listed| !has_reported_end(observed, listed));
             unreported.map(|listed| listed.id.clone()).collect()

@@ -37,7 +37,14 @@ impl Running {
         let (desired, progress) = (watch::Sender::new(Desired::present(grant)), watch::Sender::new(Progress::Running));
         let handle = PodHandle::new(desired.clone(), progress.subscribe());
         let api_pod = watch::channel(ApiPod::Unknown).1;
-        let orders = Orders { desired: desired.subscribe(), api_pod, wake: Arc::default(), admission, progress };
+        let orders = Orders {
+            desired: desired.subscribe(),
+            api_pod,
+            wake: Arc::default(),
+            last_seen: LastSeen::default(),
+            admission,
+            progress,
+        };
         Self { desired, handle, cache, task: AbortOnDropHandle::new(tokio::spawn(run(workers, orders))) }
     }
 
