@@ -4,6 +4,7 @@ use ipnet::IpNet;
 use serde_json::{Value, json};
 
 use crate::access::SYSTEM_NAMESPACE;
+use crate::config::{Subnets, overlap};
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 pub const DEFAULT_ACCOUNT: &str = "default";
@@ -66,9 +67,12 @@ pub(crate) fn node_mask_size(pods: IpNet) -> u8 {
     }
 }
 
-/// The part of the pod subnet that the first node is given.
-pub fn first_node_range(pods: IpNet) -> Option<IpNet> {
-    pods.trunc().subnets(node_mask_size(pods)).ok()?.next()
+/// What the first node is given: the start of each pod subnet. None if the controller-manager would have to look
+/// further, as it does to keep clear of the Services.
+pub fn first_node_ranges(pods: Subnets, services: Subnets) -> Option<Vec<IpNet>> {
+    let first = |pods: IpNet| pods.trunc().subnets(node_mask_size(pods)).ok()?.next();
+    let is_clear = |range: &IpNet| !services.iter().any(|services| overlap(range, &services));
+    pods.iter().map(|pods| first(pods).filter(is_clear)).collect()
 }
 
 #[cfg(test)]
@@ -76,10 +80,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_first_node_gets_the_start_of_the_subnet() {
-        let first = |pods: &str| first_node_range(pods.parse().unwrap()).map(|range| range.to_string());
-        assert_eq!(first("10.244.7.1/16").as_deref(), Some("10.244.0.0/24"));
-        assert_eq!(first("fd00:1::/56").as_deref(), Some("fd00:1::/64"));
+    fn the_first_node_gets_the_start_of_each_subnet_unless_services_are_there() {
+        let first =
+            |pods: &str| first_node_ranges(pods.parse().unwrap(), Subnets::SERVICES).map(|it| format!("{it:?}"));
+        assert_eq!(first("10.244.0.0/16").as_deref(), Some("[10.244.0.0/24]"));
+        assert_eq!(first("fd00:1::/56,10.244.0.0/16").as_deref(), Some("[fd00:1::/64, 10.244.0.0/24]"));
         assert_eq!(first("10.244.0.0/25"), None);
+        assert_eq!(first("10.96.0.0/11,fd00:1::/56"), None);
     }
 }

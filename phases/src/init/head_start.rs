@@ -65,10 +65,10 @@ async fn store_objects(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
 }
 
 async fn give_node_its_ranges(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
-    let subnets = setup.plan.cluster.networking.pod_subnet.iter().flat_map(|subnets| subnets.iter());
-    let ranges: Vec<_> = subnets.filter_map(controllers::first_node_range).collect();
-    let Some(primary) = ranges.first() else { return Ok(()) };
+    let networking = &setup.plan.cluster.networking;
+    let ranges = networking.pod_subnet.and_then(|pods| controllers::first_node_ranges(pods, networking.service_subnet));
+    let Some(ranges) = ranges else { return Ok(()) };
     // The API server refuses to change a range that the controller-manager has given meanwhile.
-    let give = |_: &Node| json!({"spec": {"podCIDR": primary, "podCIDRs": ranges}});
+    let give = |_: &Node| json!({"spec": {"podCIDR": ranges.first(), "podCIDRs": ranges}});
     api.update(step, setup.plan.name.as_str(), give).await
 }

@@ -1,7 +1,7 @@
 //! Waits for all that the first pod needs: a Ready node, a scheduler, and what each namespace is given.
 
 use anyhow::Result;
-use futures::future::{try_join3, try_join4};
+use futures::future::{try_join3, try_join5};
 use http::StatusCode;
 use k8s_openapi::api::core::v1::{ConfigMap, ServiceAccount};
 use nodectl_cluster::config::FeatureGate;
@@ -26,10 +26,15 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
         let limit = init.setup.timeouts.control_plane_component_health_check;
         // Asking as the operator will also proves those credentials.
         let admin = administrator::api_at(init, &init.kubeconfig_path(), limit).await?;
-        let all = try_join4(
+        let all = try_join5(
             step.marked("node Ready", node::wait_until_ready(&init.setup, init.api(step).await?, step)),
-            step.marked("service account", appears::<ServiceAccount>(&admin, DEFAULT_ACCOUNT, limit)),
-            step.marked("CA for pods", appears::<ConfigMap>(&admin, ROOT_CA, limit)),
+            step.marked(
+                "service account",
+                appears::<ServiceAccount>(&admin, DEFAULT_NAMESPACE, DEFAULT_ACCOUNT, limit),
+            ),
+            step.marked("CA for pods", appears::<ConfigMap>(&admin, DEFAULT_NAMESPACE, ROOT_CA, limit)),
+            // `init` may have made those two itself, but never this one.
+            step.marked("controllers", appears::<ConfigMap>(&admin, discovery::NAMESPACE, ROOT_CA, limit)),
             step.marked("scheduler ready", scheduler_is_ready(init)),
         );
         let watch = Watch::of(&init.setup)?;
@@ -65,8 +70,8 @@ async fn look_from_outside(init: &Init, step: &Step) -> Result<()> {
     Ok(())
 }
 
-async fn appears<K: Typed>(admin: &Api, name: &str, limit: Duration) -> Result<()> {
-    let appeared = admin.watch_until::<K>(Some(DEFAULT_NAMESPACE), name, limit, |_| None).await?;
+async fn appears<K: Typed>(admin: &Api, namespace: &str, name: &str, limit: Duration) -> Result<()> {
+    let appeared = admin.watch_until::<K>(Some(namespace), name, limit, |_| None).await?;
     Ok(appeared.map_err(|why| {
         Fault::new(format!("no pod can run after {limit}: {why}"))
             .help("kube-controller-manager makes it: read its log")

@@ -74,15 +74,10 @@ pub async fn run<C>(
     cancel: &CancellationToken,
 ) -> Result<(), Stop> {
     let runner = Runner { context, is_alone: selection.tasks.len() == 1, observe, cancel };
-    let work = async {
-        let Some((stretch, order)) = selection.shortcut(context) else {
-            return runner.in_order(&selection.tasks).await;
-        };
-        runner.in_order(&selection.tasks[..stretch.start]).await?;
-        runner.out_of_order(&selection.tasks[stretch.clone()], &order).await?;
-        runner.in_order(&selection.tasks[stretch.end..]).await
-    };
-    cancel.run_until_cancelled(work).await.unwrap_or(Err(Stop::Cancelled))
+    let Some((stretch, order)) = selection.shortcut(context) else { return runner.in_order(&selection.tasks).await };
+    runner.in_order(&selection.tasks[..stretch.start]).await?;
+    runner.out_of_order(&selection.tasks[stretch.clone()], &order).await?;
+    runner.in_order(&selection.tasks[stretch.end..]).await
 }
 
 struct Runner<'a, C> {
@@ -95,30 +90,36 @@ struct Runner<'a, C> {
 impl<C> Runner<'_, C> {
     async fn in_order(&self, tasks: &[Task<C>]) -> Result<(), Stop> {
         for batch in tasks.chunk_by(|a, b| a.pace.joins(b.pace)) {
-            self.go_on()?;
             if batch.iter().all(|task| !task.top.is_due(self.context)) {
                 continue;
             }
             let mut faults = Faults::default();
             let width = if batch[0].pace == Pace::Regardless { 1 } else { batch.len() };
             for tasks in batch.chunks(width) {
-                faults.extend(self.together(tasks).await.err().iter().flat_map(faults_of));
+                let outcome = self.unless_cancelled(self.together(tasks)).await?;
+                faults.extend(outcome.err().iter().flat_map(faults_of));
             }
             faults.into_result().map_err(Stop::Failed)?;
         }
         Ok(())
     }
 
+    /// However it ends, all that was done is told.
     async fn out_of_order(&self, tasks: &[Task<C>], order: &[usize]) -> Result<(), Stop> {
-        let (mut steps, events): (Vec<_>, Vec<_>) =
-            tasks.iter().map(|_| self.step()).map(|it| (Some(it.0), it.1)).unzip();
+        let (steps, events): (Vec<_>, Vec<_>) = tasks.iter().map(|_| self.step()).unzip();
+        let mut steps: Vec<_> = steps.into_iter().map(Some).collect();
         let work = async move {
+            let mut outcome = Ok(());
             for (task, step) in order.iter().filter_map(|&place| Some((&tasks[place], steps[place].take()?))) {
-                self.go_on()?;
-                let outcome = step.timed((task.action)(self.context, &step)).await;
-                outcome.map_err(|error| Stop::Failed(Faults(faults_of(&error))))?;
+                if outcome.is_err() {
+                    // So that a phase of which only a part has run does not show as finished.
+                    step.send(Event::Started);
+                    continue;
+                }
+                let done = self.unless_cancelled(step.timed((task.action)(self.context, &step))).await;
+                outcome = done.and_then(|done| done.map_err(|error| Stop::Failed(Faults(faults_of(&error)))));
             }
-            Ok(())
+            outcome
         };
         join(work, self.relay(tasks, events)).await.0
     }
@@ -152,9 +153,12 @@ impl<C> Runner<'_, C> {
         join(async { try_join_all(work).await.map(drop) }, self.relay(tasks, events)).await.0
     }
 
-    /// Phases that never wait would not notice a cancellation.
-    fn go_on(&self) -> Result<(), Stop> {
-        if self.cancel.is_cancelled() { Err(Stop::Cancelled) } else { Ok(()) }
+    async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, Stop> {
+        // Phases that never wait would not notice.
+        if self.cancel.is_cancelled() {
+            return Err(Stop::Cancelled);
+        }
+        self.cancel.run_until_cancelled(work).await.ok_or(Stop::Cancelled)
     }
 
     /// Its events end when it is dropped.

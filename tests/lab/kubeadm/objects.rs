@@ -1,5 +1,6 @@
 //! What `init` leaves in a cluster, and the tokens that are made there afterwards.
 
+use nodectl_cluster::config::Subnets;
 use nodectl_cluster::controllers;
 use serde_json::{Value, json};
 
@@ -77,8 +78,8 @@ fn has_all_that_init_makes_ahead(host: &Host) {
             found["data"] == object["data"] && found["kind"] == *kind
         });
     }
-    let first = controllers::first_node_range("10.244.0.0/16".parse().expect("a subnet"));
-    cluster.wait("node/cp1", |node| node["spec"]["podCIDR"] == json!(first.expect("a range").to_string()));
+    let first = controllers::first_node_ranges("10.244.0.0/16".parse().expect("a subnet"), Subnets::SERVICES);
+    cluster.wait("node/cp1", |node| node["spec"]["podCIDRs"] == json!(first.as_ref().expect("a range")));
 }
 
 fn without_chance(mut object: Value) -> Value {

@@ -19,6 +19,8 @@ use crate::pods::PodHandles;
 const BRIEFLY: Duration = Duration::from_secs(2);
 const API_SERVER_START: Duration = Duration::from_secs(20);
 const GLANCE: Duration = Duration::from_millis(25);
+/// The check that passes when an API server has made its RBAC objects.
+const ROLES: &str = "poststarthook/rbac/bootstrap-roles";
 
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -41,7 +43,16 @@ impl StartOrder {
             // etcd listens sooner after its start than the API server calls it.
             (Some(Component::ApiServer), Step::Container) => running(Component::Etcd).await,
             (Some(_), Step::Sandbox) => running(Component::ApiServer).await,
-            (Some(_), Step::Container) => drop(timeout(API_SERVER_START, until_api_server_is_nearly_healthy()).await),
+            // A new API server lets anybody ask once it has begun to bind its roles, and the controller-manager's is
+            // among the next. It binds the rest in less time than the controller-manager takes to make its certificates.
+            (Some(Component::ControllerManager), Step::Container) => {
+                drop(timeout(API_SERVER_START, until_api_server_is_healthy(&[ROLES])).await)
+            }
+            // Started with it, the scheduler would slow that down, and the controller-manager would wait a second.
+            (Some(Component::Scheduler), Step::Container) => {
+                timeout(API_SERVER_START, self.until_running(Component::ControllerManager)).await.ok();
+                drop(timeout(BRIEFLY, until_api_server_is_healthy(&[])).await);
+            }
         }
     }
 
@@ -64,14 +75,13 @@ impl StartOrder {
     }
 }
 
-/// A new API server lets anybody ask once it has begun to bind its roles, and the controller-manager's and the
-/// scheduler's are among the next. It binds the rest in less time than those two take to make their certificates.
-///
 /// Ends at once if this node has no API server. It asks more often than a probe may, over one connection.
-async fn until_api_server_is_nearly_healthy() {
+async fn until_api_server_is_healthy(but_for: &[&str]) {
     let manifest = control_plane::manifest(&Files::default(), Component::ApiServer).ok().flatten();
     let (Some(url), Ok(prober)) = (manifest.and_then(|manifest| manifest.health_url()), Prober::new()) else { return };
-    let url = format!("{url}{}exclude=poststarthook/rbac/bootstrap-roles", if url.contains('?') { '&' } else { '?' });
+    let url = but_for
+        .iter()
+        .fold(url, |url, check| format!("{url}{}exclude={check}", if url.contains('?') { '&' } else { '?' }));
     while prober.problem(&url).await.is_some() {
         sleep(GLANCE).await;
     }

@@ -71,7 +71,14 @@ impl WorkerLink {
 
     /// Even the echo of its own status wakes the worker, which would otherwise keep the older version beside this one.
     fn pass_on(&self, grant: Arc<Grant>) {
-        self.desired.send_modify(|desired| desired.grant = grant);
+        self.desired.send_if_modified(|desired| {
+            let earlier = std::mem::replace(&mut desired.grant, grant);
+            let Grant { pod, pending_resize, assignment, shared_cpus, .. } = &*desired.grant;
+            (&earlier.pod.metadata, &earlier.pod.spec, &earlier.pod.api_status)
+                != (&pod.metadata, &pod.spec, &pod.api_status)
+                || (&earlier.pending_resize, &earlier.assignment, &earlier.shared_cpus)
+                    != (pending_resize, assignment, shared_cpus)
+        });
     }
 }
 

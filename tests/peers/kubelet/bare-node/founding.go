@@ -48,7 +48,7 @@ func found(runner *runner, anonymous *client, address, objects string) {
 		await(&anonymous.http, anonymous.server+"/livez?exclude=poststarthook/rbac/bootstrap-roles")
 	})
 	go runner.run(staticPod("kube-controller-manager"), nearlyHealthy)
-	go runner.run(staticPod("kube-scheduler"), nearlyHealthy)
+	go runner.run(staticPod("kube-scheduler"), func() { nearlyHealthy(); await(&anonymous.http, anonymous.server+"/livez") })
 
 	api := runner.api
 	await(&api.http, api.server+"/api/v1/namespaces/default")
