@@ -7,7 +7,7 @@ use crate::api::Api;
 use crate::audit::Audit;
 use crate::harness::{Host, Lab};
 use crate::table::{Figures, side_by_side};
-use crate::tool::{Tool, await_dns};
+use crate::tool::{Tool, init_and_settle};
 use crate::usage::Usage;
 
 /// Events and kube-proxy's start come a little after the Ready that a measurement waits for.
@@ -75,8 +75,6 @@ fn cluster(lab: &Lab) -> (Api, Audit, String) {
     let control = Tool::Nodectl.host(lab, "cp1", 1);
     control.configure("cgroupDriver:", "maxPods: 253\ncgroupDriver:");
     let (api, audit) = (Api::of(&control), Audit::enable(&control));
-    Tool::Nodectl.init(&control);
-    Tool::Nodectl.follow_up(&control);
-    await_dns(&api);
+    init_and_settle(&control, &api);
     (api, audit, Tool::Nodectl.join_command(&control))
 }

@@ -8,7 +8,7 @@ use crate::api::Api;
 use crate::audit::{Audit, Requests};
 use crate::harness::{KUBECTL, Lab};
 use crate::table::{heading, row};
-use crate::tool::{Tool, await_dns};
+use crate::tool::{Tool, init_and_settle};
 
 /// The longest that either keeps a watch.
 const SPELL: Duration = Duration::from_secs(600);
@@ -19,9 +19,7 @@ pub fn run() {
     let lab = Lab::new();
     let control = Tool::Nodectl.host(&lab, "cp1", 1);
     let (api, audit) = (Api::of(&control), Audit::enable(&control));
-    Tool::Nodectl.init(&control);
-    Tool::Nodectl.follow_up(&control);
-    await_dns(&api);
+    init_and_settle(&control, &api);
     for (tool, name, number) in WORKERS {
         tool.host(&lab, name, number).sh(&tool.join_command(&control));
         api.run_pods(name, name, 10);

@@ -1,10 +1,9 @@
 //! An agent that restarts under a full node, beside a kubelet that does.
 
-use crate::api::Api;
 use crate::harness::Lab;
 use crate::race::seconds;
 use crate::table::Figures;
-use crate::tool::{Tool, await_dns};
+use crate::tool::Tool;
 use crate::usage::Usage;
 
 const PODS: usize = 110;
@@ -13,17 +12,9 @@ pub fn run() {
     Tool::compare(1, measure);
 }
 
-/// Both run under a control plane of nodectl's.
 fn measure(tool: Tool) -> Figures {
     let lab = Lab::new();
-    let (control, worker) = (Tool::Nodectl.host(&lab, "cp1", 1), tool.host(&lab, "w1", 2));
-    control.configure("cgroupDriver:", "maxPods: 120\ncgroupDriver:");
-    let api = Api::of(&control);
-    Tool::Nodectl.init(&control);
-    Tool::Nodectl.follow_up(&control);
-    await_dns(&api);
-    worker.sh(&tool.join_command(&control));
-    api.run_pods("w1", "idle", PODS);
+    let (api, _, worker) = tool.worker_with_pods(&lab, PODS);
 
     let before = worker.containers();
     let unit = if tool == Tool::Kubeadm { "kubelet" } else { "nodectl-agent" };

@@ -3,10 +3,9 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::api::Api;
 use crate::harness::{Host, Lab};
 use crate::table::{heading, number, row};
-use crate::tool::{Tool, await_dns};
+use crate::tool::Tool;
 use crate::usage::Usage;
 
 const PODS: usize = 110;
@@ -25,14 +24,7 @@ pub fn run() {
 
 fn measure(tool: Tool) -> Vec<(String, f64)> {
     let lab = Lab::new();
-    let (control, worker) = (Tool::Nodectl.host(&lab, "cp1", 1), tool.host(&lab, "w1", 2));
-    control.configure("cgroupDriver:", "maxPods: 120\ncgroupDriver:");
-    let api = Api::of(&control);
-    Tool::Nodectl.init(&control);
-    Tool::Nodectl.follow_up(&control);
-    await_dns(&api);
-    worker.sh(&tool.join_command(&control));
-    api.run_pods("w1", "idle", PODS);
+    let (_, control, worker) = tool.worker_with_pods(&lab, PODS);
     let (_, idle) = Usage::at_rest(&worker);
 
     let mut figures = Vec::new();

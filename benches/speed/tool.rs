@@ -34,6 +34,17 @@ impl Tool {
         host
     }
 
+    /// A control plane of nodectl's, and this tool's worker `w1` with idle pods.
+    pub fn worker_with_pods(self, lab: &Lab, count: usize) -> (Api, Host, Host) {
+        let (control, worker) = (Self::Nodectl.host(lab, "cp1", 1), self.host(lab, "w1", 2));
+        control.configure("cgroupDriver:", "maxPods: 120\ncgroupDriver:");
+        let api = Api::of(&control);
+        init_and_settle(&control, &api);
+        worker.sh(&self.join_command(&control));
+        api.run_pods("w1", "idle", count);
+        (api, control, worker)
+    }
+
     pub fn init(self, control: &Host) {
         match self {
             Self::Kubeadm => control.sh(&format!("kubeadm init --config /root/cluster.yaml {LENIENT}")),
@@ -56,6 +67,13 @@ impl Tool {
             Self::Nodectl => control.sh("nodectl token create --print-join-command"),
         }
     }
+}
+
+/// Makes a control plane of nodectl's, and returns when its DNS is up.
+pub fn init_and_settle(control: &Host, api: &Api) {
+    Tool::Nodectl.init(control);
+    Tool::Nodectl.follow_up(control);
+    await_dns(api);
 }
 
 /// Returns when both of CoreDNS's pods are Ready.
