@@ -11,8 +11,8 @@ pub const DEFAULT_ACCOUNT: &str = "default";
 /// The ConfigMap from which a namespace's pods get the cluster's CA.
 pub const ROOT_CA: &str = "kube-root-ca.crt";
 
-/// The controllers start one after another, and each first makes its own account. These are the accounts that every
-/// supported minor has.
+/// The controllers start one after another, and each first makes its own account. These are the long-standing
+/// ones, which no feature gate turns off.
 pub const ACCOUNTS: [&str; 30] = [
     "attachdetach-controller",
     "bootstrap-signer",
