@@ -114,11 +114,11 @@ fn main() -> ExitCode {
         return nodectl_host::pod_network::plugin::main();
     }
     let arguments: Vec<_> = nodectl_agent::process_name::arguments().collect();
+    let of_daemon = arguments.get(1..).filter(|rest| rest.first().is_some_and(|word| word == "agent"));
     #[cfg(target_env = "gnu")]
-    if arguments.iter().any(|word| word == "agent") {
+    if of_daemon.is_some() {
         nodectl_agent::heap::share();
     }
-    let of_daemon = arguments.get(1..).filter(|rest| rest.first().is_some_and(|word| word == "agent"));
     let outcome = match of_daemon.and_then(|rest| DaemonCli::try_parse_from(rest).ok()) {
         Some(DaemonCli { globals, daemon }) => run(globals, async |session| daemon.run(session).await),
         None => run_any_command(arguments),

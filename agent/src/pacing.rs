@@ -5,40 +5,42 @@ use std::pin::pin;
 use std::thread::available_parallelism;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::sync::{Semaphore, watch};
+use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 /// A start that takes longer is waiting for something, such as a CNI plugin's server, and gives up its turn.
 const LONGEST_TURN: Duration = Duration::from_secs(1);
 /// How long news that nobody waits for may be put off in favour of starts.
 const LONGEST_DEFERRAL: Duration = Duration::from_secs(10);
-const GLANCE: Duration = Duration::from_millis(250);
 
 /// Two queues, so that a pod that has its sandbox does not wait behind those that have none.
 pub struct Pacing {
     pub sandboxes: Queue,
     pub containers: Queue,
+    /// It has a receiver for each start that waits for its turn, or is in it.
+    under_way: watch::Sender<()>,
 }
 
-pub struct Queue(Semaphore);
+pub struct Queue {
+    turns: Semaphore,
+    under_way: watch::Sender<()>,
+}
 
 impl Pacing {
     pub fn for_this_machine() -> Self {
-        let width = 2 * available_parallelism().map_or(1, usize::from);
-        Self { sandboxes: Queue(Semaphore::new(width)), containers: Queue(Semaphore::new(width)) }
+        Self::new(2 * available_parallelism().map_or(1, usize::from))
     }
 
-    /// How long to put off news of what happened at `time`, before asking again. None once it should go.
-    pub fn deferral(&self, time: Instant) -> Option<Duration> {
-        let is_crowded = [&self.sandboxes, &self.containers].iter().any(|queue| queue.0.available_permits() == 0);
-        (is_crowded && time.elapsed() < LONGEST_DEFERRAL).then_some(GLANCE)
+    fn new(width: usize) -> Self {
+        let under_way = watch::Sender::new(());
+        let queue = || Queue { turns: Semaphore::new(width), under_way: under_way.clone() };
+        Self { sandboxes: queue(), containers: queue(), under_way }
     }
 
+    /// Puts off news of what happened at `time`, until nothing is starting.
     pub async fn defer(&self, time: Instant) {
-        while let Some(pause) = self.deferral(time) {
-            sleep(pause).await;
-        }
+        timeout_at(time + LONGEST_DEFERRAL, self.under_way.closed()).await.ok();
     }
 }
 
@@ -53,10 +55,11 @@ impl Queue {
         if cancel.is_cancelled() {
             return None;
         }
-        let turn = if is_urgent { None } else { Some(cancel.run_until_cancelled(self.0.acquire()).await?) };
+        let under_way = self.under_way.subscribe();
+        let turn = if is_urgent { None } else { Some(cancel.run_until_cancelled(self.turns.acquire()).await?) };
         let mut start = pin!(start);
         let in_turn = timeout(LONGEST_TURN, &mut start).await;
-        drop(turn);
+        drop((turn, under_way));
         Some(match in_turn {
             Ok(outcome) => outcome,
             Err(_) => start.await,
@@ -74,20 +77,22 @@ mod tests {
 
     #[tokio::test]
     async fn a_stuck_start_holds_up_only_ordinary_ones_and_not_for_ever() {
-        let pacing = Pacing { sandboxes: Queue(Semaphore::new(1)), containers: Queue(Semaphore::new(1)) };
+        let pacing = Pacing::new(1);
         let (queue, now, cancel) = (&pacing.sandboxes, Instant::now(), CancellationToken::new());
-        assert_eq!(pacing.deferral(now), None);
+        let is_deferred = || pacing.defer(now).now_or_never().is_none();
+        assert!(!is_deferred());
         let mut stuck = pin!(queue.pass(false, &cancel, pending::<()>()));
         assert!(stuck.as_mut().now_or_never().is_none());
 
         assert!(queue.pass(false, &cancel, ready(())).now_or_never().is_none());
         assert!(queue.pass(true, &cancel, ready(())).now_or_never().is_some());
         assert!(pacing.containers.pass(false, &cancel, ready(())).now_or_never().is_some());
-        assert!(pacing.deferral(now).is_some());
-        assert_eq!(pacing.deferral(now - LONGEST_DEFERRAL), None);
+        assert!(is_deferred());
+        pacing.defer(now - LONGEST_DEFERRAL).await;
+        assert!(is_deferred());
         tokio::select! {
             _ = stuck => unreachable!(),
-            _ = queue.pass(false, &cancel, ready(())) => assert_eq!(pacing.deferral(now), None),
+            _ = queue.pass(false, &cancel, ready(())) => assert!(!is_deferred()),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::race::{on_a_new_worker, seconds};
 use crate::table::{Figures, compare};
 use crate::tool::{Tool, await_dns};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 const START: &str = "systemctl enable --now bare-node";
 
 pub fn run() {

@@ -21,11 +21,7 @@ impl Variant {
             Self::Usual => return tool.host(lab, name, number),
             Self::Containerd2 => return tool.host_with(lab, name, number, &[Trait::Containerd2]),
             Self::SystemdDriver => "SystemdCgroup = true",
-            Self::Crun => {
-                let require = format!("source {}; require crun", script("settings.sh").display());
-                Outcome::of(Command::new("bash").args(["-c", &require]), "").success();
-                r#"BinaryName = "crun""#
-            }
+            Self::Crun => &format!("BinaryName = {:?}", Outcome::of(&mut Command::new(script("crun")), "").success()),
         };
         let host = tool.host(lab, name, number);
         let runtime = r#"[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]"#;

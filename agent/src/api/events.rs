@@ -59,7 +59,8 @@ impl Events {
         let (queue, records) = mpsc::channel(QUEUE_LENGTH);
         (
             Self { node: Arc::new(node.clone()), queue },
-            Sink { api, node: node.to_string(), pacing, limit, series: HashMap::new() }.run(records),
+            Sink { api, node: node.to_string(), pacing, limit, series: HashMap::new(), swept: Timestamp::MIN }
+                .run(records),
         )
     }
 
@@ -102,8 +103,10 @@ struct Sink {
     node: String,
     pacing: Arc<Pacing>,
     limit: RateLimit,
-    /// By subject and reason, and by message but for those that are combined.
-    series: HashMap<(String, Option<String>), Series>,
+    /// By subject and reason, and then by message but for those that are combined.
+    series: HashMap<String, HashMap<Option<String>, Series>>,
+    /// When the old ones were last forgotten.
+    swept: Timestamp,
 }
 
 struct Series {
@@ -136,13 +139,13 @@ impl Sink {
     fn count(&mut self, record: Record) -> Option<Event> {
         let Record { about, kind, reason, mut message, annotations, at, due: _ } = record;
         let subject = about.name.clone().unwrap_or_default();
-        self.series.retain(|_, series| at.duration_since(series.sent) < MEMORY);
-        let mut key = (format!("{:?}{:?}{reason}", about.uid, about.field_path), Some(message.clone()));
-        let similar = self.series.keys().filter(|(topic, told)| *topic == key.0 && told.is_some()).count();
-        if similar >= MOST_MESSAGES && !self.series.contains_key(&key) {
-            (key.1, message) = (None, format!("(combined from similar events): {message}"));
+        self.sweep(at);
+        let similar = self.series.entry(format!("{:?}{:?}{reason}", about.uid, about.field_path)).or_default();
+        let mut key = Some(message.clone());
+        if similar.keys().flatten().count() >= MOST_MESSAGES && !similar.contains_key(&key) {
+            (key, message) = (None, format!("(combined from similar events): {message}"));
         }
-        let series = self.series.entry(key).or_insert_with(|| {
+        let series = similar.entry(key).or_insert_with(|| {
             let stem = subject.get(..200).unwrap_or(&subject).trim_end_matches(['.', '-']);
             Series { name: format!("{stem}.{:x}", at.as_nanosecond()), count: 0, first: at, sent: at }
         });
@@ -172,6 +175,16 @@ impl Sink {
         })
     }
 
+    fn sweep(&mut self, now: Timestamp) {
+        if now.duration_since(self.swept).abs() >= REPEAT_INTERVAL {
+            self.swept = now;
+            self.series.retain(|_, similar| {
+                similar.retain(|_, series| now.duration_since(series.sent) < MEMORY);
+                !similar.is_empty()
+            });
+        }
+    }
+
     async fn send(&self, event: &Event) -> kube::Result<Event> {
         let ObjectMeta { name, namespace, .. } = &event.metadata;
         let exchange = async |client| {
@@ -199,7 +212,14 @@ mod tests {
     #[test]
     fn messages_that_never_repeat_end_up_in_one_event() {
         let (api, pacing) = (Api::new(watch::channel(None).1), Arc::new(Pacing::for_this_machine()));
-        let mut sink = Sink { api, node: "n".into(), pacing, limit: RateLimit::default(), series: HashMap::new() };
+        let mut sink = Sink {
+            api,
+            node: "n".into(),
+            pacing,
+            limit: RateLimit::default(),
+            series: HashMap::new(),
+            swept: Timestamp::MIN,
+        };
         let mut tell = |reason: &str, second: i64| {
             sink.count(Record {
                 about: ObjectReference::default(),
@@ -216,5 +236,6 @@ mod tests {
         assert_eq!((&again.metadata.name, again.count), (&first.metadata.name, Some(31)));
         assert_eq!(again.message.as_deref(), Some("(combined from similar events): 55"));
         assert_eq!(tell("Killing", 60).unwrap().message.as_deref(), Some("60"));
+        assert_eq!(tell("Unhealthy", 700).unwrap().message.as_deref(), Some("700"));
     }
 }

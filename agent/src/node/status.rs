@@ -89,7 +89,11 @@ impl Reporter<'_> {
             None if self.sent.is_none() && !manager.settings.registers_node => {
                 bail!("registerNode is false, and nobody has made the Node yet")
             }
-            None if self.sent.is_none() => self.create(&status).await?,
+            None if self.sent.is_none() => {
+                let created = self.create(&status).await?;
+                self.note_sent(status.clone());
+                created
+            }
             None => {
                 // Its pods are deleted next, and must be stopped.
                 manager.node.confirm();
@@ -152,9 +156,7 @@ impl Reporter<'_> {
         let send =
             async |client| kube::Api::all(client).patch_status(name.as_str(), &PatchParams::default(), &patch).await;
         let conditions = conditions_of(&api.request(send).await.map_err(explain)?);
-        if self.sent.replace(Sent { status, at: Instant::now() }).is_none() {
-            info!("registered the node");
-        }
+        self.note_sent(status);
         let (earlier_boot, boot) =
             (node.status.as_ref().and_then(|it| Some(&it.node_info.as_ref()?.boot_id)), &machine.info.boot_id);
         if earlier_boot.is_some_and(|earlier| !earlier.is_empty() && earlier != boot) {
@@ -165,6 +167,12 @@ impl Reporter<'_> {
             events.normal(events.node(), &reason, format!("Node {name} status is now: {reason}"));
         }
         Ok(())
+    }
+
+    fn note_sent(&mut self, status: NodeStatus) {
+        if self.sent.replace(Sent { status, at: Instant::now() }).is_none() {
+            info!("registered the node");
+        }
     }
 
     async fn describe(&mut self) -> NodeStatus {

@@ -23,15 +23,16 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(5);
 const TAIL_BYTES: u64 = 256 * 1024;
 
-pub(super) async fn start(service: &Service) -> Result<()> {
+/// Says whether it had to.
+pub(super) async fn start(service: &Service) -> Result<bool> {
     let command = service.command();
     if let Some(supervisor) = supervisor::find(service.name)? {
         if supervised_command(supervisor)? == command {
-            return Ok(());
+            return Ok(false);
         }
         stop(service.name).await?;
     }
-    launch(service.name, &command).await
+    launch(service.name, &command).await.map(|()| true)
 }
 
 pub(super) async fn restart(name: &str) -> Result<()> {

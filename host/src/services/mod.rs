@@ -72,7 +72,8 @@ impl Service {
         std::iter::once(self.program.clone().into()).chain(self.arguments.iter().map(OsString::from)).collect()
     }
 
-    async fn start(&self) -> Result<()> {
+    /// Says whether it had to: one that runs with the same command is left alone.
+    async fn start(&self) -> Result<bool> {
         let started = if systemd::is_init() { systemd::install(self).await } else { detached::start(self).await };
         started.with_context(|| format!("cannot start {}", self.name))
     }
@@ -80,7 +81,12 @@ impl Service {
 
 /// Makes this executable run as the node's agent. An agent that already runs with the same command is left alone.
 pub async fn start_agent(beside_kubelet: bool) -> Result<()> {
-    Service::agent(own_executable()?, beside_kubelet).start().await
+    Service::agent(own_executable()?, beside_kubelet).start().await.map(drop)
+}
+
+/// The same, but an agent that runs is restarted in any case.
+pub async fn start_agent_afresh(beside_kubelet: bool) -> Result<()> {
+    restart_agent_from(&own_executable()?, beside_kubelet).await
 }
 
 /// Restarts the agent with the command that it has. Pods keep running.
@@ -91,8 +97,7 @@ pub async fn restart_agent() -> Result<()> {
 
 /// The same from another executable, which it then keeps.
 pub async fn restart_agent_from(program: &Path, beside_kubelet: bool) -> Result<()> {
-    Service::agent(program.into(), beside_kubelet).start().await?;
-    restart_agent().await
+    if Service::agent(program.into(), beside_kubelet).start().await? { Ok(()) } else { restart_agent().await }
 }
 
 /// Whether the agent's service is up, which it also is in the pause before a restart.

@@ -59,17 +59,18 @@ pub(super) async fn status(name: &str) -> Result<Status> {
     systemctl(&["show", properties, &unit(name)]).await.map(Status)
 }
 
-pub(super) async fn install(service: &Service) -> Result<()> {
+/// Says whether it had to start the service.
+pub(super) async fn install(service: &Service) -> Result<bool> {
     let (path, text) = (unit_path(service.name), unit_file::render(service)?);
     if !fs::read_to_string(&path).is_ok_and(|present| present == text) {
         // The CIS benchmark wants this mode.
         durable::write(&path, text, durable::PRIVATE)?;
     } else if status(service.name).await?.runs_as_written() {
-        return Ok(());
+        return Ok(false);
     }
     // Enabling also makes systemd read the file.
     systemctl(&["enable", &unit(service.name)]).await?;
-    restart(service.name).await
+    restart(service.name).await.map(|()| true)
 }
 
 pub(super) async fn uninstall(name: &str) -> Result<()> {

@@ -1,15 +1,19 @@
 //! Takes a pod's latest status to the API server, and completes its deletion there.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::FutureExt;
 use k8s_openapi::api::core::v1::{self, PodStatus};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::{DeleteParams, ObjectMeta, Patch, PatchParams, PostParams, Preconditions};
+use kube::core::Request;
+use kube::{Client, Resource};
 use serde_json::{Value, json};
 use tokio::sync::watch;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use super::{DISRUPTION, RESIZE_CONDITIONS, StatusManager};
 use crate::api::{Api, as_owner, code, explain};
@@ -52,7 +56,9 @@ pub async fn deliver(
     mut reports: watch::Receiver<Option<Report>>,
     mut api_pods: watch::Receiver<ApiPod>,
 ) {
-    let mut delivery = Delivery { manager, born: Instant::now(), sent: None, deleted: false };
+    let (pacing, born) = (manager.pacing.clone(), Instant::now());
+    let mut hold = pin!(sleep(PENDING_HOLD).then(|()| pacing.defer(born)));
+    let mut delivery = Delivery { manager, holds_pending: true, sent: None, deleted: false };
     let mut backoff = Backoff::new("cannot report a pod's status");
     let mut compared = ApiPod::Unknown;
     loop {
@@ -62,9 +68,9 @@ pub async fn deliver(
             delivery.compare(&api_pod);
         }
         let pause = match Box::pin(delivery.converge(report, api_pod)).await {
-            Ok(pause) => {
+            Ok(()) => {
                 backoff.reset();
-                pause
+                None
             }
             Err(error) => Some(backoff.failed(&error)),
         };
@@ -72,45 +78,42 @@ pub async fn deliver(
             () = changed(&mut reports) => {}
             () = changed(&mut api_pods) => {}
             () = sleep_or_park(pause) => {}
+            () = &mut hold, if delivery.holds_pending => delivery.holds_pending = false,
         }
     }
 }
 
 struct Delivery {
     manager: Arc<StatusManager>,
-    born: Instant,
+    holds_pending: bool,
     /// The uid of the pod in the API server, and the status that it was last given.
     sent: Option<(String, Arc<PodStatus>)>,
     deleted: bool,
 }
 
 impl Delivery {
-    /// Takes the next step, and says when to come back if nothing changes.
-    async fn converge(&mut self, report: Option<Report>, api_pod: ApiPod) -> Result<Option<Duration>> {
-        let Some(Report { view: View { pod, status }, removed }) = report else { return Ok(None) };
+    async fn converge(&mut self, report: Option<Report>, api_pod: ApiPod) -> Result<()> {
+        let Some(Report { view: View { pod, status }, removed }) = report else { return Ok(()) };
         let api_pod = match (api_pod, pod.source) {
-            (ApiPod::Unknown, _) | (ApiPod::Absent, PodSource::Api) => return Ok(None),
-            (ApiPod::Absent, PodSource::File) => return self.create_mirror(&pod).await.map(|()| None),
+            (ApiPod::Unknown, _) | (ApiPod::Absent, PodSource::Api) => return Ok(()),
+            (ApiPod::Absent, PodSource::File) => return self.create_mirror(&pod).await,
             (ApiPod::Present(api_pod), _) => api_pod,
         };
         let outdated = api_pod.annotation(MIRROR) != Some(&pod.uid) || api_pod.metadata.deletion_timestamp.is_some();
         if pod.source == PodSource::File && outdated {
-            return delete(&self.manager.api, &api_pod).await.map(|()| None);
+            return delete(&self.manager.api, &api_pod).await;
         }
-        if status.phase.as_deref() == Some("Pending")
-            && let Some(left) =
-                PENDING_HOLD.checked_sub(self.born.elapsed()).or_else(|| self.manager.pacing.deferral(self.born))
-        {
-            return Ok(Some(left));
+        if self.holds_pending && status.phase.as_deref() == Some("Pending") {
+            return Ok(());
         }
         if self.sent.as_ref().is_none_or(|(uid, sent)| *uid != api_pod.uid || *sent != status) {
             // A static pod runs again after the shutdown that stopped it, and has the same mirror.
             let passing = RESIZE_CONDITIONS.into_iter().chain((pod.source == PodSource::File).then_some(DISRUPTION));
             let patch = Patch::Strategic(patch(&api_pod.uid, &status, passing)?);
-            let send = async |client| {
-                let pods = kube::Api::<v1::Pod>::namespaced(client, &api_pod.namespace);
-                pods.patch_status(&api_pod.name, &PatchParams::default(), &patch).await
-            };
+            let pods = Request::new(v1::Pod::url_path(&(), Some(&api_pod.namespace)));
+            let request = pods.patch_subresource("status", &api_pod.name, &PatchParams::default(), &patch)?;
+            // The answer is the whole pod, which the watch brings too, so it is not parsed.
+            let send = async |client: Client| client.request_text(request).await;
             self.manager.api.request(send).await.map_err(|error| explain(error).context(api_pod.full_name()))?;
             self.sent = Some((api_pod.uid.clone(), status));
         }
@@ -118,7 +121,7 @@ impl Delivery {
             delete(&self.manager.api, &api_pod).await?;
             self.deleted = true;
         }
-        Ok(None)
+        Ok(())
     }
 
     /// The node controller marks the pods of a silent node as not ready, and only the node can say otherwise.

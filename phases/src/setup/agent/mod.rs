@@ -179,10 +179,10 @@ pub async fn sideline_kubelet(step: &Step) -> Result<()> {
 
 pub async fn launch(agent: NodeAgent, has_changed: bool, step: &Step) -> Result<()> {
     let is_beside_kubelet = agent == NodeAgent::Kubelet;
-    let was_running = services::agent_is_running().await;
-    services::start_agent(is_beside_kubelet).await?;
-    if was_running && has_changed {
-        services::restart_agent().await?;
+    if has_changed {
+        services::start_agent_afresh(is_beside_kubelet).await?;
+    } else {
+        services::start_agent(is_beside_kubelet).await?;
     }
     if is_beside_kubelet && (has_changed || services::kubelet_state().await? != KubeletState::Working) {
         services::unmask_kubelet().await?;

@@ -27,7 +27,7 @@ func connect(server string, ca []byte, token string, own ...tls.Certificate) *cl
 	return &client{server: server, token: token, http: http.Client{Transport: transport}}
 }
 
-func (c *client) open(method, path string, body any) io.ReadCloser {
+func (c *client) ask(method, path string, body any) *http.Response {
 	request := must(http.NewRequest(method, c.server+path, bytes.NewReader(must(json.Marshal(body)))))
 	request.Header.Set("Content-Type", "application/json")
 	if method == "PATCH" {
@@ -36,7 +36,17 @@ func (c *client) open(method, path string, body any) io.ReadCloser {
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	answer := must(c.http.Do(request))
+	return must(c.http.Do(request))
+}
+
+func (c *client) lacks(path string) bool {
+	answer := c.ask("GET", path, nil)
+	check(answer.Body.Close())
+	return answer.StatusCode == http.StatusNotFound
+}
+
+func (c *client) open(method, path string, body any) io.ReadCloser {
+	answer := c.ask(method, path, body)
 	// The API server learns a moment after the node that a pod's objects are the node's to ask for.
 	if answer.StatusCode == http.StatusForbidden || answer.StatusCode == http.StatusNotFound && strings.HasSuffix(path, "/token") {
 		check(answer.Body.Close())

@@ -1,23 +1,18 @@
 //go:build kubelet
 
-// bare-node founds or joins a cluster and starts its pods, and does nothing else: no checks, no events, no probes and
-// no clean-up. The benchmark times it to find what that work costs with no nodectl in it.
+// bare-node founds or joins a cluster and starts its pods, and does nothing else: no checks of the host, no events, no
+// probes and no clean-up. The benchmark times it to find what that work costs with no nodectl in it.
 package main
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"flag"
 	"log"
 	"net"
 	"os"
+	"os/exec"
+	"strings"
 
-	certificates "k8s.io/api/certificates/v1"
+	coordination "k8s.io/api/coordination/v1"
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,9 +27,10 @@ func main() {
 	flag.Parse()
 
 	name, ca := must(os.Hostname()), must(os.ReadFile(*caFile))
-	runner := newRunner(name, ca)
+	runner := newRunner(name)
+	go makeChains()
 	if *token != "" {
-		runner.api = connect(*server, ca, "", bootstrap(connect(*server, ca, *token), name))
+		runner.api = connect(*server, ca, "", bootstrap(*server, ca, *token, name))
 		register(runner.api, name, *address, "")
 	} else {
 		runner.api = connect(*server, ca, "", administrator())
@@ -50,28 +46,6 @@ func main() {
 	select {}
 }
 
-// bootstrap reads the cluster's settings, and trades the token for a client certificate.
-func bootstrap(api *client, name string) tls.Certificate {
-	api.send("GET", "/api/v1/namespaces/kube-system/configmaps/kubelet-config", nil, &core.ConfigMap{})
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	subject := pkix.Name{CommonName: "system:node:" + name, Organization: []string{"system:nodes"}}
-	request := must(x509.CreateCertificateRequest(rand.Reader, &x509.CertificateRequest{Subject: subject}, key))
-	const requests = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
-	api.send("POST", requests, certificates.CertificateSigningRequest{
-		ObjectMeta: meta.ObjectMeta{Name: name},
-		Spec: certificates.CertificateSigningRequestSpec{
-			Request:    pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE REQUEST", Bytes: request}),
-			SignerName: certificates.KubeAPIServerClientKubeletSignerName,
-			Usages:     []certificates.KeyUsage{certificates.UsageDigitalSignature, certificates.UsageClientAuth},
-		},
-	}, nil)
-	signed := watch(api, requests, "metadata.name="+name, func(it *certificates.CertificateSigningRequest) bool {
-		return len(it.Status.Certificate) > 0
-	})
-	block, _ := pem.Decode(signed.Status.Certificate)
-	return tls.Certificate{Certificate: [][]byte{block.Bytes}, PrivateKey: key}
-}
-
 // register makes the Node, and reports it Ready once it has a range for its pods.
 func register(api *client, name, address, podCIDR string) {
 	room := core.ResourceList{"cpu": resource.MustParse("2"), "memory": resource.MustParse("4Gi"), "pods": resource.MustParse("110")}
@@ -81,10 +55,22 @@ func register(api *client, name, address, podCIDR string) {
 		Spec:       core.NodeSpec{PodCIDR: podCIDR},
 		Status:     core.NodeStatus{Capacity: room, Allocatable: room, Addresses: addresses},
 	}, nil)
+	lease := coordination.Lease{ObjectMeta: meta.ObjectMeta{Name: name}, Spec: coordination.LeaseSpec{HolderIdentity: &name}}
+	go api.send("POST", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases", lease, nil)
+	// Its pods get a variable for each Service, and it needs a route to each Node.
+	go api.send("GET", "/api/v1/services", nil, &core.ServiceList{})
+	go api.send("GET", "/api/v1/nodes", nil, &core.NodeList{})
 	watch(api, "/api/v1/nodes", "metadata.name="+name, func(node *core.Node) bool { return node.Spec.PodCIDR != "" })
 	ready := core.NodeCondition{Type: core.NodeReady, Status: core.ConditionTrue, LastHeartbeatTime: meta.Now()}
 	status := map[string]any{"conditions": []core.NodeCondition{ready}}
 	api.send("PATCH", "/api/v1/nodes/"+name+"/status", map[string]any{"status": status}, nil)
+}
+
+// makeChains gives kube-proxy its hint, and lets pods' packets be forwarded.
+func makeChains() {
+	restore := exec.Command("iptables-restore", "--wait", "--noflush")
+	restore.Stdin = strings.NewReader("*mangle\n:KUBE-IPTABLES-HINT - [0:0]\nCOMMIT\n*filter\n-A FORWARD -s 10.244.0.0/16 -j ACCEPT\nCOMMIT\n")
+	check(restore.Run())
 }
 
 func check(err error) {

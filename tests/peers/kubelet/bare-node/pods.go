@@ -9,12 +9,14 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	authentication "k8s.io/api/authentication/v1"
 	core "k8s.io/api/core/v1"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	cri "k8s.io/cri-api/pkg/apis/runtime/v1"
 	"k8s.io/utils/ptr"
@@ -29,25 +31,28 @@ var (
 
 // runner knows enough of a pod for the benchmark's own, and for those that a cluster starts with.
 type runner struct {
-	api      *client
-	node, ca string
-	runtime  cri.RuntimeServiceClient
+	api     *client
+	node    string
+	runtime cri.RuntimeServiceClient
+	images  cri.ImageServiceClient
+	// By namespace.
+	rootCAs sync.Map
 	// As in nodectl, a few start at a time, which is faster than all at once.
 	turns chan struct{}
 }
 
-func newRunner(node string, ca []byte) *runner {
+func newRunner(node string) *runner {
 	socket := must(grpc.NewClient("unix:///run/containerd/containerd.sock", grpc.WithTransportCredentials(insecure.NewCredentials())))
 	turns := make(chan struct{}, 4*runtime.NumCPU())
-	return &runner{node: node, ca: string(ca), runtime: cri.NewRuntimeServiceClient(socket), turns: turns}
+	return &runner{node: node, runtime: cri.NewRuntimeServiceClient(socket), images: cri.NewImageServiceClient(socket), turns: turns}
 }
 
 // follow starts each pod that comes to this node, and reports it Ready.
 func (r *runner) follow() {
 	started := map[types.UID]bool{}
 	start := func(pod *core.Pod) {
-		ready := []core.PodCondition{{Type: core.PodReady, Status: core.ConditionTrue}}
-		status := core.PodStatus{Phase: core.PodRunning, PodIP: r.run(pod, func() {}), Conditions: ready}
+		address, container := r.run(pod, func() {})
+		status := running(address, container)
 		r.api.send("PATCH", "/api/v1/namespaces/"+pod.Namespace+"/pods/"+pod.Name+"/status", map[string]any{"status": status}, nil)
 	}
 	watch(r.api, "/api/v1/pods", "spec.nodeName="+r.node, func(pod *core.Pod) bool {
@@ -59,8 +64,22 @@ func (r *runner) follow() {
 	})
 }
 
-// run gives the pod's address. Its container starts when awaitTurn has returned.
-func (r *runner) run(pod *core.Pod, awaitTurn func()) string {
+// running is the status that kubectl and the controllers expect of a pod that is Ready.
+func running(address string, container *cri.ContainerStatus) core.PodStatus {
+	now := meta.Now()
+	status := core.PodStatus{Phase: core.PodRunning, PodIP: address, StartTime: &now}
+	for _, kind := range []core.PodConditionType{core.PodReadyToStartContainers, core.PodInitialized, core.ContainersReady, core.PodReady} {
+		status.Conditions = append(status.Conditions, core.PodCondition{Type: kind, Status: core.ConditionTrue, LastTransitionTime: now})
+	}
+	status.ContainerStatuses = []core.ContainerStatus{{
+		Name: container.Metadata.Name, ContainerID: "containerd://" + container.Id, Image: container.Image.Image, ImageID: container.ImageRef,
+		Ready: true, Started: ptr.To(true), State: core.ContainerState{Running: &core.ContainerStateRunning{StartedAt: now}},
+	}}
+	return status
+}
+
+// run gives the pod's address, and the state of its container, which starts when awaitTurn has returned.
+func (r *runner) run(pod *core.Pod, awaitTurn func()) (string, *cri.ContainerStatus) {
 	home, container := "/var/lib/bare-node/"+string(pod.UID), pod.Spec.Containers[0]
 	mounts := r.mounts(pod, home)
 	privileged := container.SecurityContext != nil && ptr.Deref(container.SecurityContext.Privileged, false)
@@ -99,11 +118,12 @@ func (r *runner) run(pod *core.Pod, awaitTurn func()) string {
 	ctx := context.Background()
 	id := must(r.runtime.RunPodSandbox(ctx, &cri.RunPodSandboxRequest{Config: sandbox})).PodSandboxId
 	address := must(r.runtime.PodSandboxStatus(ctx, &cri.PodSandboxStatusRequest{PodSandboxId: id})).Status.GetNetwork().GetIp()
+	must(r.images.ImageStatus(ctx, &cri.ImageStatusRequest{Image: config.Image}))
 	created := must(r.runtime.CreateContainer(ctx, &cri.CreateContainerRequest{PodSandboxId: id, SandboxConfig: sandbox, Config: config}))
 	awaitTurn()
 	must(r.runtime.StartContainer(ctx, &cri.StartContainerRequest{ContainerId: created.ContainerId}))
 	<-r.turns
-	return address
+	return address, must(r.runtime.ContainerStatus(ctx, &cri.ContainerStatusRequest{ContainerId: created.ContainerId})).Status
 }
 
 // mounts writes the pod's files, with its token in memory as Kubernetes keeps it.
@@ -130,11 +150,21 @@ func (r *runner) mounts(pod *core.Pod, home string) []*cri.Mount {
 			r.api.send("POST", namespace+"/serviceaccounts/"+pod.Spec.ServiceAccountName+"/token", token, &token)
 			check(os.Mkdir(path, 0o755))
 			check(syscall.Mount("tmpfs", path, "tmpfs", 0, ""))
-			write(path, map[string]string{"token": token.Status.Token, "ca.crt": r.ca, "namespace": pod.Namespace})
+			write(path, map[string]string{"token": token.Status.Token, "ca.crt": r.rootCA(namespace), "namespace": pod.Namespace})
 		}
 		mounts = append(mounts, &cri.Mount{HostPath: path, ContainerPath: mount.MountPath, Readonly: mount.ReadOnly})
 	}
 	return mounts
+}
+
+func (r *runner) rootCA(namespace string) string {
+	if known, isKnown := r.rootCAs.Load(namespace); isKnown {
+		return known.(string)
+	}
+	var source core.ConfigMap
+	r.api.send("GET", namespace+"/configmaps/kube-root-ca.crt", nil, &source)
+	r.rootCAs.Store(namespace, source.Data["ca.crt"])
+	return source.Data["ca.crt"]
 }
 
 func write(directory string, files map[string]string) {
