@@ -23,10 +23,14 @@ mod variant;
 
 use std::process::ExitCode;
 
-const PARTS: [(&str, fn()); 14] = [
+use crate::variant::Variant;
+
+const PARTS: [(&str, fn()); 16] = [
     ("race", race::run),
     ("floor", floor::run),
-    ("variants", race::variants),
+    ("containerd-2", || race::run_on(Variant::Containerd2)),
+    ("systemd", || race::run_on(Variant::SystemdDriver)),
+    ("crun", || race::run_on(Variant::Crun)),
     ("restart", restart::run),
     ("upgrade", upgrade::run),
     ("cluster", fleet::from_nothing),

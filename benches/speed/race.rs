@@ -17,11 +17,8 @@ pub fn run() {
     Tool::compare(ROUNDS, |tool| measure(tool, Variant::Usual));
 }
 
-pub fn variants() {
-    for variant in [Variant::Containerd2, Variant::SystemdDriver, Variant::Crun] {
-        println!("\n### {variant:?}\n");
-        Tool::compare(1, |tool| measure(tool, variant));
-    }
+pub fn run_on(variant: Variant) {
+    Tool::compare(1, |tool| measure(tool, variant));
 }
 
 fn measure(tool: Tool, variant: Variant) -> Figures {

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::harness::{Host, Lab, Outcome, Trait, script};
 use crate::tool::Tool;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Variant {
     /// containerd 1.7, runc and the cgroupfs driver.
     Usual,

@@ -330,6 +330,33 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_shortcut_that_fails_or_is_cancelled_tells_what_it_had_done() {
+        /// With a token, it cancels that and waits. Without, it fails.
+        async fn stop(cancel: &Option<CancellationToken>) -> Result<()> {
+            cancel.as_ref().ok_or(anyhow!("no"))?.cancel();
+            std::future::pending().await
+        }
+        const TABLE: &[Phase<Option<CancellationToken>>] = &[
+            Phase::new("overtaken", "", |_, step| say(step, "overtaken").boxed_local())
+                .overtaken_by(&["early", "stops"], |_| true),
+            Phase::new("stops", "", |cancel, _| stop(cancel).boxed_local()),
+            Phase::new("early", "", |_, step| say(step, "early").boxed_local()),
+        ];
+        for cancel in [None, Some(CancellationToken::new())] {
+            let said = RefCell::new(Vec::new());
+            let observe = |_: Origin, event| {
+                if let Event::Note(text) = event {
+                    said.borrow_mut().push(text);
+                }
+            };
+            let selection = Selection::all_but(TABLE, &[]).unwrap();
+            let stopped = run(&cancel, &selection, &observe, &cancel.clone().unwrap_or_default()).await.unwrap_err();
+            assert_eq!(matches!(stopped, Stop::Cancelled), cancel.is_some());
+            assert_eq!(said.into_inner(), ["early"]);
+        }
+    }
+
+    #[tokio::test]
     async fn cancelling_ends_a_phase_that_waits() {
         let cancel = CancellationToken::new();
         let ((_, result), ()) =
