@@ -18,11 +18,11 @@ use crate::setup::Setup;
 pub const FIRST_PHASES: &[&str] = &[
     "certs/ca",
     "kubeconfig/kubelet",
+    "kubelet-start",
     "certs/etcd-ca",
     "certs/etcd-server",
     "certs/etcd-peer",
     "etcd/local",
-    "kubelet-start",
     "certs/apiserver",
     "certs/apiserver-kubelet-client",
     "certs/front-proxy-ca",
