@@ -20,9 +20,7 @@ pub async fn run(init: &Init, step: &Step) -> Result<()> {
 
     let mut text = format!("\nTo use the cluster, as root:\n\n  export KUBECONFIG={}\n\n", kubeconfig.display());
     text += match setup.choices.pod_network {
-        PodNetwork::Builtin => {
-            "Pods use the built-in network, which does not enforce NetworkPolicy. It gives way to any CNI add-on.\n\n"
-        }
+        PodNetwork::Builtin => "Pods use the built-in network. Any CNI add-on that you install replaces it.\n\n",
         PodNetwork::None => "The built-in pod network is off: pods need a CNI add-on.\n\n",
     };
     let taints = control_plane_taints(&setup.plan);
