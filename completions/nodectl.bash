@@ -64,6 +64,9 @@ _nodectl() {
             nodectl,move)
                 cmd="nodectl__subcmd__move"
                 ;;
+            nodectl,reference)
+                cmd="nodectl__subcmd__reference"
+                ;;
             nodectl,reset)
                 cmd="nodectl__subcmd__reset"
                 ;;
@@ -369,6 +372,9 @@ _nodectl() {
                 ;;
             nodectl__subcmd__help,move)
                 cmd="nodectl__subcmd__help__subcmd__move"
+                ;;
+            nodectl__subcmd__help,reference)
+                cmd="nodectl__subcmd__help__subcmd__reference"
                 ;;
             nodectl__subcmd__help,reset)
                 cmd="nodectl__subcmd__help__subcmd__reset"
@@ -1250,7 +1256,7 @@ _nodectl() {
 
     case "${cmd}" in
         nodectl)
-            opts="-v -h -V --rootfs --v --json-lines --help --version init join cluster upgrade move reset doctor etcd token certs certificates kubeconfig config bundle agent completion version answer man-pages supervise help"
+            opts="-v -h -V --rootfs --v --json-lines --help --version init join cluster upgrade move reset doctor etcd token certs certificates kubeconfig config bundle agent completion version answer man-pages reference supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3464,7 +3470,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__doctor)
-            opts="-o -v -h --output --network --rootfs --v --json-lines --help"
+            opts="-o -v -h --output --network --report --rootfs --v --json-lines --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3476,6 +3482,10 @@ _nodectl() {
                     ;;
                 -o)
                     COMPREPLY=($(compgen -W "text json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --report)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --rootfs)
@@ -3784,7 +3794,7 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help)
-            opts="init join cluster upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version answer man-pages supervise help"
+            opts="init join cluster upgrade move reset doctor etcd token certs kubeconfig config bundle agent completion version answer man-pages reference supervise help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5422,6 +5432,20 @@ _nodectl() {
             return 0
             ;;
         nodectl__subcmd__help__subcmd__move)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__help__subcmd__reference)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -10500,6 +10524,32 @@ _nodectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --rootfs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        nodectl__subcmd__reference)
+            opts="-v -h --rootfs --v --json-lines --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --rootfs)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

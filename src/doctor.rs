@@ -1,19 +1,22 @@
 //! `nodectl doctor`
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use clap::Args;
 use console::style;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::redaction::without_passwords;
-use nodectl_phases::doctor::{self, Finding, Seen};
+use nodectl_phases::doctor::{self, Finding, Seen, report};
+use nodectl_phases::request::Options;
 use serde_json::{Value, json};
 
-use crate::shell::Session;
 use crate::shell::output::Format;
+use crate::shell::{Session, terminal};
 
 /// Examine this node, and say how to mend each fault; it changes nothing
 #[derive(Args)]
-#[command(after_help = "Example:\n  nodectl doctor -o json | jq '.checks[] | select(.status == \"fault\")'")]
+#[command(after_help = EXAMPLE)]
 pub struct Doctor {
     /// How to print the result
     #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = Format::DOCUMENTS)]
@@ -21,20 +24,49 @@ pub struct Doctor {
     /// Also send packets as a pod would: to every other node, to a Service and to DNS
     #[arg(long)]
     network: bool,
+    /// Also write an archive for a bug report: findings, versions, settings, logs and pods, with secrets hidden
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 }
+
+const EXAMPLE: &str = "\
+Example:
+  nodectl doctor -o json | jq '.checks[] | select(.status == \"fault\")'
+  nodectl doctor --report report.tar.gz";
 
 impl Doctor {
     pub async fn run(self, session: &Session) -> Result<()> {
-        let mut findings = doctor::examine(&session.options()).await?;
-        if self.network {
-            findings.extend(doctor::send_packets(&session.options()).await?);
+        let options = session.options();
+        self.report.iter().try_for_each(|file| report::check_destination(&options, file))?;
+        let findings = self.examine(&options).await;
+        if let Ok(findings) = &findings {
+            let text = || without_passwords(&findings.iter().map(lines).collect::<String>());
+            self.output.print(&[document(findings)], text)?;
         }
-        let ill: Vec<_> = findings.iter().filter(|it| !it.faults.is_empty()).map(|it| it.subject).collect();
-        let document = json!({"healthy": ill.is_empty(), "checks": findings.iter().map(entry).collect::<Value>()});
-        self.output.print(&[document], || without_passwords(&findings.iter().map(lines).collect::<String>()))?;
+        if let Some(file) = &self.report {
+            // A host on which `init` failed early is no node, and is worth a report all the same.
+            let found = findings.as_deref().map_or_else(|error| json!({"error": format!("{error:#}")}), document);
+            report::write(&options, found, file).await?;
+            let advice = "Secrets are hidden, but names and addresses are not: read it before you send it.";
+            terminal::print_aside(format!("\nThe report is in {}. {advice}", file.display()));
+        }
+        let ill: Vec<_> = findings?.iter().filter(|it| !it.faults.is_empty()).map(|it| it.subject).collect();
         ensure!(ill.is_empty(), "this node has faults: {}", ill.join(", "));
         Ok(())
     }
+
+    async fn examine(&self, options: &Options) -> Result<Vec<Finding>> {
+        let mut findings = doctor::examine(options).await?;
+        if self.network {
+            findings.extend(doctor::send_packets(options).await?);
+        }
+        Ok(findings)
+    }
+}
+
+fn document(findings: &[Finding]) -> Value {
+    let is_healthy = findings.iter().all(|finding| finding.faults.is_empty());
+    json!({"healthy": is_healthy, "checks": findings.iter().map(entry).collect::<Value>()})
 }
 
 /// The status, and what there is to say if that is not a fault.

@@ -194,7 +194,7 @@ pub fn names_in(directory: &Path) -> Result<Vec<String>> {
 }
 
 /// The last bytes of a real file, such as a log that may still be growing.
-pub(crate) fn end_of(path: impl AsRef<Path>, bytes: u64) -> io::Result<String> {
+pub fn end_of(path: impl AsRef<Path>, bytes: u64) -> io::Result<String> {
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(bytes)))?;
     let mut end = Vec::new();

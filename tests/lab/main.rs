@@ -22,6 +22,7 @@ mod pods;
 mod preflight;
 mod pressure;
 mod probes;
+mod report;
 mod reset;
 mod resources;
 mod services;

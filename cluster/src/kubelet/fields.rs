@@ -24,7 +24,7 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub enum Support {
     Honoured,
-    /// It has nothing to act on. `docs/configuration.md` says why.
+    /// It has nothing to act on. `docs/agent-configuration.md` says why.
     Moot,
     Ignored(&'static [&'static str]),
 }

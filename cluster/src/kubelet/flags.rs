@@ -16,7 +16,7 @@ use crate::paths;
 /// A flag that begins like one of these guards access, so a misspelt one is an error.
 const GUARDS: [&str; 7] =
     ["anonymous-", "authentication-", "authorization-", "client-ca-", "tls-", "seccomp-", "rotate-server-"];
-/// These have nothing to act on, and `docs/configuration.md` says why. One that ends in a dash begins several.
+/// These have nothing to act on, and `docs/agent-configuration.md` says why. One that ends in a dash begins several.
 const MOOT: [&str; 15] = [
     "application-metrics-count-limit",
     "boot-id-file",

@@ -5,6 +5,7 @@ mod network;
 mod node;
 mod packets;
 mod policies;
+pub mod report;
 mod settings;
 
 use std::cell::RefCell;
