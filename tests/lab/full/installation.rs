@@ -1,4 +1,4 @@
-//! Each way to install nodectl, to the point of a working cluster. They all carry one release build, of the last commit.
+//! Each way to install nodectl, to the point of a working cluster.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::harness::{Cluster, Host, INIT, Lab, Outcome, Pod, Trait, script};
+use super::packages::PACKAGES;
+use crate::harness::{Cluster, Host, INIT, KUBECTL, Lab, Outcome, Pod, Trait, script};
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 /// Kept from run to run, as a release build is long.
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/installation");
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Built by `cargo install --git`, with nothing but Rust and gcc on the path.
+/// The last commit, built by `cargo install --git`, with nothing but Rust and gcc on the path.
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     let (work, rust) = (Path::new(WORK), Path::new(env!("CARGO")).with_file_name(""));
     let gcc = work.join("gcc");
@@ -33,23 +34,6 @@ static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     work.join("bin/nodectl")
 });
 
-pub struct Packages {
-    tarball: String,
-    pub deb: String,
-}
-
-/// The script runs nodectl, so it gets no network, and its one tool is installed beforehand.
-pub static PACKAGES: LazyLock<Packages> = LazyLock::new(|| {
-    let tools = concat!(env!("CARGO_TARGET_TMPDIR"), "/../tools");
-    let install = ["install", "--locked", "--debug", "--root", tools, "cargo-deb@^3"];
-    Outcome::of(Command::new(env!("CARGO")).args(install), "").success();
-    let mut package = Command::new("unshare");
-    package.args(["--net", &format!("{CHECKOUT}/scripts/package")]).arg(&*PROGRAM);
-    let written = Outcome::of(&mut package, "").success();
-    let named = |end| written.lines().find(|line| line.ends_with(end)).expect("each file is named").into();
-    Packages { tarball: named(".tar.gz"), deb: named(".deb") }
-});
-
 fn fresh_host(lab: &Lab, traits: &[Trait]) -> Host {
     let host = lab.host("cp1", 1, &[traits, &[Trait::Systemd, Trait::NoImages]].concat());
     host.sh("rm /usr/local/bin/nodectl");
@@ -57,7 +41,7 @@ fn fresh_host(lab: &Lab, traits: &[Trait]) -> Host {
 }
 
 #[track_caller]
-fn assert_a_cluster_works(host: &Host, program: &str) {
+fn assert_a_cluster_works(host: &Host, program: &str, meanwhile: impl FnOnce()) {
     host.sh(&format!("{INIT} --bundle /opt/lab/bundle.tar; ctr -n k8s.io images import /opt/lab/busybox.tar"));
     assert_eq!(host.sh(&format!("readlink /proc/{}/exe", host.agents())), program);
 
@@ -65,9 +49,27 @@ fn assert_a_cluster_works(host: &Host, program: &str) {
     namespace.serve("web", "cp1");
     assert_eq!(namespace.output(&Pod::client("client", "http://web:8080/")), "hello");
     assert_eq!(namespace.kubectl("exec web -- hostname"), "web");
+    meanwhile();
     host.until("nodectl doctor");
     host.sh("nodectl reset --force");
     assert_eq!(host.containers(), "");
+}
+
+/// The agent runs from the new file, and no container has restarted.
+#[track_caller]
+fn assert_upgrades(host: &Host, upgrade: &str) {
+    host.sh(&format!("{KUBECTL} -n kube-system wait --for=condition=Ready pods --all --timeout=120s"));
+    let (agent, containers) = (host.agents(), host.containers());
+    host.sh(upgrade);
+    host.until("nodectl doctor");
+    assert_ne!(host.agents(), agent);
+    assert_eq!(host.sh(&format!("readlink /proc/{}/exe", host.agents())), "/usr/bin/nodectl");
+    assert_eq!(
+        Cluster::on(host).namespace("upgraded").output(&Pod::client("p", "http://web.installed:8080/")),
+        "hello"
+    );
+    let running = host.containers();
+    assert!(containers.lines().all(|container| running.contains(container)), "{containers} became {running}");
 }
 
 #[track_caller]
@@ -75,8 +77,11 @@ fn assert_help_is_in(host: &Host, share: &str, zsh: &str) {
     let page = host.sh(&format!("zcat {share}/man/man1/nodectl-upgrade-apply.1.gz"));
     assert!(page.contains(r"\-\-etcd\-upgrade") && page.contains("nodectl upgrade apply v1"), "{page}");
     assert_eq!(host.sh(&format!(". {share}/bash-completion/completions/nodectl; complete -p | grep -c nodectl")), "1");
-    for file in [&format!("zsh/{zsh}/_nodectl"), "fish/vendor_completions.d/nodectl.fish", "doc/nodectl/docs/agent.md"]
-    {
+    for file in [
+        &format!("zsh/{zsh}/_nodectl"),
+        "fish/vendor_completions.d/nodectl.fish",
+        "doc/nodectl/docs/guides/upgrading.md",
+    ] {
         assert!(host.has(&format!("{share}/{file}")), "{file}");
     }
 }
@@ -87,7 +92,7 @@ fn by_cargo_from_git() {
     let (program, lab) = (PROGRAM.to_string_lossy(), Lab::new());
     let host = fresh_host(&lab, &[]);
     host.install(&program, "/usr/local/bin/nodectl");
-    assert_a_cluster_works(&host, "/usr/local/bin/nodectl");
+    assert_a_cluster_works(&host, "/usr/local/bin/nodectl", || {});
 }
 
 #[test]
@@ -98,7 +103,7 @@ fn from_the_tarball() {
     host.install(tarball, "/root/nodectl.tar.gz");
     host.sh("tar -C /usr/local --strip-components=1 -xf /root/nodectl.tar.gz");
     assert_help_is_in(&host, "/usr/local/share", "site-functions");
-    assert_a_cluster_works(&host, "/usr/local/bin/nodectl");
+    assert_a_cluster_works(&host, "/usr/local/bin/nodectl", || {});
 }
 
 #[test]
@@ -125,7 +130,25 @@ fn from_the_deb_with_the_containerd_of_debian_12() {
     let fields = host.sh("dpkg-query --show --showformat '${Version} ${Recommends}' nodectl");
     assert!([VERSION, "containerd", "iptables"].iter().all(|it| fields.contains(it)), "{fields}");
     assert_help_is_in(&host, "/usr/share", "vendor-completions");
-    assert_a_cluster_works(&host, "/usr/bin/nodectl");
+    assert_a_cluster_works(&host, "/usr/bin/nodectl", || {
+        assert_upgrades(&host, "dpkg --install /var/lib/debs/nodectl.deb")
+    });
     host.sh("dpkg --purge nodectl");
+    assert!(!host.has("/usr/bin/nodectl"));
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
+fn from_the_rpm() {
+    let (rpm, lab) = (&PACKAGES.rpm, Lab::new());
+    let host = fresh_host(&lab, &[]);
+    host.install(rpm, "/root/nodectl.rpm");
+    assert!(host.sh("rpm -qp --requires /root/nodectl.rpm").contains("glibc >= 2.28"));
+    // The host is Debian, whose libraries rpm does not know of.
+    host.sh("rpm --install --nodeps /root/nodectl.rpm");
+    assert_help_is_in(&host, "/usr/share", "site-functions");
+    let upgrade = || assert_upgrades(&host, "rpm --upgrade --replacepkgs --nodeps /root/nodectl.rpm");
+    assert_a_cluster_works(&host, "/usr/bin/nodectl", upgrade);
+    host.sh("rpm --erase nodectl");
     assert!(!host.has("/usr/bin/nodectl"));
 }

@@ -4,7 +4,7 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use super::installation::PACKAGES;
+use super::packages::PACKAGES;
 use crate::harness::{Cluster, Host, Lab, Namespace, Pod, eventually, is_ready};
 
 const PROFILE: &str = "profile no-notes flags=(attach_disconnected) {\n  file,\n  signal,\n  deny /tmp/note w,\n}\n";
