@@ -13,6 +13,7 @@ mod init;
 mod join;
 mod kubeconfig;
 mod man_pages;
+mod reference;
 mod relocate;
 mod reset;
 mod shell;
@@ -78,6 +79,8 @@ enum Command {
     #[command(hide = true)]
     ManPages(man_pages::ManPages),
     #[command(hide = true)]
+    Reference(reference::Reference),
+    #[command(hide = true)]
     Supervise(supervise::Supervise),
 }
 
@@ -103,6 +106,7 @@ impl Command {
             Self::Version(command) => command.run(),
             Self::Answer(command) => Box::pin(session.interruptibly(command.run(session))).await,
             Self::ManPages(command) => command.run(session),
+            Self::Reference(command) => command.run(),
             Self::Supervise(command) => Box::pin(command.run(session)).await,
         }
     }

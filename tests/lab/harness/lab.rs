@@ -127,8 +127,12 @@ impl Lab {
     pub fn upstream(&self, clients: &[&Host]) -> Host {
         self.run("upstream", &["prepare"]);
         self.run("upstream", &["host"]);
-        clients.iter().for_each(|client| self.run("upstream", &["introduce", &client.name]));
+        clients.iter().for_each(|client| self.introduce_to_upstream(client));
         Host::new("lab", &self.name, "upstream", [172, 30, 0, 250].into())
+    }
+
+    pub fn introduce_to_upstream(&self, client: &Host) {
+        self.run("upstream", &["introduce", &client.name]);
     }
 
     /// Pulls the plug of a host, for good.

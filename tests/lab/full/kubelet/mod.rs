@@ -6,7 +6,7 @@ mod dra;
 mod fields;
 mod images;
 mod numa_machine;
-mod peer;
+pub mod peer;
 mod projections;
 mod resources;
 mod settings;
