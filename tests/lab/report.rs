@@ -74,5 +74,6 @@ fn a_report_tells_all_about_a_node_but_its_secrets() {
              kill -KILL $(pidof kube-apiserver)");
     let (_, text) = report(&host);
     assert_has(&text, &["the agent does not run", "missing.txt:runtime/", "missing.txt:cluster/", "no valid YAML"]);
+    assert_has(&text, &["logs/etcd.log:", "careless: ***"]);
     assert_lacks(&text, &secrets);
 }

@@ -1,5 +1,6 @@
 //! One archive to attach to a bug report. Only what is listed here goes in, and all of it passes the [`Scrubber`].
 
+mod logs;
 mod runtime;
 mod scrubber;
 mod settings;
@@ -25,7 +26,6 @@ use crate::preflight::machine::require_root;
 use crate::request::Options;
 
 const DIRECTORY: &str = "nodectl-report";
-const LOG_LINES: usize = 2000;
 
 #[derive(Default)]
 struct Report {
@@ -57,13 +57,8 @@ pub async fn write(options: &Options, findings: Value, file: &Path) -> Result<()
     settings::of_node(&mut report, &environment.files);
     settings::of_cluster(&mut report, &environment).await;
     runtime::describe(&mut report, &environment).await;
-    for (service, lines) in [
-        ("agent", services::agent_log_tail(LOG_LINES).await),
-        ("kubelet", services::kubelet_log_tail(LOG_LINES).await),
-        ("containerd", services::containerd_log_tail(LOG_LINES).await),
-    ] {
-        report.logs.extend((!lines.is_empty()).then(|| (format!("logs/{service}.log"), lines.join("\n") + "\n")));
-    }
+    logs::of_services(&mut report).await;
+    logs::of_components(&mut report);
     durable::write(file, report.pack()?, PRIVATE)
 }
 

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use nodectl_cluster::access::SYSTEM_NAMESPACE;
 use nodectl_cluster::redaction::without_passwords;
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -23,7 +24,7 @@ const OPAQUE_LISTS: [&str; 3] = ["env", "extraEnvs", "httpHeaders"];
 /// A name, what follows it, and a value: as in flags, YAML, JSON and JSON within a string.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let name = format!(r"[\w.-]*(?:{}|{})[\w.-]*", SECRET_WORDS.join("|"), SECRET_ENDINGS.join("|"));
-    let value = r#"\\".*?\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s"]+"#;
+    let value = r#"\[[^\]\n]*\]|(?:token|apikey|digest) [^\s"]+|\\".*?\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s"]+"#;
     pattern(&format!(r#"(?i)(?<name>{name})(?<sign>\\?["']?[ \t]*[=:][ \t]*|[ \t]+)(?<value>{value})"#))
 });
 /// A private key, a bootstrap token, a JSON Web Token, and what follows HTTP's schemes.
@@ -33,6 +34,12 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
              | \b[a-z0-9]{6}\.[a-z0-9]{16}\b
              | \beyJ[\w-]{8,}(?:\.[\w-]*){2}
              | (?<scheme>\b(?i:bearer|basic)\ +)[\w+/=.~-]{8,}",
+    )
+});
+/// Where the agent or a kubelet quotes a pod's environment, its commands or their output.
+static OF_WORKLOAD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(&Container\{|lifecycle hook |\b(?:cmd|[cC]ommand)=\[|\boutput=|(?:Liveness|Readiness|Startup) probe (?:failed|errored)[^:]*: |exited with -?\d+: )(.*)"#,
     )
 });
 static BASE64: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9+/]{40,}=*"));
@@ -74,8 +81,8 @@ impl Scrubber {
                 {
                     self.learn(value);
                     *text = format!("{flag}={HIDDEN}");
-                } else if let Some(password) = PASSWORD_IN_URL.captures(text).and_then(|found| found.get(1)) {
-                    self.learn(password.as_str());
+                } else {
+                    self.learn_password_in_url(text);
                 }
             }
             _ => {}
@@ -119,8 +126,15 @@ impl Scrubber {
 
     /// Remembers what a file of settings names as secrets.
     pub fn learn_from(&mut self, text: &str) {
-        for found in ASSIGNMENT.captures_iter(text).filter(is_secret_assignment) {
+        text.split_whitespace().for_each(|word| self.learn_password_in_url(word));
+        for found in ASSIGNMENT.captures_iter(text).filter(|found| is_secret_assignment(text, found)) {
             self.learn(found["value"].trim_matches(['\\', '"', '\'']));
+        }
+    }
+
+    fn learn_password_in_url(&mut self, text: &str) {
+        if let Some(found) = PASSWORD_IN_URL.captures(text).filter(|_| !text.contains("@sha256:")) {
+            self.learn(&found[1]);
         }
     }
 
@@ -128,7 +142,9 @@ impl Scrubber {
         // A log may have it quoted, or without the `Bearer` or the header's name before it.
         let forms =
             [secret, &secret.escape_default().to_string(), secret.rsplit([' ', ':']).next().unwrap_or_default()];
-        self.known.extend(forms.into_iter().filter(|form| form.len() >= SHORTEST_KNOWN).map(String::from));
+        let is_common = |form: &str| form == SYSTEM_NAMESPACE || SECRET_WORDS.contains(&form) || is_system_path(form);
+        let telling = forms.into_iter().filter(|form| form.len() >= SHORTEST_KNOWN && !is_common(form));
+        self.known.extend(telling.map(String::from));
     }
 
     pub fn scrub_strings(&self, document: &mut Value) {
@@ -141,7 +157,11 @@ impl Scrubber {
     }
 
     pub fn scrub(&self, text: &str) -> String {
-        let text = SHAPES.replace_all(text, format!("${{scheme}}{HIDDEN}"));
+        let text = OF_WORKLOAD.replace_all(text, |found: &Captures| {
+            let is_own_account = ["HTTP probe failed", "Get \"https://1"].iter().any(|it| found[2].starts_with(it));
+            if is_own_account { found[0].into() } else { format!("{}{HIDDEN}", &found[1]) }
+        });
+        let text = SHAPES.replace_all(&text, format!("${{scheme}}{HIDDEN}"));
         // The longest first, since one may be part of another.
         let mut known = Vec::from_iter(&self.known);
         known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
@@ -164,7 +184,7 @@ fn without_assigned_secrets(text: &str) -> String {
         let value = found.name("value").map_or(text.len()..text.len(), |value| value.range());
         kept += &text[place..value.start];
         place = value.start;
-        if is_secret_assignment(&found) {
+        if is_secret_assignment(text, &found) {
             kept += HIDDEN;
             place = value.end;
         }
@@ -172,16 +192,25 @@ fn without_assigned_secrets(text: &str) -> String {
     kept + &text[place..]
 }
 
-/// After a mere space, only a flag has a value.
-fn is_secret_assignment(found: &Captures) -> bool {
-    let is_assigned = !found["sign"].trim().is_empty() || found["name"].starts_with('-');
-    is_assigned && is_secret(&found["name"], found["value"].trim_matches(['\\', '"', '\'']))
+fn is_secret_assignment(text: &str, found: &Captures) -> bool {
+    let (name, before) = (&found["name"], &text[..found.get_match().start()]);
+    let is_assigned = match found["sign"].trim() {
+        "" => name.starts_with('-'),
+        // A colon also follows a file in an error, an image before its tag, and a pod's name in the agent's log.
+        ":" => !before.ends_with('/') && !before.ends_with("WARN ") && !name.ends_with(".key"),
+        _ => true,
+    };
+    is_assigned && is_secret(name, found["value"].trim_matches(['\\', '"', '\'']))
+}
+
+fn is_system_path(value: &str) -> bool {
+    SYSTEM_DIRECTORIES.iter().any(|directory| value.starts_with(directory))
 }
 
 fn is_secret(name: &str, value: &str) -> bool {
     let name = name.to_lowercase().replace(['-', '_'], "");
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    let is_key_file = name.ends_with("key") && SYSTEM_DIRECTORIES.iter().any(|it| value.starts_with(it));
+    let is_key_file = name.ends_with("key") && is_system_path(value);
     (SECRET_WORDS.iter().any(|word| name.contains(word)) || ends_in(&SECRET_ENDINGS))
         && !(ends_in(&HARMLESS_ENDINGS) || is_key_file || matches!(value, "true" | "false"))
 }
@@ -198,6 +227,18 @@ mod tests {
             (r#"FLAG: --oidc-client-secret="two words" next"#, "FLAG: --oidc-client-secret=*** next"),
             ("join --certificate-key 0f1e2d --token-file=/a", "join --certificate-key *** --token-file=/a"),
             (r#"body="{\"password\":\"x y\",\"user\":\"me\"}""#, r#"body="{\"password\":***,\"user\":\"me\"}""#),
+            (
+                r#"headers: {"X-Api-Key":["abc"]} Authorization: Token abc"#,
+                r#"headers: {"X-Api-Key":***} Authorization: ***"#,
+            ),
+            (
+                "err=container &Container{Env:[]EnvVar{EnvVar{Name:PW,Value:abc,}\nnext",
+                "err=container &Container{***\nnext",
+            ),
+            (
+                r#"db-0: Unhealthy: Liveness probe failed: command "ping -pabc" timed out"#,
+                "db-0: Unhealthy: Liveness probe failed: ***",
+            ),
             ("the token password=abc", "the token password=***"),
             ("sent abcdef.0123456789abcdef twice", "sent *** twice"),
             ("got eyJhbGciOiJSUzI1.eyJzdWIi.c2ln-_ back", "got *** back"),
@@ -214,6 +255,9 @@ mod tests {
     fn what_a_reader_needs_stays() {
         for line in [
             "--kubelet-client-key=/etc/kubernetes/pki/apiserver-kubelet-client.key --client-cert-auth=true",
+            "open /etc/kubernetes/pki/sa.key: no such file",
+            " WARN external-secrets-7d9f: BackOff: pulling docker.io/valkey/valkey:8.0",
+            "Startup probe failed: HTTP probe failed with statuscode: 500",
             "invalid bearer token for the secret default/tls",
             "stopping 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08 of registry.k8s.io/etcd:3.6.5-0",
         ] {
@@ -231,6 +275,7 @@ mod tests {
                 "staticPodURLHeader": {"X-Any": [header]},
                 "annotations": {"applied": annotation},
                 "authorization": {"mode": "Webhook"},
+                "images": ["registry.example:5000/etcd@sha256:0f", "registry.example:5000/etcd:3.6.5-0"],
                 "taints": [{"key": "gpu", "effect": "NoSchedule"}],
             })
         };
