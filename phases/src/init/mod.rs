@@ -259,8 +259,11 @@ impl Init {
 
 async fn start_agent(init: &Init, step: &Step) -> Result<()> {
     let is_new = !rerun::has_worked(&init.setup, &init.given)?;
-    let has_news = is_new && virtual_address::found(&init.setup, init.options.virtual_address.flatten())?;
-    agent::start(&init.setup, &init.kubelet, has_news, step).await
+    if is_new {
+        virtual_address::found(&init.setup, init.options.virtual_address.flatten())?;
+    }
+    // The agent of a run that was cut short may have started under another address.
+    agent::start(&init.setup, &init.kubelet, is_new, step).await
 }
 
 /// A new API server answers two seconds before it is healthy, and idles for one of them. That is the time to fill it.

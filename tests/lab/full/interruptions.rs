@@ -79,15 +79,28 @@ fn a_full_disk_of_every_size() {
 fn an_init_that_started_only_etcd_keeps_its_name_and_address() {
     let lab = Lab::new();
     let host = lab.host("cp1", 1, &[]);
-    for phase in ["certs all", "kubeconfig kubelet", "etcd local", "kubelet-start"] {
+    for phase in ["certs ca", "kubeconfig kubelet", "kubelet-start", "certs all", "etcd local"] {
         host.sh(&format!("nodectl init phase {phase} --config /root/cluster.yaml"));
     }
+    host.until("test -d /var/lib/etcd/member");
     host.sh("cp /root/cluster.yaml /root/first.yaml; ip address add 172.30.0.99/24 dev eth0");
     host.configure("nodeRegistration:", "localAPIEndpoint: {advertiseAddress: 172.30.0.99}\nnodeRegistration:");
     host.run(INIT).refusal(&["etcd peer URL", "172.30.0.99"]);
     host.sh("cp /root/first.yaml /root/cluster.yaml");
     host.run(&format!("{INIT} --node-name other")).refusal(&["cp1", "other"]);
     Cluster::init(&host);
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
+fn an_init_that_started_only_the_agent_may_finish_under_another_name() {
+    let lab = Lab::new();
+    let host = lab.host("cp1", 1, &[]);
+    for phase in ["certs ca", "kubeconfig kubelet", "kubelet-start"] {
+        host.sh(&format!("nodectl init phase {phase} --config /root/cluster.yaml"));
+    }
+    host.sh(&format!("{INIT} --node-name other"));
+    assert_eq!(Cluster::on(&host).kubectl("get nodes -o name"), "node/other");
 }
 
 /// Kills `command` at moments that `LAB_SEED` picks, one from each equal part of an undisturbed run.
