@@ -60,7 +60,7 @@ impl Command {
     pub fn compare(&self, output: &str) -> Result<Vec<(String, String)>, &str> {
         let mut pairs = Vec::new();
         for shown in self.shown.iter().filter(|line| !matches!(line.trim(), "" | "...")) {
-            let is_alike = |real: &&str| real.split_whitespace().map(shape).eq(shown.split_whitespace().map(shape));
+            let is_alike = |real: &&str| shape_of(real) == shape_of(shown);
             let real = output.lines().find(is_alike).ok_or(shown.as_str())?;
             let words = shown.split_whitespace().zip(real.split_whitespace());
             pairs.extend(words.filter(|(word, _)| word.len() > 20).map(|(word, real)| (word.into(), real.into())));
@@ -69,12 +69,18 @@ impl Command {
     }
 }
 
-/// Times, sizes and random names differ from run to run. Versions, addresses and hosts stay.
-fn shape(word: &str) -> &str {
+/// A number at the end of a line is a result, and must be the same.
+fn shape_of(line: &str) -> Vec<&str> {
+    let result = line.split_whitespace().last().filter(|word| word.parse::<u32>().is_ok());
+    line.split_whitespace().map(|word| if varies(word) { "#" } else { word }).chain(result).collect()
+}
+
+/// Times, sizes and random names differ from run to run, and so does the node that holds the virtual address.
+fn varies(word: &str) -> bool {
     let is_host = word.len() <= 4 && word.starts_with(char::is_alphabetic);
-    let is_fixed = is_host || word.contains("v1.") || word.contains("172.30.");
-    let is_month = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(' ').any(|month| month == word);
-    if is_month || word.contains(|letter: char| letter.is_ascii_digit()) && !is_fixed { "#" } else { word }
+    let is_fixed = is_host || word.starts_with("--") || word.contains("v1.") || word.contains("172.30.");
+    "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec 172.30.0.100 -".split(' ').any(|other| other == word)
+        || word.contains(|letter: char| letter.is_ascii_digit()) && !is_fixed
 }
 
 /// The lines that a terminal has shown at any time.
@@ -90,6 +96,7 @@ fn output_may_differ_in_its_times_and_tokens_and_in_nothing_else() {
     assert_eq!((&*command.host, &*command.text), ("cp1", "cat <<E\nE"));
     let real = "join zzzzzz.9999999999zzzzzz\nmore\nw1 Ready 2m1s v1.34.3";
     assert_eq!(command.compare(real), Ok(vec![("abcdef.0123456789abcdef".into(), "zzzzzz.9999999999zzzzzz".into())]));
+    assert_ne!(shape_of("cp1 200"), shape_of("cp1 110"));
     for (right, wrong) in [("Ready", "NotReady"), ("v1.34.3", "v1.33.4"), ("w1", "w2")] {
         assert_eq!(command.compare(&real.replace(right, wrong)), Err("w1  Ready 5s v1.34.3"));
     }
