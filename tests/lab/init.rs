@@ -18,7 +18,7 @@ fn init_leaves_a_usable_cluster_and_prints_how_to_join_it() {
     control.feed(&format!("{KUBECTL} create -f -"), &Pod::new("first", "echo hello").manifest()).success();
     cluster.wait("pod/first", |pod| pod["status"]["phase"] == "Succeeded");
     assert_eq!(cluster.kubectl("logs first"), "hello");
-    assert!(printed.contains("NetworkPolicy"), "{printed}");
+    assert!(printed.contains("Pods use the built-in network."), "{printed}");
 
     let start_of = |name: &str| {
         let row = told.lines().find(|line| line.split_whitespace().nth(2) == Some(name) && !line.contains("took"));
