@@ -82,6 +82,14 @@ pub async fn send_packets(options: &Options) -> Result<Vec<Finding>> {
     Ok(packets::examine(&LocalNode::find(options)?).await)
 }
 
+/// Fails unless this run may examine it.
+fn this_host(options: &Options) -> Result<Environment> {
+    let environment = Environment::new(options);
+    environment.permit("examine this host")?;
+    machine::require_root()?;
+    Ok(environment)
+}
+
 impl Finding {
     async fn of(subject: &'static str, examination: impl AsyncFnOnce(&mut Checks) -> Result<Seen>) -> Self {
         let warnings = Rc::new(RefCell::new(Vec::new()));
@@ -101,9 +109,7 @@ impl Finding {
 
 impl LocalNode {
     fn find(options: &Options) -> Result<Self> {
-        let environment = Rc::new(Environment::new(options));
-        environment.permit("examine this host")?;
-        machine::require_root()?;
+        let environment = Rc::new(this_host(options)?);
         let record = environment.record()?;
         if record.is_none()
             && ![paths::KUBELET_KUBECONFIG, paths::KUBELET_CONFIG].iter().any(|it| environment.files.exists(it))

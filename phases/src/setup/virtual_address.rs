@@ -57,16 +57,16 @@ pub async fn check(checks: &mut Checks<'_>, setup: &Setup, address: VirtualAddre
     Ok(())
 }
 
-/// Lets a new cluster's first agent hold the address before there is a cluster. Says whether that is news to it.
-pub fn found(setup: &Setup, address: Option<VirtualAddress>) -> Result<bool> {
+/// Lets a new cluster's first agent hold the address before there is a cluster.
+pub fn found(setup: &Setup, address: Option<VirtualAddress>) -> Result<()> {
     let files = &setup.environment.files;
     match (address, virtual_address::candidacy(files)?) {
-        (Some(address), Some(known)) if known.address == address => Ok(false),
+        (Some(address), Some(known)) if known.address == address => Ok(()),
         (Some(address), _) => {
-            files.write(paths::VIRTUAL_ADDRESS, Candidacy { address, is_founding: true }.to_json(), PUBLIC)
+            files.write(paths::VIRTUAL_ADDRESS, Candidacy { address, is_founding: true }.to_json(), PUBLIC).map(drop)
         }
-        (None, Some(known)) if known.is_founding => files.remove(paths::VIRTUAL_ADDRESS),
-        (None, _) => Ok(false),
+        (None, Some(known)) if known.is_founding => files.remove(paths::VIRTUAL_ADDRESS).map(drop),
+        (None, _) => Ok(()),
     }
 }
 

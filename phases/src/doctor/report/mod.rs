@@ -20,9 +20,8 @@ use nodectl_host::{cgroups, machine, services};
 use serde_json::{Value, json};
 
 use self::scrubber::Scrubber;
+use super::this_host;
 use crate::bundle::archive;
-use crate::environment::Environment;
-use crate::preflight::machine::require_root;
 use crate::request::Options;
 
 const DIRECTORY: &str = "nodectl-report";
@@ -38,8 +37,7 @@ struct Report {
 
 /// So that a mistake shows before the node is examined.
 pub fn check_destination(options: &Options, file: &Path) -> Result<()> {
-    Environment::new(options).permit("examine this host")?;
-    require_root()?;
+    this_host(options)?;
     let fault = match file.symlink_metadata() {
         Ok(_) => Fault::new("there is something of that name already").help("name a new file for the report"),
         Err(_) if file == "-" => Fault::new("a report goes to a file").help("name one, such as report.tar.gz"),
@@ -51,7 +49,7 @@ pub fn check_destination(options: &Options, file: &Path) -> Result<()> {
 
 /// `findings` is what `doctor` found. The host need not be a node, and nothing on it need work.
 pub async fn write(options: &Options, findings: Value, file: &Path) -> Result<()> {
-    let (environment, mut report) = (Environment::new(options), Report::default());
+    let (environment, mut report) = (this_host(options)?, Report::default());
     report.add("findings.yaml", Ok(findings));
     report.add("host.yaml", Ok(host()));
     settings::of_node(&mut report, &environment.files);
