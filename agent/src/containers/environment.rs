@@ -66,9 +66,10 @@ pub async fn resolve(launch: &Launch<'_>, budget: &mut Budget) -> Result<Variabl
 }
 
 impl Containers {
-    /// Reads what the variables of an adopted pod come from, so that its containers too can restart in an outage.
-    pub async fn prefetch_env_sources(&self, pod: &Pod) {
-        let mut named = HashSet::new();
+    /// Reads the pull Secrets of an adopted pod, and what its variables come from, so that it can restart in an outage.
+    pub async fn prefetch_objects(&self, pod: &Pod) {
+        let pull_secrets = pod.spec.image_pull_secrets.iter().flatten().filter(|secret| !secret.name.is_empty());
+        let mut named: HashSet<_> = pull_secrets.map(|secret| (Kind::Secret, &secret.name)).collect();
         for (_, container) in pod.members() {
             for whole in container.env_from.iter().flatten() {
                 named.extend(whole.config_map_ref.iter().map(|map| (Kind::ConfigMap, &map.name)));

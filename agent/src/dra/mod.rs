@@ -13,14 +13,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Container;
-use nodectl_cluster::names::NodeName;
 use tokio::sync::watch;
 
 use self::drivers::Driver;
 pub use self::health::Reports;
 use self::records::Record;
 pub use self::records::{Claim, PreparedDevice};
-use crate::api::Api;
+use crate::api::{Api, OwnNode};
 use crate::machine::Machine;
 use crate::plugins::Socket;
 use crate::pod::{Pod, claims};
@@ -32,7 +31,7 @@ mod wire {
 
 pub struct Dra {
     api: Api,
-    node: NodeName,
+    node: OwnNode,
     machine: Arc<Machine>,
     /// The newest last: a driver has two sockets while it is being replaced.
     drivers: watch::Sender<BTreeMap<Socket, Driver>>,
@@ -48,7 +47,7 @@ pub struct UsedDevice {
 }
 
 impl Dra {
-    pub fn new(api: Api, node: NodeName, machine: Arc<Machine>) -> Self {
+    pub fn new(api: Api, node: OwnNode, machine: Arc<Machine>) -> Self {
         let (drivers, health, turns) = Default::default();
         Self { api, node, machine, drivers, health, turns }
     }

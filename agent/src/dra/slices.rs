@@ -51,7 +51,7 @@ pub async fn remove_those_of_departed(dra: &Dra) {
 }
 
 async fn drivers_with_slices(dra: &Dra) -> Result<BTreeSet<String>> {
-    let own = ListParams::default().fields(&format!("spec.nodeName={}", dra.node));
+    let own = ListParams::default().fields(&format!("spec.nodeName={}", dra.node.name));
     match dra.api.request(async |client| slices(dra, client).list(&own).await).await {
         Ok(list) => Ok(list.iter().filter_map(|slice| slice.data["spec"]["driver"].as_str()).map(Into::into).collect()),
         // The cluster has the API turned off.
@@ -61,11 +61,13 @@ async fn drivers_with_slices(dra: &Dra) -> Result<BTreeSet<String>> {
 }
 
 async fn delete(dra: &Dra, driver: &str) -> Result<()> {
+    // Those of a Node that is another machine's are that machine's business.
+    dra.node.held().await;
     // No slice can have another name, and this one goes into a selector.
     if driver.is_empty() || !driver.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c)) {
         return Ok(());
     }
-    let own = ListParams::default().fields(&format!("spec.nodeName={},spec.driver={driver}", dra.node));
+    let own = ListParams::default().fields(&format!("spec.nodeName={},spec.driver={driver}", dra.node.name));
     let delete = async |client| slices(dra, client).delete_collection(&DeleteParams::default(), &own).await;
     dra.api.request(delete).await.map_err(explain)?;
     info!("deleted the ResourceSlices of {driver}, which has left the node");

@@ -45,23 +45,24 @@ async fn evict_offenders(stats: &Stats, handles: &[PodHandle]) -> Result<()> {
         };
         let containers: Vec<_> = used.containers.iter().map(of_container).collect();
         let in_all = used.ephemeral_storage.map_or(0, |disk| disk.used_bytes);
-        if let Some(message) = excess(&handle.pod(), in_all, &containers) {
-            let signal = if message.starts_with("Pod") { "ephemeralpodfs.limit" } else { "ephemeralcontainerfs.limit" };
+        if let Some((signal, message)) = excess(&handle.pod(), in_all, &containers) {
             EVICTIONS.add(&[signal], handle.evict(Eviction::for_own_fault(Failure::new(EVICTED, message))).into());
         }
     }
     Ok(())
 }
 
-/// `in_all` has the pod's volumes too. Each of `containers` has its writable layer and its logs.
-fn excess(pod: &Pod, in_all: u64, containers: &[(String, u64)]) -> Option<String> {
+/// Gives the signal and the message. `in_all` has the pod's volumes too, and each of `containers` its layer and logs.
+fn excess(pod: &Pod, in_all: u64, containers: &[(String, u64)]) -> Option<(&'static str, String)> {
     let together = resources::peak(pod, |container| limit(container).unwrap_or_default());
     if Quantity::from_units(in_all) > together {
-        return Some(format!("Pod ephemeral local storage usage exceeds the total limit of containers {together}."));
+        let message = format!("Pod ephemeral local storage usage exceeds the total limit of containers {together}.");
+        return Some(("ephemeralpodfs.limit", message));
     }
     containers.iter().find_map(|(name, used)| {
         let limit = limit(pod.container(name)?).filter(|&limit| Quantity::from_units(*used) > limit)?;
-        Some(format!("Container {name} exceeded its local ephemeral storage limit \"{limit}\"."))
+        let message = format!("Container {name} exceeded its local ephemeral storage limit \"{limit}\".");
+        Some(("ephemeralcontainerfs.limit", message))
     })
 }
 
@@ -79,7 +80,7 @@ mod tests {
     fn a_container_has_its_own_limit_and_the_pod_their_sum() {
         let limited = |name| json!({"name": name, "resources": {"limits": {RESOURCE: "100"}}});
         let pod = Pod::example(json!({"containers": [limited("a"), limited("b")]}));
-        let verdict = |in_all, of_a| excess(&pod, in_all, &[("a".into(), of_a)]).unwrap_or_default();
+        let verdict = |in_all, of_a| excess(&pod, in_all, &[("a".into(), of_a)]).unwrap_or_default().1;
         assert_eq!(verdict(200, 100), "");
         assert!(verdict(200, 101).starts_with("Container a exceeded"));
         assert!(verdict(201, 0).starts_with("Pod ephemeral local storage"));

@@ -64,7 +64,7 @@ pub async fn of_pod(objects: &Objects, events: &Events, pod: &Pod, image: &str) 
     // The API allows an empty name, which a chart with no secret to name often leaves.
     for secret in pod.spec.image_pull_secrets.iter().flatten().filter(|secret| !secret.name.is_empty()) {
         let reference = Reference { kind: Kind::Secret, namespace: pod.namespace.clone(), name: secret.name.clone() };
-        match objects.fetch(&reference).await.ok().flatten().as_deref().and_then(in_secret) {
+        match objects.fetch_for(&pod.uid, &reference).await.ok().flatten().as_deref().and_then(in_secret) {
             Some(entries) => {
                 found.extend(entries.into_iter().map(|(scope, entry)| (scope, entry, Owner::Secret(reference.clone()))))
             }

@@ -162,6 +162,11 @@ impl Images {
         let mut logins = of_pod.into_iter().chain(provided).chain(logins::of_node(&self.events, name));
         let _turn = self.pulls.acquire().await?;
         self.rate.turn().await;
+        if let Some(verification) = &self.verification
+            && let Some(present) = self.runtime.image(name).await?
+        {
+            verification.note_present(&present);
+        }
         let intent = self.verification.as_ref().map(|it| it.intend(name)).transpose()?;
         let mut login = logins.next();
         loop {

@@ -1,6 +1,6 @@
 //! Keeps a pod from using a private image just because another pod has pulled it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
@@ -28,6 +28,8 @@ struct Pulls {
     /// How many there are of each image.
     under_way: BTreeMap<String, usize>,
     ended: u64,
+    /// The ids of images that were there, with no record, before a pull of their name began.
+    preloaded: BTreeSet<String>,
 }
 
 /// A pull that is under way. One that is cut short stays on record, since the runtime may finish it all the same.
@@ -68,9 +70,19 @@ impl Verification {
         match self.records.pulled(&image.id) {
             Ok(Some(pulled)) => pulled.credential_mapping.get(repository).is_some_and(is_known),
             Ok(None) if self.policy == PullVerification::NeverVerifyPreloadedImages => {
-                intents.is_ok_and(|intents| !intents.iter().any(|intent| names(intent, image)))
+                self.lock().preloaded.contains(&image.id)
+                    || intents.is_ok_and(|intents| !intents.iter().any(|intent| names(intent, image)))
             }
             Ok(None) | Err(_) => false,
+        }
+    }
+
+    /// Before a pull of an image that is there. If that pull is cut short, the image is still not its work.
+    pub(super) fn note_present(&self, image: &cri::Image) {
+        let mut pulls = self.lock();
+        let is_pulled = self.records.intents().map_or(true, |all| all.iter().any(|intent| names(intent, image)));
+        if !is_pulled && matches!(self.records.pulled(&image.id), Ok(None)) {
+            pulls.preloaded.insert(image.id.clone());
         }
     }
 
@@ -85,19 +97,22 @@ impl Verification {
     pub async fn tidy(&self, list: impl Future<Output = Result<Vec<cri::Image>>>) -> Result<Vec<cri::Image>> {
         let ended = self.lock().ended;
         let images = list.await?;
-        let pulls = self.lock();
+        let mut pulls = self.lock();
         // A pull that has ended since may have brought an image that is not in the list.
         if pulls.ended == ended && pulls.under_way.is_empty() {
+            pulls.preloaded.retain(|id| images.iter().any(|image| image.id == *id));
             // A full disk must not keep images from being collected.
-            self.settle(&images).unwrap_or_else(|error| warn!("cannot tidy the records of pulls: {error:#}"));
+            self.settle(&images, &pulls.preloaded)
+                .unwrap_or_else(|error| warn!("cannot tidy the records of pulls: {error:#}"));
         }
         Ok(images)
     }
 
-    fn settle(&self, images: &[cri::Image]) -> Result<()> {
+    fn settle(&self, images: &[cri::Image], preloaded: &BTreeSet<String>) -> Result<()> {
         self.records.keep_only(images.iter().map(|image| image.id.as_str()))?;
         for intent in self.records.intents()? {
-            images.iter().filter(|image| names(&intent, image)).try_for_each(|image| self.amend(image, |_| {}))?;
+            let is_its_work = |image: &&cri::Image| names(&intent, image) && !preloaded.contains(&image.id);
+            images.iter().filter(is_its_work).try_for_each(|image| self.amend(image, |_| {}))?;
             self.records.remove_intent(&intent)?;
         }
         Ok(())
@@ -143,7 +158,7 @@ impl Intent<'_> {
 
 impl Drop for Intent<'_> {
     fn drop(&mut self) {
-        let Pulls { under_way, ended } = &mut *self.0.lock();
+        let Pulls { under_way, ended, .. } = &mut *self.0.lock();
         under_way.entry(self.1.into()).and_modify(|count| *count -= 1);
         under_way.retain(|_, count| *count > 0);
         *ended += 1;
@@ -216,6 +231,19 @@ mod tests {
             assert!(!restarted.allows(NAME, &image(), &[]));
             restarted.tidy(async { Ok(Vec::new()) }).await.unwrap();
             assert!(restarted.allows(NAME, &image(), &[]));
+        });
+    }
+
+    #[test]
+    fn a_preloaded_image_stays_usable_through_a_pull_that_is_cut_short() {
+        isolated(async {
+            let running = verification(json!({}));
+            running.note_present(&image());
+            drop(running.intend(NAME).unwrap());
+            assert!(running.allows(NAME, &image(), &[]));
+            assert!(!running.allows(NAME, &cri::Image { id: "sha256:2".into(), ..image() }, &[]));
+            running.tidy(async { Ok(vec![image()]) }).await.unwrap();
+            assert!(verification(json!({})).allows(NAME, &image(), &[]));
         });
     }
 

@@ -49,9 +49,9 @@ impl Checkpoint {
     pub fn restore(allocator: Arc<Allocator>, boot_id: &str) -> Result<(Self, DevicePlugins)> {
         let of_kubelet = left_by_kubelet(boot_id);
         let is_stored = of_kubelet.is_none();
-        let contents = of_kubelet.map_or_else(read, Ok).context(
-            "cannot tell which pod has which devices and processors; drain the node, and then delete that file",
-        )?;
+        let contents = of_kubelet
+            .map_or_else(read, Ok)
+            .context("cannot tell which pod has which devices and processors; delete that file, and reboot the node")?;
         let mut pods = contents.pods.clone();
         if contents.boot_id != boot_id {
             // Drivers load anew, and may give their devices other files.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use nodectl_cluster::duration::Duration;
 use nodectl_cluster::kubelet::{AuthorizationMode, Settings, TlsVersion};
+use nodectl_cluster::redaction::without_passwords;
 use serde_json::{Value, json};
 
 pub fn in_force(settings: &Settings) -> Value {
@@ -121,7 +122,7 @@ fn pods(settings: &Settings) -> Value {
         "imageServiceEndpoint": settings.image_service_endpoint,
         "singleProcessOOMKill": settings.kills_single_processes,
         "localStorageCapacityIsolation": settings.isolates_storage,
-        "staticPodURL": settings.static_pod_url.as_ref().map(|it| &it.url),
+        "staticPodURL": settings.static_pod_url.as_ref().map(|it| without_passwords(&it.url)),
         "httpCheckFrequency": settings.static_pod_url.as_ref().map(|it| written(it.interval)),
         "syncFrequency": settings.object_poll_interval.map(written),
         "memorySwap": { "swapBehavior": if settings.has_limited_swap { "LimitedSwap" } else { "NoSwap" } },

@@ -29,6 +29,9 @@ pub async fn serve(
     let named = options.iter().find(|(name, value)| name == "query" && value.contains('/'));
     match (path, named.filter(|_| server.settings.serves_log_queries)) {
         (Some(Path(path)), _) => file(&path),
+        (None, Some(_)) if options.len() > 1 => {
+            Err((StatusCode::BAD_REQUEST, "a query for a file takes no other option".into()))
+        }
         (None, Some((_, path))) => file(path.trim_start_matches('/')),
         (None, None) if server.settings.serves_log_queries && !options.is_empty() => journal(&options),
         (None, None) => file("."),

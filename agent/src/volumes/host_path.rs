@@ -7,7 +7,13 @@ use std::os::unix::fs::{DirBuilderExt, FileTypeExt, OpenOptionsExt};
 use anyhow::{Context, Result, bail, ensure};
 use k8s_openapi::api::core::v1::HostPathVolumeSource;
 
-pub fn prepare(HostPathVolumeSource { path, type_ }: &HostPathVolumeSource) -> Result<()> {
+/// The path may be on a network mount that hangs, which must not hold up the agent.
+pub async fn prepare(source: &HostPathVolumeSource) -> Result<()> {
+    let source = source.clone();
+    tokio::task::spawn_blocking(move || check_or_make(&source)).await?
+}
+
+fn check_or_make(HostPathVolumeSource { path, type_ }: &HostPathVolumeSource) -> Result<()> {
     let kind = type_.as_deref().unwrap_or_default();
     let (noun, fits): (_, fn(&FileType) -> bool) = match kind {
         "" => return Ok(()),
@@ -54,7 +60,7 @@ mod tests {
                 path: scratch.path().join(path).display().to_string(),
                 type_: Some(kind.into()),
             };
-            assert_eq!(prepare(&source).is_ok(), works, "{path} {kind}");
+            assert_eq!(check_or_make(&source).is_ok(), works, "{path} {kind}");
         }
     }
 }

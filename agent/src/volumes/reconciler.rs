@@ -162,6 +162,9 @@ impl Task {
                 (None, Source::Nfs(source)) => {
                     nfs::mount(pod, &volume.name, source, &[]).await.map(|()| Mounter::Agent).with_context(failed)?
                 }
+                (None, Source::HostPath(source)) => {
+                    host_path::prepare(source).await.map(|()| Mounter::Agent).with_context(failed)?
+                }
                 (None, Source::Image) => return Ok(true),
                 _ => Mounter::Agent,
             };
@@ -187,7 +190,6 @@ impl Task {
         let node_memory = self.volumes.machine.capacity.borrow().allocatable.get("memory").copied().unwrap_or_default();
         let size = |own_limit| empty_dir::memory_size(pod, own_limit, node_memory);
         match source {
-            Source::HostPath(source) => host_path::prepare(source)?,
             Source::EmptyDir(source) => {
                 if let Some(page_size) = empty_dir::huge_page_size(pod, source)? {
                     durable::make_directory(&path, 0o750)?;
@@ -199,7 +201,7 @@ impl Task {
             Source::Projection(projection) => {
                 empty_dir::prepare(&path, projection.is_in_memory().then(|| size(None)), group)?
             }
-            Source::Claim(_) | Source::Csi(_) | Source::Nfs(_) | Source::Image => {}
+            Source::Claim(_) | Source::Csi(_) | Source::HostPath(_) | Source::Nfs(_) | Source::Image => {}
         }
         let propagates = |mount: &VolumeMount| mount.mount_propagation.as_ref().is_some_and(|mode| mode != "None");
         if !is_hosts && mounts_of(pod, volume).any(propagates) {

@@ -74,7 +74,7 @@ impl Plumbing {
             },
             allocator,
             checkpoint: Arc::new(checkpoint),
-            dra: Arc::new(Dra::new(api.clone(), node.name.clone(), machine.clone())),
+            dra: Arc::new(Dra::new(api.clone(), node.clone(), machine.clone())),
             images: Images::new(runtime.clone(), events.clone(), objects.clone(), providers, settings, features),
             probes: probes.clone(),
             pacing: pacing.clone(),

@@ -21,6 +21,10 @@ pub fn check_support(pod: &Pod, features: &Features) -> Result<(), Failure> {
         pod.api_status.extended_resource_claim_status.is_some(),
         Feature::DRAExtendedResource,
     );
+    // A gate that is turned off later must not cost a running pod its tokens and its restarts.
+    if pod.reported_containers().any(|container| container.container_id.is_some()) {
+        review.lacking_gates.clear();
+    }
     review.verdict()
 }
 
@@ -213,6 +217,15 @@ mod tests {
             let message = verdict(spec, PodSource::Api).unwrap_err().message;
             assert!(message.contains(field) && message.contains("--node-agent=kubelet"), "{message}");
         }
+    }
+
+    #[test]
+    fn a_pod_that_has_run_outlasts_its_gate() {
+        let mut pod = Pod::example(with_container(json!({"restartPolicy": "Never"})));
+        let status = json!({"containerStatuses": [{"name": "c", "containerID": "containerd://1"}]});
+        assert!(check_support(&pod, &Features::new(34, &[].into())).is_err());
+        pod.api_status = serde_json::from_value(status).unwrap();
+        assert_eq!(check_support(&pod, &Features::new(34, &[].into())), Ok(()));
     }
 
     #[test]

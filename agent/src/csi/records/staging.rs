@@ -1,9 +1,11 @@
 //! A volume at the path that all of a node's pods get it from.
 
 use std::path::PathBuf;
+use std::{fs, io};
 
 use anyhow::Result;
 use nodectl_host::{durable, mounts};
+use tracing::warn;
 
 use super::{Condition, DEVICES, RECORD, Record, is_mounted, read, remove_if_empty, root, subdirectories, write};
 use crate::csi::volume::VolumeId;
@@ -68,7 +70,13 @@ impl Staging {
 
     /// Fails, and keeps the record, while something is mounted there.
     pub fn remove(&self) -> Result<()> {
-        mounts::remove_tree(&self.path)?;
+        match fs::remove_dir(&self.path) {
+            // If the driver never mounted anything there, these are what the pod wrote.
+            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => {
+                warn!("keeping the files that the driver has left in {}", self.path.display());
+            }
+            _ => mounts::remove_tree(&self.path)?,
+        }
         durable::remove(self.directory.join(RECORD))?;
         self.directory.ancestors().take(2).for_each(remove_if_empty);
         Ok(())

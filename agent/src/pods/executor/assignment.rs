@@ -27,7 +27,9 @@ impl ActionTask {
     /// A pod that was deleted by force has given up its devices, and may still be using them.
     async fn await_earlier_users(&self, resource: &str) {
         for other in self.executor.start_order.pods.all() {
-            if other.is_removed() && resources::named_by(&other.pod()).contains(resource) {
+            let pod = other.pod();
+            // One that went while the agent was away has no spec to tell which.
+            if other.is_removed() && (pod.spec.containers.is_empty() || resources::named_by(&pod).contains(resource)) {
                 other.until_stopped().await;
             }
         }

@@ -101,7 +101,7 @@ pub async fn run(deps: Arc<WorkerDeps>, orders: Orders) -> String {
 /// It never ends, so that it only runs beside the worker's loop.
 async fn prefetch_if_adopted(containers: &Containers, pod: Arc<Pod>) {
     if pod.api_status.start_time.is_some() && !pod.is_terminal() {
-        Box::pin(containers.prefetch_env_sources(&pod)).await;
+        Box::pin(containers.prefetch_objects(&pod)).await;
     }
     drop(pod);
     pending().await

@@ -73,7 +73,7 @@ impl fmt::Display for Unsupported {
 impl std::error::Error for Unsupported {}
 
 impl Binding {
-    pub fn of(pod: &Pod, claim: &Claim, volume: &PersistentVolume) -> Result<Self> {
+    pub async fn of(pod: &Pod, claim: &Claim, volume: &PersistentVolume) -> Result<Self> {
         let name = volume.metadata.name.clone().unwrap_or_default();
         let group = volume.metadata.annotations.as_ref().and_then(|all| all.get(GROUP_ANNOTATION)?.parse().ok());
         // With no `..`, so that a new field breaks the build. Those bound to `_` are the controllers' business.
@@ -143,7 +143,7 @@ impl Binding {
                 Storage::Csi(volume.into())
             }
             (None, None, Some(LocalVolumeSource { path, fs_type }), _) => {
-                match (local::is_device(&name, &path)?, is_block) {
+                match (local::is_device(&name, &path).await?, is_block) {
                     (true, true) => Storage::LocalDevice { path: path.into() },
                     (true, false) => Storage::LocalDisk { path: path.into(), fs_type, mount_options },
                     // The API gives fsType a meaning only for a block device.

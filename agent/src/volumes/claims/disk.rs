@@ -21,24 +21,32 @@ pub struct Disk<'a> {
     pub device: &'a Path,
     pub fs_type: Option<&'a str>,
     pub mount_options: &'a [String],
+    /// Unless the pod has had it whole before, with its fsGroup.
+    pub is_new: bool,
 }
 
 pub async fn mount(volumes: &Volumes, disk: Disk<'_>, target: &Path, is_read_only: bool) -> Result<()> {
     ensure!(disk.device.is_absolute(), "{} is not an absolute path", disk.device.display());
     let turn = volumes.disks.take(fs::metadata(disk.device)?.rdev()).await;
     let (device, asked) = (disk.device.to_owned(), disk.fs_type.filter(|kind| !kind.is_empty()).map(String::from));
+    let is_new = disk.is_new;
     // It carries on if the pod goes: half a file system may have a signature, and would then never be formatted.
     let (kind, _turn) =
-        tokio::spawn(async move { (make_ready(&device, asked.as_deref(), is_read_only).await, turn) }).await?;
+        tokio::spawn(async move { (make_ready(&device, asked.as_deref(), is_read_only, is_new).await, turn) }).await?;
     mounts::mount_by_program(&kind?, &disk.device.to_string_lossy(), target, disk.mount_options, is_read_only).await
 }
 
 /// Formats a device on which there is no signature at all, and no other. Gives the type of its file system.
-async fn make_ready(device: &Path, asked: Option<&str>, is_read_only: bool) -> Result<String> {
+async fn make_ready(device: &Path, asked: Option<&str>, is_read_only: bool, is_new: bool) -> Result<String> {
     let name = device.to_string_lossy();
     match (file_system_on(device).await?, asked) {
         (Some(found), Some(asked)) if found != asked => bail!("{name} holds {found}, and fsType is {asked}"),
         (Some(found), _) => Ok(found),
+        (None, _) if !is_new => {
+            bail!(
+                "{name} no longer shows the pod's file system: check the disk, or delete the pod to have it formatted"
+            )
+        }
         (None, _) if is_read_only => bail!("cannot mount the unformatted disk {name} read-only"),
         (None, _) => format(&name, asked.unwrap_or(DEFAULT_FILE_SYSTEM)).await,
     }

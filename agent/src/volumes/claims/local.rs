@@ -18,9 +18,9 @@ pub fn mount_point(pod: &Pod, name: &str) -> PathBuf {
     own_path(pod, "local-volume", name)
 }
 
-/// Whether the path is a block device, as opposed to a directory.
-pub fn is_device(name: &str, path: impl AsRef<Path>) -> Result<bool> {
-    let fault = match fs::metadata(&path).map(|found| found.file_type()) {
+/// Whether the path is a block device, as opposed to a directory. It may be on a network mount that hangs.
+pub async fn is_device(name: &str, path: impl AsRef<Path>) -> Result<bool> {
+    let fault = match tokio::fs::metadata(&path).await.map(|found| found.file_type()) {
         Ok(kind) if kind.is_dir() || kind.is_block_device() => return Ok(kind.is_block_device()),
         Ok(_) => anyhow!("only directory and block device are supported"),
         Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow!("path {:?} does not exist", path.as_ref()),
@@ -29,16 +29,8 @@ pub fn is_device(name: &str, path: impl AsRef<Path>) -> Result<bool> {
     Err(fault).with_context(|| format!("MountVolume.NewMounter initialization failed for volume {name:?} "))
 }
 
-/// `is_new` unless the pod has had it whole before, with its fsGroup.
-pub async fn mount_disk(
-    volumes: &Volumes,
-    pod: &Pod,
-    name: &str,
-    disk: Disk<'_>,
-    is_read_only: bool,
-    is_new: bool,
-) -> Result<()> {
-    let target = mount_point(pod, name);
+pub async fn mount_disk(volumes: &Volumes, pod: &Pod, name: &str, disk: Disk<'_>, is_read_only: bool) -> Result<()> {
+    let (target, is_new) = (mount_point(pod, name), disk.is_new);
     let of_other = mount_of_other(pod, &target)?;
     match &of_other {
         _ if is_mounted(&target) => {}

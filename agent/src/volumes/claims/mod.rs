@@ -46,23 +46,23 @@ impl Claim {
         let failed = || format!("MountVolume.SetUp failed for volume {:?} ", binding.name);
         match &binding.storage {
             Storage::Csi(_) => return Ok(Mounter::Driver),
-            Storage::HostPath(source) => host_path::prepare(source).with_context(failed)?,
+            Storage::HostPath(source) => host_path::prepare(source).await.with_context(failed)?,
             Storage::Nfs { source, mount_options } => {
                 let read_only = Some(source.read_only == Some(true) || self.is_only_read(pod));
                 nfs::mount(pod, &binding.name, &NFSVolumeSource { read_only, ..source.clone() }, mount_options)
                     .await
                     .with_context(failed)?;
             }
-            Storage::LocalDevice { path } => _ = local::is_device(&binding.name, path)?,
+            Storage::LocalDevice { path } => _ = local::is_device(&binding.name, path).await?,
             Storage::LocalDisk { path, fs_type, mount_options } => {
-                let disk = Disk { device: path, fs_type: fs_type.as_deref(), mount_options };
                 let is_new = Binding::recorded(pod, self)?.is_none();
-                local::mount_disk(volumes, pod, &binding.name, disk, self.is_only_read(pod), is_new)
+                let disk = Disk { device: path, fs_type: fs_type.as_deref(), mount_options, is_new };
+                local::mount_disk(volumes, pod, &binding.name, disk, self.is_only_read(pod))
                     .await
                     .with_context(failed)?;
             }
             Storage::Local { path, mount_options } => {
-                local::is_device(&binding.name, path)?;
+                local::is_device(&binding.name, path).await?;
                 let options = binding::options(self, &binding.name, mount_options)?;
                 local::mount(&volumes.events, pod, &binding.name, path, options.read_only_if(self.is_only_read(pod)))
                     .await
@@ -76,7 +76,7 @@ impl Claim {
         match Binding::recorded(pod, self)? {
             Some(binding) => Ok(binding),
             None => {
-                let mut binding = Binding::of(pod, self, &lookup::persistent_volume(volumes, pod, self).await?)?;
+                let mut binding = Binding::of(pod, self, &lookup::persistent_volume(volumes, pod, self).await?).await?;
                 if let Storage::Csi(volume) = &mut binding.storage
                     && volumes.machine.has_selinux
                 {

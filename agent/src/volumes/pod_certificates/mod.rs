@@ -95,20 +95,24 @@ async fn renew(requester: Requester, events: Events, results: watch::Sender<Resu
                 let message =
                     format!("PodCertificateRequest was permanently {}: {explanation}", condition.to_lowercase());
                 events.warning(requester.pod.clone(), &condition, &message);
-                return drop(results.send_replace(Err(message)));
+                return explain_absence(&results, message);
             }
         }
     }
 }
 
-/// A certificate that the pod has stays meanwhile.
+/// A certificate that the pod has stays, so that the rest of its volume is still kept up to date.
+fn explain_absence(results: &watch::Sender<Result<Arc<Issued>, String>>, explanation: String) {
+    results.send_if_modified(|known| known.as_mut().map_err(|why| *why = explanation).is_err());
+}
+
 async fn until_answered(requester: &Requester, results: &watch::Sender<Result<Arc<Issued>, String>>) -> Answer {
     let mut backoff = Backoff::new("cannot get a pod's certificate");
     loop {
         match requester.ask().await {
             Ok(answer) => return answer,
             Err(error) => {
-                results.send_if_modified(|known| known.as_mut().map_err(|why| *why = format!("{error:#}")).is_err());
+                explain_absence(results, format!("{error:#}"));
                 sleep(backoff.failed(&error).max(SHORTEST_PAUSE)).await;
             }
         }
