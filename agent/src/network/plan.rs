@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
 use ipnet::IpNet;
+use nodectl_cluster::config::overlap;
 use nodectl_cluster::pod_network::Paths;
 use nodectl_host::pod_network::{Hop, Routing, Tunnel, Uplink, gateway};
 
@@ -131,10 +132,6 @@ fn take(cidr: IpNet, taken: &mut BTreeSet<IpNet>) -> Result<(), &'static str> {
     }
     taken.insert(cidr);
     Ok(())
-}
-
-fn overlap(one: &IpNet, other: &IpNet) -> bool {
-    one.contains(other) || other.contains(one)
 }
 
 fn neighbour(peer: &Member, cidr: IpNet, uplinks: &[Uplink]) -> Option<Hop> {

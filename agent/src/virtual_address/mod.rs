@@ -46,7 +46,10 @@ pub async fn follow(mut keys: watch::Receiver<Keys>, candidacy: watch::Sender<Op
         match found(&mut keys, |keys| keys.as_ref().map(VirtualAddress::of)).await {
             Ok(None) if is_founding => {}
             Ok(address) => {
-                let address = address.filter(|_| Files::default().exists(Component::ApiServer.manifest_path()));
+                // The manifest may have been moved aside for a restart.
+                let is_control_plane =
+                    candidacy.borrow().is_some() || Files::default().exists(Component::ApiServer.manifest_path());
+                let address = address.filter(|_| is_control_plane);
                 let stored = address.map(|address| Candidacy { address, is_founding: false });
                 if tell(&candidacy, stored) {
                     remember(stored).unwrap_or_else(|error| warn!("{error:#}"));

@@ -38,11 +38,14 @@ impl Routing {
             Some(tunnel) => tunnel.apply(netlink).await.map(|routes| wanted.extend(routes)),
             None => Ok(()),
         };
+        let has_tunnel_failed = outcome.is_err();
         for message in our_routes(netlink).await? {
             match parse(&message) {
                 Some((cidr, hop)) if wanted.get(&cidr) == Some(&hop) => drop(wanted.remove(&cidr)),
                 // It is replaced in one step.
                 Some((cidr, _)) if wanted.contains_key(&cidr) => {}
+                // There is no telling which of the tunnel's routes are still wanted.
+                Some((cidr, hop)) if has_tunnel_failed && cidr.contains(&hop.gateway) => {}
                 _ => {
                     let deleted = netlink.handle.route().del(message).execute().await;
                     outcome = outcome.and(deleted.context("cannot delete a route to a former node's pods"));
