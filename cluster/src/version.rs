@@ -91,6 +91,15 @@ pub enum Wanted {
     Label(Label),
 }
 
+impl Wanted {
+    pub fn admits(&self, version: &KubernetesVersion) -> bool {
+        match self {
+            Self::Exact(exact) => exact == version,
+            Self::Label(label) => label.admits(version),
+        }
+    }
+}
+
 /// A version as the operator asks for it: `[release/|ci/]` and then a version or a label.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VersionRequest {

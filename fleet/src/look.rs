@@ -6,7 +6,7 @@ use anyhow::Result;
 use nodectl_cluster::config::SshDestination;
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::record::Role;
-use nodectl_cluster::version::{KubernetesVersion, Wanted as WantedVersion};
+use nodectl_cluster::version::KubernetesVersion;
 use nodectl_phases::settings::Preview;
 
 use crate::documents::Documents;
@@ -47,7 +47,10 @@ impl Fleet {
             Ok(surveyed) => surveyed.map(|(leader, survey)| (leader, Some(survey))),
             Err(faults) => match candidates.iter().copied().find(is_interrupted) {
                 Some(index) => Some((index, None)),
-                None if is_alone && candidates.iter().all(is_unproven) => None,
+                None if is_alone && candidates.iter().all(is_unproven) => {
+                    faults.0.into_iter().for_each(|fault| self.step.warn(fault));
+                    None
+                }
                 None => return Err(faults.into()),
             },
         };
@@ -100,10 +103,7 @@ impl Fleet {
     /// A label that admits the cluster's version asks for no upgrade.
     async fn version(&self, running: Option<&KubernetesVersion>) -> Result<KubernetesVersion> {
         let asked = &self.wanted.file.cluster.kubernetes_version;
-        let admits = |version: &&KubernetesVersion| match &asked.wanted {
-            WantedVersion::Exact(exact) => exact == *version,
-            WantedVersion::Label(label) => label.admits(version),
-        };
+        let admits = |version: &&KubernetesVersion| asked.wanted.admits(version);
         if let Some(bundled) = self.bundle.as_ref().map(|bundle| &bundle.contents().kubernetes_version) {
             let help = format!("ask for {bundled}, or make a bundle with `--kubernetes-version {asked}`");
             let fault = Fault::new(format!("the bundle is for Kubernetes {bundled}, not {asked}")).help(help);
@@ -207,10 +207,14 @@ impl Fleet {
         let is_still_the_node = facts
             .node
             .is_some_and(|it| it.name.as_str() == name && !it.authorities.is_empty() && it.may_be_of(authorities));
-        if !is_still_the_node && !state.addresses.iter().any(|address| facts.addresses.contains(address)) {
+        // Whatever answers at a guessed address has that address, be it on another network.
+        let lives_elsewhere = listed.is_none() && state.is_ready
+            || course.survey.is_some_and(|survey| survey.etcd.get(name) == Some(&true));
+        let has_its_address = state.addresses.iter().any(|address| facts.addresses.contains(address));
+        if !is_still_the_node && (lives_elsewhere || !has_its_address) {
             return Err(remote.named(Fault::new("another machine answers there")));
         }
-        Ok(Leaving { ssh, is_still_the_node: is_still_the_node || facts.has_leftovers })
+        Ok(Leaving { ssh, is_still_the_node: is_still_the_node || listed.is_some() && facts.has_leftovers })
     }
 
     pub(crate) fn remote_at(&self, ssh: &SshDestination) -> Rc<Remote> {

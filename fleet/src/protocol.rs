@@ -201,15 +201,18 @@ pub struct Survey {
     pub listings: BTreeMap<String, Listing>,
     /// Where API servers are, or have been.
     pub api_servers: Vec<SocketAddr>,
+    /// Whether the endpoint is a former API server's address that still leads to the cluster, as a load balancer's does.
+    pub is_endpoint_taken_over: bool,
 }
 
 impl Survey {
     /// Members of etcd that do not answer, and that no control plane's Node accounts for.
     pub fn orphans(&self) -> impl Iterator<Item = &String> {
-        // A member may have another name than its node.
-        let are_too_many = self.etcd.len() > self.nodes.values().filter(|node| node.is_control_plane).count();
-        let silent = self.etcd.iter().filter(move |(_, answers)| are_too_many && !**answers);
-        silent.map(|(name, _)| name).filter(|name| !self.nodes.contains_key(*name))
+        let surplus = self.etcd.len().saturating_sub(self.nodes.values().filter(|node| node.is_control_plane).count());
+        let silent = self.etcd.iter().filter(|(name, answers)| !**answers && !self.nodes.contains_key(*name));
+        // A member may have another name than its node, and then there is no telling which is which.
+        let are_all_surplus = silent.clone().count() <= surplus;
+        silent.filter(move |_| are_all_surplus).map(|(name, _)| name)
     }
 }
 

@@ -149,8 +149,8 @@ impl Remote {
     ) -> Result<String, Faults> {
         let (nodectl, flag) = (self.nodectl().await?, format!("--{}", protocol::FLAG));
         let words = Vec::from_iter([&nodectl].into_iter().chain(arguments).chain([&flag]).map(String::as_str));
-        let (mut output, mut faults) = (String::new(), Vec::new());
-        let relay = |line: &str| match serde_json::from_str(line) {
+        let (mut output, mut faults, mut has_spoken) = (String::new(), Vec::new(), false);
+        let relay = |line: &str| match serde_json::from_str(line).inspect(|_| has_spoken = true) {
             Ok(Line::Note(text)) => step.note(text),
             Ok(Line::Waiting(text)) => step.waiting(text),
             Ok(Line::Notice(text)) => step.notice(text),
@@ -168,6 +168,7 @@ impl Remote {
         // A nodectl that could start says why it failed.
         let failure = match failure.help {
             Some(_) => failure,
+            None if has_spoken => failure.about("nodectl has stopped there").help("run the same command again"),
             None => failure.about("nodectl does not run there").help("pass a build that does with --nodectl FILE"),
         };
         faults.extend(faults.is_empty().then_some(failure));

@@ -125,11 +125,7 @@ impl Contents {
     /// judged, as it is the runtime's choice.
     pub fn settle(&self, cluster: &mut ClusterConfiguration) -> Result<(), Faults> {
         let (release, version) = (self.release()?, &self.kubernetes_version);
-        let is_admitted = match &cluster.kubernetes_version.wanted {
-            Wanted::Exact(wanted) => wanted == version,
-            Wanted::Label(label) => label.admits(version),
-        };
-        if !is_admitted {
+        if !cluster.kubernetes_version.wanted.admits(version) {
             let wanted = &cluster.kubernetes_version;
             let help = format!("ask for {version}, or make a bundle with `--kubernetes-version {wanted}`");
             return Err(Fault::new(format!("the bundle is for Kubernetes {version}, not {wanted}")).help(help).into());

@@ -1,5 +1,7 @@
 //! The CredentialProviderConfig, which names the programs that know a registry's login.
 
+use std::fmt;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -26,11 +28,18 @@ pub struct Provider {
     pub token_attributes: Option<TokenAttributes>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Variable {
     pub name: String,
     pub value: String,
+}
+
+/// The value may be a secret.
+impl fmt::Debug for Variable {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("..")
+    }
 }
 
 /// With these, a provider is given a token of the pod's service account.

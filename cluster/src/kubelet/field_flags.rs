@@ -1,5 +1,7 @@
 //! The flags that are another way to write a field.
 
+use std::fmt;
+
 use serde_json::{Value, json};
 
 use super::fields::{SECRET, kind_of};
@@ -113,8 +115,15 @@ const FLAGS: &[(&str, &str)] = &[
 ];
 
 /// Each field that flags have given, in the order of their first mention. Every value is valid.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct FieldFlags(Vec<(&'static str, Value)>);
+
+/// A header for `staticPodURL` may be among them.
+impl fmt::Debug for FieldFlags {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("..")
+    }
+}
 
 impl FieldFlags {
     /// `None` if the flag is not one of these. One that takes a list or a map may be repeated.

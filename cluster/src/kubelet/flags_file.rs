@@ -14,7 +14,8 @@ pub fn render(flags: &[(String, String)]) -> Result<String, Fault> {
         let word = format!("--{name}={value}");
         if let Some(character) = word.chars().find(|&c| special(c)) {
             return Err(Fault::new(format!(
-                "the kubelet flag {word:?} holds {character:?}, which kubeadm-flags.env cannot carry"
+                "the kubelet flag --{} holds {character:?}, which kubeadm-flags.env cannot carry",
+                name.escape_debug()
             )));
         }
         words.push(word);

@@ -1,6 +1,7 @@
 //! Small groups of settings: rate limits, the agent's log, what it asks of its host, and static pods from a server.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -76,11 +77,18 @@ impl HostDemands {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct ManifestUrl {
     pub url: String,
     pub headers: BTreeMap<String, Vec<String>>,
     pub interval: Duration,
+}
+
+/// The URL and the headers may hold secrets.
+impl fmt::Debug for ManifestUrl {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("..")
+    }
 }
 
 impl ManifestUrl {

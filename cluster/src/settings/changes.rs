@@ -37,12 +37,16 @@ pub struct Change {
 pub(super) type Leaves = BTreeMap<Path, Value>;
 
 pub(super) fn leaves(document: &Value) -> Leaves {
-    let mut found = Leaves::new();
+    in_order(document).into_iter().collect()
+}
+
+fn in_order(document: &Value) -> Vec<(Path, Value)> {
+    let mut found = Vec::new();
     collect(document, &Path::default(), &mut found);
     found
 }
 
-fn collect(value: &Value, path: &Path, found: &mut Leaves) {
+fn collect(value: &Value, path: &Path, found: &mut Vec<(Path, Value)>) {
     let is_one_of = |lists: &[&str]| matches!(path.0.last(), Some(Segment::Field(name)) if lists.contains(&&**name));
     let name_of = |entry: &Value| entry["name"].as_str().unwrap_or_default().to_owned();
     match value {
@@ -55,7 +59,7 @@ fn collect(value: &Value, path: &Path, found: &mut Leaves) {
             flags.iter().for_each(|flag| by_name.entry(name_of(flag)).or_default().push(flag["value"].clone()));
             for (name, values) in by_name {
                 let value = if let [only] = &values[..] { only.clone() } else { values.into() };
-                found.insert(path.then(Segment::Flag(name)), value);
+                found.push((path.then(Segment::Flag(name)), value));
             }
         }
         Value::Array(entries) if is_one_of(&NAMED_LISTS) => {
@@ -66,7 +70,7 @@ fn collect(value: &Value, path: &Path, found: &mut Leaves) {
                 |host: &Value| (path.then(Segment::Host(host.as_str().unwrap_or_default().into())), host.clone());
             found.extend(hosts.iter().map(host));
         }
-        _ => drop(found.insert(path.clone(), value.clone())),
+        _ => found.push((path.clone(), value.clone())),
     }
 }
 
@@ -116,11 +120,17 @@ impl fmt::Display for Path {
 
 impl Change {
     pub fn between(old: &Value, new: &Value) -> Vec<Self> {
-        let (old, new) = (leaves(old), leaves(new));
+        let (listed, old, new) = (in_order(new), leaves(old), leaves(new));
+        // A list's entries are added in their order, since a variable can refer only to those before it.
+        let mut present: Vec<_> = new.keys().collect();
+        present.sort_by_cached_key(|path| {
+            let list = path.0.iter().position(|segment| matches!(segment, Segment::Named(_))).unwrap_or(path.0.len());
+            (path.0[..list].to_vec(), listed.iter().position(|(other, _)| other == *path))
+        });
         let removed = old.keys().filter(|path| !new.contains_key(path));
         let change =
             |path: &Path| Self { path: path.clone(), old: old.get(path).cloned(), new: new.get(path).cloned() };
-        removed.chain(new.keys()).map(change).filter(|change| change.old != change.new).collect()
+        removed.chain(present).map(change).filter(|change| change.old != change.new).collect()
     }
 
     /// Whether it says anything that the other changes do not.
@@ -251,5 +261,13 @@ mod tests {
             lines,
             ["- certSANs: a", "+ certSANs: b", "~ extraArgs[v]: 2 -> 4 ", "+ extraEnvs[DB_PASSWORD].value: ***"]
         );
+    }
+
+    #[test]
+    fn variables_are_added_in_their_order() {
+        let new = json!({"extraEnvs": [{"name": "ZONE", "value": "a"}, {"name": "ADDRESS", "value": "$(ZONE).test"}]});
+        let mut made = json!({});
+        Change::between(&json!({}), &new).iter().for_each(|change| change.make(&mut made));
+        assert_eq!(made, new);
     }
 }

@@ -82,8 +82,12 @@ impl Encryption {
             let first = self.0.iter().find(|rule| rule.covers(resource) != Some(false));
             return first.is_none_or(|rule| rule.reads_plain_text || rule.covers(resource).is_none());
         };
-        let (own, written) = (self.secrets(resource, key, writer), writer.secrets(resource, key, writer));
-        !own.is_empty() && (written.is_empty() || !own.is_disjoint(&written))
+        // Where its group is unknown, it may be under any group's wildcard, or under none.
+        let wildcards = self.patterns().chain(writer.patterns()).filter(|it| matches(it, resource).is_none());
+        let under = |wildcard| (self.secrets(resource, wildcard, key), writer.secrets(resource, wildcard, key));
+        let cases: Vec<_> = wildcards.map(Some).chain([None]).map(under).collect();
+        cases.iter().any(|(own, _)| !own.is_empty())
+            && cases.iter().all(|(own, written)| written.is_empty() || !own.is_disjoint(written))
     }
 
     /// Its keys that `successor` lacks, for when there is no telling which are in use.
@@ -92,13 +96,14 @@ impl Encryption {
         keys(self).filter(move |key| !keys(successor).any(|other| other == *key)).map(|(name, _)| name)
     }
 
-    /// A group's wildcard counts only if it is the one under which `writer` may have written the resource.
-    fn secrets(&self, resource: &str, key: &KeyName, writer: &Self) -> BTreeSet<&Option<String>> {
-        let is_kept = |rule: &Rule| {
-            let mut earlier = writer.0.iter().flat_map(|rule| &rule.resources);
-            earlier.all(|pattern| matches(pattern, resource) == Some(false) || rule.resources.contains(pattern))
-        };
-        let rules = self.0.iter().filter(|rule| rule.covers(resource).unwrap_or_else(|| is_kept(rule)));
+    fn patterns(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().flat_map(|rule| &rule.resources)
+    }
+
+    /// The API server uses the first pattern that matches, and no wider one after it.
+    fn secrets(&self, resource: &str, wildcard: Option<&String>, key: &KeyName) -> BTreeSet<&Option<String>> {
+        let first = self.patterns().find(|&pattern| matches(pattern, resource).unwrap_or(Some(pattern) == wildcard));
+        let rules = self.0.iter().filter(|rule| first.is_some_and(|first| rule.resources.contains(first)));
         let keys = rules.flat_map(|rule| &rule.keys);
         keys.filter(|(name, _)| name == key).map(|(_, secret)| secret).collect()
     }
@@ -195,6 +200,21 @@ mod tests {
         assert_eq!([[apps, apps], [apps, all], [all, named]].map(reads), [true; 3]);
         assert_eq!([[all, core], [apps, "'*.batch'"]].map(reads), [false; 2]);
         assert!(!encryption(named, kms).reads("deployments", None, &Encryption::default()));
+    }
+
+    #[test]
+    fn a_rule_in_front_hides_the_keys_of_a_wider_one() {
+        let key = KeyName::of_value(b"k8s:enc:kms:v2:old:x");
+        let rules = |rules: &[(&str, &str)]| {
+            let one = |(pattern, name): &(&str, &str)| encryption(pattern, &format!("{{kms: {{name: {name}}}}}")).0;
+            Encryption(rules.iter().flat_map(one).collect())
+        };
+        let all = ("'*.*'", "old");
+        let reads = |resource, first| rules(&[first, all]).reads(resource, key.as_ref(), &rules(&[all]));
+        assert!(!reads("secrets", ("secrets", "new")) && !reads("deployments", ("'*.apps'", "new")));
+        assert!(reads("pods", ("secrets", "new")) && reads("secrets", ("secrets", "old")));
+        let unchanged = rules(&[("'*.apps'", "old"), ("'*.batch'", "new")]);
+        assert!(unchanged.reads("deployments", key.as_ref(), &unchanged));
     }
 
     #[test]

@@ -33,6 +33,7 @@ impl Fleet {
     /// Gives what a program wants to know of the run. On `cancel` it still takes back its token.
     pub async fn apply(&self, cancel: &CancellationToken) -> Result<Value> {
         let (stopped, mut steps) = (|| Fault::new("interrupted"), Vec::new());
+        let mut is_upgrade_agreed = false;
         for round in 0..MOST_ROUNDS {
             let sight = cancel.run_until_cancelled(self.look()).await.ok_or_else(stopped)??;
             let course = self.course(&sight)?;
@@ -41,11 +42,11 @@ impl Fleet {
                 self.step.output(plan.describe());
             }
             // A further round of an upgrade is part of what was agreed to.
-            let is_agreed =
-                |task: &Task| round > 0 && matches!(task.action, Action::Upgrade { .. } | Action::LoadBundle);
-            if !plan.tasks().all(is_agreed) {
+            let upgrades = |task: &Task| matches!(task.action, Action::Upgrade { .. } | Action::LoadBundle);
+            if !plan.tasks().all(|task| is_upgrade_agreed && upgrades(task)) {
                 cancel.run_until_cancelled(self.confirm("Apply this?", "plan")).await.ok_or_else(stopped)??;
             }
+            is_upgrade_agreed |= plan.tasks().any(upgrades);
             let run = Run::new(self, &course, &plan)?;
             let outcome = cancel.run_until_cancelled(run.carry_out()).await;
             run.revoke().await;

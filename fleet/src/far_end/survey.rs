@@ -1,18 +1,21 @@
 //! What a control plane tells of its cluster.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 
 use anyhow::{Context, Result};
 use futures::future::try_join5;
 use k8s_openapi::api::core::v1::{ConfigMap, Node};
 use kube::ResourceExt;
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::config::ApiEndpoint;
 use nodectl_cluster::manifests::Component;
+use nodectl_cluster::names::Endpoint;
 use nodectl_cluster::node_setup::CONTROL_PLANE_ROLE;
 use nodectl_cluster::stored::POD_NETWORK;
 use nodectl_cluster::virtual_address::VirtualAddress;
-use nodectl_host::api_servers;
 use nodectl_host::files::Files;
+use nodectl_host::{api_servers, endpoint};
 use nodectl_phases::clients::api::Api;
 use nodectl_phases::environment::Environment;
 use nodectl_phases::request::Options;
@@ -36,11 +39,24 @@ pub async fn take(api: &Api, environment: &Environment, step: &Step) -> Result<S
     )
     .await?;
     let keys: BTreeMap<String, String> = serde_json::from_value(keys)?;
+    let api_servers = api_servers::read().unwrap_or_default().servers;
+    let is_former = |endpoint: &&Endpoint| {
+        let is_it = |address: &IpAddr| endpoint.host == (*address).into();
+        api_servers.iter().any(|server| is_it(&server.ip()))
+            && !nodes.values().any(|node| node.is_control_plane && node.addresses.iter().any(is_it))
+    };
+    let is_endpoint_taken_over = match cluster.control_plane_endpoint.as_ref().filter(is_former) {
+        Some(former) => {
+            endpoint::prove(&environment.files, &former.or_port(ApiEndpoint::DEFAULT_PORT).url()).await.is_ok()
+        }
+        None => false,
+    };
     Ok(Survey {
         version: release(&cluster.kubernetes_version.to_string()).context("the cluster has stored no exact version")?,
         virtual_address: VirtualAddress::of(&keys)?,
         pod_network: keys.get(POD_NETWORK.key).map(|choice| choice.trim().parse()).transpose()?.unwrap_or_default(),
-        api_servers: api_servers::read().unwrap_or_default().servers,
+        api_servers,
+        is_endpoint_taken_over,
         cluster,
         nodes,
         etcd,

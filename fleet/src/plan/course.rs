@@ -143,6 +143,11 @@ impl<'a> Course<'a> {
 
     /// Whether it is the address of a control plane that is to be removed, or has been, or has been installed anew.
     fn is_leaving(&self, survey: &Survey, endpoint: &Endpoint) -> bool {
+        if survey.is_endpoint_taken_over
+            && survey.cluster.control_plane_endpoint.iter().any(|it| it.host == endpoint.host)
+        {
+            return false;
+        }
         let is_it = |address: &IpAddr| endpoint.host == (*address).into();
         let has_it = |node: &NodeState| node.addresses.iter().any(is_it);
         match self.machines.iter().find(|machine| machine.seen.facts.addresses.iter().any(is_it)) {

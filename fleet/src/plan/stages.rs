@@ -3,6 +3,7 @@
 use nodectl_cluster::config::{Argument, Arguments, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
 use nodectl_cluster::record::NodeAgent;
+use nodectl_cluster::redaction::without_passwords;
 use nodectl_cluster::upgrade::some_of;
 use nodectl_cluster::version::KubernetesVersion;
 
@@ -181,7 +182,7 @@ impl Planner<'_> {
             let (old, new) = (&machine.node()?.flags, course.new_flags(machine)?);
             let only_in = |sign, one: &Arguments, other: &Arguments| {
                 let own = one.0.iter().filter(|flag| !other.0.contains(flag));
-                Vec::from_iter(own.map(|flag| format!("{sign} --{}={}", flag.name, flag.value)))
+                Vec::from_iter(own.map(|flag| without_passwords(&format!("{sign} --{}={}", flag.name, flag.value))))
             };
             Some(Task {
                 details: [only_in('-', old, &new), only_in('+', &new, old)].concat(),

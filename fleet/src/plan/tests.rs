@@ -72,6 +72,7 @@ impl Site {
             etcd_under_way,
             listings,
             api_servers,
+            is_endpoint_taken_over: false,
         };
         for name in members.split(' ') {
             let (is_control_plane, addresses) = (name.starts_with("cp"), vec![address(name)]);
@@ -346,6 +347,8 @@ fn the_endpoint_leaves_a_control_plane_that_is_gone_but_not_a_load_balancer() {
     assert_eq!(site.endpoint(), "192.0.2.2:6443");
     site.wanted.file.cluster.control_plane_endpoint = "192.0.2.1".parse().ok();
     site.refuses("a control plane that is going, or gone");
+    site.survey().is_endpoint_taken_over = true;
+    assert!(site.plan().is_ok() && site.endpoint() == "192.0.2.1:6443");
 
     let mut site = Site::running("cp1 cp2 cp3", "cp1 cp2 cp3");
     (site.seen[0].facts.node, site.prunes) = (None, true);
@@ -364,6 +367,9 @@ fn a_dead_member_of_etcd_with_no_node_is_pruned() {
     assert_eq!(site.stages(), ["remove lost"]);
     // It is cp2's own, under another name.
     site.survey().etcd.remove("cp2");
+    assert!(site.stages().is_empty());
+    // Either of these may be.
+    site.survey().etcd.insert("other".into(), false);
     assert!(site.stages().is_empty());
 }
 
