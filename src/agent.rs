@@ -112,6 +112,7 @@ impl Daemon {
 impl Switch {
     async fn run(self, session: &Session) -> Result<()> {
         let request = self.flags.0.request(session, &[Kind::Init])?;
+        session.signals.expect_retreat();
         let refusal = match self.agent {
             NodeAgent::Embedded => {
                 |pod: &_| nodectl_agent::unsupported_fields(pod).or_else(|| nodectl_agent::unknown_to_agent(pod))

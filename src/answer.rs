@@ -14,6 +14,7 @@ pub struct Answer;
 impl Answer {
     pub async fn run(self, session: &Session) -> Result<()> {
         ensure!(session.options().rootfs.is_none(), "cannot answer for this host under --rootfs");
+        session.signals.expect_retreat();
         nodectl_fleet::far_end::answer(&plain_step()).await.map(print_verbatim)
     }
 }

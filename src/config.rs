@@ -8,7 +8,7 @@ use clap::builder::BoolishValueParser;
 use clap::{Args, Subcommand, ValueEnum};
 use nodectl_cluster::config::{Configuration, Kind};
 use nodectl_cluster::fault::Fault;
-use nodectl_host::durable::PRIVATE;
+use nodectl_host::durable::{self, PRIVATE};
 use nodectl_host::files::Files;
 use nodectl_phases::runner::Flag;
 use nodectl_phases::{images, settings, validation};
@@ -202,6 +202,7 @@ impl Config {
         match self.command {
             Command::Diff(flags) => settings::diff(of_cluster(&flags.0, false)?, &plain_step()).await,
             Command::Apply(Apply { flags, is_forced }) => {
+                session.signals.expect_retreat();
                 settings::apply(of_cluster(&flags.0, is_forced)?, &plain_step()).await
             }
             Command::Print(defaults) => print_documents(&Configuration::example()?, defaults.kinds()),
@@ -257,11 +258,13 @@ impl Migrate {
         let documents: Vec<_> = kinds.into_iter().map(|kind| configuration.document(kind)).collect();
         let (files, text) = (Files::new(session.options().rootfs, false), to_yaml(&documents)?);
         let target = files.resolve(&path);
-        // Such as /dev/stdout, which must be written through and not replaced.
-        if target.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return fs::write(&target, text).with_context(|| format!("cannot write {}", target.display()));
+        let is_special = target.symlink_metadata().is_ok_and(|found| !found.is_file());
+        match target.canonicalize() {
+            _ if !is_special => files.write(path, text, PRIVATE).map(drop),
+            Ok(linked) if linked.is_file() && !target.starts_with("/dev") => durable::write(linked, text, PRIVATE),
+            // Such as /dev/stdout, which must be written through and not replaced.
+            _ => fs::write(&target, text).with_context(|| format!("cannot write {}", target.display())),
         }
-        files.write(path, text, PRIVATE).map(drop)
     }
 }
 

@@ -79,6 +79,7 @@ impl Etcd {
             Command::RemoveMember { member } => etcd::remove_member(&options, &member, &step).await,
             Command::Snapshot { file } => etcd::snapshot::take(&options, &file, &step).await,
             Command::Restore { file, address, flags } => {
+                session.signals.expect_retreat();
                 etcd::restore::run_at(flags.0.request(session, &[Kind::Init])?, &file, address, &step).await
             }
             Command::ScheduledSnapshot { kept } => etcd::scheduled::take(&options, kept, &step).await,

@@ -35,6 +35,7 @@ impl FlagSet for Move {
 impl Move {
     pub async fn run(self, session: &Session) -> Result<()> {
         let (request, step) = (self.flags.0.request(session, &[Kind::Init])?, plain_step());
+        session.signals.expect_retreat();
         if let Some(endpoint) = &self.endpoint {
             relocation::to_endpoint(&request, endpoint, &step).await?;
         }

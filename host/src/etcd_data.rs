@@ -94,7 +94,8 @@ pub async fn copy(directory: &Path) -> Result<()> {
     let copy = async {
         programs::output("cp", &["-a", "--", &data.to_string_lossy(), &partial.to_string_lossy()], "").await?;
         let directory = File::open(directory)?;
-        syncfs(&directory)?;
+        // It can take long, and a command that is stopped meanwhile must be free to put etcd's manifest back.
+        let directory = tokio::task::spawn_blocking(move || syncfs(&directory).map(|()| directory)).await??;
         renameat(&directory, PARTIAL_COPY, &directory, COPY)?;
         anyhow::Ok(directory.sync_all()?)
     };

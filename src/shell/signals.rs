@@ -1,5 +1,5 @@
-//! Ctrl-C and SIGTERM. The first asks a command to stop where it next waits, and a second does not wait for that.
-//! Nor does the first if the command is stuck in a computation or a system call: that is as safe as a power cut.
+//! Ctrl-C, SIGTERM and SIGHUP. The first asks a command to stop where it next waits, and a second does not wait for
+//! that. Nor does the first if the command is stuck in a computation or a system call: that is as safe as a power cut.
 
 use std::fmt;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use nodectl_cluster::fault::Fault;
-use nodectl_host::files;
+use nodectl_host::{files, programs};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Notify;
 use tokio::task::spawn_blocking;
@@ -37,6 +37,15 @@ impl Signals {
     pub fn listen() -> Result<Arc<Self>> {
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         let signals = Arc::new(Self::default());
+        // A lost terminal sends it twice, so it never counts as the second. Under `nohup`, the command carries on.
+        if !programs::ignores_hangup() {
+            let (mut hangup, cancel) = (signal(SignalKind::hangup())?, signals.cancel.clone());
+            tokio::spawn(async move {
+                hangup.recv().await;
+                cancel.cancel();
+                files::stop_waiting_for_input();
+            });
+        }
         let listener = signals.clone();
         tokio::spawn(async move {
             loop {

@@ -67,8 +67,8 @@ impl<W: Workflow, S> Invocation<W, S> {
             event => progress.observe(origin, event),
         };
 
-        let workflow = session.interruptibly(W::prepare(request, &selection, &plain_step())).await?;
         session.signals.expect_retreat();
+        let workflow = session.interruptibly(W::prepare(request, &selection, &plain_step())).await?;
         let outcome = runner::run(&workflow, &selection, &observe, &session.cancel).await;
         progress.finish();
         if session.is_verbose() {

@@ -56,6 +56,7 @@ fn one_signal_ends_the_wait_for_a_pipe() {
     for (words, signal) in [
         ("init --config pipe", Signal::TERM),
         ("token list --kubeconfig pipe", Signal::INT),
+        ("config apply --config pipe", Signal::HUP),
         ("join phase kubelet-start --discovery-file pipe --dry-run", Signal::TERM),
     ] {
         let mut nodectl = root.start(&[], words);

@@ -122,6 +122,10 @@ pub async fn restart(setup: &Setup, step: &Step) -> Result<()> {
 pub async fn restart_own(setup: &Setup, step: &Step) -> Result<()> {
     let Some(record) = setup.environment.record()? else { return Ok(()) };
     let is_beside_kubelet = record.node_agent == NodeAgent::Kubelet;
+    if !is_beside_kubelet {
+        // After a switch that was cut short, the kubelet would answer in the agent's place.
+        agent::sideline_kubelet(step).await?;
+    }
     services::start_agent_afresh(is_beside_kubelet).await?;
     step.note("the agent is restarted");
     if is_beside_kubelet { Ok(()) } else { agent::wait_until_healthy(setup, step).await }

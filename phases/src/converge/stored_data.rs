@@ -10,10 +10,10 @@ use nodectl_cluster::pki::Key;
 use nodectl_cluster::settings::encryption::{self, Encryption, KeyName};
 use nodectl_host::files::Files;
 
+use crate::preflight::is_named;
 use crate::runner::Step;
 use crate::{etcd, local};
 
-/// The check that must be named to be ignored: `all` is in too many scripts.
 const CHECK: &str = "StoredData";
 const SIGNING_KEY: &str = "service-account-signing-key-file";
 const VERIFYING_KEYS: &str = "service-account-key-file";
@@ -33,7 +33,7 @@ pub async fn refuse_unreadable(files: &Files, new: &Manifest, ignored: &[String]
 }
 
 pub fn is_waived(ignored: &[String]) -> bool {
-    ignored.iter().any(|name| name.eq_ignore_ascii_case(CHECK))
+    is_named(ignored, CHECK)
 }
 
 pub fn refusal(mut faults: Vec<Fault>, flag: &str) -> Faults {
@@ -77,10 +77,10 @@ pub async fn unreadable(files: &Files, new: &Manifest, step: &Step) -> Result<Ve
                 }
             }));
         }
-        Err(error) => faults.extend(writer.keys_not_in(&reader).map(|key| {
+        Err(error) => faults.extend(other_etcd.into_iter().chain(writer.keys_not_in(&reader).map(|key| {
             let fault = Fault::new(format!("{key} would be gone, and etcd cannot say whether it is in use"));
             fault.evidence(vec![error.to_string()]).help(&keep)
-        })),
+        }))),
     }
     Ok(faults)
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use nodectl_cluster::fault::Fault;
-use nodectl_cluster::settings::{Document, Settings, SnapshotSchedule};
+use nodectl_cluster::settings::SnapshotSchedule;
 use nodectl_cluster::{paths, stored};
 use nodectl_host::diversion::Diversions;
 use nodectl_host::snapshots::Snapshots;
@@ -78,7 +78,7 @@ pub async fn snapshots(local_node: &LocalNode, checks: &mut Checks<'_>) -> Resul
     let last = snapshots.all.last().zip(snapshots.age());
     let seen = last.map(|(last, age)| format!("the last is {:#} old: {}", whole(age), last.path.display()));
     let Some((_, api)) = connect(&local_node.environment).await else { return Ok(seen.map_or(NO_CLUSTER, Seen::Well)) };
-    let keys = Settings::default().with(Document::Nodectl, store::own_keys(&api, checks.step()).await?).own_keys();
+    let keys = store::own_key_texts(&api, checks.step()).await?;
     let Some(SnapshotSchedule { interval, .. }) = SnapshotSchedule::of(&keys)? else {
         return Ok(Seen::Not("none are scheduled; `nodectl config apply --snapshot-interval 6h` turns them on"));
     };

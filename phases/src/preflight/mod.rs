@@ -56,6 +56,15 @@ impl<'a> Checks<'a> {
         }
     }
 
+    /// The same, but ignoring `all` does not pass it.
+    pub fn fail_unless_named(&mut self, name: &str, fault: Fault) {
+        if is_named(self.ignored, name) {
+            self.warn(name, fault);
+        } else {
+            self.failed.push((name.into(), fault.about(name)));
+        }
+    }
+
     /// Notes a failure that cannot be ignored, since going on could never work.
     pub fn refuse(&mut self, name: &str, fault: Fault) {
         self.refused.push(fault.about(name));
@@ -102,7 +111,12 @@ impl<'a> Checks<'a> {
 }
 
 pub fn is_ignored(ignored: &[String], name: &str) -> bool {
-    ignored.iter().any(|ignored| ignored.eq_ignore_ascii_case(name) || ignored.eq_ignore_ascii_case("all"))
+    is_named(ignored, name) || is_named(ignored, "all")
+}
+
+/// For a check that guards data: scripts pass `all` as a matter of course.
+pub fn is_named(ignored: &[String], name: &str) -> bool {
+    ignored.iter().any(|ignored| ignored.eq_ignore_ascii_case(name))
 }
 
 /// Fails unless the operator says yes to `question`. `flag` is the one that spares them the `deed`'s question.

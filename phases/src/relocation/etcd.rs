@@ -20,7 +20,7 @@ use crate::waiting::{Poll, until};
 
 /// A member that has been away for long needs a snapshot, which the leader sends to the address that it knows. Any
 /// other catches up through its own connections, so this may fail.
-pub async fn forewarn_peers(setup: &Setup, relocation: &Relocation, step: &Step) {
+pub async fn update_peer_urls_early(setup: &Setup, relocation: &Relocation, step: &Step) {
     let (environment, quiet) = (&setup.environment, Step::new(drop));
     let of_own_member =
         async { anyhow::Ok(client(setup)?.known_members().await?.into_iter().flat_map(|it| it.client_urls).collect()) };

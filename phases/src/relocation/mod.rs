@@ -71,6 +71,11 @@ pub async fn to_address(request: &Request, address: IpAddr, step: &Step) -> Resu
         step.output(files::describe(&setup, &work)?);
         if !request.options.is_confirmed {
             confirm(&environment, step, &format!("Move {} to {address}?", local.name), "move", Flag::Yes).await?;
+            // A member may have gone down during the question.
+            if has_old {
+                converge::etcd::check(&mut checks, &setup, &api, &work.replacements).await?;
+                checks.conclude()?;
+            }
         }
     }
 
@@ -79,7 +84,7 @@ pub async fn to_address(request: &Request, address: IpAddr, step: &Step) -> Resu
         if !has_old {
             // The manifests that it would bring back have the lost address.
             swap::give_up(&setup)?;
-            etcd::forewarn_peers(&setup, &relocation, step).await;
+            etcd::update_peer_urls_early(&setup, &relocation, step).await;
         }
         let moved =
             |it: ApiEndpoint| ApiEndpoint { advertise_address: it.advertise_address.map(|it| relocation.of(it)), ..it };

@@ -18,6 +18,7 @@ use super::Reset;
 use super::cleanup_node::retry_removal;
 use crate::clients::etcd::{self, Etcd, Member};
 use crate::etcd::{check_members, storage, take_out};
+use crate::preflight::is_named;
 use crate::preflight::runtime::answers;
 use crate::runner::Step;
 
@@ -157,9 +158,8 @@ impl<'a> Own<'a> {
         Ok(())
     }
 
-    /// Scripts pass `all` as a matter of course, so only the check's own name says this.
     fn is_given_up(&self) -> bool {
-        self.reset.configuration.ignore_preflight_errors.iter().any(|name| name.eq_ignore_ascii_case(QUORUM_CHECK))
+        is_named(&self.reset.configuration.ignore_preflight_errors, QUORUM_CHECK)
     }
 
     fn data_is_kept(&self, why: &anyhow::Error) -> Fault {

@@ -11,7 +11,7 @@ use nodectl_cluster::kubeconfig::Cluster;
 use nodectl_cluster::manifests::{Component, ENDPOINT_ANNOTATION};
 use nodectl_cluster::names::Endpoint;
 use nodectl_cluster::pki::Ca;
-use nodectl_cluster::settings::{Change, Document, EndpointMove, Settings};
+use nodectl_cluster::settings::{Change, Document, EndpointMove};
 use nodectl_host::endpoint::{self, Redirect};
 use nodectl_host::health::Prober;
 use serde_json::json;
@@ -111,8 +111,7 @@ pub async fn note_server(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
 }
 
 pub async fn announced(api: &Api, step: &Step) -> Result<Option<EndpointMove>> {
-    let settings = Settings::default().with(Document::Nodectl, store::own_keys(api, step).await?);
-    Ok(EndpointMove::announced_in(&settings.own_keys()))
+    Ok(EndpointMove::announced_in(&store::own_key_texts(api, step).await?))
 }
 
 /// The control planes that `server` may lead to, and whose certificates lack its name. One that is down serves nobody.

@@ -36,6 +36,8 @@ pub async fn compare(setup: &Setup, step: &Step) -> Result<Vec<(&'static str, St
     let data = files.read(Component::Etcd.manifest_path())?.and_then(|etcd| manifests::etcd::data_directory(&etcd));
     let wanted_data = setup.plan.cluster.etcd.local().map(|_| manifest_inputs.render(Component::Etcd)).transpose()?;
     let wanted_data = wanted_data.and_then(|etcd| manifests::etcd::data_directory(etcd.as_bytes()));
+    // A manifest that is missing or damaged does not make the member an external one.
+    let data = data.or(wanted_data.clone().filter(|it| files.exists(format!("{it}/member"))));
     let store = |directory: Option<String>| directory.unwrap_or("an external one".into());
     settled.push(("etcd", store(data), store(wanted_data)));
     // An `init` that was cut short may have started only etcd.

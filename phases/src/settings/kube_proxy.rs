@@ -1,5 +1,6 @@
 //! Restarts kube-proxy, which reads its ConfigMap only when it starts.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -95,8 +96,10 @@ pub async fn restart(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         step.note("restarting kube-proxy");
         note_restart_due(api, step).await?;
         try_here(setup, api, step).await?;
+        let has_other_nodes = pods(api, ANY, None, step).await?.len() > 1;
+        let failing_before = failing_nodes(api, &format!("{MARK}!={hash}"), step).await?;
         api.edit(step, &daemon_set(), mark).await?;
-        finish_rollout(api, &format!("{MARK}!={hash}"), step).await?;
+        finish_rollout(api, &hash, &failing_before, has_other_nodes, step).await?;
         api.edit(step, &daemon_set(), settle).await
     };
     setup.environment.act(step, "restart kube-proxy", rollout).await
@@ -127,9 +130,7 @@ async fn try_here(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         let status = own.as_ref().and_then(|pod| pod.status.as_ref()?.container_statuses.as_ref()?.first());
         if status.is_some_and(has_failed) {
             let pod = own.as_ref().map(Pod::name_any).unwrap_or_default();
-            let fault = Fault::new(format!("kube-proxy exits on {name} with its new configuration"));
-            let fault = fault.help("mend the ConfigMap kube-proxy or the file, and run the same command again");
-            return Err(fault.evidence(last_words(setup, &pod).await.unwrap_or_default()).into());
+            return Err(exits_on(name.as_str()).evidence(last_words(setup, &pod).await.unwrap_or_default()).into());
         }
         Ok(match status.is_some_and(|status| status.ready) {
             true if running_since.get_or_insert_with(Instant::now).elapsed() > PROBATION => Poll::Done(()),
@@ -142,6 +143,20 @@ async fn try_here(setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         .map_err(|why| Fault::new(format!("kube-proxy is not back on {name} after {limit}: {why}")))?)
 }
 
+fn exits_on(node: &str) -> Fault {
+    Fault::new(format!("kube-proxy exits on {node} with its new configuration"))
+        .help("mend the ConfigMap kube-proxy or the file, and run the same command again")
+}
+
+/// The nodes on which a pod with this label has exited, and does not run.
+async fn failing_nodes(api: &Api, label: &str, step: &Step) -> Result<BTreeSet<String>> {
+    let node_if_failing = |pod: Pod| {
+        let is_failing = pod.status?.container_statuses?.iter().any(|status| !status.ready && has_failed(status));
+        pod.spec?.node_name.filter(|_| is_failing)
+    };
+    Ok(pods(api, label, None, step).await?.into_iter().filter_map(node_if_failing).collect())
+}
+
 fn has_failed(status: &ContainerStatus) -> bool {
     [&status.state, &status.last_state].into_iter().flatten().any(|state| state.terminated.is_some())
 }
@@ -152,19 +167,33 @@ async fn last_words(setup: &Setup, pod: &str) -> Option<Vec<String>> {
     Some(health::last_words(&runtime.container_status(&newest.id).await.ok()?))
 }
 
-async fn finish_rollout(api: &Api, old: &str, step: &Step) -> Result<()> {
-    let mut progress = (usize::MAX, Instant::now());
+/// It stops at a node where the new pod fails, and gets past one that is down by deleting ever more of the old pods.
+async fn finish_rollout(
+    api: &Api,
+    hash: &str,
+    failing_before: &BTreeSet<String>,
+    has_other_nodes: bool,
+    step: &Step,
+) -> Result<()> {
+    let (mut progress, mut batch) = ((usize::MAX, Instant::now()), 1);
     let look = async || {
-        let left = pods(api, old, None, step).await?;
+        let failing = failing_nodes(api, &format!("{MARK}={hash}"), step).await?;
+        if let Some(node) = failing.difference(failing_before).next() {
+            return Err(exits_on(node).into());
+        }
+        let left = pods(api, &format!("{MARK}!={hash}"), None, step).await?;
         if left.len() < progress.0 {
             progress = (left.len(), Instant::now());
         } else if progress.1.elapsed() > STALL {
-            delete(api, &left, step).await?;
+            delete(api, left.get(..batch).unwrap_or(&left), step).await?;
+            (progress.1, batch) = (Instant::now(), batch * 2);
         }
-        if left.is_empty() {
-            return Ok(Poll::Done(()));
+        match left.len() {
+            // The last of the new pods are on probation too.
+            0 if !has_other_nodes || progress.1.elapsed() > PROBATION => return Ok(Poll::Done(())),
+            0 => step.waiting("waiting for kube-proxy to stay up"),
+            count => step.waiting(format!("waiting for kube-proxy to restart on {count} more nodes")),
         }
-        step.waiting(format!("waiting for kube-proxy to restart on {} more nodes", left.len()));
         sleep(GLANCE).await;
         Ok(Poll::NotYet(String::new()))
     };

@@ -27,7 +27,7 @@ use serde_json::{Value, json};
 pub(crate) use self::nodes::note_reached;
 use self::proposal::Proposal;
 pub use self::store::own_keys;
-use crate::converge::{stored_data, swap};
+use crate::converge::{etcd, stored_data, swap};
 use crate::environment::Environment;
 use crate::local::Local;
 use crate::preflight::{Checks, confirm, runtime};
@@ -85,9 +85,15 @@ pub async fn apply(request: Request, step: &Step) -> Result<()> {
     {
         setup.provide_images(&mut checks, &runtime_info, &images).await?;
     }
+    // A member may have gone down during the question and the pulls.
+    etcd::check(&mut checks, setup, &proposal.api, &work.replacements).await?;
     checks.conclude()?;
 
     proposal.carry_out(step).await?;
+    if let Some(Some(address)) = request.options.virtual_address {
+        // An earlier run may have stored it, and then waited in vain.
+        virtual_address::wait_until_held(setup, &proposal.api, address, step).await?;
+    }
     setup.environment.note_applied(|applied| applied.file = run.file.clone().or(&applied.file))?;
     note_reached(setup, &proposal.api, proposal.wanted.clone(), step).await?;
     step.output(format!("{} is at the stored settings.", setup.plan.name));

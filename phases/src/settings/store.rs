@@ -1,5 +1,7 @@
 //! Reads the cluster's settings from its ConfigMaps, and makes changes to them there.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use nodectl_cluster::api_servers::ApiServers;
 use nodectl_cluster::config::Kind;
@@ -28,6 +30,11 @@ pub async fn own_keys(api: &Api, step: &Step) -> Result<Value> {
         found => found?,
     };
     Ok(found.map(|mut found| found["data"].take()).filter(Value::is_object).unwrap_or(json!({})))
+}
+
+/// The same, each with its text.
+pub async fn own_key_texts(api: &Api, step: &Step) -> Result<BTreeMap<String, String>> {
+    Ok(serde_json::from_value(own_keys(api, step).await?)?)
 }
 
 /// Makes `nodectl-config`, and gives the nodes the rights that their agents need.

@@ -49,13 +49,17 @@ impl AddressChange {
     /// For once the key is stored.
     pub async fn carry_out(&self, setup: &Setup, api: &Api, step: &Step) -> Result<()> {
         let Some(new) = self.new else { return Ok(()) };
-        let wait = virtual_address::wait_until_held(setup, api, new, step);
-        setup.environment.act(step, "wait for the virtual address", wait).await
+        wait_until_held(setup, api, new, step).await
     }
 
     pub fn rights(&self) -> Vec<Value> {
         self.new.into_iter().flat_map(|_| VirtualAddress::rights()).collect()
     }
+}
+
+pub async fn wait_until_held(setup: &Setup, api: &Api, address: VirtualAddress, step: &Step) -> Result<()> {
+    let wait = virtual_address::wait_until_held(setup, api, address, step);
+    setup.environment.act(step, "wait for the virtual address", wait).await
 }
 
 /// Nobody uses a new address until it is the endpoint.

@@ -9,7 +9,6 @@ use nodectl_cluster::duration::Duration;
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::names::Host;
 use nodectl_cluster::paths;
-use nodectl_cluster::settings::{Document, Settings};
 use nodectl_cluster::virtual_address::{Candidacy, VirtualAddress};
 use nodectl_host::diversion::Diversions;
 use nodectl_host::durable::PUBLIC;
@@ -29,8 +28,7 @@ const CHECK: &str = "VirtualAddress";
 const HOLDER_LIMIT: Duration = Duration::seconds(30);
 
 pub async fn stored(api: &Api, step: &Step) -> Result<Option<VirtualAddress>> {
-    let keys = Settings::default().with(Document::Nodectl, store::own_keys(api, step).await?).own_keys();
-    Ok(VirtualAddress::of(&keys)?)
+    Ok(VirtualAddress::of(&store::own_key_texts(api, step).await?)?)
 }
 
 /// Whether this control plane can hold it. One that `is_new` to the cluster must also be nobody else's.

@@ -40,7 +40,7 @@ pub async fn rights(upgrade: &Upgrade, step: &Step) -> Result<()> {
     objects.push(access::kubelet_client());
     objects.extend(ApiServers::rights());
     if node::pod_network(api, step).await? == PodNetwork::Builtin {
-        let tuning = Tuning::of(&serde_json::from_value(store::own_keys(api, step).await?)?)?;
+        let tuning = Tuning::of(&store::own_key_texts(api, step).await?)?;
         objects.extend(stored::pod_network_readers().into_iter().chain(tuning.objects()));
     }
     step.note("bringing the nodes' rights up to date");

@@ -90,6 +90,7 @@ fn a_snapshot_writes_only_where_it_may_and_needs_no_etcdutl() {
     cp1.sh("ln -s /opt /etc/kubernetes/link");
     edit_snapshot(&cp1, "install -D /dev/null files/etc/kubernetes/link/outside/planted");
     cp1.run(&format!("{restore} --yes")).refusal(&["OutsideFiles", "/opt/outside/planted"]);
+    cp1.run(&format!("{restore} --yes --ignore-preflight-errors=all")).refusal(&["OutsideFiles"]);
     edit_snapshot(&cp1, "install -D -m 6777 /dev/null files/opt/outside/planted");
     cp1.run(&format!("{restore} --yes")).refusal(&["OutsideFiles", "/opt/outside/planted"]);
     assert!(!cp1.has("/opt/outside"));

@@ -66,14 +66,15 @@ impl Restore<'_> {
             let fault = Fault::new("the snapshot has files outside the cluster's directories that no flag names")
                 .evidence(self.outside.unexplained.clone())
                 .help("`nodectl etcd snapshot` takes no such file: unless you added them, do not trust this snapshot");
-            checks.fail("OutsideFiles", fault);
+            checks.fail_unless_named("OutsideFiles", fault);
         }
     }
 
     async fn seek_consent(&self, is_given: bool) -> Result<()> {
         let mut outside = self.outside.named.clone();
         let running = manifest(&self.environment.files, Component::Etcd).ok().flatten();
-        let usual = [Some(paths::ETCD_DATA_DIR), running.as_ref().and_then(|etcd| etcd.etcd_data_directory())];
+        let in_use = running.as_ref().and_then(|etcd| etcd.etcd_data_directory());
+        let usual = [Some(paths::ETCD_DATA_DIR), in_use];
         if !usual.into_iter().flatten().any(|directory| self.data == Path::new(directory)) {
             outside.push(format!("{} (etcd's data)", outside::shown(&self.data.join("member"))));
         }
@@ -81,13 +82,14 @@ impl Restore<'_> {
             self.step.notice(format!("Outside the cluster's directories, this writes:\n  {}", outside.join("\n  ")));
         }
         let taken = self.contents.summary.taken;
-        let question =
-            match (self.data.join("member").exists(), outside.is_empty() && self.outside.unexplained.is_empty()) {
-                (true, true) => format!("Take the whole cluster back to {taken:.0}?"),
-                (true, false) => format!("Write these files, and take the whole cluster back to {taken:.0}?"),
-                (false, false) => "Write these files?".into(),
-                (false, true) => return Ok(()),
-            };
+        // The data of a running cluster may have been moved since the snapshot.
+        let has_cluster = in_use.map(Path::new).into_iter().chain([&*self.data]).any(|it| it.join("member").exists());
+        let question = match (has_cluster, outside.is_empty() && self.outside.unexplained.is_empty()) {
+            (true, true) => format!("Take the whole cluster back to {taken:.0}?"),
+            (true, false) => format!("Write these files, and take the whole cluster back to {taken:.0}?"),
+            (false, false) => "Write these files?".into(),
+            (false, true) => return Ok(()),
+        };
         if is_given { Ok(()) } else { confirm(&self.environment, self.step, &question, "restore", Flag::Yes).await }
     }
 
@@ -143,7 +145,7 @@ impl Restore<'_> {
             };
             if matches!(timeout(BRIEFLY, TcpStream::connect(address.as_str())).await, Ok(Ok(_))) {
                 let fault = Fault::new(format!("the etcd member {name} still runs, at {address}"));
-                checks.fail("EtcdMembers", fault.help(OTHERS_RUN));
+                checks.fail_unless_named("EtcdMembers", fault.help(OTHERS_RUN));
             }
         }
     }

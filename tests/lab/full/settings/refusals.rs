@@ -1,6 +1,6 @@
 //! Changes that must not go through, and what is left when one fails.
 
-use crate::harness::{Cluster, INIT, Lab, eventually};
+use crate::harness::{Cluster, INIT, Lab, Pod, eventually};
 use crate::settings::{APPLY, APPLY_FILE, CLUSTER, encrypting_by, serves, state, write_keys};
 
 #[test]
@@ -122,4 +122,29 @@ fn a_change_that_fails_is_taken_back_and_is_not_stored() {
     }
     host.sh(APPLY);
     assert!(!serves(&host, "upgraded.example"));
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
+fn a_kube_proxy_that_fails_on_another_node_is_taken_back_and_deleted_settings_take_no_network_away() {
+    let lab = Lab::new();
+    let (host, worker) = (lab.host("cp1", 1, &[]), lab.host("w1", 2, &[]));
+    let cluster = Cluster::init(&host);
+    cluster.join(&worker);
+    let namespace = cluster.namespace("shop");
+    namespace.serve("web", "w1");
+    cluster.kubectl("-n kube-system rollout status daemonset/kube-proxy");
+    let before = cluster.stored("kube-proxy", "config.conf");
+
+    // Only the first node has this address.
+    host.configure("conntrack:", "metricsBindAddress: 172.30.0.1:10249\nbindAddressHardFail: true\nconntrack:");
+    host.run(APPLY_FILE).refusal(&["kube-proxy exits on w1", "back on its earlier configuration"]);
+    assert_eq!(cluster.stored("kube-proxy", "config.conf"), before);
+
+    let address = || namespace.kubectl("get pod web -o jsonpath={.status.podIP}");
+    let (first, restarts) = (address(), "get pod web -o jsonpath={.status.containerStatuses[0].restartCount}");
+    cluster.kubectl("-n kube-system delete configmap nodectl-config");
+    worker.until("grep 'nodectl-config is missing' /var/log/nodectl-agent.log");
+    assert_eq!(namespace.output(&Pod::client("client", "http://web:8080/").on("cp1")), "hello");
+    assert_eq!((address(), namespace.kubectl(restarts)), (first, "0".into()));
 }
