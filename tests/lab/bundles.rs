@@ -1,9 +1,7 @@
 //! Air-gap bundles, on hosts that have no image. The lab's own is made from the programs, by `prepare`.
 
-use serde_json::json;
-
 use crate::harness::{Cluster, Host, INIT, KUBECTL, Lab, Pod, Trait};
-use crate::images::{password_setting, start_registry};
+use crate::images::start_registry;
 
 const BUNDLE: &str = "--bundle /opt/lab/bundle.tar";
 const IMPORT_BUSYBOX: &str = "ctr -n k8s.io images import /opt/lab/busybox.tar";
@@ -19,7 +17,7 @@ fn pinned(host: &Host) -> Vec<String> {
 }
 
 /// Takes every version out of the host's `cluster.yaml`.
-fn leave_versions_open(host: &Host) {
+pub fn leave_versions_open(host: &Host) {
     host.configure("kubernetesVersion: v1.34.3\n", "");
     host.configure("etcd:\n  local:\n    imageTag: 3.5.16-0\ndns:\n  imageTag: v1.8.4\n", "");
 }
@@ -36,7 +34,7 @@ fn start_containerd(host: &Host, sandbox_image: &str) {
 }
 
 /// Serves the host's own images as `ADDRESS:5000/k8s/NAME`, with these further settings. It gives the registry.
-fn serve_registry(host: &Host, settings: &str, push_flags: &str) -> String {
+pub fn serve_registry(host: &Host, settings: &str, push_flags: &str) -> String {
     let registry = format!("{}:5000", host.address);
     let storage = "storage: {filesystem: {rootdirectory: /var/lib/registry}}";
     start_registry(host, &format!("{storage}\n{settings}"));
@@ -79,48 +77,6 @@ fn a_cluster_comes_up_from_a_bundle_alone() {
     namespace.serve("web", "cp1");
     assert_eq!(namespace.output(&Pod::client("client", "http://web:8080/").on("w1")), "hello");
     assert_eq!(cluster.kubectl("get events -A --field-selector reason=Pulling -o name"), "");
-}
-
-#[test]
-#[ignore = "needs root and the lab: run scripts/test"]
-fn a_bundle_from_a_private_registry_outlives_it() {
-    let lab = Lab::new();
-    let (server, host) = (lab.host("registry", 9, &[]), lab.host("cp1", 1, &[Trait::NoImages]));
-    server.sh("cd /root; new='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'
-               $new -subj /CN=ca -keyout ca.key -out ca.crt
-               $new -subj /CN=registry -keyout tls.key -out tls.crt -CA ca.crt -CAkey ca.key \
-                 -addext subjectAltName=IP:172.30.0.9 -addext basicConstraints=CA:FALSE");
-    server.copy("/root", "ca.crt", &host, "/root");
-    let https = "http: {addr: ':5000', tls: {certificate: /root/tls.crt, key: /root/tls.key}}";
-    let settings = format!("{https}\n{}", password_setting(&server));
-    let registry = serve_registry(&server, &settings, "--local --tlscacert /root/ca.crt --user ada:sesame");
-    let digest = server.sh("ctr -n k8s.io images ls | awk '$1 ~ /busybox/ { print $3 }'");
-    let extra = format!("{registry}/k8s/busybox:lab@{digest}");
-
-    let create = format!(
-        "nodectl bundle create --config /root/cluster.yaml --image-repository {registry}/k8s --image {extra} \
-         --sandbox-image {registry}/k8s/pause:3.10.1 -o /var/lib/bundle.tar"
-    );
-    host.run(&create).refusal(&["cannot reach", "--registry-ca"]);
-    let create = format!("{create} --registry-ca /root/ca.crt");
-    host.run(&create).refusal(&["wants a password"]);
-    host.write("/root/.docker/config.json", &json!({"auths": {&registry: {"auth": "YWRhOm5v"}}}).to_string());
-    host.run(&create).refusal(&["does not let ada read"]);
-    assert!(!host.has("/var/lib/bundle.tar"));
-    host.write("/root/.docker/config.json", &json!({"auths": {&registry: {"auth": "YWRhOnNlc2FtZQ=="}}}).to_string());
-    host.sh(&create);
-
-    host.write("/root/.docker/config.json", &json!({"credHelpers": {&registry: "lab"}}).to_string());
-    host.run(&create).refusal(&["docker-credential-lab, which is not installed"]);
-    let helper = format!(r#"[ "$1 $(cat)" = "get {registry}" ] && echo '{{"Username": "ada", "Secret": "sesame"}}'"#);
-    host.write("/usr/local/bin/docker-credential-lab", &format!("#!/bin/sh\n{helper}\n"));
-    host.sh(&format!("chmod +x /usr/local/bin/docker-credential-lab; {create}"));
-
-    lab.power_off(&server);
-    leave_versions_open(&host);
-    host.sh(&format!("{INIT} --bundle /var/lib/bundle.tar"));
-    let namespace = Cluster::on(&host).namespace("extras");
-    assert_eq!(namespace.output(&Pod::new("p", "echo hello").container(json!({"image": extra}))), "hello");
 }
 
 #[test]

@@ -79,33 +79,3 @@ fn a_failed_join_and_a_reset_each_take_their_member_out() {
     assert!(!cp2.has("/var/lib/etcd/member"));
     cluster.kubectl("create configmap still-writable");
 }
-
-#[test]
-#[ignore = "needs root and the lab: run scripts/test"]
-fn control_planes_share_an_external_etcd() {
-    let lab = Lab::new();
-    let [cp1, cp2, store] = [("cp1", 1), ("cp2", 2), ("store", 3)].map(|(name, number)| lab.host(name, number, &[]));
-    store.sh("nodectl init phase certs all");
-    store.copy("/etc/kubernetes/pki", "etcd/ca.crt apiserver-etcd-client.*", &cp1, "/etc/store");
-    let files = "caFile: /etc/store/etcd/ca.crt, certFile: /etc/store/apiserver-etcd-client.crt, \
-                 keyFile: /etc/store/apiserver-etcd-client.key";
-    cp1.configure(
-        "local:\n    imageTag: 3.5.16-0",
-        &format!("external: {{endpoints: ['https://172.30.0.3:2379'], {files}}}"),
-    );
-    cp1.run(INIT).refusal(&["ExternalEtcdVersion", "refused"]);
-
-    store.sh("cd /etc/kubernetes/pki/etcd
-              setsid /opt/lab/bin/etcd --data-dir /var/lib/store --client-cert-auth --trusted-ca-file ca.crt \\
-                --cert-file server.crt --key-file server.key --advertise-client-urls https://172.30.0.3:2379 \\
-                --listen-client-urls https://0.0.0.0:2379 >/var/log/etcd.log 2>&1 </dev/null &");
-    store.etcd_members();
-    let printed = cp1.sh(&format!("{INIT} --upload-certs"));
-    cp2.sh(printed.lines().find(|line| line.contains("--control-plane")).unwrap());
-    for control in [&cp1, &cp2] {
-        assert!(!control.has("/etc/kubernetes/manifests/etcd.yaml") && !control.has("/etc/kubernetes/pki/etcd"));
-        control.sh(&format!("{KUBECTL} --server https://{}:6443 get node cp1 cp2", control.address));
-    }
-    cp2.sh("nodectl reset --force");
-    assert_eq!(store.etcd_members(), ["default"]);
-}

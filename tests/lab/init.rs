@@ -106,21 +106,3 @@ fn an_interrupted_init_stops_cleanly_and_the_same_command_finishes() {
     assert_eq!(host.sh("cat /etc/kubernetes/pki/ca.crt"), authority);
     assert_eq!(cluster.namespace("after").output(&Pod::new("p", "echo hello")), "hello");
 }
-
-#[test]
-#[ignore = "needs root and the lab: run scripts/test"]
-fn with_no_pod_network_init_returns_and_the_coredns_phase_runs_again() {
-    let lab = Lab::new();
-    let host = lab.host("cp1", 1, &[Trait::Systemd]);
-    host.sh(&format!("{INIT} --pod-network=none"));
-    let cluster = Cluster::on(&host);
-    assert!(!is_ready(&cluster.get("node/cp1")));
-    assert_eq!(host.sh("ls /etc/cni/net.d"), "");
-
-    let phase = "nodectl init phase addon coredns --config /root/cluster.yaml";
-    host.sh(phase);
-    cluster.kubectl("-n kube-system delete deployment/coredns");
-    host.sh(phase);
-    let deployment = cluster.get("-n kube-system deployment/coredns");
-    assert_eq!((&deployment["spec"]["replicas"], &deployment["status"]["readyReplicas"]), (&json!(2), &json!(null)));
-}

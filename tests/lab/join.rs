@@ -1,6 +1,6 @@
 //! `nodectl join`.
 
-use crate::harness::{Cluster, Lab, Pod, Trait, is_ready, shared};
+use crate::harness::shared;
 
 /// The command, with the last character of a flag's value changed.
 fn with_wrong(flag: &str, command: &str) -> String {
@@ -31,22 +31,6 @@ fn a_joined_node_has_its_own_identity_and_no_token() {
         .sh("kubectl --kubeconfig /etc/kubernetes/kubelet.conf auth whoami -o jsonpath={.status.userInfo.username}");
     assert_eq!(user, "system:node:w1");
     assert!(!worker.has("/etc/kubernetes/bootstrap-kubelet.conf"));
-}
-
-#[test]
-#[ignore = "needs root and the lab: run scripts/test"]
-fn a_worker_with_the_stock_kubelet_gets_the_pod_network() {
-    let lab = Lab::new();
-    let cluster = Cluster::init(&lab.host("cp1", 1, &[]));
-    let worker = lab.host("w1", 2, &[Trait::Systemd, Trait::Kubelet]);
-    worker.sh(&format!("{} --node-agent=kubelet", cluster.join_command()));
-    let node = cluster.get("node/w1");
-    assert!(is_ready(&node), "{node}");
-    assert_eq!(node["status"]["nodeInfo"]["kubeletVersion"], worker.sh("kubelet --version | cut -d' ' -f2"));
-
-    let namespace = cluster.namespace("mixed");
-    namespace.serve("web", "cp1");
-    assert_eq!(namespace.output(&Pod::client("client", "http://web:8080/").on("w1")), "hello");
 }
 
 #[test]

@@ -142,13 +142,6 @@ pub fn assert_families(family: Trait, pod_subnet: &str, service_subnet: &str, ro
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test"]
-fn dual_stack() {
-    let routers = ["172.30.0.254", "fd30::254"];
-    assert_families(Trait::DualStack, "10.244.0.0/16,fd44::/56", "10.96.0.0/12,fd96::/112", &routers);
-}
-
-#[test]
-#[ignore = "needs root and the lab: run scripts/test"]
 fn a_call_to_the_api_that_precedes_kube_proxy_goes_through() {
     let lab = Lab::new();
     let cluster = Cluster::init(&lab.host("cp1", 1, &[]));

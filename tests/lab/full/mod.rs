@@ -23,6 +23,7 @@ mod kubelet;
 mod mixing;
 mod network;
 mod node_settings;
+mod other_set_ups;
 mod packages;
 mod pressure;
 mod promises;

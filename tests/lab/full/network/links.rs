@@ -15,6 +15,13 @@ fn doctor_says(host: &Host, is_healthy: bool, words: &[&str]) {
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]
+fn dual_stack() {
+    let routers = ["172.30.0.254", "fd30::254"];
+    assert_families(Trait::DualStack, "10.244.0.0/16,fd44::/56", "10.96.0.0/12,fd96::/112", &routers);
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn ipv6_only() {
     assert_families(Trait::Ipv6Only, "fd44::/56", "fd96::/112", &["fd30::254"]);
 }
