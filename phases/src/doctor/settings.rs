@@ -67,7 +67,7 @@ pub async fn settings(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result
     } else {
         checks.step().warn(fault)
     }
-    Ok(Seen::Well("it has all that is stored, and edits of its own".into()))
+    Ok(Seen::Well("this node has the stored settings, and also edits of its own".into()))
 }
 
 pub async fn snapshots(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
