@@ -98,6 +98,7 @@ pub enum Call {
         node: String,
     },
     RestartKubelet,
+    SpreadDns,
     /// Gives each node what its listing says, and records that.
     Mark(BTreeMap<String, Listing>),
     /// Takes a node out of etcd and of the cluster.

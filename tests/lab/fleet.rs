@@ -1,6 +1,6 @@
 //! `nodectl cluster`, over real ssh.
 
-use crate::harness::{Cluster, Desk, Host, Lab, Pod, Trait, is_ready};
+use crate::harness::{Cluster, Desk, Host, Lab, Pod, Trait, eventually, is_ready};
 
 pub const VIRTUAL_ADDRESS: &str = "172.30.0.100";
 
@@ -38,6 +38,8 @@ hosts:
     assert!(labels["rack"] == "a" && labels["node-role.kubernetes.io/worker"] == "", "{labels}");
     assert!(nodes[4]["spec"]["taints"][0]["key"] == "spare" && nodes[4]["status"]["capacity"]["pods"] == "33");
     assert_eq!(cp2.etcd_members(), ["cp1", "cp2", "cp3"]);
+    let nodes_with_dns = "-n kube-system get pods -l k8s-app=kube-dns -o jsonpath={.items[*].spec.nodeName}";
+    eventually("DNS would outlive cp1", || cluster.kubectl(nodes_with_dns), |it| it.split(' ').any(|it| it != "cp1"));
     let shop = cluster.namespace("shop");
     shop.serve("web", "w2");
     w1.sh("ctr -n k8s.io images import /opt/lab/busybox.tar");

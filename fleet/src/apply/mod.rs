@@ -124,6 +124,9 @@ impl<'a> Run<'a> {
                 self.mark(self.plan.tasks().filter(|task| sets_up(task))).await?;
             }
         }
+        if self.plan.tasks().any(|task| matches!(task.action, Action::Join(_))) {
+            self.leader.doing("spread CoreDNS over the nodes", self.leader.call::<()>(&Call::SpreadDns)).await?;
+        }
         Ok(())
     }
 

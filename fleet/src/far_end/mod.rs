@@ -1,6 +1,7 @@
 //! The host's side of a [`Call`].
 
 mod admission;
+mod dns;
 mod facts;
 mod nodes;
 mod survey;
@@ -90,6 +91,7 @@ pub async fn answer(step: &Step) -> Result<Value> {
         Call::RestartKubelet => json!(services::restart_kubelet().await?),
         Call::Mark(listings) => json!(nodes::mark(&api(PATIENTLY).await?, &listings, step).await?),
         Call::Forget { node } => json!(nodes::forget(&api(PATIENTLY).await?, &node, step).await?),
+        Call::SpreadDns => json!(dns::spread(&api(PATIENTLY).await?, step).await?),
         Call::RecallFile => json!(environment.applied()?.file),
         Call::RememberFile(file) => {
             environment.lock().await?;
