@@ -56,7 +56,7 @@ pub async fn wait_until_own(setup: &Setup, api: &Api, step: &Step) -> Result<()>
     if setup.choices.agent != NodeAgent::Embedded {
         return Ok(());
     }
-    step.waiting(format!("waiting until the Node {name} is this machine's"));
+    step.waiting(format!("waiting for this machine to register as the Node {name}"));
     let own = Identity::of_this_machine();
     let obstacle = |node: &Node| (!own.has_reported(node)).then(|| "its status is not this machine's".into());
     let displaced = async {

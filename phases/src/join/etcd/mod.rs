@@ -41,7 +41,7 @@ pub async fn check(join: &Join, step: &Step) -> Result<()> {
             return Err(fault.help("finish the upgrade first: `nodectl upgrade plan` says what to run").into());
         }
         let members = members(setup, &etcd, step).await?;
-        step.note(format!("etcd has a quorum, of {} in all", members.len()));
+        step.note(format!("etcd has a quorum; members: {}", members.len()));
         Ok(())
     };
     join.environment.act(step, "check etcd's members", check).await
