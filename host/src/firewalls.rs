@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use anyhow::{Context, Result};
 use ipnet::IpNet;
 use tokio::time::timeout;
 
@@ -30,25 +31,28 @@ pub struct Obstruction {
     pub remedy: String,
 }
 
-/// A port that is open to any source at all counts as open.
-pub async fn obstructions(ports: &[Port], pods: &[IpNet]) -> Vec<Obstruction> {
-    let (zones, policies, ufw) = tokio::join!(
+/// A port that is open to any source at all counts as open. It fails if a firewall does not answer in time.
+pub async fn obstructions(ports: &[Port], pods: &[IpNet]) -> Result<Vec<Obstruction>> {
+    let (zones, policies, ufw) = tokio::try_join!(
         ask("firewall-cmd", &["--list-all-zones"]),
         ask("firewall-cmd", &["--get-policies"]),
         ask("ufw", &["status", "verbose"]),
-    );
+    )?;
     // Before version 0.9 it has no policies.
     let lacks_policy = policies.is_some_and(|all| !all.split_whitespace().any(|name| name == TO_PODS));
     let found =
         [zones.map(|zones| by_firewalld(&zones, lacks_policy, ports, pods)), ufw.map(|status| by_ufw(&status, ports))];
-    found.into_iter().flatten().filter(|obstruction| !obstruction.closed.is_empty()).collect()
+    Ok(found.into_iter().flatten().filter(|obstruction| !obstruction.closed.is_empty()).collect())
 }
 
 /// None where the program is not installed, or its daemon does not run.
-async fn ask(program: &str, arguments: &[&str]) -> Option<String> {
-    programs::find(program)?;
+async fn ask(program: &str, arguments: &[&str]) -> Result<Option<String>> {
+    if programs::find(program).is_none() {
+        return Ok(None);
+    }
     let in_english = [&["LC_ALL=C", program], arguments].concat();
-    timeout(ANSWER_LIMIT, programs::output("env", &in_english, "")).await.ok()?.ok()
+    let answer = timeout(ANSWER_LIMIT, programs::output("env", &in_english, "")).await.ok();
+    Ok(answer.with_context(|| format!("{program} has not answered for {ANSWER_LIMIT:?}"))?.ok())
 }
 
 /// firewalld filters forwarded packets in a table of its own, where no rule of ours or kube-proxy's can admit them.

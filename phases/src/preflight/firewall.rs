@@ -34,7 +34,11 @@ impl Listeners {
 
 pub async fn check(checks: &Checks<'_>, listeners: &Listeners, networking: &Networking) {
     let pods: Vec<_> = networking.pod_subnet.iter().flat_map(Subnets::iter).collect();
-    for Obstruction { firewall, closed, remedy } in firewalls::obstructions(&listeners.ports(), &pods).await {
+    let found = firewalls::obstructions(&listeners.ports(), &pods).await.inspect_err(|error| {
+        let fault = Fault::new(format!("cannot tell whether a firewall shuts other nodes out: {error}"));
+        checks.warn("Firewall", fault.help("run `nodectl doctor` when the host is less busy"));
+    });
+    for Obstruction { firewall, closed, remedy } in found.unwrap_or_default() {
         let fault = Fault::new(format!("{firewall} is active, and shuts out {}", closed.join(", ")));
         checks.suspect([fault.help(format!("run `{remedy}`")).about("Firewall")]);
     }

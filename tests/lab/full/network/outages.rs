@@ -65,7 +65,7 @@ fn policies_are_turned_on_by_one_command_and_hold_through_outages_beside_the_kub
     control.sh("nodectl config apply --network-policy=false --yes");
     eventually("it is lifted", reached, |reached| *reached == [true, true]);
     assert!(may_list_pods().starts_with("no"));
-    assert!(control.sh("nodectl doctor").contains("nothing enforces them"));
+    assert!(control.until("nodectl doctor").contains("nothing enforces them"));
 }
 
 #[test]
