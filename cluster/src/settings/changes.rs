@@ -120,12 +120,14 @@ impl fmt::Display for Path {
 
 impl Change {
     pub fn between(old: &Value, new: &Value) -> Vec<Self> {
-        let (listed, old, new) = (in_order(new), leaves(old), leaves(new));
+        let listed = in_order(new);
+        let (old, new) = (leaves(old), Leaves::from_iter(listed.clone()));
+        let first_positions = BTreeMap::from_iter(listed.iter().map(|(path, _)| path).zip(0..listed.len()).rev());
         // A list's entries are added in their order, since a variable can refer only to those before it.
         let mut present: Vec<_> = new.keys().collect();
         present.sort_by_cached_key(|path| {
             let list = path.0.iter().position(|segment| matches!(segment, Segment::Named(_))).unwrap_or(path.0.len());
-            (path.0[..list].to_vec(), listed.iter().position(|(other, _)| other == *path))
+            (path.0[..list].to_vec(), first_positions.get(path))
         });
         let removed = old.keys().filter(|path| !new.contains_key(path));
         let change =
