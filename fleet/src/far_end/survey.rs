@@ -31,14 +31,13 @@ pub async fn take(api: &Api, environment: &Environment, step: &Step) -> Result<S
     let cluster = Stored::read(api, step).await?.cluster;
     let mut nodes = BTreeMap::new();
     let (keys, (), etcd, etcd_under_way, listings) = try_join5(
-        settings::own_keys(api, step),
+        settings::own_key_texts(api, step),
         api.each::<Node, Node>(step, |node| drop(nodes.insert(node.name_any(), state_of(&node)))),
         members(),
         upgrade::etcd_under_way(api, environment, &cluster, step),
         listings(api, step),
     )
     .await?;
-    let keys: BTreeMap<String, String> = serde_json::from_value(keys)?;
     let api_servers = api_servers::read().unwrap_or_default().servers;
     let is_former = |endpoint: &&Endpoint| {
         let is_it = |address: &IpAddr| endpoint.host == (*address).into();

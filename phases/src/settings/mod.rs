@@ -26,7 +26,7 @@ use serde_json::{Value, json};
 
 pub(crate) use self::nodes::note_reached;
 use self::proposal::Proposal;
-pub use self::store::own_keys;
+pub use self::store::own_key_texts;
 use crate::converge::{etcd, stored_data, swap};
 use crate::environment::Environment;
 use crate::local::Local;
