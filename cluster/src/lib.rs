@@ -41,6 +41,7 @@ pub mod paths;
 pub mod pki;
 pub mod plan;
 pub mod pod_network;
+pub mod pod_status;
 pub mod quantity;
 pub mod record;
 pub mod redaction;

@@ -5,6 +5,7 @@ use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use kube::api::ListParams;
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
+use nodectl_cluster::pod_status::is_ready;
 use nodectl_phases::clients::api::Api;
 use nodectl_phases::runner::Step;
 
@@ -14,7 +15,7 @@ pub async fn spread(api: &Api, step: &Step) -> Result<()> {
         api.list::<Pod>(step, Some(SYSTEM_NAMESPACE), &ListParams::default().labels("k8s-app=kube-dns")).await?;
     pods.retain(|pod| pod.metadata.deletion_timestamp.is_none() && !pod.owner_references().is_empty());
     // One that serves is kept, if there is any.
-    pods.sort_by_key(is_ready);
+    pods.sort_by_key(|pod| pod.status.as_ref().is_some_and(is_ready));
     let [spare, others @ ..] = &pods[..] else { return Ok(()) };
     let Some(node) = node_of(spare) else { return Ok(()) };
     if !others.is_empty() && others.iter().all(|other| node_of(other) == Some(node)) {
@@ -28,9 +29,4 @@ pub async fn spread(api: &Api, step: &Step) -> Result<()> {
 
 fn node_of(pod: &Pod) -> Option<&str> {
     pod.spec.as_ref()?.node_name.as_deref()
-}
-
-fn is_ready(pod: &Pod) -> bool {
-    let mut conditions = pod.status.iter().flat_map(|status| status.conditions.iter().flatten());
-    conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")
 }

@@ -11,6 +11,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::{DeleteParams, ObjectMeta, Patch, PatchParams, PostParams, Preconditions};
 use kube::core::Request;
 use kube::{Client, Resource};
+use nodectl_cluster::pod_status::is_ready;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
@@ -126,11 +127,8 @@ impl Delivery {
 
     /// The node controller marks the pods of a silent node as not ready, and only the node can say otherwise.
     fn compare(&mut self, api_pod: &ApiPod) {
-        let ready = |status: &PodStatus| {
-            status.conditions.iter().flatten().any(|condition| condition.type_ == "Ready" && condition.status == "True")
-        };
-        let marked_unready = |pod: &Pod| pod.api_status.start_time.is_some() && !ready(&pod.api_status);
-        self.sent.take_if(|(_, sent)| ready(sent) && matches!(api_pod, ApiPod::Present(pod) if marked_unready(pod)));
+        let marked_unready = |pod: &Pod| pod.api_status.start_time.is_some() && !is_ready(&pod.api_status);
+        self.sent.take_if(|(_, sent)| is_ready(sent) && matches!(api_pod, ApiPod::Present(pod) if marked_unready(pod)));
     }
 
     async fn create_mirror(&self, pod: &Pod) -> Result<()> {

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use ipnet::IpNet;
-use k8s_openapi::api::core::v1::{Node, Pod, PodStatus};
+use k8s_openapi::api::core::v1::{Node, Pod};
 use k8s_openapi::api::networking::v1::NetworkPolicy;
 use kube::ResourceExt;
 use nodectl_cluster::fault::Fault;
+use nodectl_cluster::pod_status::is_ready;
 use nodectl_host::pod_network::{Echo, Heard, Netlink, Routing, TUNNEL_PORT, gateway};
 use tokio::time::{Instant, timeout_at};
 
@@ -90,10 +91,6 @@ async fn targets(api: &Api, local_node: &LocalNode, step: &Step) -> Result<Vec<T
         Err(error) if Refusal::code_of(&error) != Some(403) => Err(error),
         _ => Ok(targets),
     }
-}
-
-fn is_ready(status: &PodStatus) -> bool {
-    status.conditions.iter().flatten().any(|condition| condition.type_ == "Ready" && condition.status == "True")
 }
 
 /// Each ping is an address and a size.
