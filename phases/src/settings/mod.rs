@@ -6,6 +6,7 @@ pub(crate) mod endpoint;
 pub(crate) mod fixed;
 pub(crate) mod kube_proxy;
 pub(crate) mod nodes;
+mod own_keys;
 pub(crate) mod proposal;
 pub(crate) mod publication;
 pub(crate) mod rerun;
@@ -17,10 +18,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use nodectl_cluster::config::{ClusterConfiguration, Configuration, Kind};
 use nodectl_cluster::fault::{Fault, Faults};
-use nodectl_cluster::settings::APPROVES_SERVING;
-use nodectl_cluster::settings::{Change, Document, Settings, SnapshotSchedule};
-use nodectl_cluster::stored::POD_NETWORK;
-use nodectl_cluster::virtual_address::VirtualAddress;
+use nodectl_cluster::settings::{Change, Document, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -119,20 +117,7 @@ impl<'a> Run<'a> {
         relocation::refuse_unsettled(&environment)?;
         relocation::lost_address(&environment).await?.map_or(Ok(()), Err)?;
         refuse_unfinished_upgrade(&environment.files)?;
-        let has_own_keys = options.snapshot_interval.is_some()
-            || options.snapshots_kept.is_some()
-            || options.approves_serving.is_some()
-            || options.enforces_policies.is_some()
-            || options.pod_network_paths.is_some()
-            || options.virtual_address.is_some()
-            || configuration.cluster.control_plane_endpoint.is_some();
-        let is_in_file = |kind| configuration.kinds().any(|other| other == kind);
-        if !local.is_control_plane() && (has_own_keys || Document::OF_FILES.iter().any(|(_, kind)| is_in_file(*kind))) {
-            let help = "store them from a control plane, and then run `nodectl config apply` here with no file";
-            return Err(Fault::new(format!("{} is a worker, and may not change the cluster's settings", local.name))
-                .help(help)
-                .into());
-        }
+        refuse_changes_from_worker(request, &local)?;
         let timeouts = configuration.init.timeouts;
         if is_for_real {
             environment.lock().await?;
@@ -146,21 +131,9 @@ impl<'a> Run<'a> {
             None => local.api(&environment, timeouts.kubernetes_api_call).await?,
         };
         let stored = store::read(&api, local.is_control_plane(), step).await?;
-        let mut setup = local.setup(&environment, stored.cluster()?, options).await?;
-        setup.timeouts = timeouts;
-        setup.plan.registration.ignore_preflight_errors =
-            configuration.init.node_registration.ignore_preflight_errors.clone();
-        if let Some(flags) = &options.agent_flags {
-            setup.plan.registration.kubelet_extra_args = flags.clone();
-        }
-        let mut setup = proposal::as_last_time(setup)?;
-        if is_in_file(Kind::Init) {
-            setup.timeouts = timeouts;
-        }
-        if configuration.init.patches.directory.is_some() {
-            setup.patches = read_patches(&environment.files, &configuration.init.patches, step)?;
-        }
+        let setup = as_requested(local.setup(&environment, stored.cluster()?, options).await?, request, step)?;
 
+        let is_in_file = |kind| has_kind(configuration, kind);
         let mut file = Settings::of_file(configuration, &setup.plan);
         Document::OF_FILES.iter().filter(|(_, kind)| !is_in_file(*kind)).for_each(|(it, _)| drop(file.0.remove(it)));
         let (applied, defaults) = (environment.applied()?, Settings::of_file(&Configuration::default(), &setup.plan));
@@ -175,26 +148,8 @@ impl<'a> Run<'a> {
             let cluster = ClusterConfiguration { control_plane_endpoint, ..wanted.cluster()? };
             wanted = wanted.with_cluster(&cluster);
         }
-        let mut keys = wanted.own_keys();
-        keys.extend(options.snapshot_interval.map(|it| (SnapshotSchedule::INTERVAL.into(), it.to_string())));
-        keys.extend(options.snapshots_kept.map(|it| (SnapshotSchedule::KEPT.into(), it.to_string())));
-        keys.extend(options.approves_serving.map(|it| (APPROVES_SERVING.into(), it.to_string())));
-        match options.virtual_address {
-            Some(Some(address)) => drop(keys.insert(VirtualAddress::KEY.into(), address.to_string())),
-            Some(None) => drop(keys.remove(VirtualAddress::KEY)),
-            None => {}
-        }
-        let network = keys.get(POD_NETWORK.key).and_then(|choice| choice.trim().parse().ok());
-        keys.extend(options.network_tuning(network.unwrap_or_default())?);
-        if local.record.is_none() && options.approves_serving == Some(true) {
-            step.warn(Fault::new(format!("{} will approve no certificates", local.name)).help(NO_AGENT));
-        }
-        if local.is_control_plane() && SnapshotSchedule::of(&keys)?.is_none() && options.snapshots_kept.is_some() {
-            step.warn(Fault::new("the cluster takes no snapshots").help("--snapshot-interval turns them on"));
-        }
-        if local.record.is_none() && options.snapshot_interval.is_some() && SnapshotSchedule::of(&keys)?.is_some() {
-            step.warn(Fault::new(format!("{} will take no snapshots", local.name)).help(NO_AGENT));
-        }
+        let keys = own_keys::with_flags(wanted.own_keys(), options)?;
+        own_keys::warn_of_idle_flags(&keys, options, &local, step)?;
         if is_in_file(Kind::Init) {
             warn_of_node_settings(configuration, &setup, step);
         }
@@ -234,6 +189,41 @@ impl<'a> Run<'a> {
         proposal.check(&mut checks).await?;
         Ok(checks.conclude()?)
     }
+}
+
+fn has_kind(file: &Configuration, kind: Kind) -> bool {
+    file.kinds().any(|other| other == kind)
+}
+
+fn refuse_changes_from_worker(Request { configuration, options }: &Request, local: &Local) -> Result<(), Fault> {
+    let changes_cluster = own_keys::is_any_given(options)
+        || configuration.cluster.control_plane_endpoint.is_some()
+        || Document::OF_FILES.iter().any(|(_, kind)| has_kind(configuration, *kind));
+    if changes_cluster && !local.is_control_plane() {
+        let fault = Fault::new(format!("{} is a worker, and may not change the cluster's settings", local.name));
+        return Err(
+            fault.help("store them from a control plane, and then run `nodectl config apply` here with no file")
+        );
+    }
+    Ok(())
+}
+
+/// The node keeps its inputs of last time, but for those that the request gives.
+fn as_requested(mut setup: Setup, Request { configuration, options }: &Request, step: &Step) -> Result<Setup> {
+    let init = &configuration.init;
+    setup.timeouts = init.timeouts;
+    setup.plan.registration.ignore_preflight_errors = init.node_registration.ignore_preflight_errors.clone();
+    if let Some(flags) = &options.agent_flags {
+        setup.plan.registration.kubelet_extra_args = flags.clone();
+    }
+    let mut setup = proposal::as_last_time(setup)?;
+    if has_kind(configuration, Kind::Init) {
+        setup.timeouts = init.timeouts;
+    }
+    if init.patches.directory.is_some() {
+        setup.patches = read_patches(&setup.environment.files, &init.patches, step)?;
+    }
+    Ok(setup)
 }
 
 /// The first time that a node is given a file, there is no telling what was taken out of it.
