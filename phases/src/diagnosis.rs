@@ -2,11 +2,12 @@
 
 use nodectl_cluster::fault::Fault;
 use nodectl_cluster::manifests::{Component, Manifest};
-use nodectl_cluster::paths;
 use nodectl_host::control_plane::{self, ControlPlane};
 use nodectl_host::files::Files;
 use nodectl_host::health::{self, Exit};
 use nodectl_host::services;
+
+use crate::setup::agent;
 
 /// Why a component is not well, as far as the node can tell. `symptom` stands unless it has exited.
 pub async fn of_component(plane: &ControlPlane, component: Component, symptom: String) -> Fault {
@@ -20,7 +21,7 @@ pub async fn of_component(plane: &ControlPlane, component: Component, symptom: S
     let status = plane.runtime.container_status(&newest.id).await.unwrap_or_default();
     Fault::new(symptom)
         .evidence(health::last_words(&status))
-        .help(format!("read its log under {}", paths::POD_LOGS_DIR))
+        .help(format!("read its log under {}", agent::pod_logs_dir(&Files::default()).display()))
 }
 
 pub fn of_exit(component: Component, exit: &Exit) -> Fault {

@@ -71,7 +71,12 @@ fn a_report_tells_all_about_a_node_but_its_secrets() {
 
     host.sh("systemctl stop nodectl-agent containerd
              echo ' [token: planted-in-a-broken-file' >>/etc/kubernetes/manifests/kube-scheduler.yaml
-             kill -KILL $(pidof kube-apiserver)");
+             kill -KILL $(pidof kube-apiserver)
+             mv /var/log/pods /var/log/moved; mkdir /root/drop-ins
+             echo '{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, podLogsDir: /var/log/moved}' \
+               >/root/drop-ins/logs.conf
+             echo 'KUBELET_EXTRA_ARGS=--manifest-url-header=X-Any:planted-flag --config-dir=/root/drop-ins' \
+               >/etc/default/kubelet");
     let (_, text) = report(&host);
     assert_has(&text, &["the agent does not run", "missing.txt:runtime/", "missing.txt:cluster/", "no valid YAML"]);
     assert_has(&text, &["logs/etcd.log:", "careless: ***"]);

@@ -125,7 +125,8 @@ pub fn pki(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
 
 pub fn disk(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<Seen> {
     let etcd = manifest(&local_node.environment.files, Component::Etcd).ok().flatten();
-    let places = [paths::KUBERNETES_DIR, paths::KUBELET_DIR, paths::POD_LOGS_DIR, "/var/lib/containerd"];
+    let logs = agent::pod_logs_dir(&local_node.environment.files);
+    let places = [paths::KUBERNETES_DIR, paths::KUBELET_DIR, &logs.to_string_lossy(), "/var/lib/containerd"];
     let mut least = u64::MAX;
     for place in places.into_iter().chain(etcd.as_ref().and_then(|etcd| etcd.etcd_data_directory())) {
         let room = machine::room(Path::new(place))?;

@@ -6,13 +6,12 @@ use std::time::Duration;
 use anyhow::anyhow;
 use nodectl_cluster::access::SYSTEM_NAMESPACE;
 use nodectl_cluster::manifests::Component;
-use nodectl_cluster::{paths, yaml};
-use nodectl_host::files::{self, end_of, names_in};
+use nodectl_host::files::{Files, end_of, names_in};
 use nodectl_host::services;
-use serde_json::Value;
 use tokio::time::timeout;
 
 use super::Report;
+use crate::setup::agent;
 
 const LINES: usize = 2000;
 const BYTES: u64 = 256 << 10;
@@ -34,12 +33,10 @@ pub async fn of_services(report: &mut Report) {
 }
 
 /// They are read from the disk, since the runtime may be down.
-pub fn of_components(report: &mut Report) {
-    let settings: Value =
-        files::read(paths::KUBELET_CONFIG).ok().and_then(|it| yaml::from_bytes(&it).ok()).unwrap_or_default();
-    let directory = Path::new(settings["podLogsDir"].as_str().unwrap_or(paths::POD_LOGS_DIR));
+pub fn of_components(report: &mut Report, files: &Files) {
+    let directory = agent::pod_logs_dir(files);
     for component in Component::ALL.map(Component::name).into_iter().chain(["kube-proxy"]) {
-        for (file, suffix) in runs_of(component, directory).iter().rev().zip(["", ".previous"]) {
+        for (file, suffix) in runs_of(component, &directory).iter().rev().zip(["", ".previous"]) {
             let name = format!("logs/{component}{suffix}.log");
             match end_of(file, BYTES) {
                 Ok(log) => report.logs.push((name, whole_lines(&log).into())),

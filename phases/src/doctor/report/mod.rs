@@ -56,7 +56,7 @@ pub async fn write(options: &Options, findings: Value, file: &Path) -> Result<()
     settings::of_cluster(&mut report, &environment).await;
     runtime::describe(&mut report, &environment).await;
     logs::of_services(&mut report).await;
-    logs::of_components(&mut report);
+    logs::of_components(&mut report, &environment.files);
     durable::write(file, report.pack()?, PRIVATE)
 }
 

@@ -1,6 +1,7 @@
 //! What a node's agent runs with, by its files: `config.yaml`, the drop-ins, and the flags.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use nodectl_cluster::kubelet::{self, Flags, flags_file};
@@ -32,6 +33,11 @@ pub(crate) fn written_dns(files: &Files) -> Result<Option<(IpAddr, String)>> {
     let written = written(files)?;
     let server = written["clusterDNS"][0].as_str().and_then(|server| server.parse().ok());
     Ok(server.zip(written["clusterDomain"].as_str().map(String::from)))
+}
+
+/// The default, if the files cannot be read.
+pub(crate) fn pod_logs_dir(files: &Files) -> PathBuf {
+    written(files).unwrap_or_default()["podLogsDir"].as_str().unwrap_or(paths::POD_LOGS_DIR).into()
 }
 
 pub(super) fn with_drop_ins(files: &Files, configuration: Value, flags: &Flags) -> Result<Value> {

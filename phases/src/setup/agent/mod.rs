@@ -22,9 +22,9 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 pub use self::extra_flags::ExtraFlags;
-pub(crate) use self::in_force::written_dns;
 use self::in_force::{health_address, port_in, with_drop_ins};
 pub use self::in_force::{health_url, written_flags, written_port};
+pub(crate) use self::in_force::{pod_logs_dir, written_dns};
 use super::Setup;
 use crate::converge::agent::AgentFile;
 use crate::preflight::{kernel, runtime};
