@@ -62,7 +62,8 @@ fn in_word(word: &str) -> String {
     let Some((scheme, addresses)) = word.split_once("://") else {
         // With no scheme, it is the variable's name or the port that shows this to be an address.
         let is_number = |part: &str| part.starts_with(|first: char| first.is_ascii_digit());
-        let has_port = word.rsplit_once('@').is_some_and(|(_, host)| host.split(':').skip(1).any(is_number));
+        let host = word.rsplit_once('@').and_then(|(_, rest)| rest.split('/').next());
+        let has_port = host.is_some_and(|host| host.split(':').skip(1).any(is_number));
         let is_address = has_port || word.to_lowercase().contains("_proxy=");
         return in_address(word).filter(|_| is_address).unwrap_or_else(|| word.into());
     };
@@ -96,6 +97,7 @@ mod tests {
             ("via http://ada:s3cr@t/x@proxy:3128 and", "via http://ada:***@proxy:3128 and"),
             ("http://a:b@one,https://c:d@two", "http://a:***@one,https://c:***@two"),
             ("dial ada:s3cret@10.0.0.1:9: refused", "dial ada:***@10.0.0.1:9: refused"),
+            ("via ada:s3/cret@[fd00::1]:9/ and", "via ada:***@[fd00::1]:9/ and"),
             ("https_proxy=ada:s3cret@proxy nodectl", "https_proxy=ada:***@proxy nodectl"),
             ("A=\"--manifest-url-header=Key:s3cret --v=2\"\n", "A=\"--manifest-url-header=*** --v=2\"\n"),
         ] {
@@ -108,6 +110,7 @@ mod tests {
             "https://host/a:b@c",
             "oci://host:5000/a@sha256:0",
             "image: host:5000/a:v1@sha256:0",
+            r#"{"level":"warn","caller":"v3@v3.6.4/retry_interceptor.go:65","msg":"retrying"}"#,
             "- name: ca-key\n  value: https://ada@host:1\n\n",
         ] {
             assert_eq!(without_passwords(text), text);
