@@ -56,6 +56,7 @@ fn a_report_tells_all_about_a_node_but_its_secrets() {
            echo 'KUBELET_EXTRA_ARGS=--manifest-url-header=X-Any:planted-flag' >/etc/default/kubelet
            {{ cat /etc/kubernetes/pki/{{ca,sa}}.key; grep key-data /etc/kubernetes/admin.conf
               echo careless: {TOKEN} {account_token} planted-variable planted-header planted-proxy planted-flag
+              echo dialling me:planted-login@db
               echo '--db-password=planted-password {{"apiKey": "planted key"}}'
            }} | sed 's/^/2026-01-01T00:00:00Z stderr F /' >>$(ls /var/log/pods/*/kube-scheduler/0.log)"#
     ));

@@ -42,6 +42,8 @@ static OF_WORKLOAD: LazyLock<Regex> = LazyLock::new(|| {
         r#"(&Container\{|lifecycle hook |\b(?:cmd|[cC]ommand)=\[|\boutput=|(?:Liveness|Readiness|Startup) probe (?:failed|errored)[^:]*: |exited with -?\d+: )(.*)"#,
     )
 });
+/// `user:password@host` with no scheme. An image's `name:tag@sha256:…` has this shape too.
+static BARE_LOGIN: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?<user>\w:)[^\s"/][^\s"]*@(?<host>[^\s"@]+)"#));
 static BASE64: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9+/]{40,}=*"));
 static PASSWORD_IN_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:://|^)[^\s/:@]*:([^\s/].*)@[^\s@]+$"));
 
@@ -173,8 +175,16 @@ impl Scrubber {
             let is_random = kinds.iter().all(|is_kind| found[0].contains(|letter| is_kind(&letter)));
             if is_random { HIDDEN } else { &found[0] }.to_owned()
         });
-        without_passwords(&text)
+        without_bare_logins(&without_passwords(&text))
     }
+}
+
+fn without_bare_logins(text: &str) -> String {
+    let hide = |found: &Captures| match &found["host"] {
+        digest if digest.starts_with("sha256:") => found[0].into(),
+        host => format!("{}{HIDDEN}@{host}", &found["user"]),
+    };
+    BARE_LOGIN.replace_all(text, hide).into_owned()
 }
 
 /// What follows a name that proves harmless is searched too, as it may be the next name.
@@ -244,6 +254,8 @@ mod tests {
             ("got eyJhbGciOiJSUzI1.eyJzdWIi.c2ln-_ back", "got *** back"),
             ("curl -H X: Bearer s3cr3t-s3cr3t", "curl -H X: Bearer ***"),
             ("via http://me:pa55@proxy:3128", "via http://me:***@proxy:3128"),
+            ("via me:pa55@proxy or me:p@5/5@proxy/x:9", "via me:***@proxy or me:***@proxy/x:9"),
+            (r#"{"dsn":"root:pa55@tcp(db)/shop","v":2}"#, r#"{"dsn":"root:***@tcp(db)/shop","v":2}"#),
             ("a\n-----BEGIN EC PRIVATE KEY-----\nMHc\n-----END EC PRIVATE KEY-----\nb", "a\n***\nb"),
             ("MIIEowIBAAKCAQEAw3Jx9kQ2mP7vLr8sT1uYz0aBcDeFgHiJ", "***"),
         ] {
@@ -258,6 +270,8 @@ mod tests {
             "open /etc/kubernetes/pki/sa.key: no such file",
             " WARN external-secrets-7d9f: BackOff: pulling docker.io/valkey/valkey:8.0",
             "Startup probe failed: HTTP probe failed with statuscode: 500",
+            "pulling registry.example:5000/etcd:3.6.5-0@sha256:0f from https://me@registry.example",
+            r#"{"ts":"2026-01-01T00:00:00Z","caller":"v3@v3.6.4/retry_interceptor.go:65"}"#,
             "invalid bearer token for the secret default/tls",
             "stopping 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08 of registry.k8s.io/etcd:3.6.5-0",
         ] {
