@@ -19,7 +19,9 @@ the node's agent, in place of the kubelet, and brings a pod network.
 %install
 cp -a "%{tree}" "%{buildroot}/usr"
 
-%post -f %{after_upgrade}
+%post -f %{scripts}/after-upgrade
+
+%preun -f %{scripts}/before-removal
 
 %files
 /usr/bin/nodectl

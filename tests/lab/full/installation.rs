@@ -13,6 +13,7 @@ const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 /// Kept from run to run, as a release build is long.
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/installation");
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const STILL_A_NODE: &str = "this machine is still a node";
 
 /// The last commit, built by `cargo install --git`, with nothing but Rust and gcc on the path.
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -60,7 +61,7 @@ fn assert_a_cluster_works(host: &Host, program: &str, meanwhile: impl FnOnce()) 
 fn assert_upgrades(host: &Host, upgrade: &str) {
     host.sh(&format!("{KUBECTL} -n kube-system wait --for=condition=Ready pods --all --timeout=120s"));
     let (agent, containers) = (host.agents(), host.containers());
-    host.sh(upgrade);
+    assert!(!host.sh(&format!("{upgrade} 2>&1")).contains(STILL_A_NODE));
     host.until("nodectl doctor");
     assert_ne!(host.agents(), agent);
     assert_eq!(host.sh(&format!("readlink /proc/{}/exe", host.agents())), "/usr/bin/nodectl");
@@ -70,6 +71,18 @@ fn assert_upgrades(host: &Host, upgrade: &str) {
     );
     let running = host.containers();
     assert!(containers.lines().all(|container| running.contains(container)), "{containers} became {running}");
+}
+
+/// A package that is removed from a node says so, and installing it again is all that it takes.
+#[track_caller]
+fn assert_comes_back(host: &Host, remove: &str, install: &str) {
+    let containers = host.containers();
+    assert!(host.sh(&format!("{remove} 2>&1")).contains(STILL_A_NODE));
+    assert!(!host.has("/usr/bin/nodectl"));
+    host.sh(install);
+    host.until("nodectl doctor");
+    assert_eq!(host.sh(&format!("readlink /proc/{}/exe", host.agents())), "/usr/bin/nodectl");
+    assert_eq!(host.containers(), containers);
 }
 
 #[track_caller]
@@ -131,9 +144,11 @@ fn from_the_deb_with_the_containerd_of_debian_12() {
     assert!([VERSION, "containerd", "iptables"].iter().all(|it| fields.contains(it)), "{fields}");
     assert_help_is_in(&host, "/usr/share", "vendor-completions");
     assert_a_cluster_works(&host, "/usr/bin/nodectl", || {
-        assert_upgrades(&host, "dpkg --install /var/lib/debs/nodectl.deb")
+        let install = "dpkg --install /var/lib/debs/nodectl.deb";
+        assert_upgrades(&host, install);
+        assert_comes_back(&host, "dpkg --remove nodectl", install);
     });
-    host.sh("dpkg --purge nodectl");
+    assert!(!host.sh("dpkg --purge nodectl 2>&1").contains(STILL_A_NODE));
     assert!(!host.has("/usr/bin/nodectl"));
 }
 
@@ -147,8 +162,10 @@ fn from_the_rpm() {
     // The host is Debian, whose libraries rpm does not know of.
     host.sh("rpm --install --nodeps /root/nodectl.rpm");
     assert_help_is_in(&host, "/usr/share", "site-functions");
-    let upgrade = || assert_upgrades(&host, "rpm --upgrade --replacepkgs --nodeps /root/nodectl.rpm");
-    assert_a_cluster_works(&host, "/usr/bin/nodectl", upgrade);
-    host.sh("rpm --erase nodectl");
+    assert_a_cluster_works(&host, "/usr/bin/nodectl", || {
+        assert_upgrades(&host, "rpm --upgrade --replacepkgs --nodeps /root/nodectl.rpm");
+        assert_comes_back(&host, "rpm --erase nodectl", "rpm --install --nodeps /root/nodectl.rpm");
+    });
+    assert!(!host.sh("rpm --erase nodectl 2>&1").contains(STILL_A_NODE));
     assert!(!host.has("/usr/bin/nodectl"));
 }
