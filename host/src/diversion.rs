@@ -2,9 +2,10 @@
 //! certificate, so the agent, a kubelet, kube-proxy and kubectl all follow, with their kubeconfigs as they are.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::net::SocketAddr;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use nodectl_cluster::paths;
 
 use crate::durable::{self, PUBLIC};
@@ -16,6 +17,17 @@ const TABLE: &str = "nodectl-failover";
 const DESTINATION_NAT: i32 = -110;
 /// No service has this port.
 const SIDE_DOOR: u16 = 6;
+
+pub struct Diversion {
+    pub endpoint: SocketAddr,
+    pub spare: SocketAddr,
+}
+
+impl fmt::Display for Diversion {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} does not answer, and {} stands in", self.endpoint, self.spare)
+    }
+}
 
 /// Each endpoint's address, with the API server that stands in for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,26 +46,27 @@ impl Diversions {
             return durable::remove(paths::DIVERSIONS).map(drop);
         }
         self.table().replace()?;
-        let lines =
-            self.0.iter().map(|(endpoint, spare)| format!("{endpoint} does not answer, and {spare} stands in\n"));
-        durable::write(paths::DIVERSIONS, lines.collect::<String>(), PUBLIC)
+        durable::write(paths::DIVERSIONS, serde_json::to_vec(&self.0)?, PUBLIC)
     }
 
     pub fn is_in_force(&self) -> Result<bool> {
         Ok(self.0.is_empty() || self.table().is_in_force()?)
     }
 
-    /// Those that are installed, for the operator.
-    pub fn describe() -> Result<Vec<String>> {
-        let text = Files::default().read(paths::DIVERSIONS)?.unwrap_or_default();
-        Ok(String::from_utf8_lossy(&text).lines().map(String::from).collect())
+    pub fn installed() -> Result<Self> {
+        let found = Files::default().read(paths::DIVERSIONS)?.map(|json| serde_json::from_slice(&json)).transpose();
+        Ok(Self(found.with_context(|| format!("cannot read {}", paths::DIVERSIONS))?.unwrap_or_default()))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Diversion> {
+        self.0.iter().map(|(&endpoint, &spare)| Diversion { endpoint, spare })
     }
 
     /// Fails if what answers at one of these addresses may be its stand-in.
     pub fn refuse_stand_in(mut addresses: impl Iterator<Item = SocketAddr>) -> Result<()> {
-        let lines = Self::describe()?;
-        let diverted = addresses.find_map(|address| lines.iter().find(|line| line.starts_with(&format!("{address} "))));
-        diverted.map_or(Ok(()), |line| Err(anyhow!("{line}")))
+        let installed = Self::installed()?;
+        let diverted = addresses.find_map(|address| installed.iter().find(|it| it.endpoint == address));
+        diverted.map_or(Ok(()), |diversion| Err(anyhow!("{diversion}")))
     }
 
     fn table(&self) -> Table {

@@ -97,11 +97,10 @@ impl Failover {
             info!("{address} needs no stand-in any more");
             self.events.normal(self.events.node(), "EndpointRestored", format!("{address} needs no stand-in any more"));
         }
-        for (&address, spare) in new.0.iter().filter(|&(address, spare)| old.0.get(address) != Some(spare)) {
-            let news = format!("{address} does not answer, and {spare} stands in");
-            warn!("{news}");
-            self.events.warning(self.events.node(), "EndpointFailover", news);
-            conntrack::forget_destination(address)?;
+        for diversion in new.iter().filter(|it| old.0.get(&it.endpoint) != Some(&it.spare)) {
+            warn!("{diversion}");
+            self.events.warning(self.events.node(), "EndpointFailover", diversion.to_string());
+            conntrack::forget_destination(diversion.endpoint)?;
         }
         Ok(())
     }

@@ -35,7 +35,7 @@ pub async fn address(local_node: &LocalNode, checks: &mut Checks<'_>) -> Result<
         None => {}
     }
     relocation::lost_address(&local_node.environment).await?.map_or(Ok(()), Err)?;
-    for diversion in Diversions::describe()? {
+    for diversion in Diversions::installed()?.iter() {
         let help =
             "this node works, and your own kubeconfig may not; bring the endpoint back, or give the cluster another";
         checks.step().warn(Fault::new(format!("the cluster's endpoint {diversion}")).help(help));
