@@ -1,6 +1,5 @@
 //! Kubeconfig files. Fields that nodectl has no use for pass through an edit unchanged.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use k8s_openapi::ByteString;
@@ -123,11 +122,7 @@ impl User {
     }
 }
 
-impl fmt::Debug for User {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("User").finish_non_exhaustive()
-    }
-}
+debug_as_secret!(User);
 
 impl Kubeconfig {
     pub fn new(cluster_name: &str, cluster: Cluster, user_name: &str, user: User) -> Self {

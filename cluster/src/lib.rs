@@ -21,6 +21,17 @@ macro_rules! serde_as_text {
     };
 }
 
+/// Has `Debug` show only the name of a type that may hold a secret.
+macro_rules! debug_as_secret {
+    ($type:ty) => {
+        impl std::fmt::Debug for $type {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.debug_struct(stringify!($type)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
 pub mod access;
 pub mod addons;
 pub mod api_servers;

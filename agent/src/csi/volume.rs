@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use aws_lc_rs::digest::{SHA256, digest};
 use k8s_openapi::api::core::v1::{CSIPersistentVolumeSource, CSIVolumeSource, SecretReference};
+use nodectl_cluster::bundle::Digest;
 use nodectl_cluster::kubelet::{Feature, Features};
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +30,7 @@ impl VolumeId {
     }
 
     pub fn attachment_name(&self, node: &str) -> String {
-        format!("csi-{}", sha256(&[&self.handle, &self.driver, node]))
+        hashed_name(&[&self.handle, &self.driver, node])
     }
 }
 
@@ -64,7 +64,7 @@ impl Volume {
         let CSIVolumeSource { driver, fs_type, node_publish_secret_ref, read_only, volume_attributes } = source.clone();
         let in_namespace = |name| SecretReference { name: Some(name), namespace: Some(pod.namespace.clone()) };
         Self {
-            id: VolumeId { driver, handle: format!("csi-{}", sha256(&[&pod.uid, name])) },
+            id: VolumeId { driver, handle: hashed_name(&[&pod.uid, name]) },
             name: name.into(),
             claim: None,
             is_block: false,
@@ -171,8 +171,9 @@ impl Volume {
     }
 }
 
-pub fn sha256(parts: &[&str]) -> String {
-    hex::encode(digest(&SHA256, parts.concat().as_bytes()))
+/// The kubelet's name for what these parts identify, which drivers and the attach controller expect.
+fn hashed_name(parts: &[&str]) -> String {
+    format!("csi-{}", Digest::of(parts.concat().as_bytes()).hex())
 }
 
 #[cfg(test)]

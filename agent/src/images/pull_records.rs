@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use aws_lc_rs::digest::{SHA256, digest};
 use jiff::Timestamp;
+use nodectl_cluster::bundle::Digest;
 use nodectl_host::durable;
 use nodectl_host::files::{Files, names_in};
 use serde::de::DeserializeOwned;
@@ -62,7 +62,8 @@ impl SecretLogin {
         let parts = [("username", &auth.username), ("password", &auth.password)];
         let parts =
             parts.iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| format!("{key:?}:{}", json!(text)));
-        let credential_hash = sha256(&format!("{{{}}}", parts.collect::<Vec<_>>().join(",")));
+        let credential_hash =
+            Digest::of(format!("{{{}}}", parts.collect::<Vec<_>>().join(",")).as_bytes()).hex().into();
         Some(Self { uid: String::new(), namespace: secret.namespace, name: secret.name, credential_hash })
     }
 }
@@ -116,9 +117,5 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 }
 
 fn file(directory: &str, key: &str) -> PathBuf {
-    root_dir::path().join(directory).join(format!("sha256-{}", sha256(key)))
-}
-
-fn sha256(text: &str) -> String {
-    hex::encode(digest(&SHA256, text.as_bytes()))
+    root_dir::path().join(directory).join(format!("sha256-{}", Digest::of(key.as_bytes()).hex()))
 }

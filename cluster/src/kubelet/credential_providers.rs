@@ -1,7 +1,5 @@
 //! The CredentialProviderConfig, which names the programs that know a registry's login.
 
-use std::fmt;
-
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -35,12 +33,8 @@ pub struct Variable {
     pub value: String,
 }
 
-/// The value may be a secret.
-impl fmt::Debug for Variable {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("..")
-    }
-}
+// The value may be a secret.
+debug_as_secret!(Variable);
 
 /// With these, a provider is given a token of the pod's service account.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]

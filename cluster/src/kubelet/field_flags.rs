@@ -1,7 +1,5 @@
 //! The flags that are another way to write a field.
 
-use std::fmt;
-
 use serde_json::{Value, json};
 
 use super::fields::{SECRET, kind_of};
@@ -118,12 +116,8 @@ const FLAGS: &[(&str, &str)] = &[
 #[derive(Clone, Default, PartialEq)]
 pub struct FieldFlags(Vec<(&'static str, Value)>);
 
-/// A header for `staticPodURL` may be among them.
-impl fmt::Debug for FieldFlags {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("..")
-    }
-}
+// A header for `staticPodURL` may be among them.
+debug_as_secret!(FieldFlags);
 
 impl FieldFlags {
     /// `None` if the flag is not one of these. One that takes a list or a map may be repeated.

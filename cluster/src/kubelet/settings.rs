@@ -1,7 +1,6 @@
 //! The fields that the agent honours, with the kubelet's defaults.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -69,11 +68,7 @@ pub struct Authorization {
 #[derive(Clone)]
 pub struct Document(pub Value);
 
-impl fmt::Debug for Document {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("..")
-    }
-}
+debug_as_secret!(Document);
 
 #[derive(Debug, Clone)]
 pub struct Settings {

@@ -1,7 +1,6 @@
 //! Small groups of settings: rate limits, the agent's log, what it asks of its host, and static pods from a server.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -84,12 +83,8 @@ pub struct ManifestUrl {
     pub interval: Duration,
 }
 
-/// The URL and the headers may hold secrets.
-impl fmt::Debug for ManifestUrl {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("..")
-    }
-}
+// The URL and the headers may hold secrets.
+debug_as_secret!(ManifestUrl);
 
 impl ManifestUrl {
     pub(super) fn parse(source: &Source) -> Result<Option<Self>, Finding> {

@@ -1,6 +1,5 @@
 //! Private keys.
 
-use std::fmt;
 use std::sync::Arc;
 
 use rcgen::{KeyPair, PublicKeyData, RsaKeySize};
@@ -78,8 +77,4 @@ impl Key {
     }
 }
 
-impl fmt::Debug for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Key").finish_non_exhaustive()
-    }
-}
+debug_as_secret!(Key);

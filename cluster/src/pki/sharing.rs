@@ -1,6 +1,5 @@
 //! The files that all control planes share, and how they travel through the cluster encrypted.
 
-use std::fmt;
 use std::str::FromStr;
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
@@ -91,11 +90,7 @@ impl FromStr for CertificateKey {
     }
 }
 
-impl fmt::Debug for CertificateKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CertificateKey").finish_non_exhaustive()
-    }
-}
+debug_as_secret!(CertificateKey);
 
 serde_as_text!(CertificateKey, CertificateKey::reveal);
 

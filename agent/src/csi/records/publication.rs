@@ -5,6 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use nodectl_cluster::bundle::Digest;
 use nodectl_host::{durable, mounts};
 use rustix::fs::statvfs;
 use tokio::task::spawn_blocking;
@@ -12,7 +13,7 @@ use tokio::task::spawn_blocking;
 use super::{
     Condition, DEVICES, RECORD, Record, Staging, is_mounted, read, remove_if_empty, root, subdirectories, write,
 };
-use crate::csi::volume::{VolumeId, sha256};
+use crate::csi::volume::VolumeId;
 use crate::root_dir;
 
 pub const PLUGIN: &str = "kubernetes.io~csi";
@@ -61,7 +62,10 @@ impl Publication {
 
     pub fn staging(&self) -> Staging {
         match self.is_block {
-            false => Staging::of_mount(self.id.clone(), root().join(&self.id.driver).join(sha256(&[&self.id.handle]))),
+            false => Staging::of_mount(
+                self.id.clone(),
+                root().join(&self.id.driver).join(Digest::of(self.id.handle.as_bytes()).hex()),
+            ),
             true => Staging::of_device(self.id.clone(), &self.name),
         }
     }
