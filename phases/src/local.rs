@@ -25,7 +25,7 @@ use nodectl_host::pki::Installed;
 use crate::clients::api::Api;
 use crate::environment::Environment;
 use crate::preflight::machine;
-use crate::request::Options;
+use crate::request::{Options, Request};
 use crate::setup::{Choices, Setup, surroundings};
 
 const SOCKET_FLAG: &str = "container-runtime-endpoint";
@@ -129,6 +129,13 @@ impl Local {
             }
         }
         self.setup(environment, cluster, options).await
+    }
+
+    /// The same, with the timeouts that the operator has asked for.
+    pub(crate) async fn setup_alone_for(&self, environment: &Rc<Environment>, request: &Request) -> Result<Setup> {
+        let mut setup = self.setup_alone(environment, &request.options).await?;
+        setup.timeouts = request.configuration.init.timeouts;
+        Ok(setup)
     }
 
     /// The agent's flags, but for those that `release` has no use for or sets anew.

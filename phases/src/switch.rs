@@ -40,8 +40,7 @@ pub async fn run(request: &Request, wanted: NodeAgent, refusal: fn(&Pod) -> Opti
     environment.lock().await?;
     relocation::refuse_unsettled(&environment)?;
     let (files, timeouts, name) = (&environment.files, request.configuration.init.timeouts, local.name.clone());
-    let mut setup = local.setup_alone(&environment, &request.options).await?;
-    setup.timeouts = timeouts;
+    let setup = local.setup_alone_for(&environment, request).await?;
     if is_unproven(files) {
         // The node may have neither agent, and so no API server to ask.
         step.notice("an earlier run stopped while it was changing the agent");

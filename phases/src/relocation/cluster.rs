@@ -31,9 +31,8 @@ pub async fn finish(
     step: &Step,
 ) -> Result<()> {
     let local = Local::examine(environment)?;
-    let mut setup = local.setup_alone(environment, &request.options).await?;
-    setup.timeouts = request.configuration.init.timeouts;
-    let (setup, api) = (&setup, &local.api(environment, setup.timeouts.kubernetes_api_call).await?);
+    let setup = &local.setup_alone_for(environment, request).await?;
+    let api = &local.api(environment, setup.timeouts.kubernetes_api_call).await?;
     if environment.applied()?.inputs.is_some() {
         environment.note_applied(|applied| applied.inputs.iter_mut().for_each(|it| relocation.in_inputs(it)))?;
     }

@@ -36,8 +36,7 @@ use crate::setup::control_plane::refuse_unfinished_upgrade;
 pub async fn to_address(request: &Request, address: IpAddr, step: &Step) -> Result<()> {
     let (environment, local) = admit(request).await?;
     let (files, timeouts) = (&environment.files, request.configuration.init.timeouts);
-    let mut setup = local.setup_alone(&environment, &request.options).await?;
-    setup.timeouts = timeouts;
+    let setup = local.setup_alone_for(&environment, request).await?;
     let present = address::present(&local, &environment, step).await?;
     refuse_unfit(address, &present, &environment).await?;
     let own = addresses::all_addresses().await?;
@@ -53,8 +52,7 @@ pub async fn to_address(request: &Request, address: IpAddr, step: &Step) -> Resu
     }
     // `resume` may have put a manifest back.
     let local = Local::examine(&environment)?;
-    let mut setup = local.setup_alone(&environment, &request.options).await?;
-    setup.timeouts = timeouts;
+    let setup = local.setup_alone_for(&environment, request).await?;
     let api = local.api(&environment, timeouts.kubernetes_api_call).await?;
     let work = Work { is_for_good: !has_old, ..files::work(&setup, &relocation, has_old)? };
     let mut checks = Checks::new(step, &request.configuration.init.node_registration.ignore_preflight_errors);

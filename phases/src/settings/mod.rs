@@ -88,7 +88,8 @@ pub async fn apply(request: Request, step: &Step) -> Result<()> {
     checks.conclude()?;
 
     proposal.carry_out(step).await?;
-    if let Some(Some(address)) = request.options.virtual_address {
+    let changes_address = proposal.publication.as_ref().is_some_and(|it| it.virtual_address.is_some());
+    if let Some(address) = request.options.virtual_address.flatten().filter(|_| !changes_address) {
         // An earlier run may have stored it, and then waited in vain.
         virtual_address::wait_until_held(setup, &proposal.api, address, step).await?;
     }
@@ -121,9 +122,7 @@ impl<'a> Run<'a> {
         let timeouts = configuration.init.timeouts;
         if is_for_real {
             environment.lock().await?;
-            let mut alone = local.setup_alone(&environment, options).await?;
-            alone.timeouts = timeouts;
-            swap::resume(&alone, step).await?;
+            swap::resume(&local.setup_alone_for(&environment, request).await?, step).await?;
         }
 
         let api = match &options.kubeconfig {
