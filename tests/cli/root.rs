@@ -9,6 +9,7 @@ use nodectl_cluster::kubeconfig::Kubeconfig;
 use nodectl_cluster::pki::Certificate;
 use tempfile::TempDir;
 
+const NODECTL: &str = env!("CARGO_BIN_EXE_nodectl");
 pub const CONFIGURATION: &str = include_str!("../../testdata/configurations/cluster.yaml");
 
 pub struct Root {
@@ -58,7 +59,14 @@ impl Root {
 
     /// Its standard input stays open until [`Outcome::of`].
     pub fn start(&self, variables: &[(&str, &str)], words: &str) -> Child {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nodectl"));
+        self.spawn(&mut Command::new(NODECTL), variables, words)
+    }
+
+    pub fn start_under_nohup(&self, words: &str) -> Child {
+        self.spawn(Command::new("nohup").arg(NODECTL), &[], words)
+    }
+
+    fn spawn(&self, command: &mut Command, variables: &[(&str, &str)], words: &str) -> Child {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
             .env_clear()

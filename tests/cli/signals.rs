@@ -67,6 +67,20 @@ fn one_signal_ends_the_wait_for_a_pipe() {
 }
 
 #[test]
+fn under_nohup_a_lost_terminal_stops_nothing() {
+    let root = Root::new();
+    let (pipe, mut nodectl) = (named_pipe(&root), root.start_under_nohup("config validate --config pipe"));
+    until_it_has_open(&mut nodectl, &pipe);
+    let mut writer = fs::File::create(pipe).unwrap();
+    send(&nodectl, Signal::HUP);
+    // Time for it to stop, if it would.
+    sleep(Duration::from_millis(300));
+    writer.write_all(CONFIGURATION.as_bytes()).expect("nodectl still reads");
+    drop(writer);
+    assert_eq!(Outcome::of(nodectl).success().stdout, "ok\n");
+}
+
+#[test]
 fn one_signal_ends_a_command_that_is_stuck() {
     let root = Root::new();
     // It prints more than a pipe holds.

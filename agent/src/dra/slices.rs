@@ -77,3 +77,31 @@ async fn delete(dra: &Dra, driver: &str) -> Result<()> {
 fn slices(dra: &Dra, client: kube::Client) -> kube::Api<DynamicObject> {
     kube::Api::all_with(client, &in_version::<ResourceSlice>(dra))
 }
+
+#[cfg(test)]
+mod tests {
+    use nodectl_cluster::fault::Fault;
+
+    use super::*;
+    use crate::api::{OwnNode, Ownership};
+    use crate::testing::{TestNode, a_moment, isolated};
+
+    #[test]
+    fn only_the_machine_that_holds_the_node_deletes_its_slices() {
+        isolated(async {
+            let plumbing = TestNode::new().plumbing();
+            for ownership in [Ownership::Unconfirmed, Ownership::Lost(Fault::new("another machine's")), Ownership::Held]
+            {
+                let node = OwnNode::new(plumbing.node.name.clone(), plumbing.api.clone(), ownership.clone());
+                let dra = Dra::new(plumbing.api.clone(), node, plumbing.machine.clone());
+                // The test's API server refuses a deletion at once.
+                let has_asked = tokio::select! {
+                    biased;
+                    answer = delete(&dra, "gpu.example") => answer.is_err(),
+                    () = a_moment(), if ownership != Ownership::Held => false,
+                };
+                assert_eq!(has_asked, ownership == Ownership::Held);
+            }
+        });
+    }
+}

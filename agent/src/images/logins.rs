@@ -160,7 +160,30 @@ fn fits(pattern: &str, label: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+    use crate::testing::{TestNode, isolated};
+
+    #[test]
+    fn in_an_outage_a_pod_keeps_the_logins_that_it_has_had_and_gets_no_others() {
+        isolated(async {
+            let node = TestNode::new();
+            let (plumbing, pod) =
+                (node.plumbing(), Pod::example(json!({"imagePullSecrets": [{"name": "login"}], "containers": []})));
+            let logins = STANDARD_PAD_INDIFFERENT.encode(json!({"r.test": {"password": "word"}}).to_string());
+            node.api_server.put("namespaces/space/secrets/login", json!({"data": {".dockercfg": logins}}));
+            let passwords = async || {
+                let found = of_pod(&plumbing.objects, &plumbing.events, &pod, "r.test/a").await;
+                Vec::from_iter(found.into_iter().map(|login| login.auth.password))
+            };
+            assert_eq!(passwords().await, ["word"]);
+            node.api_server.go_down();
+            assert_eq!(passwords().await, ["word"]);
+            plumbing.objects.forget(&pod.uid);
+            assert!(passwords().await.is_empty());
+        });
+    }
 
     #[test]
     fn a_password_goes_only_to_its_own_registry() {
@@ -185,7 +208,7 @@ mod tests {
     #[test]
     fn the_joined_form_is_split_at_its_first_colon() {
         for encoded in ["bWU6YTpiYw==", "bWU6YTpiYw", "bWU6\nYTpiYw==\r\n"] {
-            let json = serde_json::json!({"auths": {"r": {"auth": encoded}}}).to_string();
+            let json = json!({"auths": {"r": {"auth": encoded}}}).to_string();
             let mut logins = in_secret(&[(".dockerconfigjson".into(), json.into_bytes())].into()).unwrap();
             let auth = logins.remove("r").unwrap().into_cri();
             assert_eq!((&*auth.username, &*auth.password), ("me", "a:bc"), "{encoded}");

@@ -265,3 +265,33 @@ fn watch_directory(directory: &Path) -> Result<DirectoryWatch> {
     watch.add(directory, WatchMask::CREATE | WatchMask::CLOSE_WRITE | WatchMask::MOVE | WatchMask::DELETE)?;
     Ok(watch)
 }
+
+#[cfg(test)]
+mod tests {
+    use nodectl_host::pod_network::Tunnel;
+
+    use super::*;
+    use crate::testing::isolated;
+
+    #[test]
+    fn a_tunnel_that_cannot_be_changed_keeps_its_routes() {
+        isolated(async {
+            let (netlink, remote) = (Netlink::connect().unwrap(), "10.244.1.0/24".parse::<IpNet>().unwrap());
+            let routing = |mtu, peers: &[IpNet]| {
+                let tunnel = Tunnel {
+                    local: [192, 0, 2, 1].into(),
+                    mtu,
+                    own_cidrs: vec!["10.244.0.0/24".parse().unwrap()],
+                    remote: peers.iter().map(|&cidr| (cidr, [192, 0, 2, 2].into())).collect(),
+                };
+                Routing { tunnel: Some(tunnel), ..Routing::default() }
+            };
+            routing(1400, &[remote]).apply(&netlink).await.unwrap();
+            // The kernel refuses this MTU.
+            routing(1, &[remote]).apply(&netlink).await.unwrap_err();
+            assert_eq!(Routing::paths_now(&netlink).await.unwrap(), [(remote, false)].into());
+            routing(1400, &[]).apply(&netlink).await.unwrap();
+            assert!(Routing::paths_now(&netlink).await.unwrap().is_empty());
+        });
+    }
+}

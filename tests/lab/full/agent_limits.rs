@@ -33,6 +33,29 @@ fn a_pod_that_multiplies_a_value_fails_alone() {
 
 #[test]
 #[ignore = "needs root and the lab: run scripts/test --full"]
+fn a_mount_that_hangs_holds_up_only_the_pods_that_use_it() {
+    let (namespace, node) = (shared().namespace("hanging"), &shared().near);
+    // A FUSE file system whose server never answers.
+    let server = node.sh("mkdir /srv/hung; [[ -e /dev/fuse ]] || mknod /dev/fuse c 10 229; exec 3<>/dev/fuse
+         mount -i -t fuse -o fd=3,rootmode=40000,user_id=0,group_id=0 hung /srv/hung
+         sleep 600 &>/dev/null & echo $!");
+    let pod = |name: &str, path: &str| {
+        Pod::new(name, "echo hello").on("w1").volume("v", json!({"hostPath": {"path": path, "type": "Directory"}}))
+    };
+    // They are more than the agent has threads for its tasks.
+    let stuck = ["a", "b", "c", "d"];
+    stuck.iter().for_each(|name| namespace.start(&pod(name, "/srv/hung/data")));
+    assert_eq!(namespace.output(&pod("free", "/etc")), "hello");
+    assert!(stuck.iter().all(|name| namespace.get(&format!("pod/{name}"))["status"]["phase"] == "Pending"));
+
+    node.sh(&format!("umount --lazy --no-canonicalize /srv/hung; mkdir /srv/hung/data; kill {server}"));
+    for name in stuck {
+        namespace.wait(&format!("pod/{name}"), |pod| pod["status"]["phase"] == "Succeeded");
+    }
+}
+
+#[test]
+#[ignore = "needs root and the lab: run scripts/test --full"]
 fn a_name_leads_to_the_pod_that_has_it_now() {
     let namespace = shared().namespace("reborn");
     for round in 0..8 {

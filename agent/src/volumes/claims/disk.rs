@@ -86,3 +86,19 @@ async fn format(device: &str, kind: &str) -> Result<String> {
     info!("formatted {device} as {kind}");
     Ok(kind.into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_blank_disk_is_not_formatted_once_the_pod_has_used_it_or_if_it_is_read_only() {
+        let (disk, blank) = (tempfile::NamedTempFile::new().unwrap(), vec![0; 4 << 20]);
+        fs::write(&disk, &blank).unwrap();
+        for (is_read_only, is_new, reason) in [(false, false, "no longer shows"), (true, true, "read-only")] {
+            let refusal = make_ready(disk.path(), None, is_read_only, is_new).await.unwrap_err();
+            assert!(refusal.to_string().contains(reason), "{refusal}");
+            assert!(fs::read(&disk).unwrap() == blank);
+        }
+    }
+}

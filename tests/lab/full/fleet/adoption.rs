@@ -37,6 +37,14 @@ fn a_cluster_of_kubeadms_is_adopted_and_kubeadm_still_manages_it() {
     // A node that was never in the file is reached at its own address.
     w3.sh(&join());
     cluster.wait("node/w3", is_ready);
+    // From the desk, that address may lead to a stranger on another network, who has files that `reset` would remove.
+    let stranger = desk.machine(&lab, "stranger", 5, &[]);
+    stranger.sh("echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore; ip address add 172.30.0.4/32 dev lo
+                 install -D /dev/null /var/lib/nodectl/retired-etcd.yaml");
+    desk.run("printf 'Host 172.30.0.4\\n  HostName 172.30.0.5\\n' >.ssh/config").success();
+    desk.cluster("apply --yes --prune").refusal(&["w3 is Ready", "another machine answers there"]);
+    assert!(stranger.has("/var/lib/nodectl/retired-etcd.yaml") && is_ready(&cluster.get("node/w3")));
+    desk.run("rm .ssh/config").success();
     assert_eq!(desk.steps("apply --yes --prune"), ["remove w3"]);
     assert!(!w3.has("/etc/kubernetes/kubelet.conf"));
 }

@@ -93,6 +93,15 @@ fn each_of_three_control_planes_moves() {
     let command = format!("nodectl move --address {} --yes", add_address(&cp2, 12));
     lab.while_cut_off(&cp3, || drop(cp2.run(&command).refusal(&["the etcd member cp3 does not answer"])));
     cp1.until("nodectl etcd members");
+    // The member may also go down while the operator thinks.
+    cp2.sh(&format!(
+        "mkfifo /root/answer; {{ {} || echo refused; }} <>/root/answer &>/root/asked &",
+        command.replace(" --yes", "")
+    ));
+    cp2.until("grep -F '[y/N]' /root/asked");
+    lab.while_cut_off(&cp3, || drop(cp2.until("echo y 1<>/root/answer; grep -x refused /root/asked")));
+    cp2.sh("grep 'the etcd member cp3 does not answer' /root/asked");
+    cp1.until("nodectl etcd members");
     let told = cp2.sh(&command);
     assert!(told.contains("A certificate keeps the old address"), "{told}");
     drop_address(&cp2, "172.30.0.2");
