@@ -15,7 +15,9 @@ for id in $(ctr containers ls -q); do ctr containers info "$id"; done | jq -r '
 ctr tasks ls | awk 'NR > 1 { print "task|" $1 "|" $3 " " $2 }'
 ps -eo args= | sed -nE 's/^[^ ]*containerd-shim.* -id ([0-9a-f]+).*/shim|\1|/p'
 
+# runc mounts its own program for a moment whenever it runs a probe's command.
 findmnt -rno TARGET | sed -nE "
+  \\#/runc\\.[[:alnum:]]{6}\$#d
   s#^/var/lib/kubelet/pods/([^/]+)/(.*)#mount|\1|\2#p
   s#^/run/containerd/.*/([0-9a-f]{64})/(.*)#mount|\1|\2#p
   s#^(/var)?/run/netns/(.*)#network namespace|\2|#p"

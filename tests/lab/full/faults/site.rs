@@ -85,6 +85,9 @@ impl Site {
         let node = lab.host("w1", 2, &[Trait::Systemd]);
         // The sooner the next agent starts, the more of its forerunner's work is still under way.
         node.write("/etc/systemd/system/nodectl-agent.service.d/soon.conf", "[Service]\nRestartSec=100ms\n");
+        // systemd would give containerd up after five kills in ten seconds.
+        node.write("/etc/systemd/system/containerd.service.d/tireless.conf", "[Unit]\nStartLimitIntervalSec=0\n");
+        node.sh("systemctl daemon-reload");
         cluster.join(&node);
         let pods = cluster.namespace("faults");
         pods.kubectl("create configmap settings --from-literal greeting=hello");
